@@ -14,6 +14,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Result};
 
+pub(crate) const PARQUET: [u8; 4] = *b"PAR1";
 const BUFFER: usize = 1 << 18;
 
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -130,6 +131,9 @@ fn unpacked(mut source: impl Read + Send + 'static) -> io::Result<Box<dyn Read +
         }
         [0xfd, b'7', b'z', b'X'] | [b'7', b'z', 0xbc, 0xaf] | [b'R', b'a', b'r', b'!'] => {
             return Err(io::Error::other("xz, 7z and rar are not read; unpack it, or pack it as zst, gz, bz2 or zip"));
+        }
+        _ if magic == PARQUET => {
+            return Err(io::Error::other("this is Parquet, which only `probe` reads, and only from a named file"));
         }
         _ => Box::new(source),
     })

@@ -4,16 +4,17 @@ use clap::ValueEnum;
 use shakmaty::Position;
 
 use super::{
-    options::{is_position, rejoined},
-    run::Run,
+    inputs::{is_position, rejoined},
+    options::LawsArgs,
+    run::{Results, Run},
 };
 use crate::{
-    AuditOptions, Auditor, Error, Item, Material, Result, Source,
+    AuditOptions, Auditor, Error, Events, Item, Result, Source,
     error::invalid,
+    fen::{Clock, Notes, read_position},
     games::{read_move, without_number},
-    parse_position,
     report::{self, counted},
-    rules::{Claim, ClaimRule, History, TimeControl, side_name},
+    rules::{Claim, ClaimRule, History, Innovation, Laws, TimeControl, side_name},
 };
 
 /// Rule on a claim of a draw; exit 1 if it is wrong. Needs no tables
@@ -41,6 +42,8 @@ pub(super) struct Args {
     /// For the penalty [default: from the TimeControl tag]
     #[arg(long, value_name = "KIND", ignore_case = true)]
     time_control: Option<Control>,
+    #[command(flatten)]
+    laws: LawsArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -59,8 +62,8 @@ enum Control {
 }
 
 impl Args {
-    /// The game up to the claim, and its time control.
-    fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>)> {
+    /// The game up to the claim, its time control and its Laws.
+    fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>, Laws)> {
         let options = AuditOptions { detail: Some(|_| true), without_tables: true, ..AuditOptions::default() };
         let (mut games, mut chosen, mut stray) = (0, None, None);
         let read = Auditor::new(source, options).open(path, |item| {
@@ -94,21 +97,41 @@ impl Args {
         Ok((
             audit.history.expect("every game keeps its positions").between(0, ply),
             audit.time_control.and_then(|tag| TimeControl::of_tag(&tag)),
+            audit.laws,
         ))
     }
 
     pub fn run(self, run: &mut Run) -> Result<()> {
-        let (source, mut out) = (run.source()?, run.output(&["claim"])?);
+        let (source, input) = (run.source()?, rejoined(&self.input));
+        let mut out =
+            run.output(Results::of("claim", &["claim"]), &input.iter().map(Into::into).collect::<Vec<_>>())?;
         out.checking(true);
         let limits = source.limits().clone();
-        let (history, tagged) = match &rejoined(&self.input)[..] {
+        let (history, tagged, laws) = match &input[..] {
             [fen] if is_position(fen) && (self.game.is_some() || self.ply.is_some()) => {
                 invalid!("--game and --ply are for a PGN file, not a FEN")
             }
-            [fen] if is_position(fen) => (History::new(parse_position(fen)?), None),
+            [fen] if is_position(fen) => {
+                let mut notes = Notes::default();
+                let position = read_position(fen, Clock::Unstated, &mut notes)?;
+                if !notes.has_clock {
+                    invalid!(
+                        "this FEN has no clock, on which the claim rests; give all six fields, as in `... w - - 99 120`"
+                    );
+                }
+                (History::new(position), None, Laws::Undated)
+            }
             [path] => self.read_game(source, path)?,
             _ => invalid!("give one PGN file or one FEN"),
         };
+        // A claim without a date is being made now.
+        let laws = self.laws.laws.map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
+        if let (Laws::Of(date), false) = (laws, laws.have(Innovation::Claims)) {
+            invalid!(
+                "in {} claims went by each event's own rules; add --laws 2023 for a ruling under today's",
+                date.year()
+            );
+        }
         let (position, ply) = (history.last(), history.plies());
         if position.legal_moves().is_empty() {
             invalid!(
@@ -116,7 +139,12 @@ impl Args {
                 if position.is_check() { "mate" } else { "stalemate" }
             );
         }
-        let limit = limits.of(Material::of(position.board()));
+        let ended = |history: &History| Events::of(history).automatic_draw(history, &limits, laws, false);
+        if let Some((then, rule)) = ended(&history) {
+            let when = if ply == 0 { String::new() } else { format!(" after ply {then}") };
+            invalid!("the game is over, drawn by {rule}{when}, so there is nothing to claim");
+        }
+        let limit = laws.limit(position.board(), &limits);
         let declared = self.declared.as_deref().map(|text| {
             read_move(position, without_number(text))
                 .or_else(|why| invalid!("{text} {why}; {} is to move", side_name(position.turn())))
@@ -137,12 +165,19 @@ impl Args {
             .time_control
             .map(|control| [TimeControl::Standard, TimeControl::Rapid, TimeControl::Blitz][control as usize])
             .or(tagged);
+        let penalty = (!ruling.valid).then(|| match ended(&ruling.played) {
+            _ if ruling.position().legal_moves().is_empty() => {
+                "The declared move must be played, and it ends the game.".into()
+            }
+            Some((_, rule)) => format!("The declared move must be played, and it draws by {rule}."),
+            None => ruling.penalty(control, laws),
+        });
         report::claim::write(
             &mut out,
             &ruling,
             &format!("{}'s claim {}", side_name(position.turn()), ruling.claim.manner(position)),
             instead,
-            control,
+            penalty,
         )?;
         if !ruling.valid {
             run.failed_quietly();

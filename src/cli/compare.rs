@@ -1,6 +1,9 @@
 //! `survey --check` and `--baseline`: sets a survey's counts against others.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use super::{progress::note, run::Run};
 use crate::{
@@ -15,8 +18,8 @@ fn compare(
     run: &mut Run,
     surveys: &[Survey],
     other: &str,
-    expected: impl Fn(&Survey, &Tally) -> Result<Counts, &'static str>,
-) {
+    mut expected: impl FnMut(&Survey, &Tally) -> Result<Counts, &'static str>,
+) -> Option<String> {
     let (mut rows, mut agree) = (0, true);
     for (survey, tally) in surveys.iter().flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally))) {
         let differences = |expected: Counts| {
@@ -44,24 +47,23 @@ fn compare(
         }
         rows += 1;
     }
-    if agree {
-        note(format_args!("Checked {} against {other}: all equal.", counted(rows, "row")));
-    }
+    agree.then(|| format!("Checked {} against {other}: all equal.", counted(rows, "row")))
 }
 
 pub(super) fn compare_published(run: &mut Run, surveys: &[Survey]) {
-    compare(run, surveys, "the published counts", |survey, tally| match () {
+    let agreed = compare(run, surveys, "the published counts", |survey, tally| match () {
         () if survey.is_sample => Err("this is a sample"),
         () if !survey.filter.keeps_every_placement() => Err("they have no filter"),
         () if !survey.limits.are_fifty_from(survey.material) => Err("they are for a limit of 50"),
         () => published::counts(survey.material, tally.turn).ok_or("they end at five men"),
     });
+    agreed.map(note);
 }
 
-/// The rows of an earlier `outcomes.csv`, by what they count.
+/// The rows of an earlier `outcomes.csv`, with their lines, by what they count.
 pub(super) struct Baseline {
     name: String,
-    rows: HashMap<[String; 6], Counts>,
+    rows: BTreeMap<[String; 6], (u64, Counts)>,
 }
 
 const KEYS: [&str; 6] = ["material", "limit", "turn", "filter", "exceptions", "sample"];
@@ -75,7 +77,7 @@ fn key_part(cell: &str) -> String {
 impl Baseline {
     pub fn read(path: &Path) -> Result<Baseline> {
         let mut lines = Lines::open(path)?;
-        let (mut header, mut rows, mut bytes) = (None, HashMap::new(), Vec::new());
+        let (mut header, mut rows, mut bytes) = (None, BTreeMap::new(), Vec::new());
         while lines.append_to(&mut bytes, 1 << 20)? != Line::End {
             let line = decode(&std::mem::take(&mut bytes)).into_owned();
             let Some((splitter, names)) = &mut header else {
@@ -115,7 +117,10 @@ impl Baseline {
             if count("positions")? != counts.total() {
                 return Err(fault("the five verdicts do not add up to `positions`".into()));
             }
-            rows.insert(KEYS.map(|key| key_part(cell(key))), counts);
+            let earlier = rows.insert(KEYS.map(|key| key_part(cell(key))), (lines.number, counts));
+            if let Some((line, _)) = earlier.filter(|&(_, earlier)| earlier != counts) {
+                return Err(fault(format!("line {line} has other counts for the same positions")));
+            }
         }
         if rows.is_empty() {
             return Err(Error::io(path, "no counts found; give the outcomes.csv of an earlier survey"));
@@ -124,7 +129,8 @@ impl Baseline {
     }
 
     pub fn compare(&self, run: &mut Run, surveys: &[Survey]) {
-        compare(run, surveys, &self.name, |survey, tally| {
+        let mut met = BTreeSet::new();
+        let agreed = compare(run, surveys, &self.name, |survey, tally| {
             let sample = if survey.is_sample { "true" } else { "" }.into();
             let key = [
                 survey.material.to_string(),
@@ -134,7 +140,22 @@ impl Baseline {
                 survey.limits.exceptions(),
                 sample,
             ];
-            self.rows.get(&key.map(|part| key_part(&part))).copied().ok_or("it has no such row")
+            let (line, counts) = self.rows.get(&key.map(|part| key_part(&part))).ok_or("it has no such row")?;
+            met.insert(line);
+            Ok(*counts)
         });
+        // The other side to move is left out only where `--turn` asks for that.
+        let is_asked = |turn: &str| surveys[0].filter.turn.is_none_or(|only| only.to_string() == turn);
+        let mut lacking: Vec<_> =
+            self.rows.iter().filter(|([_, _, turn, ..], (line, _))| !met.contains(line) && is_asked(turn)).collect();
+        lacking.sort_by_key(|(_, (line, _))| *line);
+        for ([material, limit, turn, ..], (line, _)) in &lacking {
+            let material = material.to_uppercase().replace('V', "v");
+            run.failed_check(format_args!(
+                "{}:{line}: this run has no row for {material}, {turn} to move, limit {limit}",
+                self.name
+            ));
+        }
+        agreed.filter(|_| lacking.is_empty()).map(note);
     }
 }

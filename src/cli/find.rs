@@ -4,14 +4,19 @@ use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
 
-use super::{options::FilterArgs, progress::note, rows::answer, run::Run};
+use super::{
+    options::FilterArgs,
+    progress::note,
+    rows::answer,
+    run::{Results, Run},
+};
 use crate::{
     Judge, Material, Precision, Result, Verdict,
     error::invalid,
     find::{self, Found, Order, Pick, Query},
     positions::{BatchStats, Record},
     report::{
-        Frame, Page, counted,
+        Format, Frame, Page, counted,
         probe::{self, Columns},
     },
 };
@@ -86,26 +91,31 @@ impl Args {
             zugzwang: self.zugzwang,
             only_move: self.only_move,
         };
-        let mut out = run.output(&["positions", "endgames"])?;
+        let results = if self.count {
+            // The bare number is printed in any format.
+            (run.common.format, run.common.print) = (Format::Text, None);
+            Results::of("find", &["count"])
+        } else {
+            let files = &["report.html", "positions.epd"];
+            Results { plots: &["boundary"], files, ..Results::of("find", &["positions", "endgames"]) }
+        };
+        let mut out = run.output(results, &[])?;
         if self.count {
             let count = find::count(&source, material, &query)?;
-            out.print(format!("{count}\n").as_bytes())?;
-            if out.has_folder() {
-                let frame = Frame::of(&[()])
+            out.say(count)?;
+            out.table("count", || {
+                Frame::of(&[()])
                     .with("material", |()| material)
                     .with("limit", |()| source.limits().to_string())
-                    .with("positions", |()| count);
-                out.table("count", || {
-                    frame
-                        .with("source", |()| source.method(material).name())
-                        .with("sample", |()| false)
-                        .with("filter", |()| query.to_string())
-                        .done()
-                })?;
-                out.page(|| {
-                    Page::new(format!("Positions of {material}"), format!("{}: {query}.", counted(count, "position")))
-                })?;
-            }
+                    .with("positions", |()| count)
+                    .with("source", |()| source.method(material).name())
+                    .with("sample", |()| false)
+                    .with("filter", |()| query.to_string())
+                    .done()
+            })?;
+            out.page(|| {
+                Page::new(format!("Positions of {material}"), format!("{}: {query}.", counted(count, "position")))
+            })?;
             return run.finish(out);
         }
 
@@ -113,7 +123,8 @@ impl Args {
             (Judge::new(source.clone()), BatchStats::default(), Columns { plies: true, ..Columns::default() });
         let mut take = |found: Vec<Found>| {
             let record = |found: &Found| Record::new(String::new(), "", Ok(found.position.clone()));
-            let mut rows = answer(&mut judge, found.iter().map(record).collect(), Precision::Verdict);
+            let wants_epd = out.wants_epd();
+            let mut rows = answer(&mut judge, found.iter().map(record).collect(), Precision::Verdict, |_| wants_epd);
             for (row, found) in rows.iter_mut().zip(&found) {
                 // The atlas has already settled what the table rounds.
                 let judgement = &mut row.answer.as_mut().map_err(|error| error.clone())?.judgement;

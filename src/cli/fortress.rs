@@ -4,8 +4,9 @@ use clap::ValueEnum;
 use shakmaty::{Color, Position};
 
 use super::{
-    options::{FilterArgs, Side, is_position, rejoined},
-    run::Run,
+    inputs::{is_position, rejoined},
+    options::{FilterArgs, Side},
+    run::{Results, Run},
 };
 use crate::{
     Filter, Judge, Material, Result,
@@ -62,7 +63,8 @@ impl Args {
             if self.filter.filter() != Filter::default() || self.rank.is_some() {
                 invalid!("filters and --rank are for an endgame, not a FEN");
             }
-            let (mut out, position) = (run.output(&["squares"])?, parse_position(&input)?);
+            let results = Results { plots: &["safe-squares"], ..Results::of("fortress", &["squares"]) };
+            let (mut out, position) = (run.output(results, &[])?, parse_position(&input)?);
             let position = with_clock(&position, self.clock.unwrap_or(position.halfmoves()));
             let attacker = attacker(Material::of(position.board()));
             fortress::write_squares(
@@ -76,7 +78,8 @@ impl Args {
             if self.clock.is_some() {
                 invalid!("--clock is for a FEN; set-ups are ranked at clock 0");
             }
-            let (material, mut out) = (input.parse()?, run.output(&["setups", "breaks"])?);
+            let results = Results { plots: &["setups"], ..Results::of("fortress", &["setups", "breaks"]) };
+            let (material, mut out) = (input.parse()?, run.output(results, &[])?);
             let ranking = self
                 .rank
                 .map(|rank| [Ranking::Theory, Ranking::Strength, Ranking::Rule, Ranking::Siege][rank as usize]);

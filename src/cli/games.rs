@@ -2,9 +2,14 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use super::{progress::bar, run::Run};
+use super::{
+    inputs,
+    options::LawsArgs,
+    progress::bar,
+    run::{Results, Run},
+};
 use crate::{
-    Audit, AuditOptions, Auditor, Error, FindingKind, Item, Result,
+    Audit, AuditOptions, Auditor, Error, Finding, FindingKind, Item, Result,
     atlas::MAX_MEN,
     error::list,
     report::{counted, games::Report},
@@ -14,14 +19,14 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Kinds of finding:
   win-thrown, draw-thrown, out-of-clock, clock-reset, repetition-allowed, missed-claim,
-  past-automatic-draw, won-despite-rule, drawn-while-winning, wrong-result
+  past-automatic-draw, won-despite-rule, drawn-while-winning, wrong-result, needless-loss
 
 Examples:
   halfmove games club.pgn --out audit
   halfmove games month.pgn.zst --player carlsen --print findings
   halfmove games engines.pgn --automatic --fail-on won-despite-rule,wrong-result")]
 pub(super) struct Args {
-    /// PGN files, plain or .zst, .gz, .bz2, .zip; - for standard input
+    /// PGN files, plain or .zst, .gz, .bz2, .zip; folders of them; - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Only the games in which a player's name holds NAME
@@ -36,6 +41,8 @@ pub(super) struct Args {
     /// How many of the most notable games get a timeline
     #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u16).range(..=200))]
     top: u16,
+    #[command(flatten)]
+    laws: LawsArgs,
 }
 
 /// One kind of finding, or all of them.
@@ -48,7 +55,14 @@ fn parse_kinds(text: &str) -> Result<Kinds> {
 impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
         let source = run.source()?;
-        let mut out = run.output(&["games", "moves", "findings", "endgames", "rules", "errors", "missing"])?;
+        let files: Vec<_> = self.files.iter().flat_map(|path| inputs::files(run, path, inputs::GAMES)).collect();
+        let results = Results {
+            command: "games",
+            tables: &["games", "moves", "findings", "endgames", "rules", "errors", "missing"],
+            plots: &["rules", "conversion", "errors", "timeline-*"],
+            files: &["report.html", "notable.pgn"],
+        };
+        let mut out = run.output(results, &files)?;
         out.checking(!self.fail_on.is_empty());
         let filter = [
             self.player.as_ref().map(|player| format!("games of {player}")),
@@ -66,11 +80,13 @@ impl Args {
             annotate: out.has_folder(),
             detail: out.wants("moves").then_some(is_shown),
             without_tables: false,
+            laws: self.laws.laws,
         };
         let (mut auditor, progress) = (Auditor::new(source, options), bar(None, "{human_pos} games {elapsed}"));
         let (mut items, mut failing) = (0u64, 0);
 
-        for path in &self.files {
+        let gates_results = self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::judges_the_result));
+        for path in &files {
             let (file, mut unwritten) = (path.display().to_string(), None);
             let read = auditor.open(path, |item| {
                 items += 1;
@@ -80,15 +96,18 @@ impl Args {
                 match item {
                     Item::Game(audit) => {
                         audit.error.iter().for_each(|error| run.fault(format_args!("{error} (game {})", audit.number)));
-                        for finding in audit.findings.iter().filter(|finding| {
+                        let is_gated = |finding: &&Finding| {
                             self.fail_on.iter().any(|kind| kind.is_none_or(|kind| kind == finding.kind))
-                        }) {
+                        };
+                        let found = audit.findings.iter().filter(is_gated);
+                        let found = found.map(|finding| (finding.ply, format!("{}: {}", finding.kind, finding.detail)));
+                        let unjudged = (gates_results && audit.unjudged_adjudication).then(|| {
+                            (audit.plies, "the game was adjudicated in a position that the tables do not cover".into())
+                        });
+                        for (ply, what) in found.chain(unjudged) {
                             failing += 1;
                             if failing <= 100 {
-                                run.failed_check(format_args!(
-                                    "{file}, game {}, ply {}: {}: {}",
-                                    audit.number, finding.ply, finding.kind, finding.detail
-                                ));
+                                run.failed_check(format_args!("{file}, game {}, ply {ply}: {what}", audit.number));
                             }
                         }
                         report.add(&mut out, &file, *audit).inspect_err(|error| unwritten = Some(error.clone()))?;
@@ -114,8 +133,10 @@ impl Args {
             run.advise(unseen);
         }
         if report.collection.games == 0 {
-            if let Some(player) = self.player.as_ref().filter(|_| items > 0) {
-                run.fault(format_args!("no player's name holds `{player}`"));
+            out.discard();
+            if let Some(message) = auditor.player_not_found().filter(|_| items > 0) {
+                run.fault(message);
+                return Ok(());
             } else if !self.fail_on.is_empty() {
                 run.failed_check("there was no game to check");
             }

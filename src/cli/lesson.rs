@@ -1,13 +1,14 @@
 //! `halfmove lesson`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use shakmaty::{Color, Position};
 
 use super::{
-    options::{FilterArgs, Side, is_position, rejoined},
+    inputs::{self, is_position, rejoined},
+    options::{FilterArgs, LawsArgs, Side},
     progress::note,
-    run::Run,
+    run::{Results, Run},
 };
 use crate::{
     AuditOptions, Auditor, Error, Filter, Item, Judge, Material, Result,
@@ -31,7 +32,7 @@ Examples:
   halfmove lesson KNNvKP --theme fiftieth --exercises 6 --seed 2 --out thursday
   halfmove lesson club.pgn --player anna --out homework")]
 pub(super) struct Args {
-    /// An endgame, a classical position, a FEN, or a PGN file of a student's games
+    /// An endgame, a classical position, a FEN, or a PGN file or folder of a student's games
     #[arg(value_name = "ENDGAME|NAME|FEN|FILE", required = true)]
     input: Vec<String>,
     /// How many exercises
@@ -50,34 +51,37 @@ pub(super) struct Args {
     #[arg(long, value_name = "SIDE", ignore_case = true)]
     attacker: Option<Side>,
     #[command(flatten)]
+    laws: LawsArgs,
+    #[command(flatten)]
     filter: FilterArgs,
 }
 
 impl Args {
-    fn of_games(&self, run: &mut Run, judge: &mut Judge, path: &Path, brief: &Brief) -> Result<Lesson> {
+    fn of_games(&self, run: &mut Run, judge: &mut Judge, files: &[PathBuf], brief: &Brief) -> Result<Lesson> {
         let options = AuditOptions {
             player: self.player.clone(),
+            laws: self.laws.laws,
             detail: Some(|audit| !audit.findings.is_empty()),
             ..AuditOptions::default()
         };
-        let (mut games, mut any) = (Vec::new(), false);
-        let read = Auditor::new(judge.source().clone(), options).open(path, |item| {
-            match item {
-                Item::Game(audit) => {
-                    any = true;
-                    audit.error.iter().for_each(|error| run.fault(error));
-                    games.extend((!audit.findings.is_empty() && games.len() < MOST_GAMES).then_some(*audit));
+        let (mut auditor, mut games, mut any) = (Auditor::new(judge.source().clone(), options), Vec::new(), false);
+        for path in files {
+            let read = auditor.open(path, |item| {
+                match item {
+                    Item::Game(audit) => {
+                        any = true;
+                        audit.error.iter().for_each(|error| run.fault(error));
+                        games.extend((!audit.findings.is_empty() && games.len() < MOST_GAMES).then_some(*audit));
+                    }
+                    Item::Stray(message) => run.fault(message),
+                    Item::OtherVariant(_) | Item::OtherPlayers => {}
                 }
-                Item::Stray(message) => run.fault(message),
-                Item::OtherVariant(_) | Item::OtherPlayers => {}
-            }
-            Ok(())
-        });
-        match (read, &self.player) {
-            (Err(error), _) if !any => return Err(error),
-            (Err(error), _) => run.fault(error),
-            (Ok(()), Some(player)) if !any => invalid!("no player's name holds `{player}`"),
-            (Ok(()), _) => {}
+                Ok(())
+            });
+            read.unwrap_or_else(|error| run.fault(error));
+        }
+        if !any {
+            invalid!("{}", auditor.player_not_found().unwrap_or("there is no game to make a lesson from".into()));
         }
         let title = self
             .player
@@ -90,8 +94,7 @@ impl Args {
         if run.common.out.is_none() {
             invalid!("say where the worksheet and the study go, with --out DIR");
         }
-        let (mut judge, mut out, input) =
-            (Judge::new(run.source()?), run.output(&["exercises"])?, rejoined(&self.input).join(" "));
+        let (mut judge, input) = (Judge::new(run.source()?), rejoined(&self.input).join(" "));
         let themes = if self.theme.is_empty() { Theme::ALL.into() } else { self.theme.clone() };
         let brief = Brief {
             count: self.exercises.into(),
@@ -100,15 +103,23 @@ impl Args {
             filter: self.filter.filter(),
             attacker: self.attacker.map(Color::from),
         };
+        let endgame = input.parse::<Material>();
+        // An earlier lesson's folder may well be named after its subject.
+        let is_subject = endgame.is_ok() || Classic::named(&input).is_some();
         let is_file = input == "-"
             || Path::new(&input).is_file()
+            || (Path::new(&input).is_dir() && !is_subject)
             || (!is_position(&input) && input.to_lowercase().contains(".pgn"));
-        let endgame = input.parse::<Material>();
+        let files = if is_file { inputs::files(run, Path::new(&input), inputs::GAMES) } else { Vec::new() };
+        let studies = (1..=brief.count.div_ceil(report::lesson::CHAPTERS)).map(report::lesson::study_name);
+        let names: Vec<_> = studies.chain(["worksheet.html".into()]).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let mut out = run.output(Results { files: &names, ..Results::of("lesson", &["exercises"]) }, &files)?;
         if brief.filter != Filter::default() && (is_file || endgame.is_err()) {
             invalid!("filters are for a lesson on a whole endgame");
         }
         let lesson = match (Classic::named(&input), endgame) {
-            _ if is_file => self.of_games(run, &mut judge, Path::new(&input), &brief)?,
+            _ if is_file => self.of_games(run, &mut judge, &files, &brief)?,
             _ if is_position(&input) => lessons::from_position(&mut judge, &parse_position(&input)?, None, &brief)?,
             (Some(classic), _) => lessons::from_position(&mut judge, &classic.position(), Some(classic), &brief)?,
             (None, Ok(material)) => lessons::from_endgame(&mut judge, material, &brief)?,

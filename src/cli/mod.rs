@@ -5,6 +5,7 @@ mod compare;
 mod find;
 mod fortress;
 mod games;
+mod inputs;
 mod lesson;
 mod manual;
 mod options;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use shakmaty::{Bitboard, Color, Piece, Role};
 
-use crate::{Bishops, Filter, Limit, Material, Result, filter::parse_piece, report::Format};
+use crate::{Bishops, Filter, Limit, Material, Result, filter::parse_piece, report::Format, rules::Date};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -28,6 +28,9 @@ pub(super) struct Common {
     /// Write every table, every plot and a report to this folder
     #[arg(long, global = true, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Let --out replace files that halfmove did not write; never an input
+    #[arg(long, global = true, requires = "out")]
+    pub force: bool,
     /// Threads to use [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -38,6 +41,13 @@ fn parse_limit(text: &str) -> Result<(Option<Material>, Limit)> {
         Some((material, limit)) => Ok((Some(material.parse()?), limit.parse()?)),
         None => Ok((None, text.parse()?)),
     }
+}
+
+#[derive(Args)]
+pub(super) struct LawsArgs {
+    /// Go by the Laws of this year or date, such as 2023, whatever a game's Date tag says
+    #[arg(long, value_name = "DATE")]
+    pub laws: Option<Date>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -97,38 +107,4 @@ impl FilterArgs {
             },
         }
     }
-}
-
-/// Puts together again each FEN that was typed without quotes.
-pub(super) fn rejoined(arguments: &[String]) -> Vec<String> {
-    let mut joined: Vec<String> = Vec::new();
-    let mut open_fields = 0;
-    for argument in arguments {
-        let fits = match open_fields {
-            5 => ["w", "b"].contains(&argument.as_str()),
-            3 | 4 => {
-                argument == "-"
-                    || argument.parse::<shakmaty::Square>().is_ok()
-                    || argument.chars().all(|c| "KQkq".contains(c))
-            }
-            1 | 2 => argument.parse::<u32>().is_ok(),
-            _ => false,
-        };
-        match joined.last_mut().filter(|_| fits) {
-            Some(fen) => {
-                *fen += &format!(" {argument}");
-                open_fields -= 1;
-            }
-            None => {
-                open_fields = if is_position(argument) && !argument.contains([' ', '_']) { 5 } else { 0 };
-                joined.push(argument.clone());
-            }
-        }
-    }
-    joined
-}
-
-/// Whether an argument is meant as a position and not as a file.
-pub(super) fn is_position(argument: &str) -> bool {
-    crate::fen::looks_like_position(argument) && !std::path::Path::new(argument).exists()
 }

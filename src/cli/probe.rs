@@ -9,16 +9,16 @@ use rayon::prelude::*;
 use shakmaty::Position;
 
 use super::{
-    options::{is_position, rejoined},
+    inputs::{self, is_position, rejoined},
     progress::{bar, note},
     rows::answer,
-    run::Run,
+    run::{Results, Run},
 };
 use crate::{
     Error, Judge, Material, Method, Precision, Result,
     error::invalid,
     fen::with_clock,
-    positions::{BatchStats, Batches, Input, Record},
+    positions::{BatchStats, Batches, Input, Reading, Record},
     report::{
         Output, counted,
         probe::{self, Columns, Row},
@@ -38,7 +38,7 @@ const SOLVER_BATCH: usize = 1 << 20;
   halfmove probe positions.csv --exact --format csv
   halfmove probe suite.epd --check")]
 pub(super) struct Args {
-    /// FENs, URLs, files (FEN lines, EPD, CSV, TSV), or - for standard input
+    /// FENs, URLs, files (FEN lines, EPD, CSV, TSV, JSON Lines, Parquet), folders of them, or - for standard input
     #[arg(value_name = "FEN|FILE")]
     inputs: Vec<String>,
     /// Use this clock, in plies, for every position
@@ -53,7 +53,7 @@ pub(super) struct Args {
     /// Add the least move limit under which each position is won
     #[arg(long)]
     needs: bool,
-    /// Exit 1 unless the answers equal a `verdict` column, or EPD's `wdl` and `dtz`
+    /// Exit 1 unless the answers agree with the columns or opcodes `verdict`, `wdl`, `dtz`, `bm` and `am`
     #[arg(long)]
     check: bool,
     /// The column that holds the positions, where a spreadsheet has several
@@ -62,15 +62,16 @@ pub(super) struct Args {
 }
 
 impl Args {
-    fn rows(&self, judge: &mut Judge, mut records: Vec<Record>, run: &mut Run) -> Vec<Row> {
+    fn rows(&self, judge: &mut Judge, mut records: Vec<Record>, wants_epd: bool, run: &mut Run) -> Vec<Row> {
         if let Some(clock) = self.clock {
             records
                 .par_iter_mut()
                 .flat_map(|record| record.position.as_mut().ok())
                 .for_each(|position| *position = with_clock(position, clock));
         }
-        let exact = self.exact || (self.check && records.iter().any(|record| record.notes.dtz.is_some()));
-        let mut rows = answer(judge, records, if exact { Precision::Plies } else { Precision::Verdict });
+        let exact = self.exact || (self.check && records.iter().any(|record| record.notes.get("dtz").is_some()));
+        let precision = if exact { Precision::Plies } else { Precision::Verdict };
+        let mut rows = answer(judge, records, precision, |record| wants_epd || (self.check && record.expects_moves()));
         let mut legal: Vec<_> = rows
             .iter_mut()
             .filter(|_| self.needs || self.line)
@@ -130,12 +131,23 @@ impl Args {
         arguments.extend(arguments.is_empty().then(|| "-".into()));
         let mut judge = Judge::new(run.source()?);
         let limits = judge.source().limits().clone();
-        let mut out = run.output(&["positions", "endgames"])?;
+        let (mut given, mut files) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            if is_position(&argument) {
+                given.push(Input::Typed(argument));
+            } else {
+                let found = inputs::files(run, argument.as_ref(), inputs::POSITIONS);
+                given.extend(found.iter().map(|path| Input::File(path.display().to_string())));
+                files.extend(found);
+            }
+        }
+        let written = &["report.html", "positions.epd", "lines.pgn"][..2 + usize::from(self.line)];
+        let results =
+            Results { command: "probe", tables: &["positions", "endgames"], plots: &["boundary"], files: written };
+        let mut out = run.output(results, &files)?;
         out.checking(self.check);
-        let arguments = arguments
-            .into_iter()
-            .map(|argument| if is_position(&argument) { Input::Typed(argument) } else { Input::File(argument) });
-        let mut inputs = Batches::new(arguments.collect(), self.column.as_deref(), &mut |error| run.fault(error));
+        let reading = Reading { column: self.column.as_deref(), overrides_clocks: self.clock.is_some() };
+        let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
         let columns =
             Columns { plies: self.exact, needs: self.needs, line: self.line, carried: inputs.carried.clone() };
         let solves = limits.has_exceptions() || judge.source().method(Material::default()) == Method::Solver;
@@ -153,7 +165,7 @@ impl Args {
         while let Some(records) =
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
-            let rows = self.rows(&mut judge, records, run);
+            let rows = self.rows(&mut judge, records, out.wants_epd(), run);
             total += rows.len() as u64;
             progress.suspend(|| self.show(&mut out, &mut judge, &rows, &columns, total == 1))?;
             for row in &rows {
@@ -171,7 +183,7 @@ impl Args {
                 }
                 if self.check && row.record.expects_something() {
                     compared += 1;
-                    for mismatch in row.record.mismatches(row.judgement()) {
+                    for mismatch in row.record.mismatches(row.judgement(), row.keeping.as_deref()) {
                         run.failed_check(format_args!("{}: {}: {mismatch}", row.record.place, row.fen()));
                         mismatches += 1;
                     }
@@ -185,6 +197,9 @@ impl Args {
         if total == 0 {
             return Ok(());
         }
+        if stats.total().total() + stats.unknown == 0 {
+            out.discard();
+        }
         probe::statistics(&mut out, &stats, &limits, total > 1 && !self.line)?;
         out.page(|| probe::statistics_page("Positions against the clock", &stats, &limits))?;
         if !missing.is_empty() && (total == 1 || self.check) {
@@ -192,7 +207,9 @@ impl Args {
         }
         match (compared, mismatches) {
             _ if !self.check => {}
-            (0, _) => run.fault("nothing to check: the input has no `verdict` column and no `wdl` or `dtz` opcode"),
+            (0, _) => {
+                run.fault("nothing to check: the input has no column or opcode `verdict`, `wdl`, `dtz`, `bm` or `am`")
+            }
             (_, 0) => note(format_args!("Checked {}: all as expected.", counted(compared, "position"))),
             _ => note(format_args!("Checked {}: {}.", counted(compared, "position"), counted(mismatches, "mismatch"))),
         }

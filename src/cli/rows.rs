@@ -4,10 +4,23 @@ use rayon::prelude::*;
 
 use crate::{Error, Judge, Precision, positions::Record, report::probe::Row};
 
-/// Judges records, and makes rows of them.
-pub(super) fn answer(judge: &mut Judge, records: Vec<Record>, precision: Precision) -> Vec<Row> {
-    let answers = judge
-        .each(&records, |prober, record| prober.answer(record.position.as_ref().map_err(Error::clone)?, precision));
+/// Judges records, and makes rows of them. Those that `lists_moves` picks also get every move that keeps the verdict.
+pub(super) fn answer(
+    judge: &mut Judge,
+    records: Vec<Record>,
+    precision: Precision,
+    lists_moves: impl Fn(&Record) -> bool + Sync,
+) -> Vec<Row> {
+    let answers = judge.each(&records, |prober, record| {
+        let position = record.position.as_ref().map_err(Error::clone)?;
+        let answer = prober.answer(position, precision)?;
+        let keeping = lists_moves(record).then(|| prober.keeping(position, answer.judgement.verdict));
+        Ok((answer, keeping.transpose()?.flatten()))
+    });
     let limits = judge.source().limits();
-    records.into_par_iter().zip(answers).map(|(record, answer)| Row::new(record, answer, limits)).collect()
+    let row = |(record, found): (Record, crate::Result<_>)| match found {
+        Ok((answer, keeping)) => Row::new(record, Ok(answer), keeping, limits),
+        Err(error) => Row::new(record, Err(error), None, limits),
+    };
+    records.into_par_iter().zip(answers).map(row).collect()
 }

@@ -1,6 +1,6 @@
 //! One run of a command: its settings, its messages, and what its exit code must remember.
 
-use std::{collections::BTreeSet, fmt::Display, process::ExitCode};
+use std::{collections::BTreeSet, fmt::Display, path::PathBuf, process::ExitCode};
 
 use console::style;
 
@@ -11,11 +11,27 @@ use super::{
 use crate::{
     Error, Limit, Limits, Result, Source, Tables,
     error::{invalid, list},
-    report::{Format, Output, counted, printable},
+    report::{Format, Intent, Output, counted, printable},
 };
 
 /// Faults of the input that are named one by one. The tables name them all.
 const NAMED_FAULTS: u64 = 100;
+
+/// What a command can print or write. In a name, one `*` may stand for any text.
+pub(super) struct Results<'a> {
+    pub command: &'static str,
+    /// The main one first.
+    pub tables: &'a [&'a str],
+    pub plots: &'a [&'a str],
+    pub files: &'a [&'a str],
+}
+
+impl<'a> Results<'a> {
+    /// These tables and a report.
+    pub fn of(command: &'static str, tables: &'a [&'a str]) -> Results<'a> {
+        Results { command, tables, plots: &[], files: &["report.html"] }
+    }
+}
 
 pub(super) struct Run {
     pub common: Common,
@@ -37,6 +53,12 @@ impl Run {
             note(format_args!("warning: {}, named in SYZYGY_PATH or RTBPATH, does not exist", folder.display()));
         }
         Ok(Tables::discover())
+    }
+
+    /// The folder that `--tables` names first.
+    pub fn first_table_folder(&self) -> Option<PathBuf> {
+        let first = self.common.tables.iter().flat_map(|list| crate::tables::split(list)).next()?;
+        if first.is_file() { first.parent().map(|folder| folder.join(".")) } else { Some(first) }
     }
 
     /// A source for each general limit that was given, the lowest first.
@@ -62,9 +84,10 @@ impl Run {
         }
     }
 
-    /// Where the results of a command with these tables go. The first table is its main one.
-    pub fn output(&self, tables: &[&str]) -> Result<Output> {
-        let Common { format, print, out, .. } = &self.common;
+    /// Where a command's results go. `inputs` are the files that it reads.
+    pub fn output(&self, results: Results, inputs: &[PathBuf]) -> Result<Output> {
+        let Results { command, tables, plots, files } = results;
+        let Common { format, print, out, force, .. } = &self.common;
         if let Some(name) = print.as_deref().filter(|name| !tables.contains(name)) {
             invalid!("this command has no table `{name}`; it has {}", list(tables));
         }
@@ -72,7 +95,13 @@ impl Run {
         if *format == Format::Epd && printed != Some("positions") {
             invalid!("--format epd is for the positions of `probe` and `find`");
         }
-        Output::new(*format, printed.map(Into::into), out.as_deref())
+        let named = |stems: &[&str], endings: [&str; 2]| {
+            stems.iter().flat_map(|stem| endings.map(|ending| format!("{stem}.{ending}"))).collect::<Vec<_>>()
+        };
+        let mut names = [named(tables, ["csv", "parquet"]), named(plots, ["svg", "png"])].concat();
+        names.extend(files.iter().map(ToString::to_string));
+        let intent = Intent { command, names, inputs: inputs.into(), force: *force };
+        Output::new(*format, printed.map(Into::into), out.as_deref().map(|folder| (folder, intent)))
     }
 
     pub fn finish(&self, out: Output) -> Result<()> {
@@ -112,7 +141,7 @@ impl Run {
         let tops: Vec<_> = endgames.difference(&reached).map(ToString::to_string).collect();
         let most = endgames.iter().map(|material| material.men()).max().unwrap_or(0);
         let what = if tops.len() > 8 { format!("--pieces {most}") } else { tops.join(" ") };
-        let into = self.common.tables.first().map_or(String::new(), |folder| format!(" --into {}", folder.display()));
+        let into = self.first_table_folder().map_or(String::new(), |folder| format!(" --into {}", folder.display()));
         note(format_args!("To download them: halfmove tables fetch {what}{into}"));
         if most <= crate::atlas::MAX_MEN {
             note("Or add --solve to work without files.");

@@ -2,20 +2,20 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use shakmaty::Piece;
+use shakmaty::{Color, Piece, Role};
 
 use super::{
     compare::{Baseline, compare_published},
     options::FilterArgs,
     progress::note,
-    run::Run,
+    run::{Results, Run},
 };
 use crate::{
     Error, Material, Method, Result, Source, Survey, SurveyOptions,
     atlas::MAX_MEN,
     error::invalid,
     filter::parse_piece,
-    material::piece_name,
+    material::{piece_name, role_name},
     report::{counted, survey},
 };
 
@@ -72,7 +72,15 @@ impl Args {
 
     pub fn run(self, run: &mut Run) -> Result<()> {
         let sources = run.sources()?;
-        let mut out = run.output(&["outcomes", "distances", "clock", "records", "squares", "limits"])?;
+        let tables = ["outcomes", "distances", "clock", "records", "squares", "limits"];
+        let by_square: Vec<_> = Color::ALL
+            .into_iter()
+            .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
+            .collect();
+        let plots = ["verdicts", "clock", "limits", "K*-distances"].into_iter();
+        let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
+        let mut out =
+            run.output(Results { plots: &plots, ..Results::of("survey", &tables) }, self.baseline.as_slice())?;
         out.checking(self.check || self.baseline.is_some());
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let options = SurveyOptions {

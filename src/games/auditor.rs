@@ -8,28 +8,33 @@ use shakmaty::{KnownOutcome, Outcome, Position};
 use super::{
     Audit, Finding, FindingKind, JudgedPly,
     annotate::annotate,
+    ending::last_ply_played,
     pgn::{Game, Reader},
+    players::Wanted,
     review::Review,
     split::{MAX_GAME_BYTES, Piece, Splitter},
+    termination::Termination,
 };
 use crate::{
     Error, Events, Judge, Limits, Material, Method, Precision, Result, Source, atlas,
     input::{Lines, excerpt},
     judge::{Probed, Prober, Stop},
     material::MAX_MEN,
-    rules::Date,
+    rules::{Date, Laws},
 };
 
 /// How to audit.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct AuditOptions {
-    /// Keep only the games in which a player's name holds this text, in any letter case.
+    /// Keep only the games in which a player's name holds this text, whatever its letter case and accents.
     pub player: Option<String>,
     /// Treat threefold repetition and fifty moves as ending the game without a claim.
     pub automatic: bool,
     /// Write out games that have findings as annotated PGN.
     pub annotate: bool,
+    /// The date whose Laws hold, in place of each game's own.
+    pub(crate) laws: Option<Date>,
     /// Which games keep their positions.
     pub(crate) detail: Option<fn(&Audit) -> bool>,
     /// Whether to go by the rules alone.
@@ -74,6 +79,7 @@ pub struct Auditor {
 
 struct Rules {
     options: AuditOptions,
+    player: Option<Wanted>,
     limits: Limits,
     covered: FxHashSet<Material>,
 }
@@ -88,7 +94,16 @@ impl Auditor {
             Method::Solver => source.check(material).is_ok(),
         };
         let covered = known.filter(|_| !options.without_tables).filter(is_covered).collect();
-        Auditor { rules: Rules { options, limits: source.limits().clone(), covered }, judge: Judge::new(source) }
+        let player = options.player.as_deref().map(Wanted::new);
+        Auditor {
+            rules: Rules { options, player, limits: source.limits().clone(), covered },
+            judge: Judge::new(source),
+        }
+    }
+
+    /// What to say, with the nearest names, if a player was asked for and no game so far was his.
+    pub(crate) fn player_not_found(&self) -> Option<String> {
+        self.rules.player.as_ref()?.not_found()
     }
 
     /// Audits a PGN file, plain or packed, or standard input for `-`. `take` gets each item in order.
@@ -141,8 +156,8 @@ impl Auditor {
 
 impl Rules {
     fn audit_piece(&self, prober: &Prober, name: &str, text: &[u8], piece: &Piece) -> Probed<Vec<Item>> {
-        let is_player = |game: &Game, player: &String| {
-            ["White", "Black"].iter().any(|tag| game.tag(tag).is_some_and(|name| super::names(&name, player)))
+        let is_player = |game: &Game, player: &Wanted| {
+            ["White", "Black"].iter().any(|tag| game.tag(tag).is_some_and(|name| player.matches(&name)))
         };
         let (mut reader, mut items) = (Reader::new(text), Vec::new());
         let (mut counted_to, mut line) = (0, piece.first_line);
@@ -153,10 +168,13 @@ impl Rules {
         };
         let oversized = || format!("the game is longer than the limit of {} MB", MAX_GAME_BYTES >> 20);
         while let Some(mut game) =
-            reader.next_game(|game| self.options.player.as_ref().is_none_or(|player| is_player(game, player)))
+            reader.next_game(|game| self.player.as_ref().is_none_or(|player| is_player(game, player)))
         {
             if piece.oversized {
                 game.error = Some((game.start, oversized()));
+            } else if game.is_cut_short(piece.is_last && reader.is_at_the_end()) {
+                let why = "the moves stop without a result, so the game may be cut short; if it is whole, end it with its result";
+                game.error = Some((game.start + game.text.trim_ascii_end().len(), why.into()));
             }
             let error = game.error.as_ref().map(&mut locate);
             items.extend(match game.other_variant() {
@@ -175,10 +193,16 @@ impl Rules {
     fn audit(&self, prober: &Prober, game: Game, error: Option<String>) -> Probed<Audit> {
         let tag = |name| game.tag(name).unwrap_or_default().into_owned();
         let (tagged, ending) = (game.tagged_result(), game.ending.and_then(Outcome::known));
+        let dated = |name| Some((game.tag(name)?.parse().ok()?, name));
+        let date = ["Date", "UTCDate", "EventDate"].into_iter().find_map(dated);
+        let undated = if self.options.automatic { Laws::TODAY } else { Laws::Undated };
         let mut audit = Audit {
             white: tag("White"),
             black: tag("Black"),
-            date: game.tag("Date").or_else(|| game.tag("UTCDate")).unwrap_or_default().into_owned(),
+            date: tag(date.map_or("Date", |(_, name)| name)),
+            round: tag("Round"),
+            termination: tag("Termination"),
+            laws: self.options.laws.or(date.map(|(date, _)| date)).map_or(undated, Laws::Of),
             result: tagged.or(ending),
             plies: game.history.plies(),
             events: Events::of(&game.history),
@@ -233,23 +257,33 @@ impl Rules {
                 }
             }
         }
+        let (result, termination) =
+            (audit.result.filter(|_| game.error.is_none()), Termination::of_tag(&audit.termination));
+        let on_a_board = !self.options.automatic && termination != Termination::Adjudication;
+        let end = result
+            .filter(|_| on_a_board)
+            .map_or(history.plies(), |result| last_ply_played(history, &audit.judged, result));
+        audit.judged.retain(|judged| judged.ply <= end);
+        let shortened = (end < history.plies()).then(|| history.between(0, end));
+        let events = shortened.as_ref().map_or(audit.events, Events::of);
+        let history = shortened.as_ref().unwrap_or(history);
         let mut review = Review {
             history,
-            events: &audit.events,
+            events: &events,
             judged: &audit.judged,
             limits: &self.limits,
-            automatic_draw: audit.events.automatic_draw(
-                history,
-                &self.limits,
-                Date::of_tag(&audit.date),
-                self.options.automatic,
-            ),
-            result: audit.result.filter(|_| game.error.is_none()),
+            laws: audit.laws,
+            termination,
+            automatic_draw: events.automatic_draw(history, &self.limits, audit.laws, self.options.automatic),
+            result,
             findings: Vec::new(),
         };
         let probed = review.moves(prober);
         review.missed_claim();
         review.ending();
+        audit.last =
+            review.last_verdict().filter(|_| game.error.is_none()).map(|verdict| (history.last().turn(), verdict));
+        audit.unjudged_adjudication = review.is_unjudged_adjudication();
         audit.findings = review.findings;
         probed
     }

@@ -31,13 +31,15 @@ pub enum FindingKind {
     WonDespiteRule,
     /// The game was scored as a draw, but its last position is won.
     DrawnWhileWinning,
-    /// The result contradicts the board.
+    /// The result contradicts the board, or an adjudication contradicts the tables.
     WrongResult,
+    /// A player resigned, or forfeited otherwise than by a fair loss on time, in a position that is not lost.
+    NeedlessLoss,
 }
 
 impl FindingKind {
     /// Every kind.
-    pub const ALL: [FindingKind; 10] = {
+    pub const ALL: [FindingKind; 11] = {
         use FindingKind::*;
         [
             WinThrown,
@@ -50,6 +52,7 @@ impl FindingKind {
             WonDespiteRule,
             DrawnWhileWinning,
             WrongResult,
+            NeedlessLoss,
         ]
     };
 
@@ -66,12 +69,18 @@ impl FindingKind {
             FindingKind::WonDespiteRule => "won-despite-rule",
             FindingKind::DrawnWhileWinning => "drawn-while-winning",
             FindingKind::WrongResult => "wrong-result",
+            FindingKind::NeedlessLoss => "needless-loss",
         }
     }
 
     /// Whether only the tables can find it.
     pub(crate) fn needs_tables(self) -> bool {
         !matches!(self, FindingKind::MissedClaim | FindingKind::PastAutomaticDraw | FindingKind::WrongResult)
+    }
+
+    /// Whether it sets the result against the last position.
+    pub(crate) fn judges_the_result(self) -> bool {
+        self >= FindingKind::WonDespiteRule
     }
 
     /// Whether it is about a move, whose ply it then has.

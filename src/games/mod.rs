@@ -2,13 +2,17 @@
 
 mod annotate;
 mod auditor;
+mod ending;
 mod finding;
+mod letters;
 mod notation;
 mod pgn;
+mod players;
 mod review;
 mod split;
 mod stats;
 mod syntax;
+mod termination;
 
 pub use auditor::{AuditOptions, Auditor, Item};
 pub use finding::{Finding, FindingKind};
@@ -16,7 +20,10 @@ pub(crate) use notation::{read_move, without_number};
 use shakmaty::{Color, KnownOutcome};
 pub(crate) use stats::Collection;
 
-use crate::{Events, Judgement, Material, rules::History};
+use crate::{
+    Events, Judgement, Material, Verdict,
+    rules::{History, Laws},
+};
 
 /// A position of a game that the tables cover.
 #[derive(Debug, Clone, Copy)]
@@ -52,6 +59,14 @@ pub struct Audit {
     pub black: String,
     /// The `Date` tag.
     pub date: String,
+    /// The `Round` tag.
+    pub round: String,
+    /// The `Termination` tag.
+    pub termination: String,
+    /// The side to move in the last position and its verdict, if the tables or the rules give one.
+    pub last: Option<(Color, Verdict)>,
+    /// Whether the result is an adjudication that could not be judged.
+    pub unjudged_adjudication: bool,
     /// `None` for an unfinished game.
     pub result: Option<KnownOutcome>,
     /// How many moves were read.
@@ -68,14 +83,10 @@ pub struct Audit {
     pub error: Option<String>,
     /// The game as PGN with the findings as comments, if there are any and it was asked for.
     pub annotated: Option<String>,
+    pub(crate) laws: Laws,
     pub(crate) time_control: Option<String>,
     /// Kept as `AuditOptions::detail` says.
     pub(crate) history: Option<History>,
-}
-
-/// Whether `player`, as a user typed it, picks out this name.
-fn names(name: &str, player: &str) -> bool {
-    name.to_lowercase().contains(&player.to_lowercase())
 }
 
 impl Audit {
@@ -84,7 +95,7 @@ impl Audit {
     }
 
     pub(crate) fn is_played_by(&self, color: Color, player: &str) -> bool {
-        names(self.name(color), player)
+        players::Wanted::new(player).matches(self.name(color))
     }
 
     /// `Nikolic – Arsovic 1989`, from what the tags give.

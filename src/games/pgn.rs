@@ -1,11 +1,12 @@
 //! Reads the games in a piece of PGN. Every token is a move, a known mark or an error: none is dropped.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, cmp::Reverse, ops::Range};
 
 use memchr::{memchr, memmem};
 use shakmaty::{Chess, Color, KnownOutcome, Outcome, Position, san::SanPlus};
 
 use super::{
+    letters::{FOREIGN, Letters, is_foreign},
     notation::{plain, read_move, read_plain_move, without_number},
     syntax::{space, tag_start},
 };
@@ -19,7 +20,7 @@ use crate::{
 const MAX_PLIES: usize = 18_000;
 
 pub(super) struct Game<'a> {
-    pub text: &'a [u8],
+    pub text: Cow<'a, [u8]>,
     /// Where `text` begins in the piece.
     pub start: usize,
     tags: Vec<(&'a [u8], &'a [u8])>,
@@ -36,6 +37,8 @@ pub(super) struct Game<'a> {
     pub skipped: bool,
     /// What the text adds to the positions' move numbers.
     number_offset: u32,
+    /// The move at which reading stopped, if that is why it did.
+    bad_move: Option<String>,
 }
 
 impl Game<'_> {
@@ -72,6 +75,51 @@ impl Game<'_> {
 
     pub fn tagged_result(&self) -> Option<KnownOutcome> {
         result(&plain(&self.tag("Result")?).replace(' ', ""))?.known()
+    }
+
+    /// Reads the game again under each language's piece letters, and keeps the reading if there is just one.
+    fn try_other_letters(&mut self) {
+        let text = decode(&self.text).into_owned();
+        let read = |letters: &'static Letters| {
+            Some((letters.0, Reader { letters: Some(letters), ..Reader::new(text.as_bytes()) }.read_game(&|_| true)?))
+        };
+        // A slip in English can be legal in French, where R is the king. It takes another letter, or no rook, to tell.
+        let is_telling = |game: &Game| {
+            game.history.positions()[0].board().rooks().is_empty()
+                || game.spans.iter().any(|span| is_foreign(&decode(&game.text[span.clone()])))
+        };
+        let mut readings: Vec<_> = FOREIGN.iter().filter_map(read).collect();
+        readings.retain(|(_, game)| game.history.plies() > self.history.plies() && is_telling(game));
+        readings.sort_by_key(|(_, game)| (game.error.is_some(), Reverse(game.history.plies())));
+        let (Some((_, message)), Some(bad_move)) = (&mut self.error, &self.bad_move) else { return };
+        let Some((language, best)) = readings.first() else {
+            if is_foreign(bad_move) && bad_move.contains(|c: char| c.is_ascii_digit()) {
+                *message +=
+                    "; the piece letters may be the cause, as the game is legal under no set that halfmove knows";
+            }
+            return;
+        };
+        let rival =
+            readings.iter().find(|(_, game)| game.error.is_none() && game.history.moves() != best.history.moves());
+        match (&best.error, rival) {
+            (Some((_, fault)), _) => *message += &format!("; the piece letters may be {language}, but then {fault}"),
+            (None, Some((other, _))) => *message += &format!("; the piece letters could be {language}, or {other}"),
+            (None, None) => {
+                let Game { history, spans, tags_end, ending, .. } = readings.swap_remove(0).1;
+                (self.history, self.spans, self.tags_end, self.ending) = (history, spans, tags_end, ending);
+                (self.text, self.error) = (text.into_bytes().into(), None);
+            }
+        }
+    }
+
+    /// Whether the moves seem to stop before the game did. `is_last` says that the file ends here.
+    pub fn is_cut_short(&self, is_last: bool) -> bool {
+        let is_unended = self.ending.is_none() && !self.skipped && self.error.is_none();
+        is_unended
+            && match self.tag("PlyCount").and_then(|plies| plies.parse::<usize>().ok()) {
+                Some(plies) => self.history.plies() < plies,
+                None => is_last && self.tagged_result().is_some() && !self.history.last().is_game_over(),
+            }
     }
 
     fn fail(&mut self, at: usize, message: String) {
@@ -115,11 +163,13 @@ pub(super) struct Reader<'a> {
     at: usize,
     /// Remembered, so that a very long line is searched for its end only once.
     line_end: usize,
+    /// The piece letters, unless they are English.
+    letters: Option<&'static Letters>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a [u8]) -> Reader<'a> {
-        Reader { text, at: 0, line_end: 0 }
+        Reader { text, at: 0, line_end: 0, letters: None }
     }
 
     fn rest_of_line(&mut self) -> &'a [u8] {
@@ -187,11 +237,24 @@ impl<'a> Reader<'a> {
 
     /// The next game. Its moves are replayed only if it is chess and `wanted`.
     pub fn next_game(&mut self, wanted: impl Fn(&Game) -> bool) -> Option<Game<'a>> {
+        let mut game = self.read_game(&wanted)?;
+        if game.bad_move.is_some() {
+            game.try_other_letters();
+        }
+        Some(game)
+    }
+
+    /// Whether nothing but space is left.
+    pub fn is_at_the_end(&mut self) -> bool {
+        self.peek().is_none()
+    }
+
+    fn read_game(&mut self, wanted: &dyn Fn(&Game) -> bool) -> Option<Game<'a>> {
         self.peek()?;
         let (start, history) = (self.at, History::new(Chess::default()));
         let (tags, spans) = (Vec::with_capacity(16), Vec::with_capacity(160));
         let mut game = Game {
-            text: &[],
+            text: Cow::default(),
             start,
             tags,
             history,
@@ -201,6 +264,7 @@ impl<'a> Reader<'a> {
             error: None,
             skipped: false,
             number_offset: 0,
+            bad_move: None,
         };
         while self.peek() == Some(b'[') {
             if self.text[self.at..].starts_with(b"[Event ") && game.tag("Event").is_some() {
@@ -223,7 +287,7 @@ impl<'a> Reader<'a> {
                 game.fail(at, "the comment after the result is not closed".into());
             }
         }
-        game.text = &self.text[start..self.at];
+        game.text = self.text[start..self.at].into();
         Some(game)
     }
 
@@ -306,7 +370,8 @@ impl<'a> Reader<'a> {
         }
         let position = game.history.last();
         let standard = || SanPlus::from_ascii(token).ok()?.san.to_move(position).ok();
-        let step = match read_plain_move(position, token).or_else(standard) {
+        let english = self.letters.is_none().then(|| read_plain_move(position, token).or_else(standard));
+        let step = match english.flatten() {
             Some(step) => Ok(step),
             None => {
                 let written = decode(token);
@@ -318,7 +383,11 @@ impl<'a> Reader<'a> {
                 if game.ending.is_some() || is_mark || !replaying {
                     return;
                 }
-                read_move(game.history.last(), text).map_err(|why| {
+                // A figurine is the same in every language.
+                let letters = self.letters.filter(|_| written.contains(char::is_uppercase));
+                let text = letters.map_or(Some(text.into()), |letters| letters.translate(text));
+                text.map_or(Err("is not a move"), |text| read_move(game.history.last(), &text)).map_err(|why| {
+                    game.bad_move = Some(written.to_string());
                     let number =
                         if game.is_untagged() && game.spans.is_empty() { String::new() } else { game.move_number() };
                     format!("{number}{} {why}", excerpt(&written))

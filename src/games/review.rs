@@ -2,11 +2,11 @@
 
 use shakmaty::{Color, KnownOutcome, Move, Position, san::SanPlus};
 
-use super::{Finding, FindingKind, JudgedPly};
+use super::{Finding, FindingKind, JudgedPly, termination::Termination};
 use crate::{
     Cause, Events, Judgement, Limits, Material, Precision, Verdict,
     judge::{Probed, Prober},
-    rules::{Claim, ClaimRule, History, is_plainly_dead, numbered, side_name},
+    rules::{Claim, ClaimRule, History, Innovation, Laws, numbered, side_name},
 };
 
 pub(super) struct Review<'a> {
@@ -14,6 +14,8 @@ pub(super) struct Review<'a> {
     pub events: &'a Events,
     pub judged: &'a [JudgedPly],
     pub limits: &'a Limits,
+    pub laws: Laws,
+    pub termination: Termination,
     /// The ply after which the game was drawn without a claim, and the rule.
     pub automatic_draw: Option<(usize, &'static str)>,
     /// `None` for a game that is unfinished, or was not read to its end.
@@ -22,24 +24,31 @@ pub(super) struct Review<'a> {
 }
 
 impl Review<'_> {
-    fn note(&mut self, ply: usize, kind: FindingKind, player: Option<Color>, better: Option<Move>, detail: String) {
+    pub fn note(&mut self, ply: usize, kind: FindingKind, player: Option<Color>, better: Option<Move>, detail: String) {
         let position = &self.history.positions()[ply - usize::from(kind.is_mistake())];
         let better_san = better.map(|step| SanPlus::from_move(position.clone(), step).to_string());
         self.findings.push(Finding { ply, kind, player, better, better_san, detail });
     }
 
-    fn claim(&self, rule: ClaimRule, ply: usize) -> Option<Claim> {
+    pub fn claim(&self, rule: ClaimRule, ply: usize) -> Option<Claim> {
         let position = &self.history.positions()[ply];
         let possible = if rule == ClaimRule::Threefold {
             self.events.twofold.is_some_and(|twice| twice < ply)
         } else {
             position.halfmoves() >= self.limits.least().plies() - 1
         };
-        possible.then(|| Claim::open(rule, self.history, ply, self.limits.of(Material::of(position.board()))))?
+        (possible && self.laws.have(Innovation::Claims))
+            .then(|| Claim::open(rule, self.history, ply, self.laws.limit(position.board(), self.limits)))?
+    }
+
+    /// Whether the verdicts at `ply` assume the limit that the players had, as far as that is known.
+    pub fn had_the_limit_at(&self, ply: usize) -> bool {
+        let board = self.history.positions()[ply].board();
+        self.laws == Laws::Undated || self.laws.limit(board, self.limits) == self.limits.of(Material::of(board))
     }
 
     /// The last ply at which the game was still on.
-    fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.automatic_draw.map_or(self.history.plies(), |(ply, _)| ply)
     }
 
@@ -61,6 +70,11 @@ impl Review<'_> {
                     FindingKind::RepetitionAllowed
                 }
                 (Verdict::Win, Verdict::Win) | (Verdict::Loss, _) => continue,
+                (Verdict::Win, Verdict::CursedWin) | (Verdict::BlessedLoss, _)
+                    if !self.had_the_limit_at(before.ply) =>
+                {
+                    continue;
+                }
                 (Verdict::Win, Verdict::CursedWin) => FindingKind::OutOfClock,
                 (Verdict::Win, _) => FindingKind::WinThrown,
                 (Verdict::BlessedLoss, Verdict::Loss)
@@ -109,84 +123,9 @@ impl Review<'_> {
             format!("{} could have claimed a draw {how} (Article {}), and lost.", side_name(loser), claim.article());
         self.note(ply, FindingKind::MissedClaim, Some(loser), claim.declared, detail);
     }
-
-    pub fn ending(&mut self) {
-        let (plies, last) = (self.history.plies(), self.history.last());
-        let winner = self.result.and_then(KnownOutcome::winner);
-        let dead = self.events.dead.is_some();
-        // Making the forced moves that bring a dead position into the open is how such games always end.
-        let was_forced = |ply| {
-            self.events.dead == Some(ply)
-                && winner.is_none()
-                && !self.history.positions()[ply..plies].iter().any(is_plainly_dead)
-        };
-        if let Some((ply, rule)) =
-            self.automatic_draw.filter(|&(ply, _)| (ply < plies && !was_forced(ply)) || (winner.is_some() && !dead))
-        {
-            let went_on = match plies - ply {
-                0 => String::new(),
-                more => format!("; play went on for {more} {}", if more == 1 { "ply" } else { "plies" }),
-            };
-            let scored = self
-                .result
-                .filter(|_| winner.is_some())
-                .map_or(String::new(), |result| format!("; it was scored {result}"));
-            self.note(
-                ply,
-                FindingKind::PastAutomaticDraw,
-                winner,
-                None,
-                format!("The game was drawn by {rule}{went_on}{scored}."),
-            );
-        }
-        let Some(result) = self.result else { return };
-        let mated = last.is_checkmate();
-        if mated && winner != Some(!last.turn()) && self.end() == plies {
-            self.note(
-                plies,
-                FindingKind::WrongResult,
-                Some(last.turn()),
-                None,
-                format!("Scored {result}, but {} is mated.", side_name(last.turn())),
-            );
-        } else if dead && winner.is_some() {
-            let board = if last.is_stalemate() { "stalemate" } else { "dead" };
-            self.note(
-                plies,
-                FindingKind::WrongResult,
-                winner,
-                None,
-                format!("Scored {result}, but the last position is {board}."),
-            );
-        }
-        let Some(judgement) =
-            self.judged.last().filter(|judged| judged.ply == plies && !mated).map(|judged| judged.judgement)
-        else {
-            return;
-        };
-        let ahead = if judgement.verdict.sign() > 0 { last.turn() } else { !last.turn() };
-        let repeated = || self.claim(ClaimRule::Threefold, plies).is_some();
-        if judgement.verdict.is_drawn_by_rule() && winner.is_some() {
-            let detail =
-                format!("Scored {result}, but {}'s win is cursed: {}.", side_name(ahead), too_late(&judgement));
-            self.note(plies, FindingKind::WonDespiteRule, winner, None, detail);
-        } else if judgement.verdict.with_rule() != Verdict::Draw
-            && winner.is_none()
-            && self.automatic_draw.is_none()
-            && !repeated()
-        {
-            self.note(
-                plies,
-                FindingKind::DrawnWhileWinning,
-                Some(ahead),
-                None,
-                format!("Scored as a draw, but {} is winning.", side_name(ahead)),
-            );
-        }
-    }
 }
 
-fn too_late(judgement: &Judgement) -> String {
+pub(super) fn too_late(judgement: &Judgement) -> String {
     match judgement.cause {
         Some(Cause::Clock) => format!("it needs {} and has {}", judgement.plies_in_words(), judgement.plies_left()),
         _ => format!("it is too long for {}", judgement.limit.rule_name()),

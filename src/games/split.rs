@@ -19,6 +19,8 @@ pub(super) struct Piece {
     pub first_line: u64,
     /// Past the limit, and cut short.
     pub oversized: bool,
+    /// Whether the stream ends with it.
+    pub is_last: bool,
 }
 
 #[derive(Default)]
@@ -47,7 +49,7 @@ impl Splitter {
         }
         let mut batch = Batch { text: Vec::with_capacity(BATCH_BYTES + (1 << 16)), ..Batch::default() };
         batch.text.append(&mut self.carried);
-        let mut piece = Piece { bytes: 0..0, first_line: self.lines.number.max(1), oversized: false };
+        let mut piece = Piece { bytes: 0..0, first_line: self.lines.number.max(1), oversized: false, is_last: false };
         let (mut in_moves, mut in_comment, mut after_blank, mut after_result) = (false, false, false, false);
         loop {
             let start = batch.text.len();
@@ -59,7 +61,7 @@ impl Splitter {
                 self.ended = true;
                 // What a failure cut short is not a game.
                 if batch.failure.is_none() || after_result {
-                    batch.pieces.push(Piece { bytes: piece.bytes.start..start, ..piece });
+                    batch.pieces.push(Piece { bytes: piece.bytes.start..start, is_last: true, ..piece });
                 }
                 return Some(batch);
             }
@@ -84,7 +86,8 @@ impl Splitter {
             }
             after_blank = blank;
             if starts_game {
-                let next = Piece { bytes: start..start, first_line: self.lines.number, oversized: false };
+                let next =
+                    Piece { bytes: start..start, first_line: self.lines.number, oversized: false, is_last: false };
                 batch.pieces.push(Piece { bytes: piece.bytes.start..start, ..std::mem::replace(&mut piece, next) });
                 if start >= BATCH_BYTES {
                     self.carried = batch.text.split_off(start);

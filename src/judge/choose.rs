@@ -103,6 +103,24 @@ impl Prober<'_> {
         quickest.map_or_else(|| search.quiet_move(position, verdict, plies, true), |step| Ok(Some(step)))
     }
 
+    /// The moves that keep `verdict`, which is the position's; `None` if the tables do not cover them all.
+    pub fn keeping(&self, position: &Chess, verdict: Verdict) -> Probed<Option<Vec<Move>>> {
+        let keeps = |step: Move| {
+            let next = after(position, step);
+            // The clock changes no verdict's sign, and most moves are told by that.
+            Ok(self.fresh_verdict(&next)?.sign() == -verdict.sign()
+                && (verdict == Verdict::Draw || -self.judgement(&next, Precision::Verdict)?.verdict >= verdict))
+        };
+        let mut moves = Vec::new();
+        for step in position.legal_moves() {
+            match keeps(step) {
+                Err(Stop::Failed(error)) if error.is_unknown() => return Ok(None),
+                keeps => moves.extend(keeps?.then_some(step)),
+            }
+        }
+        Ok(Some(moves))
+    }
+
     pub fn moves(&self, position: &Chess, precision: Precision) -> Probed<Vec<RankedMove>> {
         self.phase(position)?;
         let rank = |step| {

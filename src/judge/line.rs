@@ -6,7 +6,7 @@ use super::{
     Judgement, Precision,
     prober::{Probed, Prober},
 };
-use crate::{Verdict, rules::History};
+use crate::{Material, Verdict, rules::History};
 
 /// A game of best moves. A win in theory is played out to mate, past any claim; a draw, until it can be claimed.
 #[derive(Debug, Clone)]
@@ -40,10 +40,16 @@ impl Prober<'_> {
             {
                 break;
             }
+            let best = if judgement.verdict == Verdict::Draw {
+                // The defender takes what he is offered, and otherwise both sides keep trying.
+                let defends = position.turn() != Material::of(position.board()).attacker();
+                let capture = self.saving_moves(position)?.into_iter().find(|step| defends && step.is_capture());
+                capture.map_or_else(|| self.hardest_try(&history), |capture| Ok(Some(capture)))?
+            } else {
+                answer.best_move
+            };
             // Ranking every move names the table that is missing, if that is why there is no best move.
-            let step = answer
-                .best_move
-                .map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].step), Ok)?;
+            let step = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].step), Ok)?;
             history.play(step);
             line.moves.push(step);
             *line.phases.last_mut().expect("there is a phase") += 1;

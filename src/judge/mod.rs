@@ -5,6 +5,7 @@ mod depth;
 mod line;
 mod needs;
 mod prober;
+mod tries;
 
 use std::collections::BTreeMap;
 

@@ -35,7 +35,9 @@ fn floor(judgement: &Judgement) -> u32 {
         Verdict::Win.at_clock(judgement.plies, judgement.clock, Limit::moves(moves as u16)) == Verdict::Win
     };
     let in_time = judgement.clock.saturating_add(judgement.plies).div_ceil(2).max(1);
-    if judgement.verdict.sign() > 0 || judgement.plies == 0 { Some(1).filter(fits).unwrap_or(in_time) } else { in_time }
+    // Mate stands under any limit, and so does a win in one unless the 75-move rule has ended the game.
+    let at_once = [1, 76].into_iter().filter(|_| judgement.verdict.sign() > 0 || judgement.plies == 0).find(fits);
+    at_once.map_or(in_time, |moves| moves.min(in_time))
 }
 
 impl Judge {

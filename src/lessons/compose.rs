@@ -8,7 +8,7 @@ use super::{
     CLASSICS, Classic, Exercise, Lesson, Task, Theme,
     questions::{claim_question, may_claim, same_position},
     retract::retractions,
-    solution::{Problem, hardest},
+    solution::Problem,
     words,
 };
 use crate::{
@@ -258,7 +258,7 @@ fn walk(judge: &mut Judge, start: &Chess, classic: Option<&Classic>, brief: &Bri
                 }
                 problem.right.first().map(|right| right.step)
             } else {
-                hardest(prober, &history)?
+                prober.hardest_try(&history)?
             };
             let Some(step) = step else { break };
             history.play(step);
@@ -302,7 +302,7 @@ pub(crate) fn from_games(
         let Some(history) = game.history.as_ref().filter(|_| exercises.len() < brief.count) else { continue };
         let (exercise, played) = match finding.kind {
             FindingKind::MissedClaim => {
-                let limit = judge.source().limits().of(Material::of(history.positions()[finding.ply].board()));
+                let limit = game.laws.limit(history.positions()[finding.ply].board(), judge.source().limits());
                 let Some(claim) = Claim::any_open(history, finding.ply, limit) else {
                     continue;
                 };

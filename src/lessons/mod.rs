@@ -92,6 +92,8 @@ pub(crate) struct Solution {
     pub attempts: Vec<Attempt>,
     /// From the right move on. It ends on a move of the student's.
     pub main_line: Vec<Step>,
+    /// The opponent's answer to that, unless the game is over or has left the tables.
+    pub reply: Option<Move>,
     /// The most tempting wrong move and its refutation, ending likewise.
     pub mistake: Vec<Step>,
 }

@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position};
 use super::{Attempt, Exercise, Solution, Step, Task, Theme, words};
 use crate::{
     Judgement, Precision, RankedMove, Verdict,
-    judge::{Probed, Prober},
+    judge::{Probed, Prober, Stop},
     rules::History,
     rules::after,
 };
@@ -57,7 +57,7 @@ impl Problem {
             let depth = match wrong.verdict {
                 Verdict::Loss => i64::from(wrong.after.plies.min(40)),
                 Verdict::CursedWin => 200 - i64::from(wrong.after.plies.min(100)),
-                _ => 40 - (40 * saving_replies(prober, &next)?.len() / next.legal_moves().len().max(1)) as i64,
+                _ => 40 - (40 * prober.saving_moves(&next)?.len() / next.legal_moves().len().max(1)) as i64,
             };
             let is_check = next.is_check();
             let appeal =
@@ -89,6 +89,12 @@ impl Problem {
             .map_or_else(|| self.most_tempting(prober), Ok)?;
         let mut main_line = self.line(prober, self.right[0].step, MAIN_LINE_PLIES, true)?;
         main_line[0].comment = Some(say(&self.right[0]));
+        let mut played_out = History::new(self.position.clone());
+        main_line.iter().for_each(|played| played_out.play(played.step));
+        let reply = match prober.hardest_try(&played_out) {
+            Err(Stop::Failed(error)) if error.is_unknown() => None,
+            reply => reply?,
+        };
         let mut refutation = self.line(prober, mistake.step, REFUTATION_PLIES, false)?;
         refutation[0].comment = Some(say(mistake));
 
@@ -103,7 +109,7 @@ impl Problem {
             difficulty: (depth.min(60) / 2 + self.temptations() as u32 + 5 * u32::from(quiet))
                 / self.right.len().min(3) as u32
                 + 4,
-            task: Task::FindTheMove(Solution { attempts: attempts.collect(), main_line, mistake: refutation }),
+            task: Task::FindTheMove(Solution { attempts: attempts.collect(), main_line, reply, mistake: refutation }),
         })
     }
 
@@ -115,7 +121,7 @@ impl Problem {
         while line.len() + 2 <= most
             && !line.iter().any(|played| played.step.is_capture() || played.step.is_promotion())
         {
-            let Some(reply) = hardest(prober, &history)? else { break };
+            let Some(reply) = prober.hardest_try(&history)? else { break };
             history.play(reply);
             let next = Problem::new(prober, history.last())?;
             let Some(answer) = next.right.first().filter(|_| history.last().halfmoves() < next.judgement.limit.plies())
@@ -134,38 +140,4 @@ impl Problem {
         }
         Ok(line)
     }
-}
-
-/// The moves that do not lose, at clock 0.
-fn saving_replies(prober: &Prober, position: &Chess) -> Probed<Vec<Move>> {
-    let mut saving = Vec::new();
-    for reply in position.legal_moves() {
-        saving.extend((prober.fresh_verdict(&after(position, reply))?.sign() <= 0).then_some(reply));
-    }
-    Ok(saving)
-}
-
-/// The move that troubles the other side most: the best one in a decided position, and in a drawn one
-/// the one that leaves the fewest saving replies, none of them an easy capture.
-pub(super) fn hardest(prober: &Prober, history: &History) -> Probed<Option<Move>> {
-    let position = history.last();
-    let answer = prober.answer(position, Precision::Verdict)?;
-    if answer.judgement.verdict != Verdict::Draw {
-        return Ok(answer.best_move);
-    }
-    let mut best = None;
-    for step in position.legal_moves() {
-        let next = after(position, step);
-        if prober.fresh_verdict(&next)? != Verdict::Draw {
-            continue;
-        }
-        let (replies, saving) = (next.legal_moves(), saving_replies(prober, &next)?);
-        let (easy, saving) = (step.is_capture() || saving.iter().any(|reply| reply.is_capture()), saving.len());
-        let repeats = history.positions().contains(&next);
-        let key = (easy || replies.is_empty(), repeats, saving == replies.len(), 1000 * saving / replies.len().max(1));
-        if best.as_ref().is_none_or(|(least, _)| key < *least) {
-            best = Some((key, step));
-        }
-    }
-    Ok(best.map(|(_, step)| step))
 }

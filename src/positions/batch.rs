@@ -2,7 +2,11 @@
 
 use std::{collections::VecDeque, path::Path};
 
-use super::{Record, file::PositionFile};
+use super::{
+    Record,
+    file::{PositionFile, Reading},
+    parquet::AsCsv,
+};
 use crate::{Error, Result, input::Lines};
 
 /// Lines parsed at a time.
@@ -25,17 +29,19 @@ enum Pending {
 pub(crate) struct Batches<'a> {
     pending: VecDeque<Pending>,
     pub carried: Vec<String>,
-    column: Option<&'a str>,
+    reading: Reading<'a>,
 }
 
 impl<'a> Batches<'a> {
     fn open(&self, path: &str) -> Result<PositionFile> {
-        PositionFile::new(Lines::open(Path::new(path))?, self.column)
+        let lines =
+            AsCsv::open(Path::new(path)).map_or_else(|| Lines::open(Path::new(path)), |csv| Lines::new(path, csv));
+        PositionFile::new(lines?, self.reading)
     }
 
     /// `fault` hears of each file that cannot be read.
-    pub fn new(arguments: Vec<Input>, column: Option<&'a str>, fault: &mut dyn FnMut(Error)) -> Batches<'a> {
-        let mut inputs = Batches { pending: VecDeque::new(), carried: Vec::new(), column };
+    pub fn new(arguments: Vec<Input>, reading: Reading<'a>, fault: &mut dyn FnMut(Error)) -> Batches<'a> {
+        let mut inputs = Batches { pending: VecDeque::new(), carried: Vec::new(), reading };
         for (number, argument) in (1..).zip(arguments) {
             let argument = match argument {
                 Input::File(path) => path,
@@ -43,7 +49,7 @@ impl<'a> Batches<'a> {
                     inputs.pending.push_back(Pending::Typed(Box::new(Record::of_text(
                         format!("argument {number}"),
                         &text,
-                        None,
+                        reading.clock(),
                     ))));
                     continue;
                 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Record, sheet::Sheet};
 use crate::{
     Error, Result,
-    fen::looks_like_position,
+    fen::{Clock, looks_like_position},
     input::{Line, Lines, decode},
 };
 
@@ -15,7 +15,22 @@ const MAX_LINE: usize = 1 << 20;
 /// The lines looked at to tell a spreadsheet's shape, and the most that one quoted cell may span.
 const LOOKAHEAD: usize = 100;
 
+/// What the user has said of the files.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    /// The column that holds the positions.
+    pub column: Option<&'a str>,
+    pub overrides_clocks: bool,
+}
+
+impl Reading<'_> {
+    pub fn clock(self) -> Clock<'static> {
+        if self.overrides_clocks { Clock::Overridden } else { Clock::Unstated }
+    }
+}
+
 pub(crate) struct PositionFile {
+    clock: Clock<'static>,
     lines: Lines,
     /// Lines read but not yet used, with their numbers.
     ahead: VecDeque<(u64, Result<String>)>,
@@ -27,18 +42,21 @@ pub(crate) struct PositionFile {
 enum Raw {
     Text(String),
     Cells(Vec<String>),
+    /// A line of JSON.
+    Object(String),
     Unreadable(Error),
 }
 
 impl PositionFile {
-    pub fn new(lines: Lines, column: Option<&str>) -> Result<PositionFile> {
-        let mut file = PositionFile { lines, ahead: VecDeque::new(), sheet: None, ended: false };
+    pub fn new(lines: Lines, reading: Reading) -> Result<PositionFile> {
+        let mut file =
+            PositionFile { clock: reading.clock(), lines, ahead: VecDeque::new(), sheet: None, ended: false };
         file.look_ahead(LOOKAHEAD);
         let first: Vec<_> = file.ahead.iter().map(|(_, line)| line.as_deref().unwrap_or_default()).collect();
         if first.iter().any(|line| line.starts_with("[Event ")) {
             return Err(Error::io(&file.lines.name, "this is PGN; `halfmove games` reads that"));
         }
-        file.sheet = Sheet::recognize(&first, column).map_err(|error| Error::io(&file.lines.name, error))?;
+        file.sheet = Sheet::recognize(&first, reading.column).map_err(|error| Error::io(&file.lines.name, error))?;
         file.ahead.drain(..file.sheet.as_ref().map_or(0, |sheet| sheet.preamble));
         Ok(file)
     }
@@ -78,7 +96,8 @@ impl PositionFile {
         };
         for joined in 0..LOOKAHEAD {
             let Some(sheet) = &mut self.sheet else { return Some((number, Raw::Text(text))) };
-            if let Some(cells) = sheet.splitter.cells(&text) {
+            let Some(splitter) = &mut sheet.splitter else { return Some((number, Raw::Object(text))) };
+            if let Some(cells) = splitter.cells(&text) {
                 self.ahead.drain(..joined);
                 return Some((number, Raw::Cells(cells)));
             }
@@ -98,16 +117,20 @@ impl PositionFile {
     /// The records of up to `lines` more lines; `None` at the end of the file.
     pub fn next_records(&mut self, lines: usize) -> Option<Vec<Record>> {
         let raw: Vec<_> = std::iter::from_fn(|| self.next_raw()).take(lines).collect();
-        let (name, sheet) = (&self.lines.name, self.sheet.as_ref());
+        let (name, sheet, clock) = (&self.lines.name, self.sheet.as_ref(), self.clock);
         let parse = |(number, raw): (u64, Raw)| {
             let place = format!("{name}:{number}");
             match raw {
-                Raw::Cells(cells) => sheet?.record(place, &cells),
+                Raw::Cells(cells) => sheet?.record(place, &cells, clock),
+                Raw::Object(text) => match sheet?.cells_of_object(&text) {
+                    Ok(cells) => sheet?.record(place, &cells, clock),
+                    Err(error) => Some(Record::new(place, &text, Err(error))),
+                },
                 Raw::Unreadable(error) => Some(Record::new(place, "", Err(error))),
                 Raw::Text(text) => {
                     let line = text.trim_matches(|c: char| c.is_whitespace() || c == ',');
                     let is_comment = ["#", "//", ";", "%"].iter().any(|mark| line.starts_with(mark));
-                    (!line.is_empty() && !is_comment).then(|| Record::of_text(place, &text, None))
+                    (!line.is_empty() && !is_comment).then(|| Record::of_text(place, &text, clock))
                 }
             }
         };

@@ -2,17 +2,19 @@
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use super::Record;
+use serde_json::{Map, Value};
+
+use super::{Record, check::EXPECTATIONS};
 use crate::{
     Result,
     error::invalid,
-    fen::{counter, looks_like_position, starts_with_position},
+    fen::{Clock, counter, looks_like_position, names_the_clock, starts_with_position},
 };
 
 const POSITION_NAMES: [&str; 3] = ["fen", "epd", "position"];
 
-const CLOCK_NAMES: [&str; 8] =
-    ["hmvc", "halfmove clock", "clock", "clock plies", "halfmove", "halfmoves", "rule 50", "halfmove counter"];
+/// A number past this, in a column without a name, is a rating or the like and no clock.
+const LIKELY_CLOCKS: u32 = 300;
 
 pub(crate) struct Splitter(Reader);
 
@@ -41,14 +43,20 @@ impl Splitter {
 }
 
 pub(super) struct Sheet {
-    pub splitter: Splitter,
+    /// `None` for JSON Lines.
+    pub splitter: Option<Splitter>,
     /// How many lines come before the data.
     pub preamble: usize,
     pub names: Vec<String>,
     position: usize,
     id: Option<usize>,
     clock: Option<usize>,
-    verdict: Option<usize>,
+    /// The opcode that each column of expectations stands for.
+    expected: Vec<(&'static str, usize)>,
+}
+
+fn object(line: &str) -> Result<Map<String, Value>> {
+    serde_json::from_str(line).or_else(|error| invalid!("this is not JSON Lines, with one object a line ({error})"))
 }
 
 fn named(names: &[String], wanted: &[&str]) -> Option<usize> {
@@ -59,6 +67,10 @@ fn named(names: &[String], wanted: &[&str]) -> Option<usize> {
 impl Sheet {
     /// The sheet that these first lines of a file begin, unless they are plain lines of FEN or EPD.
     pub fn recognize(lines: &[&str], chosen_column: Option<&str>) -> Result<Option<Sheet>> {
+        let start: String = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace()).take(2).collect();
+        if start == "{\"" || start == "[{" {
+            return Sheet::of_objects(lines, chosen_column).map(Some);
+        }
         let mut sheets = Vec::new();
         for delimiter in [b'\t', b',', b';', b'|'] {
             let mut splitter = Splitter::new(delimiter);
@@ -112,26 +124,84 @@ impl Sheet {
         let Some((_, splitter, preamble, names, columns)) = sheets.into_iter().rev().max_by_key(|sheet| sheet.0) else {
             return Ok(None);
         };
+        Sheet::new(Some(splitter), preamble, names, &columns, chosen_column).map(Some)
+    }
+
+    fn of_objects(lines: &[&str], chosen_column: Option<&str>) -> Result<Sheet> {
+        let objects: Vec<_> = lines.iter().filter(|line| !line.trim().is_empty()).map(|line| object(line)).collect();
+        if let Some(Err(error)) = objects.first().filter(|_| objects.iter().all(Result::is_err)) {
+            return Err(error.clone());
+        }
+        let (mut names, mut columns) = (Vec::new(), Vec::new());
+        for (key, value) in objects.iter().flatten().flatten() {
+            let at = names.iter().position(|name| name == key).unwrap_or(names.len());
+            names.extend((at == names.len()).then(|| key.clone()));
+            columns.extend((value.as_str().is_some_and(starts_with_position) && !columns.contains(&at)).then_some(at));
+        }
+        Sheet::new(None, 0, names, &columns, chosen_column)
+    }
+
+    /// `columns` are those that hold positions.
+    fn new(
+        splitter: Option<Splitter>,
+        preamble: usize,
+        names: Vec<String>,
+        columns: &[usize],
+        chosen_column: Option<&str>,
+    ) -> Result<Sheet> {
         let by_name = named(&names, &POSITION_NAMES).filter(|column| columns.is_empty() || columns.contains(column));
-        let position = match (chosen_column, by_name, &columns[..]) {
+        let position = match (chosen_column, by_name, columns) {
             (Some(chosen), ..) => {
                 named(&names, &[chosen]).map_or_else(|| invalid!("no column is named `{chosen}`"), Ok)?
             }
             (None, Some(column), _) | (None, None, &[column]) => column,
+            (None, None, []) => invalid!("no column holds positions"),
             _ => invalid!(
                 "columns {} all hold positions; choose one with --column",
                 crate::error::list(columns.iter().map(|&at| &names[at]))
             ),
         };
-        Ok(Some(Sheet {
+        // Our own tables say which limit their verdicts assume.
+        let codes = EXPECTATIONS.into_iter().chain(["limit"]);
+        Ok(Sheet {
             id: named(&names, &["id"]),
-            clock: named(&names, &CLOCK_NAMES),
-            verdict: named(&names, &["verdict"]),
+            // A plain `clock` may be the time left, so any other name goes first.
+            clock: (0..names.len())
+                .filter(|&at| names_the_clock(&names[at]))
+                .min_by_key(|&at| names[at].eq_ignore_ascii_case("clock")),
+            expected: codes.filter_map(|code| Some((code, named(&names, &[code])?))).collect(),
             splitter,
             preamble,
             names,
             position,
-        }))
+        })
+    }
+
+    /// A line of JSON as the cells of a row.
+    pub fn cells_of_object(&self, line: &str) -> Result<Vec<String>> {
+        let object = if line.trim().is_empty() { Map::new() } else { object(line)? };
+        if let Some(key) = object.keys().find(|key| !self.names.contains(key) && names_the_clock(key)) {
+            invalid!("the first lines have no `{key}`; give it on every line");
+        }
+        let cell = |name| match object.get(name) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(text)) => text.trim().into(),
+            Some(other) => other.to_string(),
+        };
+        Ok(self.names.iter().map(cell).collect())
+    }
+
+    fn clock_in<'a>(&'a self, cells: &'a [String]) -> Clock<'a> {
+        let could_be = |&at: &usize| {
+            self.names.get(at).is_none_or(|name| name.starts_with("column_"))
+                && counter(&cells[at]).is_ok_and(|number| number <= LIKELY_CLOCKS)
+        };
+        match self.clock {
+            Some(at) => Clock::Column(&self.names[at], cells.get(at).map_or("", String::as_str)),
+            None => {
+                (self.position + 1..cells.len()).find(could_be).map_or(Clock::Unstated, |at| Clock::Unnamed(&cells[at]))
+            }
+        }
     }
 
     /// The columns that are carried through to the output.
@@ -140,20 +210,22 @@ impl Sheet {
     }
 
     /// The record in a row, unless the row is empty, a comment or the header again.
-    pub fn record(&self, place: String, cells: &[String]) -> Option<Record> {
+    pub fn record(&self, place: String, cells: &[String], clock: Clock) -> Option<Record> {
         let text = cells.get(self.position).map_or("", String::as_str);
         let is_comment = cells.first().is_some_and(|cell| cell.starts_with('#')) && !starts_with_position(text);
         if cells.iter().all(String::is_empty) || is_comment || text.eq_ignore_ascii_case(&self.names[self.position]) {
             return None;
         }
         let cell = |column: Option<usize>| cells.get(column?).filter(|cell| !cell.is_empty()).cloned();
-        let mut record = Record::of_text(place, text, cell(self.clock).as_deref());
+        let clock = if let Clock::Overridden = clock { clock } else { self.clock_in(cells) };
+        let mut record = Record::of_text(place, text, clock);
         if text.is_empty() {
             record.position =
                 Err(crate::Error::Invalid(format!("nothing in the column `{}`", self.names[self.position])));
         }
         record.notes.id = cell(self.id).or(record.notes.id);
-        record.notes.verdict = cell(self.verdict).or(record.notes.verdict);
+        let expected = self.expected.iter().filter_map(|&(code, column)| Some((code.into(), cell(Some(column))?)));
+        record.notes.operations.extend(expected);
         record.carried = self.carried().map(|column| cells.get(column).cloned().unwrap_or_default()).collect();
         Some(record)
     }

@@ -1,17 +1,11 @@
 //! The result of `claim`.
 
-use shakmaty::Position;
-
 use super::{
     Frame, Output, Page,
     page::Diagram,
     text::{headline, wrapped},
 };
-use crate::{
-    Result,
-    error::list,
-    rules::{Ruling, TimeControl},
-};
+use crate::{Result, error::list, rules::Ruling};
 
 /// `instead` is a claim that would be valid, in words; `claimant`, who claims and how.
 pub(crate) fn write(
@@ -19,14 +13,11 @@ pub(crate) fn write(
     ruling: &Ruling,
     claimant: &str,
     instead: Option<String>,
-    control: Option<TimeControl>,
+    penalty: Option<String>,
 ) -> Result<()> {
     let claim = ruling.claim;
     let outcome = if ruling.valid { "is valid, and the game is drawn" } else { "is wrong" };
     let lead = format!("{claimant}, on the ground of {}, {outcome} (Article {}).", ruling.ground(), claim.article());
-    let declared = if claim.declared.is_some() { " The declared move must be played." } else { "" };
-    let penalty = (!ruling.valid && !ruling.position().legal_moves().is_empty())
-        .then(|| format!("The opponent gets {}, and play goes on.{declared}", TimeControl::penalty(control)));
     let paragraphs: Vec<_> = [Some(ruling.reason()), penalty.clone(), instead.clone()].into_iter().flatten().collect();
     out.table("claim", || {
         (Frame::of(&[ruling])

@@ -8,6 +8,7 @@ pub(crate) mod fortress;
 mod frame;
 pub(crate) mod games;
 pub(crate) mod lesson;
+mod manifest;
 mod output;
 mod page;
 mod pgn;
@@ -15,7 +16,9 @@ pub(crate) mod probe;
 pub(crate) mod survey;
 mod text;
 
+pub(crate) use folder::Intent;
 pub(crate) use frame::Frame;
+pub(crate) use manifest::is_result;
 pub(crate) use output::{Format, Output};
 pub(crate) use page::Page;
 pub(crate) use text::{TextTable, bytes, counted, grouped, headline, printable, sources};

@@ -10,7 +10,7 @@ use std::{
 use polars::prelude::{Column, CsvWriter, DataFrame, JsonFormat, JsonWriter, SerWriter};
 use rayon::prelude::*;
 
-use super::{Page, TextTable, charts::png, folder::Folder};
+use super::{Intent, Page, TextTable, charts::png, folder::Folder};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -37,8 +37,8 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub fn new(format: Format, printed: Option<String>, folder: Option<&Path>) -> Result<Output> {
-        let folder = folder.map(Folder::create).transpose()?;
+    pub fn new(format: Format, printed: Option<String>, folder: Option<(&Path, Intent)>) -> Result<Output> {
+        let folder = folder.map(|(path, intent)| Folder::create(path, intent)).transpose()?;
         Ok(Output {
             format,
             printed,
@@ -69,6 +69,10 @@ impl Output {
 
     pub fn prints(&self, name: &str) -> bool {
         self.printed.as_deref() == Some(name) && self.format != Format::Epd
+    }
+
+    pub fn wants_epd(&self) -> bool {
+        self.prints_epd() || self.has_folder()
     }
 
     pub fn prints_epd(&self) -> bool {
@@ -145,6 +149,11 @@ impl Output {
             folder.append(&format!("{name}.png"), &picture.map_err(|error| Error::io(name, error))?)?;
         }
         folder.append("report.html", page.to_string().as_bytes())
+    }
+
+    /// Leaves the folder as it was, for a run that has no result.
+    pub fn discard(&mut self) {
+        self.folder = None;
     }
 
     /// Gives the folder's files their names. Returns the folder, if there is one.

@@ -39,10 +39,10 @@ impl Movetext {
 
     /// `commands` are such as `[%csl Ge4]`; `text` may be a user's, and cannot close the comment or add one.
     pub fn comment(&mut self, commands: &[String], text: &str) -> &mut Self {
-        self.word("{").words.extend_from_slice(commands);
         let text = printable(text).replace(['{', '['], "(").replace(['}', ']'], ")").replace('%', " percent");
-        self.words.extend(text.split_whitespace().map(Into::into));
-        self.word("}")
+        let words: Vec<_> = commands.iter().map(String::as_str).chain(text.split_whitespace()).collect();
+        // Lichess keeps a line break inside a comment, so a comment is never broken.
+        self.word(&format!("{{ {} }}", words.join(" ")))
     }
 
     /// All on one line.

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{History, Limit, after, numbered};
+use super::{History, Innovation, Laws, Limit, TimeControl, after, numbered};
 use crate::error::list;
 
 /// A rule under which the player on move may claim.
@@ -136,7 +136,7 @@ pub(crate) struct Ruling {
     pub look_alikes: Vec<(usize, Difference)>,
     limit: Limit,
     /// The game, with the declared move if there is one.
-    played: History,
+    pub played: History,
 }
 
 impl Ruling {
@@ -147,6 +147,14 @@ impl Ruling {
     /// The rule, as a sentence names it.
     pub fn ground(&self) -> String {
         if self.claim.rule == ClaimRule::Threefold { "threefold repetition".into() } else { self.limit.rule_name() }
+    }
+
+    /// What a wrong claim costs, if the game is not over.
+    pub fn penalty(&self, control: Option<TimeControl>, laws: Laws) -> String {
+        let who =
+            if laws.have(Innovation::PresentEdition) { "The opponent" } else { "Under today's Laws the opponent" };
+        let declared = if self.claim.declared.is_some() { " The declared move must be played." } else { "" };
+        format!("{who} gets {}, and play goes on.{declared}", TimeControl::penalty(control))
     }
 
     fn moment(&self, ply: usize) -> String {

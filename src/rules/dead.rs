@@ -1,4 +1,4 @@
-//! Dead positions (Article 5.2.2). What is declared dead here is dead; some dead positions are missed.
+//! Dead positions (Article 5.2.2), and sides that cannot mate. What is declared dead here is dead; some dead positions are missed.
 
 use shakmaty::{Bitboard, Chess, Color, Piece, Position, Role, Square, attacks};
 
@@ -9,9 +9,18 @@ const POSITIONS: u32 = 2000;
 
 /// Whether no series of legal moves leads to mate.
 pub(crate) fn is_dead(position: &Chess) -> bool {
+    none_can_mate(position, &Color::ALL)
+}
+
+/// Whether no series of legal moves lets `side` give mate (Articles 5.1.2 and 6.9).
+pub(crate) fn cannot_mate(position: &Chess, side: Color) -> bool {
+    none_can_mate(position, &[side])
+}
+
+fn none_can_mate(position: &Chess, sides: &[Color]) -> bool {
     // With many men and many moves, play cannot be forced to an end within the search's depth.
-    let cramped = || position.board().occupied().count() <= 8 || position.legal_moves().len() <= 8;
-    if cramped() { every_line_dies(position, DEPTH, &mut { POSITIONS }) } else { is_walled(position) }
+    let cramped = position.board().occupied().count() <= 8 || position.legal_moves().len() <= 8;
+    every_line_dies(position, sides, if cramped { DEPTH } else { 0 }, &mut { POSITIONS })
 }
 
 /// Dead as it stands, and not only because of what forced play leads to.
@@ -19,20 +28,20 @@ pub(crate) fn is_plainly_dead(position: &Chess) -> bool {
     position.is_insufficient_material() || is_walled(position)
 }
 
-fn every_line_dies(position: &Chess, depth: u32, budget: &mut u32) -> bool {
-    if position.is_insufficient_material() {
+fn every_line_dies(position: &Chess, sides: &[Color], depth: u32, budget: &mut u32) -> bool {
+    if sides.iter().all(|&side| position.has_insufficient_material(side)) {
         return true;
     }
     let moves = position.legal_moves();
     if moves.is_empty() {
-        return !position.is_check();
+        return !(position.is_check() && sides.contains(&!position.turn()));
     } else if is_walled(position) {
         return true;
     } else if depth == 0 || *budget == 0 {
         return false;
     }
     *budget -= 1;
-    moves.into_iter().all(|step| every_line_dies(&after(position, step), depth - 1, budget))
+    moves.into_iter().all(|step| every_line_dies(&after(position, step), sides, depth - 1, budget))
 }
 
 /// Whether no pawn can ever move or be taken, and no king ever be checked.

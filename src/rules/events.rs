@@ -2,7 +2,7 @@
 
 use shakmaty::Position;
 
-use super::{History, Limit, Limits, SEVENTY_FIVE_MOVES, is_dead};
+use super::{History, Innovation, Laws, Limit, Limits, SEVENTY_FIVE_MOVES, is_dead};
 use crate::Material;
 
 /// The first ply at which each draw rule is met.
@@ -23,22 +23,6 @@ pub struct Events {
     pub(crate) twofold: Option<usize>,
     /// The same position on five consecutive alternate moves.
     fivefold_in_a_row: Option<usize>,
-}
-
-/// When a game was played. Unknown parts count as early, so that no later rule is held against it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Date(u32, u32);
-
-impl Date {
-    /// Reads `2017.06.21` and its like, or `21.06.2017` for its year alone. A game without a year is taken as played today.
-    pub fn of_tag(tag: &str) -> Date {
-        let fields: Vec<_> = tag.trim().split(['.', '-', '/']).collect();
-        let year = |field: &str| field.parse().ok().filter(|_| field.len() == 4);
-        match year(fields[0]) {
-            Some(year) => Date(year, fields.get(1).and_then(|month| month.parse().ok()).unwrap_or(1)),
-            None => Date(fields.last().and_then(|last| year(last)).unwrap_or(u32::MAX), 1),
-        }
-    }
 }
 
 impl Events {
@@ -65,28 +49,28 @@ impl Events {
     }
 
     /// The ply at which the game was drawn without a claim, and by which rule.
-    /// With `no_claims`, threefold and the move limit end it too. A limit above 75 moves sets that rule aside.
+    /// With `no_claims`, threefold and the move limit end it too.
     pub(crate) fn automatic_draw(
         &self,
         history: &History,
         limits: &Limits,
-        date: Date,
+        laws: Laws,
         no_claims: bool,
     ) -> Option<(usize, &'static str)> {
-        let limit = |ply: usize| limits.of(Material::of(history.positions()[ply].board())).plies();
-        let seventy_five = self.seventy_five.filter(|&ply| limit(ply) <= SEVENTY_FIVE_MOVES);
+        let limit = |ply: usize| limits.of(Material::of(history.positions()[ply].board()));
+        let seventy_five = self.seventy_five.filter(|&ply| limit(ply).ends_the_game_at(SEVENTY_FIVE_MOVES));
         let is_due = |&ply: &usize| {
             let position = &history.positions()[ply];
             position.halfmoves() >= limits.least().plies()
-                && position.halfmoves() >= limit(ply)
+                && position.halfmoves() >= limit(ply).plies()
                 && !position.legal_moves().is_empty()
         };
         let out_of_moves = (0..=history.plies()).take_while(|_| no_claims).find(is_due);
-        let fivefold = if date >= Date(2017, 7) { self.fivefold } else { self.fivefold_in_a_row };
+        let fivefold = if laws.have(Innovation::ScatteredFivefold) { self.fivefold } else { self.fivefold_in_a_row };
         [
-            (self.dead, date >= Date(1997, 7), "a dead position (Article 5.2.2)"),
-            (fivefold, date >= Date(2014, 7), "fivefold repetition (Article 9.6.1)"),
-            (seventy_five, date >= Date(2014, 7), "seventy-five moves (Article 9.6.2)"),
+            (self.dead, laws.have(Innovation::DeadPositions), "a dead position (Article 5.2.2)"),
+            (fivefold, laws.have(Innovation::AutomaticDraws), "fivefold repetition (Article 9.6.1)"),
+            (seventy_five, laws.have(Innovation::AutomaticDraws), "seventy-five moves (Article 9.6.2)"),
             (self.threefold, no_claims, "threefold repetition"),
             (out_of_moves, no_claims, "the move limit"),
         ]

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, num::NonZeroU16, str::FromStr};
 
+use super::SEVENTY_FIVE_MOVES;
 use crate::{Error, Material, Result, error::invalid};
 
 /// Far above the longest phase of any endgame of seven men.
@@ -34,6 +35,11 @@ impl Limit {
             Limit::Moves(moves) => 2 * u32::from(moves.get()),
             Limit::None => u32::MAX,
         }
+    }
+
+    /// Whether the game is drawn at `clock` without a claim (Article 9.6.2). A limit above 75 moves sets that rule aside.
+    pub(crate) fn ends_the_game_at(self, clock: u32) -> bool {
+        (self.plies()..=clock).contains(&SEVENTY_FIVE_MOVES)
     }
 
     /// The limit as a sentence names it.

@@ -4,20 +4,21 @@ mod claim;
 mod dead;
 mod events;
 mod history;
+mod laws;
 mod limit;
 mod moves;
 mod time_control;
 mod verdict;
 
 pub(crate) use claim::{Claim, ClaimRule, Ruling};
-pub(crate) use dead::{is_dead, is_plainly_dead};
-pub(crate) use events::Date;
+pub(crate) use dead::{cannot_mate, is_dead, is_plainly_dead};
 pub use events::Events;
 pub(crate) use history::History;
+pub(crate) use laws::{Date, Innovation, Laws};
 pub use limit::{Limit, Limits};
 pub(crate) use moves::{after, numbered, side_name};
 pub(crate) use time_control::TimeControl;
 pub use verdict::{Cause, Verdict};
 
 /// The clock at which a game is drawn without a claim (Article 9.6.2).
-pub(crate) const SEVENTY_FIVE_MOVES: u32 = 150;
+const SEVENTY_FIVE_MOVES: u32 = 150;

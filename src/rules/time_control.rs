@@ -9,16 +9,20 @@ pub(crate) enum TimeControl {
 }
 
 impl TimeControl {
-    /// Reads a PGN `TimeControl` tag such as `40/7200:3600` or `180+2`.
+    /// Reads a PGN `TimeControl` tag such as `40/7200:3600` or `180+2`, or a broadcast's `90+30`.
     pub fn of_tag(tag: &str) -> Option<TimeControl> {
-        let mut seconds = 0.0;
-        for (number, period) in tag.split(':').enumerate() {
+        let period = |period: &str| {
             let time = period.rsplit('/').next()?;
             let (base, increment) = time.split_once('+').unwrap_or((time, "0"));
-            // The Laws add sixty times the increment (A.1, B.1).
-            seconds +=
-                base.parse::<f64>().ok()? + if number == 0 { 60.0 * increment.parse::<f64>().ok()? } else { 0.0 };
-        }
+            Some((base.trim().parse::<f64>().ok()?, increment.trim().parse::<f64>().ok()?))
+        };
+        let periods = tag.split(':').map(period).collect::<Option<Vec<_>>>()?;
+        let (first, increment) = periods[0];
+        // The standard counts seconds. But nobody plays 90 seconds with 30 more a move, or gets a second period after so few.
+        let in_minutes = first <= 150.0 && (increment >= 10.0 || periods.len() > 1);
+        let base: f64 = periods.iter().map(|(base, _)| base).sum();
+        // The Laws add sixty times the increment (A.1, B.1).
+        let seconds = base * if in_minutes { 60.0 } else { 1.0 } + 60.0 * increment;
         Some(match seconds {
             ..=600.0 => TimeControl::Blitz,
             ..3600.0 => TimeControl::Rapid,
@@ -34,5 +38,17 @@ impl TimeControl {
             Some(TimeControl::Blitz) => "one minute (Articles 9.5.3 and B.3)",
             None => "two minutes (Article 9.5.3), or one in rapid and blitz (A.3, B.3)",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TimeControl::{self, *};
+
+    #[test]
+    fn broadcasts_count_minutes_and_servers_seconds() {
+        let tags = ["90+30", "40/120:60", "5400+30", "15+10", "900+10", "180+2", "90+0", "120+1", "10+0.05"];
+        let kinds = [Standard, Standard, Standard, Rapid, Rapid, Blitz, Blitz, Blitz, Blitz];
+        assert_eq!(tags.map(TimeControl::of_tag), kinds.map(Some));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Neg, str::FromStr};
 
-use super::{Limit, SEVENTY_FIVE_MOVES};
+use super::Limit;
 use crate::{Error, Result, error::invalid};
 
 /// The result with best play, for the side to move. Better verdicts sort later.
@@ -48,16 +48,21 @@ impl Verdict {
         if self.is_drawn_by_rule() { Verdict::Draw } else { self }
     }
 
+    /// From -2 for a loss to 2 for a win, as WDL files count.
+    pub(crate) fn wdl(self) -> i64 {
+        self as i64 - Verdict::Draw as i64
+    }
+
     /// 1 for a win in theory, -1 for a loss, 0 for a draw.
     pub(crate) fn sign(self) -> i64 {
-        (self as i64 - Verdict::Draw as i64).signum()
+        self.wdl().signum()
     }
 
     /// The verdict at `clock` of a position that has this one at clock 0, `plies` from zeroing.
     pub(crate) fn at_clock(self, plies: u32, clock: u32, limit: Limit) -> Verdict {
         let in_time = plies == 0 || clock.saturating_add(plies) <= limit.plies();
         // Only the player on move may claim, so a win in one stands until the game ends by itself.
-        let wins_at_once = plies == 1 && clock < SEVENTY_FIVE_MOVES;
+        let wins_at_once = plies == 1 && !limit.ends_the_game_at(clock);
         match self {
             Verdict::Win if !in_time && !wins_at_once => Verdict::CursedWin,
             Verdict::Loss if !in_time => Verdict::BlessedLoss,
@@ -126,5 +131,6 @@ mod tests {
     fn mate_and_a_win_in_one_outlast_the_clock() {
         assert_eq!([99, 100, 101, 200].map(|clock| Loss.at_clock(0, clock, Limit::FIFTY)), [Loss; 4]);
         assert_eq!([100, 149, 150].map(|clock| Win.at_clock(1, clock, Limit::FIFTY)), [Win, Win, CursedWin]);
+        assert_eq!([75, 76].map(|moves| Win.at_clock(1, 200, Limit::moves(moves))), [CursedWin, Win]);
     }
 }

@@ -4,22 +4,20 @@ use std::{
     fs::{self, File},
     io::{Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
-    sync::{Arc, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use shakmaty::Color;
-use ureq::{
-    Agent,
-    tls::{TlsConfig, TlsProvider},
-};
+use ureq::{Agent, http::Response};
 
-use super::{Metric, TableFile, TableName, official};
+use super::{Metric, TableFile, TableName, network, official};
 use crate::{Error, Result};
 
 pub(crate) const LICHESS: &str = "https://tablebase.lichess.ovh/tables/standard/";
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
+/// A server that asks for more patience than this is left alone.
+const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 
 /// How a mirror arranges its files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,8 +52,25 @@ pub(crate) trait Watcher {
     fn note(&self, message: String);
 }
 
+/// Why a file was not fetched, by what that says of the next.
+pub(crate) enum Failure {
+    /// The mirror lacks this file, and may have others.
+    Absent(Error),
+    Unlucky(Error),
+    /// No other file will fare better.
+    Hopeless(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Unlucky(error)
+    }
+}
+
 enum Setback {
-    NotFound,
+    NotFound(u16),
+    /// The mirror must not, or cannot, be asked again now.
+    Hopeless(String),
     /// Worth another try, after at least this long.
     Passing(String, Duration),
     Final(String),
@@ -80,32 +95,13 @@ pub(crate) struct Mirror {
 
 impl Mirror {
     /// `timeout` is how long the server may stay silent; `retries`, how often to try again without getting further.
-    pub fn new(base: &str, timeout: Duration, retries: u32) -> Mirror {
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, which public files do not need; it builds far faster"
-        )]
-        let tls = TlsConfig::builder()
-            .provider(TlsProvider::Rustls)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .http_status_as_error(false)
-            .user_agent(concat!("halfmove/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(Some(timeout))
-            .timeout_connect(Some(timeout))
-            .timeout_send_request(Some(timeout));
+    pub fn new(base: &str, timeout: Duration, retries: u32) -> Result<Mirror> {
         let mut arrangements = vec![Arrangement::Lichess, Arrangement::Sesse, Arrangement::Flat];
         if base.contains("sesse.net") {
             arrangements.swap(0, 1);
         }
-        Mirror {
-            base: format!("{}/", base.trim_end_matches('/')),
-            arrangements,
-            agent: config.build().into(),
-            timeout,
-            retries,
-        }
+        let base = format!("{}/", base.trim_end_matches('/'));
+        Ok(Mirror { agent: network::agent(&base, timeout)?, base, arrangements, timeout, retries })
     }
 
     pub fn url(&self, name: TableName) -> String {
@@ -113,9 +109,9 @@ impl Mirror {
     }
 
     /// Brings `name` into `folder`, going on from an earlier attempt and waiting for any other run that is at it.
-    pub fn fetch(&mut self, name: TableName, folder: &Path, watcher: &dyn Watcher) -> Result<PathBuf> {
+    pub fn fetch(&mut self, name: TableName, folder: &Path, watcher: &dyn Watcher) -> Result<PathBuf, Failure> {
         let (target, partial) = (folder.join(name.to_string()), folder.join(format!("{name}.part")));
-        let on_disk = |error| Error::io(&partial, error);
+        let on_disk = |error| Failure::from(Error::io(&partial, error));
         let mut file = loop {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&partial).map_err(on_disk)?;
@@ -139,7 +135,13 @@ impl Mirror {
         outcome.map(|()| target)
     }
 
-    fn complete(&mut self, name: TableName, file: &mut File, path: &Path, watcher: &dyn Watcher) -> Result<()> {
+    fn complete(
+        &mut self,
+        name: TableName,
+        file: &mut File,
+        path: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<(), Failure> {
         let (mut failures, mut not_found, mut furthest) = (0, 0, 0);
         let first_url = self.url(name);
         loop {
@@ -162,19 +164,22 @@ impl Mirror {
             furthest = furthest.max(reached);
             match checked {
                 Ok(()) => return Ok(()),
-                Err(Setback::NotFound) => {
+                Err(Setback::NotFound(status)) => {
                     self.arrangements.rotate_left(1);
                     (not_found, failures) = (not_found + 1, 0);
                     if not_found >= self.arrangements.len() {
-                        return Err(Error::io(first_url, "the mirror does not have this file (HTTP 404)"));
+                        let refused = if status == 403 { ", or refuses it" } else { "" };
+                        let cause = format!("the mirror does not have this file{refused} (HTTP {status})");
+                        return Err(Failure::Absent(Error::io(first_url, cause)));
                     }
                 }
                 Err(Setback::Passing(cause, wait)) if failures <= self.retries => {
-                    let wait = wait.max(Duration::from_millis(250 << failures.min(10))).min(LONGEST_WAIT);
+                    let wait = wait.max(Duration::from_millis(250 << failures.min(10)).min(LONGEST_BACK_OFF));
                     watcher.note(format!("{name}: {cause}; trying again in {:.1} s", wait.as_secs_f64()));
                     thread::sleep(wait);
                 }
-                Err(Setback::Passing(cause, _) | Setback::Final(cause)) => return Err(Error::io(url, cause)),
+                Err(Setback::Passing(cause, _) | Setback::Final(cause)) => return Err(Error::io(url, cause).into()),
+                Err(Setback::Hopeless(cause)) => return Err(Failure::Hopeless(Error::io(url, cause))),
             }
         }
     }
@@ -185,75 +190,72 @@ impl Mirror {
         if had > 0 {
             request = request.header("Range", format!("bytes={had}-"));
         }
-        // The client's timeouts are for a whole body, so a silent server is timed out from outside.
-        let (sender, events) = mpsc::sync_channel(4);
-        thread::spawn(move || {
-            transfer(request, had, &sender).unwrap_or_else(|setback| drop(sender.send(Err(setback))))
-        });
+        let response = request.call().map_err(|error| self.setback(error))?;
+        let mut length = had;
+        let restart =
+            |file: &mut File| file.set_len(0).and_then(|()| file.seek(SeekFrom::Start(0))).map_err(last_straw);
+        match response.status().as_u16() {
+            200 => length = restart(file)?,
+            206 if header(&response, "content-range").starts_with(&format!("bytes {had}-")) => {}
+            206 => return restart(file).and(Err(passing("the server sent another range than was asked for"))),
+            // Everything is here already; the check will tell.
+            416 => return Ok(()),
+            // S3 answers 403 for a key that does not exist, unless its bucket may be listed.
+            status @ (403 | 404 | 410) => return Err(Setback::NotFound(status)),
+            408 | 429 | 500..=599 => return Err(busy(&response)),
+            _ => return Err(last_straw(format_args!("HTTP {}", response.status()))),
+        }
         // Other builds differ in size from the official one, but not by this much.
         let too_much = official(name).map_or(u64::MAX, |(size, _)| 4 * size + (1 << 20));
-        let mut length = had;
-        loop {
-            match events.recv_timeout(self.timeout) {
-                Ok(Ok(Event::FromTheStart)) => {
-                    length = file.set_len(0).and_then(|()| file.seek(SeekFrom::Start(0))).map_err(last_straw)?
-                }
-                Ok(Ok(Event::Bytes(_))) if length > too_much => {
-                    file.set_len(0).map_err(last_straw)?;
-                    return Err(last_straw("the server sends far more than any build of this table holds"));
-                }
-                Ok(Ok(Event::Bytes(bytes))) => {
-                    file.write_all(&bytes).map_err(|error| last_straw(format_args!("cannot write {name}: {error}")))?;
-                    length += bytes.len() as u64;
-                    watcher.at(length);
-                }
-                Ok(Err(setback)) => return Err(setback),
-                Err(mpsc::RecvTimeoutError::Timeout) => {
-                    return Err(passing(format_args!("the server was silent for {} s", self.timeout.as_secs_f64())));
-                }
-                Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(()),
+        let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 18]);
+        while let read @ 1.. = body.read(&mut buffer).map_err(|error| self.setback(error.into()))? {
+            if length > too_much {
+                return restart(file)
+                    .and(Err(last_straw("the server sends far more than any build of this table holds")));
             }
+            file.write_all(&buffer[..read])
+                .map_err(|error| last_straw(format_args!("cannot write {name}: {error}")))?;
+            length += read as u64;
+            watcher.at(length);
+        }
+        Ok(())
+    }
+
+    fn setback(&self, error: ureq::Error) -> Setback {
+        let of_tls = match &error {
+            ureq::Error::Rustls(error) => Some(error),
+            ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
+            _ => None,
+        };
+        match (&error, of_tls) {
+            (_, Some(fault @ rustls::Error::InvalidCertificate(_))) => {
+                Setback::Hopeless(format!("{fault}; to trust another authority, name its certificate in SSL_CERT_FILE"))
+            }
+            (ureq::Error::BadUri(_) | ureq::Error::Http(_), _) => Setback::Hopeless(error.to_string()),
+            (ureq::Error::Timeout(_), _) => {
+                passing(format_args!("the server was silent for {} s", self.timeout.as_secs_f64()))
+            }
+            _ => passing(format_args!("the connection failed ({error})")),
         }
     }
 }
 
-enum Event {
-    /// The server ignored the range.
-    FromTheStart,
-    Bytes(Vec<u8>),
+fn header<'a, T>(response: &'a Response<T>, name: &str) -> &'a str {
+    response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().trim()
 }
 
-fn transfer(
-    request: ureq::RequestBuilder<ureq::typestate::WithoutBody>,
-    from: u64,
-    sender: &mpsc::SyncSender<Result<Event, Setback>>,
-) -> Result<(), Setback> {
-    let response = request.call().map_err(|error| match error {
-        ureq::Error::BadUri(_) | ureq::Error::Http(_) => last_straw(error),
-        _ => passing(error),
-    })?;
-    let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let send = |event| sender.send(Ok(event)).map_err(last_straw);
-    match response.status().as_u16() {
-        200 => send(Event::FromTheStart)?,
-        206 if header("content-range").starts_with(&format!("bytes {from}-")) => {}
-        206 => return send(Event::FromTheStart).and(Err(passing("the server sent another range than was asked for"))),
-        // Everything is here already; the check will tell.
-        416 => return Ok(()),
-        404 | 410 => return Err(Setback::NotFound),
-        408 | 429 | 500..=599 => {
-            return Err(Setback::Passing(
-                format!("HTTP {}", response.status()),
-                Duration::from_secs(header("retry-after").parse().unwrap_or(0)),
-            ));
-        }
-        _ => return Err(last_straw(format_args!("HTTP {}", response.status()))),
+/// `Retry-After` is seconds, or a date by the server's own clock (RFC 9110, 10.2.3).
+fn busy<T>(response: &Response<T>) -> Setback {
+    let date = |name| httpdate::parse_http_date(header(response, name)).ok();
+    let until_date = || date("retry-after")?.duration_since(date("date").unwrap_or_else(SystemTime::now)).ok();
+    let wait =
+        header(response, "retry-after").parse().ok().map(Duration::from_secs).or_else(until_date).unwrap_or_default();
+    let status = format!("HTTP {}", response.status());
+    if wait > LONGEST_WAIT {
+        return Setback::Hopeless(format!(
+            "{status}; the server asks to be left alone for {} minutes",
+            wait.as_secs().div_ceil(60)
+        ));
     }
-    let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 18]);
-    loop {
-        match body.read(&mut buffer).map_err(|error| passing(format_args!("the connection broke ({error})")))? {
-            0 => return Ok(()),
-            read => send(Event::Bytes(buffer[..read].to_vec()))?,
-        }
-    }
+    Setback::Passing(status, wait)
 }

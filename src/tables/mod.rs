@@ -3,6 +3,7 @@
 mod checksum;
 pub(crate) mod fetch;
 mod file;
+mod network;
 mod official;
 mod probe;
 mod search;
@@ -16,7 +17,7 @@ pub(crate) use file::TableFile;
 pub(crate) use official::official;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-pub(crate) use search::{data_folder, listed_folders};
+pub(crate) use search::{data_folder, listed_folders, split};
 use shakmaty::Chess;
 use shakmaty_syzygy::Tablebase;
 

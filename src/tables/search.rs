@@ -32,7 +32,7 @@ pub(super) fn default_folders() -> Vec<PathBuf> {
 }
 
 /// One path, or a list of them as in Stockfish's SyzygyPath.
-pub(super) fn split(list: &Path) -> Vec<PathBuf> {
+pub(crate) fn split(list: &Path) -> Vec<PathBuf> {
     if list.exists() {
         return vec![list.into()];
     }

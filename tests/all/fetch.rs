@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     fs,
     io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     process::Stdio,
     sync::{Arc, Mutex},
     thread,
@@ -22,6 +22,8 @@ enum Mischief {
     Cut,
     IgnoreRange,
     Status(u16),
+    /// 503, with these headers.
+    Busy(&'static str),
     Stall,
     Corrupt,
 }
@@ -36,32 +38,48 @@ struct Server {
 
 impl Server {
     fn start(folder: &'static str, script: &[Mischief]) -> Server {
+        Server::listen(folder, script, None)
+    }
+
+    fn listen(folder: &'static str, script: &[Mischief], tls: Option<Arc<rustls::ServerConfig>>) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Server {
-            url: format!("http://{}", listener.local_addr().unwrap()),
+            url: format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap()),
             script: Arc::new(Mutex::new(script.iter().copied().collect())),
             asked_from: Arc::default(),
         };
         let shared = server.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let server = shared.clone();
-                thread::spawn(move || server.serve(stream, folder));
+                let (server, tls) = (shared.clone(), tls.clone());
+                thread::spawn(move || match tls.map(|tls| rustls::ServerConnection::new(tls).unwrap()) {
+                    Some(tls) => server.serve(rustls::StreamOwned::new(tls, stream), folder),
+                    None => server.serve(stream, folder),
+                });
             }
         });
         server
     }
 
-    fn serve(&self, mut stream: TcpStream, folder: &str) -> std::io::Result<()> {
-        let mut reader = BufReader::new(stream.try_clone()?);
-        let mut head =
-            || reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect::<Vec<_>>();
-        let mut request = head();
+    fn serve(&self, stream: impl Read + Write, folder: &str) -> std::io::Result<()> {
+        let mut reader = BufReader::new(stream);
+        // As a SOCKS 5 proxy too, the server leads only to itself: a greeting, then a request for an IPv4 address.
+        if reader.fill_buf()?.first() == Some(&5) {
+            for (asked, answer) in [(3, &[5, 0][..]), (10, &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])] {
+                reader.read_exact(&mut vec![0; asked])?;
+                reader.get_mut().write_all(answer)?;
+            }
+        }
+        let head = |reader: &mut dyn BufRead| {
+            reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect::<Vec<_>>()
+        };
+        let mut request = head(&mut reader);
         // As a proxy, the server tunnels to itself.
         if request[0].starts_with("CONNECT") {
-            stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-            request = head();
+            reader.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+            request = head(&mut reader);
         }
+        let stream = reader.get_mut();
         let (directory, name) = request[0].split(' ').nth(1).unwrap().rsplit_once('/').unwrap();
         let range = request
             .iter()
@@ -71,7 +89,8 @@ impl Server {
                 && folder.is_empty() == directory.is_empty(),
             name,
         ) {
-            (false, _) => Mischief::Status(404),
+            // A flat mirror answers as an S3 bucket does.
+            (false, _) => Mischief::Status(if folder.is_empty() { 403 } else { 404 }),
             (true, FILE) => {
                 self.asked_from.lock().unwrap().push(range.unwrap_or(0));
                 self.script.lock().unwrap().pop_front().unwrap_or(Mischief::None)
@@ -84,6 +103,12 @@ impl Server {
                 return write!(
                     stream,
                     "HTTP/1.1 {code} No\r\nRetry-After: 0\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                );
+            }
+            (Mischief::Busy(headers), _) => {
+                return write!(
+                    stream,
+                    "HTTP/1.1 503 Busy\r\n{headers}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
                 );
             }
             (Mischief::IgnoreRange, _) | (_, None) => write!(stream, "HTTP/1.1 200 OK\r\n")?,
@@ -103,7 +128,7 @@ impl Server {
             Mischief::Corrupt => body[100] ^= 1,
             _ => {}
         }
-        stream.write_all(&body)?;
+        stream.write_all(&body).and_then(|()| stream.flush())?;
         if matches!(mischief, Mischief::Stall) {
             reader.read_line(&mut String::new())?;
         }
@@ -194,14 +219,60 @@ fn a_flat_mirror_serves_too_and_a_corrupt_file_is_replaced() {
 }
 
 #[test]
-fn a_proxy_is_used() {
-    let (desk, proxy) = (Desk::new(), Server::start("/3-4-5", &[]));
-    // Nothing listens at the mirror's own address.
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    Ran::of(
-        desk.command(&format!("tables fetch KRvK --into got --mirror http://{closed}")).env("HTTP_PROXY", &proxy.url),
-    )
-    .exits(0);
+fn the_proxy_of_the_mirrors_scheme_is_used() {
+    let server = Server::start("/3-4-5", &[]);
+    // Nothing listens at this address.
+    let closed = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let socks = server.url.replace("http", "socks5");
+    for (mirror, variables) in [
+        (&closed, [("HTTP_PROXY", &server.url), ("HTTPS_PROXY", &closed)]),
+        (&closed, [("ALL_PROXY", &socks), ("HTTPS_PROXY", &closed)]),
+        (&server.url, [("https_proxy", &closed), ("HTTPS_PROXY", &closed)]),
+        (&server.url, [("http_proxy", &closed), ("NO_PROXY", &"127.0.0.1".into())]),
+    ] {
+        let desk = Desk::new();
+        Ran::of(desk.command(&format!("tables fetch KRvK --into got --retries 0 --mirror {mirror}")).envs(variables))
+            .exits(0);
+        assert_complete(&desk);
+    }
+    Ran::of(Desk::new().command(&server.line("")).env("ALL_PROXY", "gopher://127.0.0.1")).exits(2).says("ALL_PROXY");
+}
+
+#[test]
+fn tls_trusts_the_systems_certificates_and_no_others() {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+    #[allow(deprecated, reason = "the client has this provider too")]
+    let tls = rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .with_safe_default_protocol_versions()
+        .unwrap();
+    let tls = tls
+        .with_no_client_auth()
+        .with_single_cert(vec![made.cert.der().clone()], made.signing_key.serialize_der().try_into().unwrap());
+    let (desk, server) = (Desk::new(), Server::listen("/3-4-5", &[Mischief::Cut], Some(Arc::new(tls.unwrap()))));
+    let refused = desk.run(&server.line("")).exits(2).says("SSL_CERT_FILE");
+    assert!(!refused.stderr.contains("trying again"), "{}", refused.stderr);
+    Ran::of(desk.command(&server.line("")).env("SSL_CERT_FILE", "nowhere.pem")).exits(2).says("nowhere.pem");
+    desk.write("authority.pem", made.cert.pem());
+    Ran::of(desk.command(&server.line("")).env("SSL_CERT_FILE", "authority.pem")).exits(0);
+    assert_complete(&desk);
+    assert_eq!(server.asked_from(), [0, 3000]);
+}
+
+#[test]
+fn retry_after_is_honoured_as_a_date_and_never_cut_short() {
+    let by_date = Mischief::Busy("Date: Sun, 06 Nov 1994 08:49:37 GMT\r\nRetry-After: Sun, 06 Nov 1994 08:49:39 GMT");
+    Desk::new().run(&Server::start("/3-4-5", &[by_date]).line("")).exits(0).says("trying again in 2.0 s");
+    let server = Server::start("/3-4-5", &[Mischief::Busy("Retry-After: 3600")]);
+    Desk::new().run(&server.line("")).exits(2).says("left alone for 60 minutes");
+    assert_eq!(server.asked_from(), [0]);
+}
+
+#[test]
+fn of_a_list_of_folders_the_first_is_filled() {
+    let desk = Desk::new().with_tables("other", &["KQvK"]);
+    let advice = desk.write("got/KRvK.rtbz", "").run("survey KRvK --tables got:other").exits(2).says("--into got");
+    assert!(!advice.stderr.contains("got:"));
+    desk.run(&format!("tables fetch KRvK --tables got:other --mirror {}", Server::start("", &[]).url)).exits(0);
     assert_complete(&desk);
 }
 

@@ -4,13 +4,13 @@ use std::io::Write;
 
 use crate::command::{Desk, FAMOUS, cells, column, rows};
 
-const SHUFFLE: &str = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8";
+pub const SHUFFLE: &str = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8";
 
-fn from(fen: &str, moves: &str) -> String {
+pub fn from(fen: &str, moves: &str) -> String {
     format!("[FEN \"{fen}\"]\n\n{moves}\n")
 }
 
-fn findings(pgn: &str, options: &str) -> Vec<String> {
+pub fn findings(pgn: &str, options: &str) -> Vec<String> {
     column(
         &Desk::new().write("g.pgn", pgn).rows(&format!("games g.pgn --print findings {options}")),
         "ply kind color better_move",
@@ -54,7 +54,7 @@ fn each_kind_of_finding() {
     assert!(matches!(&findings(&shuffling, "")[..], [only] if only.starts_with("7,repetition-allowed,white,")));
     assert_eq!(findings("1. f3 e5 2. g4 Qh4# 1-0", ""), ["4,wrong-result,white,"]);
     assert_eq!(
-        findings(&from("4k3/8/8/p2p2p1/P2P2P1/8/8/4K3 w - - 0 1", "1. Kd2 1/2-1/2"), ""),
+        findings(&from("4k3/8/8/p2p2p1/P2P2P1/8/8/4K3 w - - 0 1", "1. Kd2 1/2-1/2"), "--laws 2023"),
         ["0,past-automatic-draw,,"]
     );
     assert_eq!(findings(&format!("{SHUFFLE} 5. e4 1/2-1/2"), "--automatic"), ["8,past-automatic-draw,,"]);
@@ -241,4 +241,62 @@ fn a_check_that_lacks_its_tables_has_failed() {
     desk.write("g.pgn", from("4k3/7r/8/8/8/8/P7/R3K3 w", "1. a4 *"));
     desk.run("games g.pgn --fail-on win-thrown").exits(1).says("KRPvKR");
     desk.run("games g.pgn --fail-on wrong-result").exits(0);
+}
+
+#[test]
+fn other_languages_piece_letters_are_read() {
+    let english =
+        "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. O-O Qe7 5. Re1 Kd8 6. d4 f5 7. exf5 g6 8. fxg6 b6 9. gxh7 a5 10. hxg8=N *";
+    let in_letters = |letters: [&str; 5]| -> String {
+        english.chars().map(|c| "KQRBN".find(c).map_or(c.to_string(), |at| letters[at].into())).collect()
+    };
+    let russian = in_letters(["Кр", "Ф", "Л", "С", "К"]);
+    let forms = [
+        in_letters(["K", "D", "T", "L", "S"]).into_bytes(),
+        in_letters(["R", "D", "T", "F", "C"]).into_bytes(),
+        in_letters(["R", "D", "T", "A", "C"]).into_bytes(),
+        in_letters(["K", "V", "B", "F", "H"]).into_bytes(),
+        encoding_rs::WINDOWS_1251.encode(&format!("[Event \"Первенство города\"]\n{russian}")).0.into_owned(),
+        russian.into_bytes(),
+    ];
+    for form in forms {
+        let read = column(&Desk::new().write("g.pgn", &form).rows("games g.pgn"), "plies error");
+        assert_eq!(read, ["19,"], "{}", String::from_utf8_lossy(&form));
+    }
+    assert_eq!(findings(&from("3k4/4r3/3K4/3B4/8/8/8/5R2 w", "1. Tf2 *"), ""), ["1,win-thrown,white,Rf8+"]);
+    let refusal = |pgn: &str| Desk::new().write("g.pgn", pgn).run("games g.pgn").exits(2);
+    refusal("1. e4 e5 2. Zf3 *").says("the piece letters may be the cause");
+    refusal("1. e4 e5 2. Sf3 Sc6 3. Lb6 *").says("may be German or Scandinavian, but then 3.Lb6 is not legal");
+    // In French this slip would be a king's move.
+    refusal("1. e4 e5 2. Re2 *").says("2.Re2 is not legal");
+}
+
+#[test]
+fn a_game_that_is_cut_between_moves_is_not_taken_as_whole() {
+    let game =
+        |tags: &str, moves| format!("[Result \"1/2-1/2\"]\n{tags}{}", from("3k4/4r3/3K4/3B4/8/8/8/5R2 w", moves));
+    let desk = Desk::new();
+    let ran = desk.write("g.pgn", game("", "1. Rf8+")).run("games g.pgn --format json").exits(2);
+    assert_eq!(column(&ran.says("g.pgn:4: the moves stop without a result").rows(), "plies findings"), ["1,0"]);
+    assert_eq!(findings(&game("[PlyCount \"1\"]\n", "1. Rf8+"), ""), ["1,drawn-while-winning,white,"]);
+    desk.write("g.pgn", game("[PlyCount \"9\"]\n", "1. Rf8+") + "\n[Event \"next\"]\n*").run("games g.pgn").exits(2);
+}
+
+#[test]
+fn players_are_found_as_people_type_them_and_files_in_folders() {
+    let desk = Desk::new();
+    desk.write("club/a.pgn", "[White \"Müller, Karsten\"]\n[Black \"Smith\"]\n1. e4 *")
+        .write("club/autumn/b.PGN", "[White \"Jones\"]\n[Black \"Mueller, K.\"]\n1. d4 *")
+        .write("club/notes.txt", "not a game")
+        .write("club/.hidden.pgn", "nor this");
+    assert_eq!(column(&desk.rows("games club --player Muller"), "file"), ["club/a.pgn", "club/autumn/b.PGN"]);
+    assert_eq!(desk.rows("games club --player 'karsten müller'").len(), 1);
+    desk.run("games club --player Smyth").exits(2).says("the nearest are `Smith`");
+    // A folder's earlier results are no games of its own.
+    desk.write("club/c.pgn", from("3k4/4r3/3K4/3B4/8/8/8/5R2 w", "1. Rf2 *"));
+    for _ in 0..2 {
+        assert_eq!(desk.rows("games club --out club/audit").len(), 3);
+    }
+    desk.run("lesson club --out homework").exits(0).says("1 exercise");
+    desk.write("empty/notes.txt", "").run("games empty").exits(2).says("holds no .pgn file");
 }

@@ -69,7 +69,7 @@ impl Checker {
         let (tags, movetext) = chapter.split_once("\n\n").unwrap();
         assert!(["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"].iter().all(|tag| tags.contains(tag)), "{tags}");
         let start = parse_position(tags.split_once("[FEN ").unwrap().1).unwrap();
-        let is_question = !movetext.contains("$1");
+        let is_question = movetext.contains("{ Yes.") || movetext.contains("{ No.");
         let (mut line, mut outer) = (vec![start.clone()], Vec::new());
         let mut words = movetext.split_whitespace();
         while let Some(word) = words.next() {
@@ -78,6 +78,7 @@ impl Checker {
                     let comment = words.by_ref().take_while(|&word| word != "}").collect::<Vec<_>>().join(" ");
                     assert!(comment.matches("[%csl").count() <= 1 && comment.matches("[%cal").count() <= 1);
                     match &line[..] {
+                        _ if comment.contains("The line ends with") => {}
                         [.., before, after] if !is_question => self.confirm(&comment, before, after),
                         [_] => assert_eq!(
                             comment.contains("to move and win"),
@@ -89,7 +90,11 @@ impl Checker {
                 }
                 "(" => outer.push(std::mem::replace(&mut line, vec![start.clone()])),
                 ")" | "*" => {
-                    assert!(is_question || line.len() % 2 == 0, "a line ends on the student's move: {movetext}");
+                    // Lichess shows the side that is to move at the end of the main line.
+                    assert!(
+                        is_question || (line.last().unwrap().turn() == start.turn()) == (word == "*"),
+                        "{movetext}"
+                    );
                     line = outer.pop().unwrap_or_default();
                 }
                 "$1" | "$2" => {

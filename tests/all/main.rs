@@ -2,10 +2,12 @@
 
 mod command;
 mod docs;
+mod endings;
 mod fetch;
 mod find;
 mod fuzz;
 mod games;
+mod laws;
 mod lessons;
 mod output;
 mod probe;

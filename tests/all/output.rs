@@ -89,3 +89,67 @@ fn every_help_has_examples_and_the_manual_has_every_command() {
     }
     desk.run("completions bash").exits(0).says("--zugzwang");
 }
+
+const ROOK: &str = "8/8/8/8/8/8/k7/6KR w";
+
+fn listing(desk: &Desk, folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(desk.path(folder)).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn an_input_is_never_replaced() {
+    let desk = Desk::new();
+    desk.run("survey KRvK --out b").exits(0);
+    desk.write("positions.csv", ROOK).write("study.pgn", "[FEN \"3k4/4r3/3K4/3B4/8/8/8/5R2 w\"]\n1. Rf2 *");
+    let before = ["positions.csv", "study.pgn", "b/outcomes.csv"].map(|name| desk.read(name));
+    for line in
+        ["probe positions.csv --out .", "lesson study.pgn --out b/..", "survey KQvK --baseline b/outcomes.csv --out b"]
+    {
+        assert!(desk.run(&format!("{line} --force")).exits(2).says("this is an input").stdout.is_empty());
+    }
+    let piped = std::fs::File::open(desk.path("positions.csv")).unwrap();
+    Ran::of(desk.command("probe - --out . --force").stdin(piped)).exits(2).says("this is an input");
+    assert_eq!(["positions.csv", "study.pgn", "b/outcomes.csv"].map(|name| desk.read(name)), before);
+}
+
+#[test]
+fn only_force_replaces_what_halfmove_did_not_write() {
+    let desk = Desk::new();
+    for name in ["report.html", "KRvK-distances.svg", "outcomes.csv"] {
+        desk.write(&format!("out/{name}"), "mine");
+        assert!(desk.run("survey KRvK --out out").exits(2).says(name).says("--force").stdout.is_empty());
+        assert_eq!(desk.read(&format!("out/{name}")), "mine");
+        desk.run("survey KRvK --out out --force").exits(0);
+        desk.run("survey KRvK --out out").exits(0);
+    }
+}
+
+#[test]
+fn a_rerun_replaces_its_own_set_whole_and_nothing_else() {
+    let desk = Desk::new();
+    desk.run("survey KQvK KRvK --limit 5,50 --out out").exits(0);
+    desk.run(&format!("probe '{ROOK}' --out out")).exits(0);
+    desk.write("out/notes.txt", "mine").write("out/limits.parquet", "changed, and so mine");
+    desk.run("survey KRvK --out fresh").exits(0);
+    desk.run(&format!("probe '{ROOK}' --out fresh")).exits(0);
+    desk.run("survey KRvK --out out --force").exits(0);
+    desk.write("fresh/notes.txt", "").write("fresh/limits.parquet", "");
+    assert_eq!(listing(&desk, "out"), listing(&desk, "fresh"));
+}
+
+#[test]
+fn a_run_without_a_result_writes_nothing() {
+    let desk = Desk::new();
+    desk.write("g.pgn", "[White \"A\"]\n1. e4 *").write("bad.fen", "8/8/8/8/8/8/8/8 w");
+    desk.run("games g.pgn --out out").exits(0);
+    let before = (listing(&desk, "out"), desk.read("out/games.csv"), desk.read("out/report.html"));
+    for line in ["games g.pgn --player nobody", "probe bad.fen", "survey KRvK --on q=a1"] {
+        desk.run(&format!("{line} --out out")).exits(2);
+        desk.run(&format!("{line} --out new/folder")).exits(2);
+    }
+    assert_eq!((listing(&desk, "out"), desk.read("out/games.csv"), desk.read("out/report.html")), before);
+    assert!(!desk.path("new").exists());
+}

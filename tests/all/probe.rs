@@ -61,6 +61,9 @@ fn files_as_people_save_them_read_alike() {
         b"3k4/4r3/3K4/3B4/8/8/8/5R2 w - -\t72\t120\n8/8/6k1/3B4/3K4/4N3/8/8 w - -\t54\t106".to_vec(),
         format!("a,{PHILIDOR}\nb,{LATE}\n").into_bytes(),
         b"fen,Half-move clock\n3k4/4r3/3K4/3B4/8/8/8/5R2 w,72\n8/8/6k1/3B4/3K4/4N3/8/8 w - -,54.0\n".to_vec(),
+        b"fen,half_move_count\n3k4/4r3/3K4/3B4/8/8/8/5R2 w,72\n8/8/6k1/3B4/3K4/4N3/8/8 w,54".to_vec(),
+        b"50-move counter;FEN\n72;3k4/4r3/3K4/3B4/8/8/8/5R2 w\n54;8/8/6k1/3B4/3K4/4N3/8/8 w".to_vec(),
+        format!("{{\"fen\": \"3k4/4r3/3K4/3B4/8/8/8/5R2 w\", \"clock\": 72}}\n\n{{\"fen\": \"{LATE}\"}}").into_bytes(),
         utf16(format!(
             "n\tStellung\r\n1\thttps://lichess.org/analysis/{}\r\n2\t{LATE}\r\n",
             PHILIDOR.replace(' ', "_")
@@ -121,5 +124,66 @@ fn a_check_passes_only_on_evidence() {
     check(format!("fen,verdict\n{PHILIDOR},win\n")).exits(1).says("file:2").says("expected win, found cursed-win");
     check(format!("{PHILIDOR} wdl 2; dtz 28;")).exits(1).says("expected dtz 28, found 29");
     check("4k3/7r/8/8/8/8/P7/R3K3 w - - wdl 0;".into()).exits(1).says("found unknown");
+    check(format!("epd,wdl,dtz\n{PHILIDOR},2,29.0\n")).exits(0);
+    check(format!("epd,wdl,dtz\n{PHILIDOR},1,29\n")).exits(1).says("expected wdl 1, found 2");
+    let moves = |opcodes| check(format!("8/4r3/8/4B1R1/3K4/8/8/2k5 w - - hmvc 59; {opcodes}"));
+    moves("bm Kd3 Kc3; am Rg1+;").exits(0);
+    moves("bm Kc3 Rg1+;").exits(1).says("Rg1+ gives up the win");
+    moves("am Kd3;").exits(1).says("Kd3 keeps the win");
+    moves("bm Ka1;").exits(1).says("Ka1 is not legal");
+    moves("bm #3;").exits(1);
     check(PHILIDOR.into()).exits(2).says("nothing to check");
+}
+
+#[test]
+fn a_clock_that_is_not_plain_is_never_taken_for_zero() {
+    let board = "3k4/4r3/3K4/3B4/8/8/8/5R2 w";
+    let desk = Desk::new();
+    for (text, cause) in [
+        (format!("{board},72\n"), "`72` may be it"),
+        (format!("fen,clock\n{board},\n"), "the column `clock` is empty"),
+        (format!("fen,clock\n{board},0:05:31\n"), "is not a clock"),
+        (format!("fen,clock\n{PHILIDOR},331\n"), "the clock column says 331"),
+    ] {
+        desk.write("file", text).run("probe file").exits(2).says(cause);
+        assert_eq!(column(&desk.rows("probe file --clock 71"), "verdict"), ["win"]);
+    }
+    desk.write("file", format!("[{{\"fen\": \"{board}\", \"clock\": 72}}]"))
+        .run("probe file")
+        .exits(2)
+        .says("JSON Lines");
+    for typed in ["-- 72 120", "– – 72 120", "- - 72/120"] {
+        desk.run(&format!("probe {board} {typed}")).exits(0).says("needs 29 plies and has 28");
+    }
+}
+
+#[test]
+fn our_own_files_read_back_and_check() {
+    let desk = Desk::new();
+    desk.write("in/a.fen", format!("{PHILIDOR}\n")).write("in/b.epd", format!("{LATE} id \"b\";"));
+    let first = desk.run("probe in --out out --format json").exits(0);
+    desk.write("out.jsonl", &first.stdout);
+    for file in ["out.jsonl", "out/positions.parquet", "out/positions.csv", "out/positions.epd"] {
+        let again = desk.rows(&format!("probe {file} --check"));
+        assert_eq!(column(&again, "fen id verdict"), column(&first.rows(), "fen id verdict"), "{file}");
+    }
+}
+
+#[test]
+fn epd_has_every_right_move_and_keeps_what_it_was_given() {
+    let epd = |line: &str| Desk::new().write("file", line).run("probe file --format epd").exits(0).stdout;
+    assert_eq!(
+        epd("8/4r3/8/4B1R1/3K4/8/8/2k5 w - - 59 100 bm Kc3; c0 \"a; b\"; dm 30; source book;"),
+        "8/4r3/8/4B1R1/3K4/8/8/2k5 w - - bm Kc3 Kd3; hmvc 59; fmvn 100; verdict \"win\"; wdl 2; dtz 41; limit 50; \
+         input_bm \"Kc3\"; c0 \"a; b\"; dm 30; source \"book\";\n"
+    );
+    assert!(epd("8/8/8/8/8/8/k7/6KR b").starts_with("8/8/8/8/8/8/k7/6KR b - - hmvc 0; fmvn 1; verdict \"loss\";"));
+}
+
+#[test]
+fn in_a_drawn_line_the_attacker_keeps_his_men_and_keeps_trying() {
+    for fen in ["4k3/R7/8/3K4/4B3/8/8/4r3 b", "8/8/8/3k4/8/3b4/8/R3K3 w", "8/8/8/3kn3/8/8/8/R3K3 w"] {
+        let line = cells(&rows(&format!("probe '{fen}' --line"))[0], "line");
+        assert!(!line.contains('x') && line.split(' ').count() > 40, "{line}");
+    }
 }

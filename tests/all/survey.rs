@@ -156,7 +156,10 @@ fn checks_fail_when_counts_differ_or_cannot_be_compared() {
         desk.read("first/outcomes.csv").replace(",21959,21959,", ",21958,21958,").replace(',', ";"),
     );
     desk.run("survey KRvK --baseline edited.csv").exits(1).says("win is 21,959, but 21,958");
-    desk.run("survey KRvK --check --calm").exits(1).says("cannot be compared");
+    desk.run("survey KRvK KQvK --out both").exits(0);
+    let lost = desk.with_tables("few", &["KRvK"]);
+    lost.run("survey --all --tables few --baseline both/outcomes.csv").exits(1).says("this run has no row for KQvK");
+    lost.run("survey KRvK --check --calm").exits(1).says("cannot be compared");
 }
 
 #[test]

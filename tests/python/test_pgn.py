@@ -15,11 +15,13 @@ def read_all(text):
 def test_study(lesson):
     games = read_all((lesson / "study.pgn").read_text())
     assert len(games) == 12
+    assert not any("\n" in node.comment for game in games for node in [game, *game.mainline()])
     exercises = [game for game in games if game.variations[0].nags]
     assert len(exercises) == 10
     for game in exercises:
         assert game.headers["Result"] == "*" and game.headers["ChapterName"]
-        assert game.end().turn() != game.turn()
+        # Lichess shows the side that is to move at the end of the main line.
+        assert game.end().turn() == game.turn()
         assert [arrow.color for arrow in game.variations[0].arrows()] == ["green", "green"]
         assert chess.pgn.NAG_MISTAKE in game.variations[-1].nags
 
@@ -34,3 +36,10 @@ def test_annotated_games_keep_their_moves(halfmove, root, tmp_path):
     originals = [list(game.mainline_moves()) for game in read_all((root / "notebooks/famous.pgn").read_text())]
     annotated = read_all((tmp_path / "notable.pgn").read_text())
     assert [list(game.mainline_moves()) for game in annotated] == originals[4:]
+
+
+def test_epd(halfmove, tmp_path):
+    (tmp_path / "in.epd").write_text('8/4r3/8/4B1R1/3K4/8/8/2k5 w - - 59 100 bm #30; id 7; c0 "a; b"; by me;')
+    board, opcodes = chess.Board.from_epd(halfmove("probe", tmp_path / "in.epd", "--format", "epd"))
+    assert [board.san(move) for move in opcodes["bm"]] == ["Kc3", "Kd3"]
+    assert [opcodes[code] for code in ("verdict", "limit", "id", "c0", "by")] == ["win", 50, "7", "a; b", "me"]

@@ -48,7 +48,8 @@ def test_right_moves_wrong_moves_and_stepping(page, lesson):
             card.get_by_role("button", name="Yes").click()
             expect(reply).to_contain_text("Right." if is_yes else "Wrong.")
             card.get_by_text("Reset").click()
-        for node in game.mainline():
+        # The study goes on for the opponent's reply, which turns Lichess's board to the student.
+        for node in list(game.mainline())[: -1 if game.variations[0].nags else None]:
             card.locator("[data-do=next]").click()
             expect(reply).to_contain_text(node.san())
             expect(card.locator(".men use")).to_have_count(len(node.board().piece_map()))

@@ -11,7 +11,7 @@ use crate::{
     report::{Output, bytes, counted},
     tables::{
         data_folder,
-        fetch::{LICHESS, Mirror, Watcher},
+        fetch::{Failure, LICHESS, Mirror, Watcher},
         official,
     },
 };
@@ -68,7 +68,7 @@ impl Watcher for Shown {
 impl Args {
     pub fn run(self, run: &mut Run, out: &mut Output) -> Result<()> {
         out.checking(!self.dry_run);
-        let chosen = self.into.clone().or_else(|| run.common.tables.first().cloned());
+        let chosen = self.into.clone().or_else(|| run.first_table_folder());
         let folder = chosen
             .clone()
             .or_else(data_folder)
@@ -89,7 +89,7 @@ impl Args {
         let size = |name| official(name).map_or(0, |(size, _)| size);
         let total = wanted.iter().map(|&name| size(name)).sum();
         let (mut mirror, present) =
-            (Mirror::new(&self.mirror, Duration::from_secs(self.timeout.into()), self.retries), rows.len());
+            (Mirror::new(&self.mirror, Duration::from_secs(self.timeout.into()), self.retries)?, rows.len());
         if !wanted.is_empty() {
             note(format_args!(
                 "{} to download, {}, into {}",
@@ -117,9 +117,13 @@ impl Args {
                     failures_in_a_row = 0;
                     Status::new(name, path.display().to_string(), "fetched")
                 }
-                Some(Err(error)) => {
-                    // A file that the mirror lacks says nothing of the next.
-                    failures_in_a_row += u32::from(!error.to_string().contains("HTTP 404"));
+                Some(Err(failure)) => {
+                    let error;
+                    (error, failures_in_a_row) = match failure {
+                        Failure::Absent(error) => (error, failures_in_a_row),
+                        Failure::Unlucky(error) => (error, failures_in_a_row + 1),
+                        Failure::Hopeless(error) => (error, PATIENCE),
+                    };
                     run.fault(&error);
                     Status { detail: error.to_string(), ..Status::new(name, "", "failed") }
                 }

@@ -4,7 +4,7 @@ mod fetch;
 mod list;
 mod verify;
 
-use super::run::Run;
+use super::run::{Results, Run};
 use crate::{
     Result, TableName,
     report::{Frame, Output, Page, TextTable, headline},
@@ -30,7 +30,7 @@ enum Command {
 
 impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
-        let mut out = run.output(&["tables"])?;
+        let mut out = run.output(Results::of("tables", &["tables"]), &[])?;
         match self.command {
             Command::List(args) => args.run(run, &mut out)?,
             Command::Fetch(args) => args.run(run, &mut out)?,

@@ -101,6 +101,7 @@ impl Args {
         }
         if files.is_empty() {
             run.failed_check("no tables were found");
+            out.discard();
         }
         let count = |status: &str| rows.iter().filter(|row| row.status == status).count();
         let faults = rows.iter().filter(|row| !is_sound(row)).count();

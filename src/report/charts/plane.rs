@@ -10,7 +10,6 @@ use super::{Axis, Heading, WIDTH, axes, canvas, text_width, upright, whole_numbe
 pub(in crate::report) enum Stroke {
     Line,
     Points,
-    LineAndPoints,
     /// Upright bars from zero, this many units wide.
     Columns(u32),
 }
@@ -36,21 +35,11 @@ pub(in crate::report) struct Plane {
     pub y_in_percent: bool,
     pub series: Vec<Series>,
     pub marks: Vec<Mark>,
-    /// An x that stands for something else than its number, and the label for it.
-    pub beyond: Option<(f64, &'static str)>,
 }
 
 impl Plane {
     pub fn new(heading: Heading, x: &str, range: Range<f64>, y: &str) -> Plane {
-        Plane {
-            heading,
-            x: (x.into(), range),
-            y: y.into(),
-            y_in_percent: false,
-            series: Vec::new(),
-            marks: Vec::new(),
-            beyond: None,
-        }
+        Plane { heading, x: (x.into(), range), y: y.into(), y_in_percent: false, series: Vec::new(), marks: Vec::new() }
     }
 
     pub fn draw(&self) -> String {
@@ -62,12 +51,8 @@ impl Plane {
             .map(|series| (series.name.clone(), series.color))
             .collect();
         let percent = |value: &f64| format!("{}%", (value * 1e8).round() / 1e8);
-        let along = |value: &f64| match self.beyond {
-            Some((at, label)) if *value >= at => if *value == at { label } else { "" }.into(),
-            _ => whole_numbers(value),
-        };
         canvas(&self.heading, &legend, 400, |area| {
-            let x = Axis { title: &self.x.0, range: self.x.1.clone(), labels: 13, format: &along };
+            let x = Axis { title: &self.x.0, range: self.x.1.clone(), labels: 13, format: &whole_numbers };
             let y = Axis {
                 title: &self.y,
                 range: 0.0..top,
@@ -89,10 +74,10 @@ impl Plane {
                         Rectangle::new([(x + 0.3, 0.0), (x + f64::from(*width) - 0.3, y)], color.filled())
                     }))?;
                 }
-                if matches!(stroke, Stroke::Line | Stroke::LineAndPoints) {
+                if *stroke == Stroke::Line {
                     chart.draw_series(LineSeries::new(points.iter().copied(), color.stroke_width(2)))?;
                 }
-                if matches!(stroke, Stroke::Points | Stroke::LineAndPoints) {
+                if *stroke == Stroke::Points {
                     let radius = if points.len() > 500 { 2 } else { 3 + i32::from(points.len() < 30) };
                     chart.draw_series(points.iter().map(|&point| Circle::new(point, radius, color.filled())))?;
                 }

@@ -36,7 +36,10 @@ fn notability(audit: &Audit) -> u32 {
         | FindingKind::OutOfClock
         | FindingKind::ClockReset => 8,
         FindingKind::WrongResult => 4,
-        FindingKind::WinThrown | FindingKind::RepetitionAllowed | FindingKind::DrawnWhileWinning => 3,
+        FindingKind::WinThrown
+        | FindingKind::RepetitionAllowed
+        | FindingKind::DrawnWhileWinning
+        | FindingKind::NeedlessLoss => 3,
         FindingKind::DrawThrown | FindingKind::MissedClaim => 2,
     };
     audit.findings.iter().map(|finding| weight(finding.kind)).sum()
@@ -79,6 +82,10 @@ impl Report {
                 .with("error", |row| row.1.error.as_ref())
                 .with("date", |row| &row.1.date)
                 .with("covered_ply", |row| Some(row.1.judged.first()?.ply))
+                .with("round", |row| &row.1.round)
+                .with("termination", |row| &row.1.termination)
+                .with("last_turn", |row| Some(row.1.last?.0))
+                .with("last_verdict", |row| Some(row.1.last?.1))
                 .done()
         })?;
         out.table("moves", || {

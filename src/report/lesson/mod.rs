@@ -14,7 +14,12 @@ use crate::{
 };
 
 /// The most chapters that a Lichess study holds.
-const CHAPTERS: usize = 64;
+pub(crate) const CHAPTERS: usize = 64;
+
+/// The file of a study's part, counted from 1.
+pub(crate) fn study_name(part: usize) -> String {
+    if part == 1 { "study.pgn".into() } else { format!("study-{part}.pgn") }
+}
 
 /// The right moves, or yes or no.
 fn answer(exercise: &Exercise) -> String {
@@ -46,9 +51,8 @@ pub(crate) fn write(out: &mut Output, lesson: &Lesson, method: &str) -> Result<(
     })?;
     out.file("worksheet.html", &worksheet::worksheet(lesson, method))?;
     for (part, chapters) in rows.chunks(CHAPTERS).enumerate() {
-        let name = if part == 0 { "study.pgn".into() } else { format!("study-{}.pgn", part + 1) };
         out.file(
-            &name,
+            &study_name(part + 1),
             &chapters
                 .iter()
                 .map(|&(number, exercise)| study::chapter(lesson, number, exercise, method))

@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position};
 use crate::{
     lessons::{Exercise, Lesson, Step, Task},
     report::pgn::Movetext,
-    rules::side_name,
+    rules::{numbered, side_name},
 };
 
 /// An arrow for a move and a ring on its square, in green or red.
@@ -36,27 +36,37 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
     };
     let background = exercise.background.as_ref().map_or(String::new(), |background| format!("{background} "));
     text.comment(&[], &format!("{background}{}{clock}", exercise.prompt));
-    let mut student = start.turn();
     match &exercise.task {
         Task::FindTheMove(solution) => {
+            // Lichess turns the board to the side that is to move at the end of the main line. So that line ends with
+            // the opponent's reply or, where there is none, before the student's last move, which is then a comment.
+            let (last, before_last) = solution.main_line.split_last().expect("a line has a move");
+            let main_line = if solution.reply.is_some() { &solution.main_line[..] } else { before_last };
             let mut position = start.clone();
-            play(&mut text, &mut position, &solution.main_line[..1], Some(("$1", 'G')));
-            for other in solution
-                .attempts
-                .iter()
-                .filter(|attempt| attempt.right && attempt.step != solution.main_line[0].step)
-                .take(3)
-            {
-                text.word("(").play(start, other.step).comment(&[], &other.comment).word(")");
+            play(&mut text, &mut position, &main_line[..main_line.len().min(1)], Some(("$1", 'G')));
+            if !main_line.is_empty() {
+                for other in solution
+                    .attempts
+                    .iter()
+                    .filter(|attempt| attempt.right && attempt.step != solution.main_line[0].step)
+                    .take(3)
+                {
+                    text.word("(").play(start, other.step).comment(&[], &other.comment).word(")");
+                }
+                play(text.word("("), &mut start.clone(), &solution.mistake, Some(("$2", 'R')));
+                play(text.word(")"), &mut position, &main_line[1..], None);
             }
-            play(text.word("("), &mut start.clone(), &solution.mistake, Some(("$2", 'R')));
-            play(text.word(")"), &mut position, &solution.main_line[1..], None);
+            match solution.reply {
+                Some(reply) => text.play(&position, reply),
+                None => text.comment(
+                    &marks('G', last.step),
+                    &format!("The line ends with {}.", numbered(&position, last.step)),
+                ),
+            };
         }
         Task::YesOrNo { moves, answer, reason } => {
             moves.positions().iter().zip(moves.moves()).for_each(|(position, &step)| _ = text.play(position, step));
             text.comment(&[], &format!("{}. {reason}", if *answer { "Yes" } else { "No" }));
-            // The chapter ends on a move of whoever is asked.
-            student = !moves.last().turn();
         }
     }
     let name = format!("{number}. {} ({})", exercise.title, exercise.grade());
@@ -67,7 +77,6 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
         ("Black", format!("{} to move", side_name(start.turn()))),
         ("StudyName", lesson.title.clone()),
         ("ChapterName", name),
-        ("Orientation", student.to_string()),
         ("Annotator", format!("halfmove. {method}")),
     ];
     text.game(start, &tags, "*")

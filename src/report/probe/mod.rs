@@ -1,19 +1,20 @@
 //! The results of `probe` and `find`.
 
 mod batch;
+mod epd;
 mod single;
 
 pub(crate) use batch::{statistics, statistics_page};
 use polars::prelude::DataFrame;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, fen::Epd, san::SanPlus};
+use shakmaty::{CastlingMode, Chess, Move, Position, san::SanPlus};
 pub(crate) use single::{line_pgn, view};
 
-use super::{Frame, Output, TextTable, text::printable};
+use super::{Frame, Output, TextTable};
 use crate::{
     Answer, Cause, Error, Judgement, Line, Result,
     fen::fen_of,
     positions::Record,
-    rules::{Claim, ClaimRule, History, SEVENTY_FIVE_MOVES},
+    rules::{Claim, ClaimRule, History},
 };
 
 /// A position and all that was found out about it.
@@ -22,6 +23,8 @@ pub(crate) struct Row {
     pub answer: Result<Answer>,
     pub needs: Option<u32>,
     pub line: Option<Line>,
+    /// The moves that keep the verdict, if they were asked for and the tables cover them all.
+    pub keeping: Option<Vec<Move>>,
     fen: String,
     best_move: Option<String>,
     claim: Option<&'static str>,
@@ -43,13 +46,13 @@ fn claim(position: &Chess, limit: crate::Limit) -> Option<&'static str> {
     }
     Some(match Claim::open(ClaimRule::FiftyMoves, &History::new(position.clone()), 0, limit)?.declared {
         Some(_) => "declared",
-        None if position.halfmoves() >= SEVENTY_FIVE_MOVES => "automatic",
+        None if limit.ends_the_game_at(position.halfmoves()) => "automatic",
         None => "on-board",
     })
 }
 
 impl Row {
-    pub fn new(record: Record, answer: Result<Answer>, limits: &crate::Limits) -> Row {
+    pub fn new(record: Record, answer: Result<Answer>, keeping: Option<Vec<Move>>, limits: &crate::Limits) -> Row {
         let position = record.position.as_ref().ok();
         let best = position.zip(answer.as_ref().ok().and_then(|answer| answer.best_move));
         Row {
@@ -60,6 +63,7 @@ impl Row {
             answer,
             needs: None,
             line: None,
+            keeping,
         }
     }
 
@@ -93,23 +97,6 @@ impl Row {
 
     fn signed_plies(&self) -> Option<i64> {
         self.judgement().map(|judgement| judgement.verdict.sign() * i64::from(judgement.plies))
-    }
-
-    fn epd(&self) -> Option<String> {
-        let position = self.record.position.as_ref().ok()?;
-        let mut line = Epd::from_position(position, EnPassantMode::Legal).to_string();
-        line.extend(self.best_move.iter().map(|san| format!(" bm {san};")));
-        line += &format!(" hmvc {}; fmvn {};", position.halfmoves(), position.fullmoves());
-        line.extend(self.record.notes.id.iter().map(|id| format!(" id \"{}\";", printable(id).replace('"', "'"))));
-        line.extend(self.judgement().map(|judgement| {
-            format!(
-                " verdict {}; wdl {}; dtz {};",
-                judgement.verdict,
-                judgement.at_clock_zero() as i32 - 2,
-                judgement.dtz
-            )
-        }));
-        Some(line + "\n")
     }
 }
 
@@ -188,7 +175,7 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
 /// Adds rows to the table of positions, and to the EPD.
 pub(crate) fn write_rows(out: &mut Output, rows: &[Row], columns: &Columns) -> Result<()> {
     out.table("positions", || frame(rows, columns))?;
-    if out.prints_epd() || out.has_folder() {
+    if out.wants_epd() {
         let epd: String = rows.iter().filter_map(Row::epd).collect();
         out.file("positions.epd", &epd)?;
         if out.prints_epd() {

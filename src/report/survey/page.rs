@@ -12,9 +12,8 @@ use crate::{
     material::{piece_name, role_name},
     report::{
         Page,
-        charts::{
-            BLUE, Bars, Heading, Heat, Mark, ORANGE, PALETTE, Plane, Series, Stroke, color_of, heat_maps, histogram,
-        },
+        charts::{BLUE, Bars, Heading, Heat, ORANGE, PALETTE, Plane, Series, Stroke, color_of, heat_maps, histogram},
+        grouped,
         page::Diagram,
         text::{capitalized, percent, share, spelled},
     },
@@ -37,6 +36,13 @@ fn heading(title: String, survey: &Survey) -> Heading {
     }
 }
 
+/// Says so where a chart has room for only the first `shown` of the ranked endgames.
+fn subtitle(surveys: &[&Survey], shown: usize, note: &str) -> String {
+    let some = (surveys.len() > shown)
+        .then(|| format!("The {shown} of {} endgames that the rule bites most. ", surveys.len()));
+    format!("{}Limit {}. {note}.", some.unwrap_or_default(), surveys[0].limit())
+}
+
 fn verdict_shares(surveys: &[&Survey], note: &str) -> String {
     let sides = if surveys.len() > 6 { 1 } else { 2 };
     let rows = surveys.iter().take(BARS).flat_map(|survey| {
@@ -54,10 +60,8 @@ fn verdict_shares(surveys: &[&Survey], note: &str) -> String {
             )
         })
     });
-    let heading = Heading {
-        title: "Verdicts for the side to move, at clock 0".into(),
-        subtitle: format!("Limit {}. {note}.", surveys[0].limit()),
-    };
+    let heading =
+        Heading { title: "Verdicts for the side to move, at clock 0".into(), subtitle: subtitle(surveys, BARS, note) };
     let parts = Verdict::ALL.map(|verdict| (capitalized(spelled(verdict)), color_of(verdict))).into();
     Bars { heading, parts, rows: rows.collect(), axis: "Share of positions", shares: true }.draw()
 }
@@ -65,7 +69,7 @@ fn verdict_shares(surveys: &[&Survey], note: &str) -> String {
 fn against_the_clock(surveys: &[&Survey], note: &str) -> String {
     let heading = Heading {
         title: "Theoretical wins drawn by rule, against the clock".into(),
-        subtitle: format!("Limit {}. {note}.", surveys[0].limit()),
+        subtitle: subtitle(surveys, PALETTE.len(), note),
     };
     let clocks = surveys.iter().map(|survey| survey.clocks()).max().unwrap_or(1);
     let mut plane = Plane::new(
@@ -85,44 +89,29 @@ fn against_the_clock(surveys: &[&Survey], note: &str) -> String {
     plane.draw()
 }
 
-fn across_limits(surveys: &[Survey]) -> String {
-    let moves = |survey: &Survey| (survey.limit() != Limit::None).then(|| f64::from(survey.limit().plies() / 2));
-    let (least, most) = surveys
-        .iter()
-        .filter_map(moves)
-        .fold((50.0, 100.0), |(least, most), moves| (moves.min(least), moves.max(most)));
-    // No limit stands a round step past the largest one.
-    let step = [10.0, 20.0, 50.0, 100.0, 200.0].into_iter().find(|step| (most - least) / step <= 8.0).unwrap_or(200.0);
-    let unlimited = ((most / step).ceil() + 1.0) * step;
+/// A bar for each limit that was solved, of each endgame that has a cursed win at the lowest.
+fn across_limits(surveys: &[Survey]) -> Option<String> {
+    let mut rows = Vec::new();
+    for limits in by_endgame(surveys) {
+        let cursed = |survey: &Survey| survey.counts_for(limits[0].winner()).1[Verdict::CursedWin];
+        let at_first = cursed(&limits[0]);
+        rows.extend(limits.iter().filter(|_| at_first > 0).map(|survey| {
+            let back = at_first.saturating_sub(cursed(survey));
+            let limit = match survey.limit() {
+                Limit::Moves(moves) => format!("{moves} moves"),
+                Limit::None => "no limit".into(),
+            };
+            let note = format!("{} of {} ({})", grouped(back), grouped(at_first), percent(share(back, at_first)));
+            (format!("{}, {limit}", label(survey)), vec![share(back, at_first), 1.0 - share(back, at_first)], note)
+        }));
+    }
     let heading = Heading {
         title: "The wins that each limit gives back".into(),
         subtitle: format!("{}.", method_of_all(surveys)),
     };
-    let mut plane = Plane::new(
-        heading,
-        "Move limit",
-        (least - step / 2.0).max(0.0)..unlimited + step / 2.0,
-        "Cursed wins given back",
-    );
-    (plane.y_in_percent, plane.beyond) = (true, Some((unlimited, "none")));
-    plane.marks = [(50.0, "FIDE today"), (75.0, "FIDE 1988–92"), (100.0, "FIDE 1978–88")]
-        .map(|(x, label)| Mark { x, label: label.into() })
-        .into();
-    for (limits, color) in by_endgame(surveys).zip(PALETTE) {
-        let cursed = |survey: &Survey| survey.counts_for(limits[0].winner()).1[Verdict::CursedWin];
-        let at_first = cursed(&limits[0]);
-        let points = limits.iter().map(|survey| {
-            (moves(survey).unwrap_or(unlimited), 100.0 * share(at_first.saturating_sub(cursed(survey)), at_first))
-        });
-        let name = format!(
-            "{} ({} cursed at limit {})",
-            label(&limits[0]),
-            crate::report::grouped(at_first),
-            limits[0].limit()
-        );
-        plane.series.push(Series { name, color, stroke: Stroke::LineAndPoints, points: points.collect() });
-    }
-    plane.draw()
+    let parts = vec![("Given back".into(), BLUE), ("Still cursed".into(), ORANGE)];
+    let axis = "Share of the wins that are cursed at the lowest limit";
+    (!rows.is_empty()).then(|| Bars { heading, parts, rows, axis, shares: true }.draw())
 }
 
 fn distances(survey: &Survey) -> String {
@@ -224,7 +213,9 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
     }
     if compares_limits(surveys) {
         page.heading("Other limits").table(summary::limits(surveys));
-        page.plot("limits", across_limits(surveys), "Each limit is solved afresh, later phases included. The dashed lines are the limits that FIDE has granted to some endgames.");
+        if let Some(plot) = across_limits(surveys) {
+            page.plot("limits", plot, "Each limit is solved for itself, later phases included; nothing is known of the limits between them. An endgame with no cursed win has no bars. FIDE once granted some endgames 75 moves, and two of them 100.");
+        }
     }
     let shown = if firsts.len() <= SECTIONS { firsts.clone() } else { ranked.into_iter().take(SECTIONS).collect() };
     shown.into_iter().for_each(|survey| section(&mut page, survey, by, firsts.len() == 1));

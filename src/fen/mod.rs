@@ -1,7 +1,12 @@
 //! One position from text: FEN with or without counters, EPD, or a URL that holds either.
 
+mod clock;
+mod notes;
+
 use std::{borrow::Cow, num::NonZeroU32};
 
+pub(crate) use clock::{Clock, counter, names_the_clock};
+pub(crate) use notes::Notes;
 use percent_encoding::percent_decode_str;
 use shakmaty::{
     CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, PositionErrorKinds, Setup, Square,
@@ -15,7 +20,7 @@ use crate::{Error, Result, error::invalid, input::excerpt, rules::after};
 /// Only the board and the side to move are required. Castling and en passant rights that the board
 /// rules out are dropped.
 pub fn parse_position(text: &str) -> Result<Chess> {
-    read_position(text, None, &mut Notes::default())
+    read_position(text, Clock::Unstated, &mut Notes::default())
 }
 
 pub(crate) fn fen_of(position: &Chess) -> String {
@@ -105,40 +110,11 @@ fn legal(setup: Setup) -> Result<Chess> {
     })
 }
 
-/// An EPD line's operations. Semicolons inside quotes are text.
-fn operations(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut quoted = false;
-    let ends_operation = move |c| {
-        quoted ^= c == '"';
-        c == ';' && !quoted
-    };
-    text.split(ends_operation)
-        .filter_map(|operation| operation.trim().split_once(char::is_whitespace))
-        .map(|(code, operand)| (code, operand.trim().trim_matches('"')))
+fn is_dash(c: char) -> bool {
+    matches!(c, '-' | '‐'..='―' | '−')
 }
 
-pub(crate) fn counter(text: &str) -> Result<u32> {
-    // A spreadsheet may have saved 40 as 40.0.
-    let digits = text
-        .split_once(['.', ','])
-        .filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'))
-        .map_or(text, |(whole, _)| whole);
-    digits.parse().or_else(|_| invalid!("`{}` is not a clock or move number", excerpt(text)))
-}
-
-/// What a line says besides its position. The last three are what an answer is expected to be.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Notes {
-    pub id: Option<String>,
-    /// At the position's clock: a verdict's name, or `unknown`.
-    pub verdict: Option<String>,
-    /// At clock 0, from -2 to 2.
-    pub wdl: Option<String>,
-    pub dtz: Option<String>,
-}
-
-/// `clock` is from a spreadsheet's column, and serves where the text gives none.
-pub(crate) fn read_position(text: &str, clock: Option<&str>, notes: &mut Notes) -> Result<Chess> {
+pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Result<Chess> {
     let text = &*plain(text);
     let is_gap = |c: char| c.is_whitespace() || "\"'“”‘’`,;[]\u{feff}\0".contains(c);
     let mut words = text.split(is_gap).filter(|word| !word.is_empty()).peekable();
@@ -154,63 +130,61 @@ pub(crate) fn read_position(text: &str, clock: Option<&str>, notes: &mut Notes) 
     let Some(side) = field(&|word| turn(word).is_some()).and_then(turn) else {
         invalid!("no side to move: write `w` or `b` after the board")
     };
-    let is_dash = |word: &str| matches!(word, "-" | "–" | "—");
+    let is_dash = |word: &str| word.chars().all(is_dash);
     let castling = field(&|word| {
         is_dash(word) || (word.len() <= 4 && word.bytes().all(|byte| b"KQkqABCDEFGHabcdefgh".contains(&byte)))
     });
-    let passed = field(&|word| is_dash(word) || word.parse::<Square>().is_ok());
+    let passed = field(&|word| is_dash(word) || word.to_ascii_lowercase().parse::<Square>().is_ok());
     let is_number = |word: &str| {
         counter(word.strip_prefix('-').unwrap_or(word)).is_ok() || word.bytes().all(|byte| byte.is_ascii_digit())
     };
     let (mut halfmoves, mut fullmoves) = (field(&is_number), field(&is_number));
     if halfmoves.is_none()
-        && let Some(typo) = field(&|word| {
-            word.starts_with(|c: char| c.is_ascii_digit()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        })
+        && let Some(both) =
+            field(&|word| word != "1/2" && word.split_once('/').is_some_and(|(a, b)| is_number(a) && is_number(b)))
     {
-        counter(typo)?;
+        (halfmoves, fullmoves) = both.split_once('/').unzip();
+    } else if halfmoves.is_none() {
+        halfmoves = field(&|word| {
+            word.starts_with(|c: char| c.is_ascii_digit()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        });
     }
+    let rest = text[end..].trim_start();
 
     let label = text[..offset(board)].trim_matches(|c| is_gap(c) || ":.)".contains(c));
     notes.id = (!label.is_empty() && !["FEN", "fen", "position fen"].contains(&label)).then(|| label.into());
     let unquoted = || {
-        text[end..]
-            .split('"')
-            .step_by(2)
-            .flat_map(|part| part.split(|c| is_gap(c) || c == '='))
-            .filter(|word| !word.is_empty())
+        let words = rest.split('"').step_by(2).flat_map(|part| part.split(|c| is_gap(c) || c == '=' || c == ':'));
+        words.filter(|word| !word.is_empty())
     };
     if unquoted().any(is_board) {
         invalid!("two positions on one line");
     }
-    // Wherever it stands: a clock that is overlooked changes the verdict.
-    halfmoves = unquoted().skip_while(|word| !word.eq_ignore_ascii_case("hmvc")).nth(1).or(halfmoves);
-    for (code, operand) in operations(&text[end..]) {
+    // `hmvc` counts wherever it stands; its looser names, where the FEN has no clock.
+    let after_name = |is_name: &dyn Fn(&str) -> bool| unquoted().skip_while(|word| !is_name(word)).nth(1);
+    halfmoves = after_name(&|word| word.eq_ignore_ascii_case("hmvc"))
+        .or(halfmoves)
+        .or_else(|| after_name(&names_the_clock).filter(|word| counter(word).is_ok()));
+    for (code, operand) in notes::operations(rest).filter(|(code, _)| *code != "moves") {
         match code.to_ascii_lowercase().as_str() {
-            "hmvc" => halfmoves = Some(operand),
-            "fmvn" => fullmoves = Some(operand),
-            "id" => notes.id = Some(operand.into()),
-            "verdict" => notes.verdict = Some(operand.into()),
-            "wdl" => notes.wdl = Some(operand.into()),
-            "dtz" => notes.dtz = Some(operand.into()),
-            _ => {}
+            "hmvc" => halfmoves = Some(operand.trim_matches('"')),
+            "fmvn" => fullmoves = Some(operand.trim_matches('"')),
+            "id" => notes.id = Some(operand.trim_matches('"').into()),
+            _ => notes.operations.push((code.into(), operand.into())),
         }
     }
     let [castling, passed] = [castling, passed].map(|field| field.filter(|field| !is_dash(field)).unwrap_or("-"));
+    let passed = passed.to_ascii_lowercase();
     let Ok(fen) = format!("{board} {side} {castling} {passed}").parse::<Fen>() else {
         invalid!("`{}` is not a board: it needs eight ranks of eight squares, in the letters KQRBNP", excerpt(board))
     };
     let fullmoves = fullmoves.map(counter).transpose()?.and_then(NonZeroU32::new).unwrap_or(NonZeroU32::MIN);
-    let own = halfmoves.map(counter).transpose()?;
-    if let Some((own, other)) = own.zip(clock.and_then(|clock| counter(clock).ok())).filter(|(own, other)| own != other)
-    {
-        invalid!("the FEN's clock is {own} but the clock column says {other}; make them agree, or rename the column");
-    }
-    let halfmoves = own.map_or_else(|| clock.map_or(Ok(0), counter), Ok)?;
-    let start = legal(Setup { halfmoves, fullmoves, ..fen.into_setup() })?;
+    let halfmoves = clock.settle(halfmoves, halfmoves.map_or_else(|| clock::stray_number(rest), |_| None))?;
+    notes.has_clock = halfmoves.is_some();
+    let start = legal(Setup { halfmoves: halfmoves.unwrap_or(0), fullmoves, ..fen.into_setup() })?;
 
     // As a UCI `position` command has them.
-    let moves = text[end..].trim_start().strip_prefix("moves ").unwrap_or_default().split_whitespace();
+    let moves = rest.strip_prefix("moves ").unwrap_or_default().split_whitespace();
     moves.into_iter().try_fold(start, |position, word| {
         match word.parse::<UciMove>().ok().and_then(|step| step.to_move(&position).ok()) {
             Some(step) => Ok(after(&position, step)),
@@ -235,6 +209,10 @@ mod tests {
             "3k4/4r3/3K4/3B4/8/8/8/5R2_w_-_-_71_120",
             "3k4/4r3/3K4/3B4/8/8/8/5R2 w – – 71 120",
             "3k4/4r3/3K4/3B4/8/8/8/5R2 w 71 120",
+            "3k4/4r3/3K4/3B4/8/8/8/5R2 w -- 71 120",
+            "3k4/4r3/3K4/3B4/8/8/8/5R2 w \u{2212} \u{2011} 71 120",
+            "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 71/120",
+            "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - fmvn 120; clock: 71",
             "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 71.0 120.0",
             "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - fmvn 120; bm Rf8+ hmvc=71",
             "position fen 4k3/4r3/3K4/3B4/8/8/8/5R2 b - - 70 119 moves e8d8",
@@ -245,6 +223,22 @@ mod tests {
             "lichess.org/editor?fen=3k4%2F4r3%2F3K4%2F3B4%2F8%2F8%2F8%2F5R2+w+-+-+71+120&x=1",
         ] {
             assert_eq!(read(text), "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 71 120", "{text}");
+        }
+    }
+
+    #[test]
+    fn an_en_passant_square_may_be_a_capital() {
+        assert_eq!(read("8/8/8/8/pP6/8/8/K1k5 b - B3 0 1"), "8/8/8/8/pP6/8/8/K1k5 b - b3 0 1");
+    }
+
+    #[test]
+    fn a_number_that_may_be_the_clock_is_not_passed_over() {
+        let after = |rest| read(&format!("3k4/4r3/3K4/3B4/8/8/8/5R2 w{rest}"));
+        for rest in [",72", " - - (72)", " --72 120", " - x 72 120", " - -; 72", " - - 72-120", " - - 72.5", " | 72"] {
+            assert!(after(rest).contains("may be its clock"), "{rest}: {}", after(rest));
+        }
+        for rest in [" - - dm 5;", " - - ;D1 20 ;D2 400", " - - c9 \"1-0\";", " - - [0.5]", " 1/2-1/2", " # 3 4"] {
+            assert!(after(rest).ends_with("w - - 0 1"), "{rest}: {}", after(rest));
         }
     }
 

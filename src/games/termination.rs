@@ -1,0 +1,28 @@
+//! How a game ended, by its `Termination` tag.
+
+/// The endings that change what a result says about the board.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Termination {
+    /// A flag fell.
+    Time,
+    /// Someone, or a tournament program, gave the result that the position seemed to deserve.
+    Adjudication,
+    /// Resignation, agreement, a rule, a forfeit, or no tag.
+    Other,
+}
+
+impl Termination {
+    /// Reads the PGN standard's values, and the sentences of playing sites, which may begin with a player's name.
+    pub fn of_tag(tag: &str) -> Termination {
+        let text = tag.to_lowercase();
+        let how = text.rsplit_once(" won ").map_or(&*text, |(_, how)| how);
+        let words = || how.split(|c: char| !c.is_alphabetic());
+        if words().any(|word| word.starts_with("adjudicat")) {
+            Termination::Adjudication
+        } else if words().any(|word| ["time", "timeout", "outoftime", "timeforfeit", "flag"].contains(&word)) {
+            Termination::Time
+        } else {
+            Termination::Other
+        }
+    }
+}

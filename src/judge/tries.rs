@@ -1,0 +1,69 @@
+//! Play in a drawn position, where every drawing move is as good by the tables and few are worth watching.
+
+use shakmaty::{Chess, Move, Position};
+
+use super::{
+    Precision,
+    prober::{Probed, Prober},
+};
+use crate::{
+    Verdict,
+    rules::{History, after},
+};
+
+impl Prober<'_> {
+    /// The moves that do not lose, at clock 0.
+    pub fn saving_moves(&self, position: &Chess) -> Probed<Vec<Move>> {
+        let mut saving = Vec::new();
+        for step in position.legal_moves() {
+            saving.extend((self.fresh_verdict(&after(position, step))?.sign() <= 0).then_some(step));
+        }
+        Ok(saving)
+    }
+
+    /// Whether the opponent, on move in this drawn position, can take a man and draw, now or by force within `moves`.
+    fn can_take(&self, position: &Chess, moves: u32) -> Probed<bool> {
+        for capture in position.capture_moves() {
+            if self.fresh_verdict(&after(position, capture))?.sign() <= 0 {
+                return Ok(true);
+            }
+        }
+        'attempts: for step in if moves > 0 { self.saving_moves(position)? } else { Vec::new() } {
+            let next = after(position, step);
+            for reply in next.legal_moves() {
+                let then = after(&next, reply);
+                if self.fresh_verdict(&then)?.sign() <= 0 && !self.can_take(&then, moves - 1)? {
+                    continue 'attempts;
+                }
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// The move that troubles the other side most. In a decided position that is the best one. In a drawn one it keeps
+    /// the mover's men and the game going, is new, and leaves the smallest share of saving replies.
+    pub fn hardest_try(&self, history: &History) -> Probed<Option<Move>> {
+        let position = history.last();
+        let answer = self.answer(position, Precision::Verdict)?;
+        if answer.judgement.verdict != Verdict::Draw {
+            return Ok(answer.best_move);
+        }
+        let mut tries = Vec::new();
+        for step in self.saving_moves(position)? {
+            let next = after(position, step);
+            let (replies, saving) = (next.legal_moves().len(), self.saving_moves(&next)?);
+            let gives_up = replies == 0 || saving.iter().any(|reply| reply.is_capture());
+            let stood = |position: &Chess| history.positions().iter().filter(|earlier| *earlier == position).count();
+            let repeats = saving.iter().map(|&reply| stood(&after(&next, reply))).fold(stood(&next), usize::max);
+            tries.push(((gives_up, step.is_capture(), repeats, 1000 * saving.len() / replies.max(1)), step, next));
+        }
+        tries.sort_by_key(|&(key, ..)| key);
+        for (_, step, next) in tries.iter().filter(|((gives_up, ..), ..)| !gives_up) {
+            if !self.can_take(next, 1)? {
+                return Ok(Some(*step));
+            }
+        }
+        Ok(tries.first().map(|&(_, step, _)| step))
+    }
+}
