@@ -12,7 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// Table files that the work needs were not found.
-    #[error("missing tables: {}", list(.0))]
+    #[error("missing tables: {}", some_of(.0))]
     MissingTables(Vec<TableName>),
     /// A table file cannot be trusted.
     #[error("{path}: {fault}")]
@@ -22,8 +22,26 @@ pub enum Error {
         /// What is wrong with it.
         fault: String,
     },
+    /// A solved endgame in the store cannot be trusted, even after solving it again.
+    #[error("{path}: the solution of {endgame} is damaged")]
+    BadSolution {
+        /// The endgame.
+        endgame: Material,
+        /// Where its file is.
+        path: String,
+    },
+    /// The work would take more memory than there is, or than it was given.
+    #[error("{endgame} needs about {} MB of memory, and there are {} MB", .needs.div_ceil(1_000_000), .has / 1_000_000)]
+    Memory {
+        /// The endgame that needs most.
+        endgame: Material,
+        /// In bytes.
+        needs: u64,
+        /// In bytes.
+        has: u64,
+    },
     /// Whole endgames are held for five men at most.
-    #[error("{0} has {men} men; whole endgames are unpacked and solved for up to five", men = .0.men())]
+    #[error("{0} has {men} men; whole endgames, and limits other than 50 and none, reach up to five", men = .0.men())]
     TooManyMen(Material),
     /// A legal position that no table could cover.
     #[error("{0}")]
@@ -65,4 +83,12 @@ pub(crate) use invalid;
 
 pub(crate) fn list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// The last few of a list, which for tables are the largest, and how many more there are.
+pub(crate) fn some_of<T: fmt::Display>(items: &[T]) -> String {
+    match items.len() {
+        ..=3 => list(items),
+        all => format!("{} and {} more", list(&items[all - 2..]), all - 2),
+    }
 }

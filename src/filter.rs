@@ -6,7 +6,7 @@ use shakmaty::{Bitboard, ByColor, Chess, Color, File, Piece, Position, Rank, Rol
 
 use crate::{
     Material, Result,
-    atlas::{Block, Choice, Row, Slice, ahead, bit},
+    atlas::{Block, LANE_SIDE, Slice, ahead, bit},
     error::invalid,
     material::{piece_name, role_name},
     symmetry::Symmetry,
@@ -138,20 +138,16 @@ impl Filter {
         lanes
     }
 
-    /// The lanes of an atlas's row that are kept, legal or not.
-    #[inline(always)]
-    pub(crate) fn lanes(&self, slice: &Slice, block: &Block, row: usize, turn: Color) -> u64 {
+    /// The lanes that are kept in each row of a block, legal or not.
+    pub(crate) fn rows(&self, slice: &Slice, block: &Block, turn: Color) -> Vec<u64> {
         let layout = slice.layout;
-        let mut lanes = self.placement_lanes(&layout.men, &layout.squares(block, row), layout.lane.king());
-        if self.calm
-            && lanes != 0
-            && let Some(row) = Row::new(layout, block, row)
-        {
-            let mut captures = Choice::default();
-            slice.exits.captures.offer(&row, turn, &mut captures);
-            lanes &= !(row.in_check(turn) | captures.best.legal());
+        let mut rows = if self.calm { slice.calm(turn, block) } else { vec![!0; layout.rows()] };
+        if !self.on.is_empty() || self.bishops.is_some() || !self.blockaders.is_empty() {
+            for (row, lanes) in rows.iter_mut().enumerate().filter(|&(row, _)| layout.lists(block, row)) {
+                *lanes &= self.placement_lanes(&layout.men, &layout.squares(block, row), LANE_SIDE.king());
+            }
         }
-        lanes
+        rows
     }
 
     pub(crate) fn keeps(&self, position: &Chess) -> bool {

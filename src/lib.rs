@@ -1,6 +1,6 @@
 //! Where perfect endgame play and the draw rules disagree.
 //!
-//! Everything starts from a [`Source`]: a set of Syzygy [`Tables`] and the move [`Limits`] in force.
+//! Everything starts from a [`Source`]: a set of Syzygy [`Tables`], a [`Store`] of solved endgames, and the move [`Limits`] in force.
 //!
 //! - A [`Judge`] gives the exact verdict of a position at any clock, with a best move.
 //! - A [`Survey`] counts the wins that the rule takes away in a whole endgame.
@@ -32,23 +32,29 @@ mod judge;
 mod lessons;
 mod machine;
 mod material;
+mod part_file;
+mod plan;
 mod positions;
 mod report;
 mod rules;
+mod solve;
+mod store;
 mod survey;
 mod symmetry;
 mod table_name;
 mod tables;
+mod unpack;
 
-pub use atlas::{Method, Progress, Source};
 pub use error::{Error, Result};
 pub use fen::parse_position;
 pub use filter::{Bishops, Filter};
 pub use games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use judge::{Answer, Judge, Judgement, Line, Precision, RankedMove};
 pub use material::Material;
+pub use plan::{Method, Progress, Source};
 pub use rules::{Cause, Events, Limit, Limits, Verdict};
 pub use shakmaty;
+pub use store::Store;
 pub use survey::{Counts, Survey, SurveyOptions, Tally};
 pub use table_name::TableName;
 pub use tables::Tables;

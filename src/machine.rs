@@ -1,9 +1,17 @@
-//! What the hot loops ask of the machine: huge pages and vector instructions.
+//! What the hot loops ask of the machine: memory, mapped files and vector instructions.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    env,
+    fs::File,
+    io,
+    ops::{Deref, DerefMut},
+    sync::LazyLock,
+};
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
+use fearless_simd::Level;
+use memmap2::{Mmap, MmapMut};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -49,12 +57,71 @@ impl<T: Pod> DerefMut for Pages<T> {
     }
 }
 
-/// Runs `work` compiled for the best instructions that this processor has.
+/// A file mapped for reading. docs/performance.md gives the gain over reading it.
+pub(crate) struct Mapped(Mmap);
+
+#[allow(unsafe_code)]
+impl Mapped {
+    pub fn new(file: &File) -> io::Result<Mapped> {
+        // SAFETY: a file is not changed while it is in use: halfmove replaces tables and solutions only by renaming.
+        unsafe { Mmap::map(file) }.map(Mapped)
+    }
+
+    /// Takes the file's pages out of this process's memory. Reading brings them back.
+    pub fn let_go(&self) {
+        // SAFETY: the map is shared and read-only, so its pages come back with the same bytes.
+        #[cfg(unix)]
+        let _ = unsafe { self.0.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+    }
+}
+
+impl Deref for Mapped {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// The best vector instructions that this processor has, unless `HALFMOVE_VECTORS` asks for `avx2` or `baseline`.
+pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| match env::var("HALFMOVE_VECTORS").as_deref() {
+    Ok("baseline") => Level::baseline(),
+    #[cfg(target_arch = "x86_64")]
+    Ok("avx2") => Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2),
+    _ => Level::new(),
+});
+
+/// Runs `$work` compiled for `LEVEL`, with `$simd` as the token that vectors are made from.
 ///
-/// Only inlined code benefits: mark the closure, and what it calls, `#[inline(always)]`.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    work()
+/// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`.
+macro_rules! vectorized {
+    ($simd:pat => $work:expr) => {
+        fearless_simd::dispatch!(*$crate::machine::LEVEL, $simd => $work)
+    };
+}
+pub(crate) use vectorized;
+
+/// The memory that is free for this process, within its container's limit if it has one.
+pub(crate) fn available_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    // A group's own figure of what is free counts the page cache as used.
+    let groups = [own_group, system.cgroup_limits()].into_iter().flatten();
+    let limits = groups.map(|group| group.total_memory.saturating_sub(group.rss));
+    limits.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+}
+
+impl<T: Pod> Clone for Pages<T> {
+    fn clone(&self) -> Pages<T> {
+        let mut copy = Pages::zeroed(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
 }
 
 impl<T> Default for Pages<T> {

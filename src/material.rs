@@ -133,9 +133,14 @@ impl Material {
         sides.flat_map(move |color| PROMOTIONS.map(|role| (role.of(color), self.promoted(color, role))))
     }
 
+    /// The endgames one capture or promotion away.
+    pub(crate) fn successors(self) -> impl Iterator<Item = Material> {
+        self.after_captures().into_iter().chain(self.after_promotions().map(|(_, to)| to))
+    }
+
     /// This endgame and every one that play can reach from it.
     pub(crate) fn reachable(self) -> BTreeSet<Material> {
-        closure([self], |from| from.after_captures().into_iter().chain(from.after_promotions().map(|(_, to)| to)))
+        closure([self], Material::successors)
     }
 
     /// The endgames whose verdicts decide this one's distances: one promotion, then any captures.

@@ -27,23 +27,6 @@ pub(crate) const fn transpose(square: u8) -> u8 {
     (square >> 3 | square << 3) & 63
 }
 
-/// Expands `$body` once for each symmetry, so that a loop in it does not branch on which one it has.
-macro_rules! specialized {
-    ($symmetry:ident => $body:expr) => {
-        specialized!($symmetry => $body; 0 1 2 3 4 5 6 7)
-    };
-    ($symmetry:ident => $body:expr; $($number:literal)*) => {
-        match $symmetry.number() {
-            $($number => {
-                let $symmetry = Symmetry::new($number & 1 != 0, $number & 2 != 0, $number & 4 != 0);
-                $body
-            })*
-            _ => unreachable!("there are eight symmetries"),
-        }
-    };
-}
-pub(crate) use specialized;
-
 impl Symmetry {
     pub const IDENTITY: Symmetry = Symmetry(0);
 
@@ -66,6 +49,14 @@ impl Symmetry {
         (self.0 & 1) * 7 + (self.0 >> 1 & 1) * 56
     }
 
+    pub const fn mirrors_files(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    pub const fn mirrors_ranks(self) -> bool {
+        self.0 & 2 != 0
+    }
+
     pub const fn transposes(self) -> bool {
         self.0 & 4 != 0
     }
@@ -83,10 +74,10 @@ impl Symmetry {
     #[inline(always)]
     pub fn squares(self, squares: u64) -> u64 {
         let mut squares = Bitboard(squares);
-        if self.0 & 1 != 0 {
+        if self.mirrors_files() {
             squares = squares.flip_horizontal();
         }
-        if self.0 & 2 != 0 {
+        if self.mirrors_ranks() {
             squares = squares.flip_vertical();
         }
         if self.transposes() {

@@ -1,97 +1,224 @@
-//! The verdicts of an endgame, kept for the endgames and pawn placements that lead into it.
+//! A set of an endgame's positions, kept for the endgames and pawn placements that lead into it.
 
 use std::sync::Arc;
 
-use shakmaty::{ByColor, Color, Piece, Square};
+use rayon::prelude::*;
+use shakmaty::{Bitboard, Color, Piece, Role, Square};
 
 use super::{
-    lanes::Verdicts,
-    layout::{Layout, Squares, bit},
+    layout::{Block, Layout, Squares, bit},
+    strip::{Strip, Wide},
 };
-use crate::{Material, machine::Pages};
+use crate::machine::{Pages, vectorized};
 
-/// An endgame, and whose king is in its lanes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key {
-    pub material: Material,
-    white_lanes: bool,
+/// A bit for each position of a slice, block after block. One without strips has no position.
+pub(crate) type Plane = Pages<Strip>;
+
+/// Whether wins are those under the limits, or those in theory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Rule,
+    Theory,
 }
 
-impl Key {
-    pub fn new(material: Material, lane: Color) -> Key {
-        Key { material, white_lanes: lane.is_white() }
+/// A plane for each stage.
+#[derive(Clone, Default)]
+pub(crate) struct Staged {
+    pub rule: Plane,
+    /// `None` where it is the same.
+    pub theory: Option<Plane>,
+}
+
+impl Staged {
+    pub fn new(rule: Plane, theory: Plane) -> Staged {
+        let differs = rule.par_chunks(256).zip(theory.par_chunks(256)).any(|(rule, theory)| rule != theory);
+        Staged { rule, theory: differs.then_some(theory) }
     }
 
-    pub fn lane(self) -> Color {
-        Color::from_white(self.white_lanes)
+    #[inline(always)]
+    pub fn at(&self, stage: Stage) -> &[Strip] {
+        self.theory.as_ref().filter(|_| stage == Stage::Theory).unwrap_or(&self.rule)
+    }
+
+    /// Makes the plane of the rule, and that of theory if it `differs`.
+    pub fn made_like(differs: bool, make: impl Fn(Stage) -> Plane) -> Staged {
+        Staged { rule: make(Stage::Rule), theory: differs.then(|| make(Stage::Theory)) }
     }
 }
 
-pub(super) struct Chart {
+impl Layout {
+    pub fn empty_plane(&self, slice: usize) -> Plane {
+        Plane::zeroed(self.blocks(slice).len() * self.strips)
+    }
+
+    /// A plane of the strips that `strip` gives for a block's number, the block and a strip's number.
+    pub fn plane(&self, slice: usize, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
+        let mut plane = self.empty_plane(slice);
+        plane.par_chunks_mut(self.strips).zip(self.blocks(slice)).enumerate().for_each(|(number, (strips, block))| {
+            Bitboard(self.strips_of(block)).for_each(|at| strips[at as usize] = strip(number, block, at as usize));
+        });
+        plane
+    }
+
+    /// Adds to a block's listed rows those with twins in the other order.
+    pub fn add_unlisted(&self, block: &mut [Strip]) {
+        for first in 0..if self.twins { 64 } else { 0 } {
+            for second in first + 1..64 {
+                block[second].0[first] = block[first].0[second];
+            }
+        }
+    }
+}
+
+/// What one side's winning makes of the positions with one side to move: those that are good for whoever moves into
+/// them. So where the winner is to move, the legal ones that he does not win; otherwise those that are lost.
+pub(crate) struct Chart {
     pub layout: Arc<Layout>,
-    /// Empty where a slice or side is not yet filled, or no longer needed.
-    pub slices: Vec<ByColor<Pages<Verdicts>>>,
+    /// Without strips where a slice is not yet filled, or no longer needed.
+    pub slices: Vec<Staged>,
 }
 
 impl Chart {
     pub fn empty(layout: Arc<Layout>) -> Chart {
-        Chart { slices: (0..layout.slices()).map(|_| ByColor::default()).collect(), layout }
+        Chart { slices: (0..layout.slices()).map(|_| Staged::default()).collect(), layout }
     }
 
-    /// The verdicts of a row, whichever of its images is stored.
-    #[inline(always)]
-    pub fn row(&self, turn: Color, squares: &Squares) -> Verdicts {
-        let (home, place) = self.layout.locate(squares);
-        let back = home.symmetry.inverse();
-        self.slices[usize::from(home.slice)][turn][place].map(
-            #[inline(always)]
-            |plane| back.squares(plane),
-        )
+    /// The chart where the winner has a bare king, and so never wins.
+    pub fn unwinnable(layout: Arc<Layout>, turn: Color, winner: Color) -> Chart {
+        let legal = |slice| Staged {
+            rule: layout.plane(slice, |_, block, strip| layout.legal(block, strip, turn)),
+            theory: None,
+        };
+        if turn != winner {
+            return Chart::empty(layout);
+        }
+        Chart { slices: (0..layout.slices()).into_par_iter().map(legal).collect(), layout }
     }
 
-    /// The verdict of one position, in every lane.
+    /// Whether the stages differ.
+    pub fn has_curses(&self) -> bool {
+        self.slices.iter().any(|slice| slice.theory.is_some())
+    }
+
+    /// The lanes of a row, whichever of its images is stored.
     #[inline(always)]
-    fn lane(&self, turn: Color, squares: &Squares, king: Square) -> Verdicts {
-        let (home, place) = self.layout.locate(squares);
-        let lane = bit(home.symmetry.square(king));
-        self.slices[usize::from(home.slice)][turn][place].map(|plane| u64::from(plane & lane != 0).wrapping_neg())
+    pub(super) fn row(&self, stage: Stage, squares: &Squares) -> u64 {
+        let (home, row) = self.layout.locate(squares);
+        let strip =
+            self.slices[home.slice as usize].at(stage).get(usize::from(home.block) * self.layout.strips + row / 64);
+        strip.map_or(0, |strip| home.symmetry.inverse().squares(strip.0[row % 64]))
+    }
+
+    /// The rows in which the man of this number takes every square.
+    pub(super) fn strip(&self, stage: Stage, squares: &Squares, man: usize) -> Strip {
+        let (layout, mut strip) = (&*self.layout, Strip::EMPTY);
+        vectorized!(simd => if man < layout.anchors {
+            let (mut squares, others) = (*squares, (0..layout.anchors).filter(|&other| other != man));
+            for square in Bitboard(!others.fold(0, |taken, other| taken | bit(squares[other]))) {
+                squares[man] = square;
+                strip.0[square as usize] = self.row(stage, &squares);
+            }
+        } else {
+            let home = layout.home(squares);
+            let first = usize::from(home.block) * layout.strips;
+            if let Some(block) = self.slices[home.slice as usize].at(stage).get(first..first + layout.strips) {
+                let other = home.symmetry.square(squares[layout.anchors + layout.last_man() - man]) as usize;
+                let stored = if man == layout.last_man() || layout.twins {
+                    &block[other & (layout.strips - 1)]
+                } else {
+                    strip.0.iter_mut().zip(block).for_each(|(lanes, strip)| *lanes = strip.0[other]);
+                    &strip
+                };
+                Wide::load(simd, stored).image(home.symmetry.inverse()).store(&mut strip);
+            }
+        });
+        strip
+    }
+
+    /// The same positions with the colours swapped. The kings change places, so rows become lanes.
+    pub fn swapped(&self) -> Chart {
+        let layout = Layout::with_king_last(self.layout.material.swapped());
+        let swap = |man: &Piece| Some(if man.role == Role::King { *man } else { man.role.of(!man.color) });
+        let link = Link::new(&self.layout, layout.men.iter().map(swap).collect());
+        self.remade(layout, |stage, squares| {
+            let mut strip = link.strip(self, stage, &squares.map(Square::flip_vertical));
+            transpose(&mut strip.0);
+            Strip(Square::ALL.map(|king| strip.0[king.flip_vertical() as usize].swap_bytes()))
+        })
+    }
+
+    /// The same chart in its endgame's usual layout.
+    pub fn laid_out(self) -> Chart {
+        let layout = Layout::new(self.layout.material);
+        if layout.men == self.layout.men {
+            return self;
+        }
+        let link = Link::new(&self.layout, layout.men.iter().copied().map(Some).collect());
+        self.remade(layout, |stage, squares| link.strip(&self, stage, squares))
+    }
+
+    fn remade(&self, layout: Layout, strip: impl Fn(Stage, &Squares) -> Strip + Sync) -> Chart {
+        let (differs, is_empty) =
+            (self.has_curses(), self.slices.iter().all(|slice| slice.at(Stage::Theory).is_empty()));
+        let of_slice = |slice| {
+            let plane = |stage| layout.plane(slice, |_, block, at| strip(stage, &layout.fixed(block, at)));
+            if is_empty { Staged::default() } else { Staged::made_like(differs, plane) }
+        };
+        Chart { slices: (0..layout.slices()).into_par_iter().map(of_slice).collect(), layout: Arc::new(layout) }
     }
 }
 
-/// The way from a row of one endgame to a row of the next.
-pub(super) struct Link<'a> {
-    chart: &'a Chart,
+/// Exchanges rows with lanes, by swapping ever smaller corners.
+fn transpose(rows: &mut [u64; 64]) {
+    vectorized!(_ => {
+        let mut low = u64::from(u32::MAX);
+        for width in [32, 16, 8, 4, 2, 1] {
+            for pair in rows.chunks_exact_mut(2 * width) {
+                let (upper, lower) = pair.split_at_mut(width);
+                for (upper, lower) in upper.iter_mut().zip(lower) {
+                    let moved = (*upper >> width ^ *lower) & low;
+                    (*upper, *lower) = (*upper ^ moved << width, *lower ^ moved);
+                }
+            }
+            low ^= low << (width / 2);
+        }
+    });
+}
+
+/// The way from the men of one endgame to those of the next.
+pub(super) struct Link {
     /// For each man there, its number here.
-    order: [u8; 4],
+    order: [u8; 5],
+    /// The number there of the last man here, if he is still on the board.
+    last: usize,
 }
 
-impl<'a> Link<'a> {
+impl Link {
     /// `survivors` are this endgame's men as they are after the move.
-    pub fn new(chart: &'a Chart, mut survivors: Vec<Option<Piece>>) -> Link<'a> {
-        let mut order = [0; 4];
-        for (source, man) in order.iter_mut().zip(&chart.layout.men) {
+    pub fn new(there: &Layout, mut survivors: Vec<Option<Piece>>) -> Link {
+        let mut link = Link { order: [0; 5], last: 0 };
+        for (number, man) in there.men.iter().enumerate() {
             let at = survivors.iter().position(|survivor| survivor.as_ref() == Some(man)).expect("the men match");
             survivors[at] = None;
-            *source = at as u8;
+            link.order[number] = at as u8;
+            link.last = if at + 1 == survivors.len() { number } else { link.last };
         }
-        Link { chart, order }
+        link
     }
 
     #[inline(always)]
     fn arrange(&self, squares: &Squares) -> Squares {
-        let square = |man: usize| squares[usize::from(self.order[man] & 3)];
-        [square(0), square(1), square(2), square(3)]
+        let square = |man: usize| squares[usize::from(self.order[man]).min(4)];
+        [square(0), square(1), square(2), square(3), square(4)]
     }
 
-    /// The verdicts for `mover`, who has just brought the men to `squares`.
     #[inline(always)]
-    pub fn after(&self, mover: Color, squares: &Squares) -> Verdicts {
-        -self.chart.row(!mover, &self.arrange(squares))
+    pub fn row(&self, chart: &Chart, stage: Stage, squares: &Squares) -> u64 {
+        chart.row(stage, &self.arrange(squares))
     }
 
-    /// The verdict for `mover`, whose king of the lanes has just gone to `king`.
     #[inline(always)]
-    pub fn after_king_move(&self, mover: Color, squares: &Squares, king: Square) -> Verdicts {
-        -self.chart.lane(!mover, &self.arrange(squares), king)
+    pub fn strip(&self, chart: &Chart, stage: Stage, squares: &Squares) -> Strip {
+        chart.strip(stage, &self.arrange(squares), self.last)
     }
 }

@@ -1,144 +1,270 @@
-//! Moves that zero the clock, and so leave the slice: captures, pawn moves, promotions and en passant.
+//! What zeroing moves lead to, for the question whether one side wins.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use shakmaty::{Bitboard, ByColor, Color, Position, Rank, Role, Square, attacks};
+use rayon::prelude::*;
+use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Square, attacks};
 
 use super::{
-    chart::{Chart, Key, Link},
-    lanes::{Choice, Verdicts},
-    layout::{Layout, Squares, bit},
-    promotions::{Promotions, ahead, is_about_to_promote, moved},
-    row::{Row, between, position},
+    chart::{Chart, Link, Plane, Stage, Staged},
+    layout::{Block, Layout, Squares, bit},
+    legal::legal,
+    strip::{Strip, Wide},
+    zeroing::{Counted, Legal, Push, Targets, Zeroing, ahead, is_about_to_promote, moved},
 };
-use crate::{Material, Verdict, material::PROMOTIONS};
+use crate::{Material, Result, machine::vectorized, rules::position};
 
-struct Capture<'a> {
-    man: usize,
-    victim: usize,
-    link: Link<'a>,
-    /// For a pawn that takes a piece: a link for each promotion.
-    promoting: Vec<Link<'a>>,
-}
-
-/// Every capture of an endgame, linked to the smaller endgames.
-pub(crate) struct Captures<'a> {
-    layout: &'a Layout,
-    by_row_men: ByColor<Vec<Capture<'a>>>,
-    by_lane_king: Vec<(usize, Link<'a>)>,
-}
-
-impl<'a> Captures<'a> {
-    pub(super) fn new(layout: &'a Layout, charts: &'a BTreeMap<Key, Chart>) -> Captures<'a> {
-        let link = |victim: usize, promotion: Option<(usize, Role)>| {
-            let mut survivors: Vec<_> = layout.men.iter().copied().map(Some).collect();
-            survivors[victim] = None;
-            if let Some((pawn, role)) = promotion {
-                survivors[pawn] = Some(role.of(layout.men[pawn].color));
-            }
-            Link::new(
-                &charts[&Key::new(Material::from_pieces(survivors.iter().flatten().copied()), layout.lane)],
-                survivors,
-            )
-        };
-        let mut captures = Captures { layout, by_row_men: ByColor::default(), by_lane_king: Vec::new() };
-        for (victim, prey) in layout.men.iter().enumerate().filter(|(_, prey)| prey.role != Role::King) {
-            if prey.color != layout.lane {
-                captures.by_lane_king.push((victim, link(victim, None)));
-            }
-            for (man, hunter) in layout.men.iter().enumerate().filter(|(_, hunter)| hunter.color != prey.color) {
-                let roles = PROMOTIONS.into_iter().filter(|_| hunter.role == Role::Pawn && prey.role != Role::Pawn);
-                let promoting = roles.map(|role| link(victim, Some((man, role)))).collect();
-                captures.by_row_men[hunter.color].push(Capture { man, victim, link: link(victim, None), promoting });
-            }
-        }
-        captures
-    }
-
-    /// Offers every capture of a row. Illegal lanes may get offers too.
-    #[inline(always)]
-    pub fn offer(&self, row: &Row, turn: Color, choice: &mut Choice) {
-        for capture in self.by_row_men[turn].iter().filter(|capture| row.reaches(capture.man, capture.victim)) {
-            let (from, to) = (row.squares[capture.man], row.squares[capture.victim]);
-            let promotes = !capture.promoting.is_empty() && is_about_to_promote(from, turn);
-            for link in if promotes { &capture.promoting[..] } else { std::slice::from_ref(&capture.link) } {
-                choice.offer(link.after(turn, &moved(&row.squares, capture.man, to)).only(!between(from, to)));
-            }
-        }
-        if turn == self.layout.lane {
-            for (victim, link) in &self.by_lane_king {
-                let to = row.squares[*victim];
-                choice.offer(link.after_king_move(turn, &row.squares, to).only(attacks::king_attacks(to).0));
-            }
-        }
-    }
-}
-
-/// Every zeroing move out of one slice.
+/// The charts that are asked of an endgame.
 #[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub material: Material,
+    pub turn: Color,
+    /// A chart for each.
+    pub winners: &'a [Color],
+    /// If only positions just after a promotion will be looked at, the new piece.
+    pub promoted: Option<Piece>,
+}
+
+/// Where the verdicts of later endgames come from.
+pub(crate) trait Known: Sync {
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
+}
+
+/// The positions of a slice that have a good promotion, and those that have two.
+#[derive(Default)]
+struct Promotions {
+    once: Staged,
+    /// Without strips unless moves are counted.
+    twice: Staged,
+}
+
+/// The good zeroing moves of an endgame: for the winner those that win, and for the other side those that escape.
 pub(crate) struct Exits<'a> {
-    pub captures: &'a Captures<'a>,
-    /// This endgame's slices with the pawns further on.
-    further: &'a Chart,
-    promotions: ByColor<&'a [Choice]>,
+    pub zeroing: &'a Zeroing<'a>,
+    pub winner: Color,
+    /// By remainder; `None` for a side whose captures were not asked for.
+    captured: Vec<Option<(Arc<Chart>, Link)>>,
+    pub captures_have_curses: bool,
+    /// By mover and slice. Each promoted endgame is as large as this one, so it is summed up here and let go.
+    promotions: ByColor<Vec<Promotions>>,
+    /// This endgame itself, by side to move, as far as it is filled.
+    pub own: ByColor<Chart>,
+}
+
+struct Captured<'a>(&'a Exits<'a>, Stage);
+
+impl Targets for Captured<'_> {
+    #[inline(always)]
+    fn row(&self, remainder: usize, squares: &Squares) -> u64 {
+        let (chart, link) = self.0.captured[remainder].as_ref().expect("this side's captures are charted");
+        link.row(chart, self.1, squares)
+    }
+
+    #[inline(always)]
+    fn strip(&self, remainder: usize, squares: &Squares) -> Strip {
+        let (chart, link) = self.0.captured[remainder].as_ref().expect("this side's captures are charted");
+        link.strip(chart, self.1, squares)
+    }
 }
 
 impl<'a> Exits<'a> {
-    pub(super) fn new(
-        captures: &'a Captures,
-        further: &'a Chart,
-        promotions: &'a Promotions,
-        slice: usize,
-    ) -> Exits<'a> {
-        Exits { captures, further, promotions: ByColor::new_with(|color| &*promotions.0[slice][color]) }
+    /// For each of `winners`, exits that know the captures of `movers`.
+    pub fn of_captures(
+        layout: &Arc<Layout>,
+        zeroing: &'a Zeroing,
+        winners: &[Color],
+        movers: &[Color],
+        known: &dyn Known,
+    ) -> Result<Vec<Exits<'a>>> {
+        let remainders = || zeroing.remainders.iter().map(|left| (left.material(), left.mover.is_white()));
+        let mut distinct: Vec<_> =
+            remainders().filter(|&(_, white)| movers.contains(&Color::from_white(white))).collect();
+        distinct.sort();
+        distinct.dedup();
+        let load = |(material, white): (Material, bool)| {
+            Ok((
+                (material, white),
+                known.charts(Wanted { material, turn: Color::from_white(!white), winners, promoted: None })?,
+            ))
+        };
+        let charts: BTreeMap<_, _> = distinct.into_par_iter().map(load).collect::<Result<_>>()?;
+        let of_winner = |(at, &winner): (usize, &Color)| {
+            let linked = remainders().zip(&zeroing.remainders).map(|(key, left)| {
+                let chart = Arc::clone(&charts.get(&key)?[at]);
+                let link = Link::new(&chart.layout, left.survivors.clone());
+                Some((chart, link))
+            });
+            Exits {
+                zeroing,
+                winner,
+                captured: linked.collect(),
+                captures_have_curses: charts.values().any(|charts| charts[at].has_curses()),
+                promotions: ByColor::new_with(|_| (0..layout.slices()).map(|_| Promotions::default()).collect()),
+                own: ByColor::new_with(|_| Chart::empty(Arc::clone(layout))),
+            }
+        };
+        Ok(winners.iter().enumerate().map(of_winner).collect())
     }
 
-    /// What zeroing offers in the row at `place` in the slice. Illegal lanes may get offers too.
-    #[inline(always)]
-    pub fn choice(&self, row: &Row, place: usize, turn: Color) -> Choice {
-        let layout = self.captures.layout;
-        let mut choice = self.promotions[turn].get(place).copied().unwrap_or_default();
-        self.captures.offer(row, turn, &mut choice);
-        for pawn in (0..layout.pawns).filter(|&pawn| layout.men[pawn].color == turn) {
-            let from = row.squares[pawn];
-            let step = ahead(from, turn);
-            if is_about_to_promote(from, turn) || row.occupied & bit(step) != 0 {
-                continue;
-            }
-            choice.offer(-self.further.row(!turn, &moved(&row.squares, pawn, step)));
-            let leap = ahead(step, turn);
-            if from.rank() == turn.relative_rank(Rank::Second) && row.occupied & bit(leap) == 0 {
-                let squares = moved(&row.squares, pawn, leap);
-                let mut reply = self.further.row(!turn, &squares).only(!bit(step));
-                if layout.pawns > 1 {
-                    reply = self.with_en_passant(reply, &squares, pawn, step);
-                }
-                choice.offer(-reply);
-            }
+    /// For each of `winners`, exits that know every capture and promotion. `counts` keeps what `Counted::twice` needs.
+    pub fn new(
+        layout: &Arc<Layout>,
+        zeroing: &'a Zeroing,
+        winners: &[Color],
+        counts: bool,
+        known: &dyn Known,
+    ) -> Result<Vec<Exits<'a>>> {
+        let mut all = Exits::of_captures(layout, zeroing, winners, &Color::ALL, known)?;
+        for (piece, material) in layout.material.after_promotions() {
+            let charts = known.charts(Wanted { material, turn: !piece.color, winners, promoted: Some(piece) })?;
+            all.iter_mut().zip(charts).for_each(|(exits, chart)| exits.add_promotions(piece, &chart, counts));
         }
-        choice
+        Ok(all)
     }
 
-    /// The opponent's verdicts once the right to take `pawn` on `passed` is counted.
-    fn with_en_passant(&self, without: Verdicts, squares: &Squares, pawn: usize, passed: Square) -> Verdicts {
-        let layout = self.captures.layout;
-        let taker = !layout.men[pawn].color;
-        let mut taking = Verdicts::default();
-        for capture in &self.captures.by_row_men[taker] {
-            if capture.victim == pawn
-                && capture.man < layout.pawns
-                && attacks::pawn_attacks(taker, squares[capture.man]).contains(passed)
-            {
-                taking = taking.best(capture.link.after(taker, &moved(squares, capture.man, passed)));
-            }
+    fn add_promotions(&mut self, piece: Piece, promoted: &Chart, counts: bool) {
+        let (layout, mover, has_curses) = (self.zeroing.layout, piece.color, promoted.has_curses());
+        for pawn in (0..layout.pawns).filter(|&pawn| layout.men[pawn].color == mover) {
+            let mut survivors: Vec<_> = layout.men.iter().copied().map(Some).collect();
+            survivors[pawn] = Some(piece);
+            let link = Link::new(&promoted.layout, survivors);
+            let ripe = |(slice, _): &(usize, _)| is_about_to_promote(layout.blocks(*slice)[0].squares[pawn], mover);
+            self.promotions[mover].par_iter_mut().enumerate().filter(ripe).for_each(
+                |(slice, Promotions { once, twice })| {
+                    for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts)] {
+                        if is_kept && planes.rule.is_empty() {
+                            planes.rule = layout.empty_plane(slice);
+                        }
+                        if has_curses && planes.theory.is_none() {
+                            planes.theory = Some(planes.rule.clone());
+                        }
+                    }
+                    let add = |stage, once: &mut Plane, twice: &mut Plane| {
+                        let good = |block: &Block, strip| {
+                            let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
+                            let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
+                            is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
+                        };
+                        count_into(layout, slice, once, twice, good);
+                    };
+                    add(Stage::Rule, &mut once.rule, &mut twice.rule);
+                    if let (Some(once), Some(twice)) = (&mut once.theory, &mut twice.theory) {
+                        add(Stage::Theory, once, twice);
+                    }
+                },
+            );
         }
-        // What would be stalemate is none if the capture is there, even one that loses.
-        let forced = Bitboard(without.of(Verdict::Draw) & taking.losses)
-            .into_iter()
-            .filter(|&king| {
-                position(layout.board(squares, king), taker).is_some_and(|position| position.is_stalemate())
+    }
+
+    /// Whether some zeroing move out of this slice might be good at one stage and not at the other.
+    pub fn has_curses(&self, slice: usize) -> bool {
+        let layout = self.zeroing.layout;
+        let squares = layout.blocks(slice)[0].squares;
+        let pushes_into_curses = |pawn: usize| {
+            let (mover, step) = (layout.men[pawn].color, ahead(squares[pawn], layout.men[pawn].color));
+            let targets = [step, ahead(step, mover)]
+                .into_iter()
+                .take_while(|&to| !Bitboard::BACKRANKS.contains(to) && !squares[..layout.pawns].contains(&to));
+            // A slice is named by its pawns, so any free squares will do for the other anchors.
+            targets.into_iter().any(|to| {
+                let mut after = moved(&squares, pawn, to);
+                after[layout.pawns..].iter_mut().zip(Square::ALL).for_each(|(square, free)| *square = free);
+                self.own[!mover].slices[layout.home(&after).slice as usize].theory.is_some()
             })
-            .collect::<Bitboard>();
-        without.only(!forced.0).best(taking.only(without.legal()))
+        };
+        self.captures_have_curses
+            || self.promotions.iter().any(|slices| slices[slice].once.theory.is_some())
+            || (0..layout.pawns).any(pushes_into_curses)
     }
+
+    /// Counts the good captures of a strip. Illegal positions may be counted too.
+    pub fn captures(&self, block: &Block, strip: usize, mover: Color, stage: Stage) -> Counted {
+        let mut count = Counted::NONE;
+        self.zeroing.count_captures(block, strip, mover, &Captured(self, stage), &mut count);
+        count
+    }
+
+    /// Counts all the good zeroing moves of a strip, given by its slice, its block there, and its number.
+    pub fn moves(&self, (slice, number, strip): (usize, usize, usize), mover: Color, stage: Stage) -> Counted {
+        let layout = self.zeroing.layout;
+        let block = &layout.blocks(slice)[number];
+        let mut count = self.captures(block, strip, mover, stage);
+        if layout.pawns == 0 {
+            return count;
+        }
+        let Promotions { once, twice } = &self.promotions[mover][slice];
+        vectorized!(simd => {
+            for promoting in [once, twice] {
+                if let Some(movers) = promoting.at(stage).get(number * layout.strips + strip) {
+                    count.add(Wide::load(simd, movers));
+                }
+            }
+            for push in self.zeroing.pushes(block, strip, mover).filter(|push| !push.promotes) {
+                let mut after = self.own[!mover].strip(stage, &push.squares, layout.last_man());
+                if let Some(passed) = push.passed.filter(|_| layout.pawns > 1) {
+                    self.allow_for_en_passant(&mut after, &push, passed, stage);
+                }
+                count.add(Wide::load(simd, &after).clear_of(push.passed.map_or(0, bit)));
+            }
+        });
+        count
+    }
+
+    /// Corrects the good positions after a double step for the opponent's right to take on `passed`.
+    fn allow_for_en_passant(&self, good: &mut Strip, push: &Push, passed: Square, stage: Stage) {
+        let (layout, last) = (self.zeroing.layout, self.zeroing.layout.last_man());
+        let taker = !layout.men[push.pawn].color;
+        let (mut can_take, mut takes_well) = (Strip::EMPTY, Strip::EMPTY);
+        for capture in self.zeroing.captures[taker].iter().filter(|capture| capture.victim == push.pawn) {
+            let beside =
+                |&man: &usize| man < layout.pawns && attacks::pawn_attacks(taker, push.squares[man]).contains(passed);
+            let Some(hunter) = capture.hunter.filter(beside) else { continue };
+            let squares = moved(&push.squares, hunter, passed);
+            let legal = Legal(self.zeroing).strip(capture.remainder, &squares);
+            let well = Captured(self, stage).strip(capture.remainder, &squares);
+            for row in 0..64 {
+                (can_take.0[row], takes_well.0[row]) =
+                    (can_take.0[row] | legal.0[row], takes_well.0[row] | well.0[row]);
+            }
+        }
+        if can_take == Strip::EMPTY {
+            return;
+        }
+        let legal = legal(&layout.men[..last], &push.squares, layout.men[last], taker);
+        for (row, square) in Square::ALL.into_iter().enumerate() {
+            good.0[row] &= !takes_well.0[row];
+            // What would be stalemate is none if the capture is there, even one that loses.
+            let must_lose_by_it = legal.0[row] & can_take.0[row] & !takes_well.0[row] & !good.0[row];
+            for king in Bitboard(if taker == self.winner { 0 } else { must_lose_by_it }) {
+                let board = layout.board(&moved(&push.squares, last, square), king);
+                if position(board, taker).is_some_and(|position| position.is_stalemate()) {
+                    good.0[row] |= bit(king);
+                }
+            }
+        }
+    }
+}
+
+/// Adds the positions that `movers` gives for each strip of a slice to `once`; and to `twice`, if that has strips,
+/// those that were there already.
+fn count_into(
+    layout: &Layout,
+    slice: usize,
+    once: &mut Plane,
+    twice: &mut Plane,
+    movers: impl Fn(&Block, usize) -> Option<Strip> + Sync,
+) {
+    let mut twice: Vec<_> = twice.chunks_mut(layout.strips).collect();
+    twice.resize_with(layout.blocks(slice).len(), Default::default);
+    (once.par_chunks_mut(layout.strips), twice, layout.blocks(slice)).into_par_iter().for_each(
+        |(once, twice, block)| {
+            for strip in Bitboard(layout.strips_of(block)).into_iter().map(usize::from) {
+                let Some(movers) = movers(block, strip) else { continue };
+                let mut count = Counted { once: once[strip], twice: twice.get(strip).copied().unwrap_or(Strip::EMPTY) };
+                vectorized!(simd => count.add(Wide::load(simd, &movers)));
+                once[strip] = count.once;
+                twice.get_mut(strip).into_iter().for_each(|twice| *twice = count.twice);
+            }
+        },
+    );
 }

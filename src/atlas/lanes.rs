@@ -46,25 +46,6 @@ impl Verdicts {
         self.map(|plane| plane & lanes)
     }
 
-    /// Gives `verdict` to lanes that hold draws.
-    #[inline(always)]
-    pub fn decide(&mut self, lanes: u64, verdict: Verdict) {
-        *(if verdict.sign() > 0 { &mut self.wins } else { &mut self.losses }) |= lanes;
-        if verdict.is_drawn_by_rule() {
-            self.firm &= !lanes;
-        }
-    }
-
-    /// The better verdict in each lane; any verdict beats none.
-    #[inline(always)]
-    pub fn best(self, other: Verdicts) -> Verdicts {
-        let either = |verdict| self.of(verdict) | other.of(verdict);
-        let wins = self.wins | other.wins;
-        let draws = either(Verdict::Draw) & !wins;
-        let losses = (self.losses | other.losses) & !(wins | draws);
-        Verdicts { wins, losses, firm: either(Verdict::Win) | draws | (losses & !either(Verdict::BlessedLoss)) }
-    }
-
     /// The lanes in which both hold the same legal position's verdict.
     #[inline(always)]
     pub fn agree(self, other: Verdicts) -> u64 {
@@ -81,35 +62,6 @@ impl Neg for Verdicts {
     }
 }
 
-/// What a set of moves offers the player, in each lane.
-#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Choice {
-    pub best: Verdicts,
-    /// More than one move gives the best verdict.
-    pub tied: u64,
-    /// There is more than one move.
-    pub several: u64,
-}
-
-impl Choice {
-    #[inline(always)]
-    pub fn offer(&mut self, best: Verdicts) {
-        self.merge(Choice { best, tied: 0, several: 0 });
-    }
-
-    #[inline(always)]
-    pub fn merge(&mut self, other: Choice) {
-        let best = self.best.best(other.best);
-        let (mine, theirs) = (self.best.agree(best), other.best.agree(best));
-        *self = Choice {
-            best,
-            tied: (mine & theirs) | (mine & self.tied) | (theirs & other.tied),
-            several: self.several | other.several | (self.best.legal() & other.best.legal()),
-        };
-    }
-}
-
 /// Adds `weight` to the counter of each lane that is set.
 #[inline(always)]
 pub(crate) fn add_lanes(counters: &mut [u32; 64], lanes: u64, weight: u32) {
@@ -118,28 +70,6 @@ pub(crate) fn add_lanes(counters: &mut [u32; 64], lanes: u64, weight: u32) {
             for (lane, counter) in counters.iter_mut().enumerate() {
                 *counter += if half & 1 << lane != 0 { weight } else { 0 };
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn lane(verdict: Option<Verdict>) -> Verdicts {
-        let mut lane = Verdicts { firm: verdict.is_some().into(), ..Verdicts::default() };
-        if let Some(decided) = verdict.filter(|&verdict| verdict != Verdict::Draw) {
-            lane.decide(1, decided);
-        }
-        lane
-    }
-
-    #[test]
-    fn lanes_order_verdicts_as_the_enum_does() {
-        let all = || Verdict::ALL.into_iter().map(Some).chain([None]);
-        for (a, b) in all().flat_map(|a| all().map(move |b| (a, b))) {
-            assert_eq!(lane(a).best(lane(b)), lane(a.max(b)));
-            assert_eq!(-lane(a), lane(a.map(Neg::neg)));
         }
     }
 }

@@ -1,51 +1,132 @@
-//! Sparse sets of positions, and the layers of equal distance that are made of them.
+//! Sparse sets of positions, and the layers of equal depth that are made of them.
 
-use crate::Verdict;
+use fearless_simd::{mask16x32, prelude::*, u16x32};
+use shakmaty::Color;
 
-/// Some lanes of one row of a block.
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(2))]
-pub(crate) struct Entry {
-    pub lanes: u64,
-    row: u16,
+use super::strip::Wide;
+use crate::{Verdict, rules::Depth};
+
+/// Some lanes of some rows of a block, by ascending row.
+#[derive(Clone, Default)]
+pub(crate) struct Entries {
+    /// The lanes, and then the rows' numbers, four to a word.
+    words: Box<[u64]>,
 }
 
-impl Entry {
-    #[inline(always)]
-    pub fn new(row: usize, lanes: u64) -> Entry {
-        Entry { lanes, row: row as u16 }
+impl Entries {
+    pub fn new(rows: &[u16], lanes: &[u64]) -> Entries {
+        let mut words = Vec::with_capacity(lanes.len() + lanes.len().div_ceil(4));
+        words.extend_from_slice(lanes);
+        words.resize(words.capacity(), 0);
+        bytemuck::cast_slice_mut(&mut words[lanes.len()..])[..rows.len()].copy_from_slice(rows);
+        Entries { words: words.into() }
     }
 
     #[inline(always)]
-    pub fn row(self) -> usize {
-        self.row.into()
+    pub fn len(&self) -> usize {
+        self.words.len() * 4 / 5
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> &[u64] {
+        &self.words[..self.len()]
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        bytemuck::cast_slice::<_, u16>(&self.words[self.len()..]).iter().map(|&row| usize::from(row) % 4096)
+    }
+
+    /// How many positions there are.
+    #[inline(always)]
+    pub fn count(&self) -> u64 {
+        let mut count = 0;
+        for lanes in self.lanes() {
+            count += u64::from(lanes.count_ones());
+        }
+        count
+    }
+
+    /// Each row's number and lanes.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.rows().zip(self.lanes().iter().copied())
     }
 }
 
-/// The positions of a slice that have one verdict and one distance or cursed depth.
+impl FromIterator<(usize, u64)> for Entries {
+    /// Leaves out the empty rows.
+    fn from_iter<I: IntoIterator<Item = (usize, u64)>>(rows: I) -> Entries {
+        let filled = rows.into_iter().filter(|&(_, lanes)| lanes != 0);
+        let (rows, lanes): (Vec<_>, Vec<_>) = filled.map(|(row, lanes)| (row as u16, lanes)).unzip();
+        Entries::new(&rows, &lanes)
+    }
+}
+
+/// Makes entries of a block's strips.
+pub(crate) struct Gatherer {
+    /// With room for whole vectors to be written past the end.
+    rows: Box<[u16; 4096 + 32]>,
+    lanes: Box<[u64; 4096 + 8]>,
+    len: usize,
+}
+
+impl Default for Gatherer {
+    fn default() -> Gatherer {
+        Gatherer { rows: Box::new([0; _]), lanes: Box::new([0; _]), len: 0 }
+    }
+}
+
+impl Gatherer {
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
+        let (simd, start, mut filled) = (found.simd(), self.len, 0);
+        for (rank, lanes) in found.0.into_iter().enumerate() {
+            let kept = lanes.simd_ne(0);
+            lanes.compress(kept).store_slice(&mut self.lanes[self.len..self.len + 8]);
+            self.len += kept.to_bitmask().count_ones() as usize;
+            filled |= kept.to_bitmask() << (8 * rank);
+        }
+        let numbers = u16x32::from_fn(
+            simd,
+            #[inline(always)]
+            |row| row as u16,
+        ) + 64 * strip as u16;
+        let middle = start + (filled as u32).count_ones() as usize;
+        numbers
+            .compress(mask16x32::from_bitmask(simd, filled & 0xffff_ffff))
+            .store_slice(&mut self.rows[start..start + 32]);
+        (numbers + 32)
+            .compress(mask16x32::from_bitmask(simd, filled >> 32))
+            .store_slice(&mut self.rows[middle..middle + 32]);
+    }
+
+    pub fn take(&mut self) -> Entries {
+        let len = std::mem::take(&mut self.len);
+        Entries::new(&self.rows[..len], &self.lanes[..len])
+    }
+}
+
+/// Positions of a slice that have one side to move, one verdict and one depth.
 pub(crate) struct Layer {
-    pub verdict: Verdict,
-    pub plies: u32,
-    /// By block, in no particular order.
-    pub blocks: Vec<Vec<Entry>>,
+    pub turn: Color,
+    /// Whether the side to move is the one that wins in theory.
+    pub wins: bool,
+    pub depth: Depth,
+    /// Whether these are the wins that a zeroing move gives.
+    pub by_zeroing: bool,
+    pub blocks: Vec<Entries>,
+    /// As `Layout::weigh` counts them.
+    pub weight: u64,
 }
 
-#[inline(always)]
-pub(super) fn push_lanes(entries: &mut Vec<Entry>, row: usize, lanes: u64) {
-    if lanes != 0 {
-        entries.push(Entry::new(row, lanes));
+impl Layer {
+    pub fn verdict(&self) -> Verdict {
+        self.depth.verdict(self.wins)
     }
-}
-
-/// Replaces each entry's lanes and drops the empty ones, without a branch that could be mispredicted.
-#[inline(always)]
-pub(super) fn narrow(entries: &mut Vec<Entry>, mut lanes: impl FnMut(usize, u64) -> u64) {
-    let (all, mut kept) = (&mut entries[..], 0);
-    for at in 0..all.len() {
-        let row = all[at].row();
-        let left = lanes(row, all[at].lanes);
-        all[kept] = Entry::new(row, left);
-        kept += usize::from(left != 0);
-    }
-    entries.truncate(kept);
 }

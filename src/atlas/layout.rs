@@ -1,10 +1,12 @@
-//! Where each position of an endgame lives.
+//! Where each position of an endgame lives. Stored files depend on this numbering.
 //!
-//! One king's 64 squares are the *lanes* of a *row*; the other men's squares name the row. The first of those
-//! men, the *anchors*, pick a *block* and its mirror image; the last two at most pick a row in the block.
-//! The blocks that share a placement of the pawns form a *slice*.
+//! The black king's 64 squares are the *lanes* of a *row*; the other men's squares name the row. The last man's 64
+//! squares make a *strip* of rows, and the last two men's a *block*. The men before those, the *anchors*, pick the
+//! block and its mirror image. The blocks that share a placement of the pawns form a *slice*.
+//!
+//! In KRvK the white king is the anchor, on one of ten squares. `8/8/8/8/8/1k6/7R/K7` is lane b3 of row h2 of block a1.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
@@ -13,10 +15,12 @@ use crate::{
     symmetry::{LONG_DIAGONAL, Symmetry},
 };
 
-pub(crate) const MAX_ROWS: usize = 64 * 64;
+/// Under its Syzygy name an endgame's second side has no more men than the first, and so the fewest moves out of a row.
+pub(crate) const LANE_SIDE: Color = Color::Black;
+const MAX_ROWS: usize = 64 * 64;
 
 /// The squares of a row's men, in the order of `Layout::men`. Entries past the last man mean nothing.
-pub(crate) type Squares = [Square; 4];
+pub(crate) type Squares = [Square; 5];
 
 #[inline(always)]
 pub(crate) fn bit(square: Square) -> u64 {
@@ -26,6 +30,7 @@ pub(crate) fn bit(square: Square) -> u64 {
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     pub squares: Squares,
+    /// The anchors' squares.
     pub occupied: u64,
     /// How many placements of the anchors, on the whole board and in any order, are stored here.
     images: u32,
@@ -34,82 +39,122 @@ pub(crate) struct Block {
 /// Where a placement of the anchors is stored, and the symmetry that takes it there.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Home {
-    pub slice: u16,
+    pub slice: u32,
     pub block: u16,
     pub symmetry: Symmetry,
 }
 
+/// Where one position is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub slice: usize,
+    pub block: usize,
+    pub row: usize,
+    pub lane: Square,
+}
+
+/// Each row's number in each mirror image: for two unlike men, and for twins, who stand in ascending order.
+static ROW_IMAGES: LazyLock<[[[u16; MAX_ROWS]; 8]; 2]> = LazyLock::new(|| {
+    let mut images = [[[0; MAX_ROWS]; 8]; 2];
+    for (symmetry, row) in Symmetry::all(false).flat_map(|symmetry| (0..MAX_ROWS).map(move |row| (symmetry, row))) {
+        let [first, last] = [row / 64, row % 64].map(|square| symmetry.square(Square::ALL[square]) as u16);
+        images[0][symmetry.number()][row] = 64 * first + last;
+        images[1][symmetry.number()][row] = 64 * first.min(last) + first.max(last);
+    }
+    images
+});
+
 #[derive(Clone)]
 pub(crate) struct Layout {
     pub material: Material,
-    /// The colour of the king whose squares are the lanes.
-    pub lane: Color,
-    /// Every other man: pawns, then the other king, then pieces.
+    /// Every man but the black king, pawns first.
     pub men: Vec<Piece>,
     pub pawns: usize,
     pub anchors: usize,
-    pub rows: usize,
-    /// Whether the last two men are alike, so that only ascending squares are stored.
+    /// Strips to a block: 64, or 1 where a single man follows the anchors.
+    pub strips: usize,
+    /// Whether the last two men are alike. Planes hold both orders; layers and files only the ascending one.
     pub twins: bool,
+    row_images: &'static [[u16; MAX_ROWS]; 8],
     homes: Vec<Home>,
     blocks: Vec<Block>,
     slices: Vec<Range<usize>>,
-    row_images: Box<[[u16; MAX_ROWS]; 8]>,
-    /// The squares that the men inside a block take, by row; 0 also where the row is not stored.
-    row_squares: Box<[u64; MAX_ROWS]>,
+}
+
+/// How many orders of like men a list stands for.
+fn orders(men: &[Piece]) -> usize {
+    (0..men.len()).map(|at| men[..=at].iter().filter(|man| **man == men[at]).count()).product()
+}
+
+fn anchors_of(material: Material) -> usize {
+    let men = material.men() - 1;
+    material.pawns().max(men.saturating_sub(2)).max(1).min(men - 1)
+}
+
+/// Pawns, the white king, then the pieces. The last two keep like pieces together, and then are Black's if they can be.
+fn men_in_order(material: Material) -> Vec<Piece> {
+    let mut men: Vec<_> = material.pieces().filter(|&piece| piece != LANE_SIDE.king()).collect();
+    men.sort_by_key(|man| (man.role != Role::Pawn, man.role != Role::King, man.color == LANE_SIDE, man.role));
+    let pieces = material.pawns() + 1..men.len();
+    let with_last = |(first, second): (usize, usize)| {
+        let mut men = men.clone();
+        let last = [men.remove(second), men.remove(first)];
+        men.extend(last.into_iter().rev());
+        men
+    };
+    let merit = |men: &Vec<Piece>| {
+        let (anchors, last) = men.split_at(men.len() - 2);
+        (orders(anchors) * orders(last), last.iter().filter(|man| man.color == LANE_SIDE).count())
+    };
+    let pairs = pieces.clone().flat_map(|second| (pieces.start..second).map(move |first| (first, second)));
+    pairs.map(with_last).max_by_key(merit).unwrap_or(men)
 }
 
 impl Layout {
-    pub fn new(material: Material, lane: Color) -> Layout {
-        let mut men: Vec<_> = material.pieces().filter(|&piece| piece != lane.king()).collect();
-        // Twins go last to halve the rows; then the lane side's pieces, whose moves so stay inside a block.
-        men.sort_by_key(|&man| {
-            (man.role != Role::Pawn, man.role != Role::King, material.count(man), man.color == lane)
-        });
-        let pawns = material.pawns();
-        let anchors = pawns.max(men.len().saturating_sub(2)).max(1);
+    pub fn new(material: Material) -> Layout {
+        Layout::of_men(material, men_in_order(material))
+    }
+
+    /// The layout in which the white king's squares make a strip.
+    pub(super) fn with_king_last(material: Material) -> Layout {
+        let mut men = men_in_order(material);
+        men.sort_by_key(|man| man.role == Role::King);
+        Layout::of_men(material, men)
+    }
+
+    /// About how many rows the endgame has, and how many of them one slice, without laying it out.
+    pub fn size(material: Material) -> (u64, u64) {
+        let (men, anchors, pawns) = (men_in_order(material), anchors_of(material), material.pawns());
+        let placements = |men: &[Piece], squares: u64| squares.pow(men.len() as u32) / orders(men) as u64;
+        let of_slice = placements(&men[pawns..anchors], 64) << (6 * (men.len() - anchors));
+        if pawns == 0 { (of_slice / 8, of_slice / 8) } else { (placements(&men[..pawns], 48) / 2 * of_slice, of_slice) }
+    }
+
+    fn of_men(material: Material, men: Vec<Piece>) -> Layout {
+        let anchors = anchors_of(material);
+        let twins = matches!(men[anchors..], [a, b] if a == b);
         let mut layout = Layout {
             material,
-            lane,
-            pawns,
+            pawns: material.pawns(),
             anchors,
-            rows: 1 << (6 * (men.len() - anchors)),
-            twins: matches!(men[anchors..], [a, b] if a == b),
+            strips: if men.len() - anchors == 2 { 64 } else { 1 },
+            twins,
+            row_images: &ROW_IMAGES[usize::from(twins)],
             men,
             homes: vec![Home::default(); 1 << (6 * anchors)],
             blocks: Vec::new(),
             slices: Vec::new(),
-            row_images: Box::new([[0; MAX_ROWS]; 8]),
-            row_squares: Box::new([0; MAX_ROWS]),
         };
-        layout.number_rows();
         layout.number_blocks();
         layout
-    }
-
-    fn number_rows(&mut self) {
-        let inner = self.anchors..self.men.len();
-        for row in 0..self.rows {
-            let squares = unpack_squares(row, inner.clone(), [Square::A1; 4]);
-            for symmetry in self.symmetries() {
-                let mut image = squares.map(|square| symmetry.square(square));
-                if self.twins {
-                    image[inner.clone()].sort_unstable();
-                }
-                self.row_images[symmetry.number()][row] = pack_squares(&image[inner.clone()]) as u16;
-            }
-            let taken = squares[inner.clone()].iter().fold(0, |taken, &square| taken | bit(square));
-            if taken.count_ones() as usize == inner.len() && usize::from(self.row_images[0][row]) == row {
-                self.row_squares[row] = taken;
-            }
-        }
     }
 
     /// The least of a placement's images is the one stored, so counting up meets it first.
     fn number_blocks(&mut self) {
         let (anchors, pawns) = (self.anchors, self.pawns);
         for key in 0..self.homes.len() {
-            let squares = unpack_squares(key, 0..anchors, [Square::A1; 4]);
+            let digit = |man: usize| if man < anchors { key >> (6 * (anchors - 1 - man)) & 63 } else { 0 };
+            let squares: Squares = std::array::from_fn(|man| Square::ALL[digit(man)]);
             let occupied = squares[..anchors].iter().fold(0, |taken, &square| taken | bit(square));
             if occupied.count_ones() as usize != anchors
                 || squares[..pawns].iter().any(|&pawn| !(8..56).contains(&(pawn as u8)))
@@ -125,13 +170,13 @@ impl Layout {
                     self.slices.push(self.blocks.len()..self.blocks.len());
                 }
                 let slice = self.slices.len() - 1;
-                self.homes[key] = Home { slice: slice as u16, block: self.slices[slice].len() as u16, symmetry };
+                self.homes[key] = Home { slice: slice as u32, block: self.slices[slice].len() as u16, symmetry };
                 self.slices[slice].end += 1;
                 self.blocks.push(Block { squares, occupied, images: 0 });
             }
             let home = Home { symmetry, ..self.homes[least] };
             self.homes[key] = home;
-            self.blocks[self.slices[usize::from(home.slice)].start + usize::from(home.block)].images += 1;
+            self.blocks[self.slices[home.slice as usize].start + usize::from(home.block)].images += 1;
         }
     }
 
@@ -139,10 +184,10 @@ impl Layout {
     #[inline(always)]
     fn image(&self, squares: &Squares, symmetry: Symmetry, men: usize) -> Squares {
         let mut image = squares.map(|square| symmetry.square(square));
-        for end in 1..men {
-            for at in (0..end).rev() {
-                if self.men[at] == self.men[at + 1] && image[at] > image[at + 1] {
-                    image.swap(at, at + 1);
+        for first in 0..men {
+            for second in first + 1..men {
+                if self.men[first] == self.men[second] && image[first] > image[second] {
+                    image.swap(first, second);
                 }
             }
         }
@@ -161,69 +206,112 @@ impl Layout {
         &self.blocks[self.slices[slice].clone()]
     }
 
-    /// The king that is not in the lanes.
+    /// A block's number among those of all slices.
+    pub fn block_number(&self, slice: usize, block: usize) -> usize {
+        self.slices[slice].start + block
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// Rows to a block.
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        64 * self.strips
+    }
+
+    /// The number of the man whose squares make a strip.
+    #[inline(always)]
+    pub fn last_man(&self) -> usize {
+        self.men.len() - 1
+    }
+
+    /// The white king's number among the men.
     #[inline(always)]
     pub fn row_king(&self) -> usize {
         self.pawns
     }
 
     #[inline(always)]
-    pub fn home(&self, squares: &Squares) -> Home {
+    pub(super) fn home(&self, squares: &Squares) -> Home {
         self.homes[pack_squares(&squares[..self.anchors])]
     }
 
-    /// The home of a row, and its place in the slice.
+    /// The home of a row, and its number there.
     #[inline(always)]
-    pub fn locate(&self, squares: &Squares) -> (Home, usize) {
+    pub(super) fn locate(&self, squares: &Squares) -> (Home, usize) {
         let home = self.home(squares);
-        let row = self.row_image(pack_squares(&squares[self.anchors..self.men.len()]), home.symmetry);
-        (home, usize::from(home.block) * self.rows + row)
+        (home, self.row_image(pack_squares(&squares[self.anchors..self.men.len()]), home.symmetry))
     }
 
-    /// Where a board of this material is stored: home, place in the slice, and lane.
-    pub fn locate_board(&self, board: &Board) -> (Home, usize, u64) {
-        let (mut squares, mut unplaced) = ([Square::A1; 4], board.occupied());
-        for (square, &man) in squares.iter_mut().zip(&self.men) {
-            *square = (board.by_piece(man) & unplaced).first().expect("the board has this material");
-            unplaced.discard(*square);
+    /// Where a board of this material is stored; or, with `swapped`, one of the other colouring.
+    #[inline]
+    pub fn place(&self, board: &Board, swapped: bool) -> Place {
+        let (mut squares, mut unplaced) = ([Square::A1; 5], board.occupied());
+        let seen = |square: Square| if swapped { square.flip_vertical() } else { square };
+        for (square, man) in squares.iter_mut().zip(&self.men) {
+            let found = (board.by_piece(man.role.of(man.color ^ swapped)) & unplaced).first();
+            let found = found.expect("the board has this material");
+            unplaced.discard(found);
+            *square = seen(found);
         }
-        let (home, place) = self.locate(&squares);
-        (home, place, home.symmetry.squares(unplaced.0))
+        let (home, row) = self.locate(&squares);
+        let lane = home.symmetry.square(seen(unplaced.first().expect("a king is left")));
+        Place { slice: home.slice as usize, block: home.block.into(), row, lane }
     }
 
     #[inline(always)]
     pub fn row_image(&self, row: usize, symmetry: Symmetry) -> usize {
-        usize::from(self.row_images[symmetry.number()][row % MAX_ROWS]) % MAX_ROWS
+        usize::from(self.row_images[symmetry.number()][row % MAX_ROWS]) & (self.rows() - 1)
     }
 
+    /// The squares that the men inside a block take in this row.
     #[inline(always)]
     pub fn row_squares(&self, row: usize) -> u64 {
-        self.row_squares[row % MAX_ROWS]
+        self.strip_squares(row / 64) | 1 << (row % 64)
     }
 
-    /// Whether the row's men stand on different squares, with twins in order.
+    /// The square of the man who picks a strip within its block, if there is such a man.
     #[inline(always)]
-    pub fn stores(&self, block: &Block, row: usize) -> bool {
-        let inside = self.row_squares(row);
-        (inside != 0 || self.rows == 1) && inside & block.occupied == 0
+    pub fn strip_squares(&self, strip: usize) -> u64 {
+        u64::from(self.strips > 1) << (strip % 64)
+    }
+
+    /// A bit for each strip of a block in which no two men share a square.
+    #[inline(always)]
+    pub fn strips_of(&self, block: &Block) -> u64 {
+        if self.strips > 1 { !block.occupied } else { 1 }
+    }
+
+    /// A bit for each row of a strip that layers and files hold: all, or those with twins in ascending order.
+    #[inline(always)]
+    pub fn listed_rows(&self, strip: usize) -> u64 {
+        if self.twins { !1 << (strip % 64) } else { !0 }
+    }
+
+    /// Whether the row is listed, and its men stand on different squares.
+    #[inline(always)]
+    pub fn lists(&self, block: &Block, row: usize) -> bool {
+        let taken = block.occupied | self.strip_squares(row / 64);
+        self.strips_of(block) >> (row / 64) & (self.listed_rows(row / 64) & !taken) >> (row % 64) & 1 != 0
     }
 
     #[inline(always)]
     pub fn squares(&self, block: &Block, row: usize) -> Squares {
         // Written as selects: stores at variable places would stall the loads that follow.
-        let last = self.men.len() - 1;
         let square = |man: usize| {
-            let inside = Square::new((row >> (6 * (last.wrapping_sub(man) & 1)) & 63) as u32);
+            let inside = Square::new((row >> (6 * (self.last_man().wrapping_sub(man) & 1)) & 63) as u32);
             if man < self.anchors { block.squares[man] } else { inside }
         };
-        [square(0), square(1), square(2), square(3)]
+        [square(0), square(1), square(2), square(3), square(4)]
     }
 
     pub fn board(&self, squares: &Squares, lane: Square) -> Board {
-        self.men.iter().zip(squares).map(|(&man, &square)| (square, man)).chain([(lane, self.lane.king())]).collect()
+        self.men.iter().zip(squares).map(|(&man, &square)| (square, man)).chain([(lane, LANE_SIDE.king())]).collect()
     }
 
-    /// How many placements on the whole board, like men in each order, a position of the block stands for.
+    /// How many placements on the whole board, like men in each order, a listed position of the block stands for.
     #[inline(always)]
     pub fn placements(&self, block: &Block) -> u64 {
         u64::from(block.images) << u32::from(self.twins)
@@ -232,13 +320,16 @@ impl Layout {
     /// What some lanes of some rows add to a published count, times the number of symmetries.
     /// By Burnside's lemma a position that is its own mirror image weighs double.
     #[inline(always)]
-    pub fn weigh(&self, block: &Block, rows: impl Iterator<Item = (usize, u64)>) -> u64 {
+    pub fn weigh(&self, block: &Block, rows: impl Iterator<Item = usize>, lanes: &[u64]) -> u64 {
         let mut count = 0;
-        let on_diagonal = self.pawns == 0 && block.occupied & !LONG_DIAGONAL == 0;
-        for (row, lanes) in rows {
+        for lanes in lanes {
             count += u64::from(lanes.count_ones());
-            if on_diagonal && self.row_squares(row) & !LONG_DIAGONAL == 0 {
-                count += u64::from((lanes & LONG_DIAGONAL).count_ones());
+        }
+        if self.pawns == 0 && block.occupied & !LONG_DIAGONAL == 0 {
+            for (row, lanes) in rows.zip(lanes) {
+                if self.row_squares(row) & !LONG_DIAGONAL == 0 {
+                    count += u64::from((lanes & LONG_DIAGONAL).count_ones());
+                }
             }
         }
         self.placements(block) * count
@@ -247,11 +338,9 @@ impl Layout {
     /// The lanes of a row that represent their position: no other stored image, like men sorted, is less.
     #[inline(always)]
     pub fn distinct(&self, block: &Block, squares: &Squares) -> u64 {
-        let men = self.men.len();
-        let orders: usize =
-            self.men[..self.anchors].chunk_by(|a, b| a == b).map(|like| (1..=like.len()).product::<usize>()).product();
-        let split_kind = self.men.get(self.anchors) == Some(&self.men[self.anchors - 1]);
-        if !split_kind && block.images as usize == orders * self.symmetries().len() {
+        let (men, (anchors, inside)) = (self.men.len(), self.men.split_at(self.anchors));
+        let splits_a_kind = inside.iter().any(|man| anchors.contains(man));
+        if !splits_a_kind && block.images as usize == orders(anchors) * self.symmetries().len() {
             return !0;
         }
         let mut lanes = !0;
@@ -272,11 +361,4 @@ impl Layout {
 #[inline(always)]
 fn pack_squares(squares: &[Square]) -> usize {
     squares.iter().fold(0, |key, &square| key << 6 | square as usize)
-}
-
-fn unpack_squares(key: usize, men: Range<usize>, mut squares: Squares) -> Squares {
-    for (digit, man) in men.rev().enumerate() {
-        squares[man] = Square::ALL[key >> (6 * digit) & 63];
-    }
-    squares
 }

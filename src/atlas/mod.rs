@@ -1,33 +1,29 @@
-//! Every position of an endgame of up to five men, filled by unpacking Syzygy files or by solving.
+//! The geometry of a whole endgame: where each position lives, and legality and moves for 4,096 positions at a time.
+//!
+//! docs/architecture.md explains the nouns: lane, row, strip, block, slice, plane, chart and layer.
 
 mod chart;
-mod compare;
 mod exits;
 mod lanes;
 mod layer;
 mod layout;
-mod lookup;
-mod plan;
-mod promotions;
+mod legal;
+mod only_move;
 mod quiet;
-mod retrograde;
-mod row;
-mod seeds;
 mod slice;
-mod source;
+mod strip;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod unpack;
+mod zeroing;
 
-pub(crate) use lanes::{Choice, Verdicts, add_lanes};
-pub(crate) use layer::Layer;
-pub(crate) use layout::{Block, Layout, Squares, bit};
-pub(crate) use lookup::Lookup;
-pub(crate) use promotions::ahead;
-pub(crate) use row::{Row, position};
+pub(crate) use chart::{Chart, Plane, Stage, Staged};
+pub(crate) use exits::{Exits, Known, Wanted};
+pub(crate) use lanes::{Verdicts, add_lanes};
+pub(crate) use layer::{Entries, Gatherer, Layer};
+pub(crate) use layout::{Block, LANE_SIDE, Layout, Place, Squares, bit};
+pub(crate) use only_move::MoveCounter;
+pub(crate) use quiet::QuietMoves;
 pub(crate) use slice::Slice;
-pub use source::{Method, Progress, Source};
-
-/// The most men that an atlas holds.
-pub(crate) const MAX_MEN: usize = 5;
+pub(crate) use strip::{Strip, Wide};
+pub(crate) use zeroing::{Zeroing, ahead};

@@ -1,29 +1,20 @@
 //! Moves that do not zero the clock. They stay in the slice and can be played backwards.
 
+use fearless_simd::Simd;
 use shakmaty::{Bitboard, Color, Piece, Square};
 
 use super::{
-    lanes::{Choice, Verdicts},
-    layer::{Entry, narrow},
-    layout::{Block, Layout, MAX_ROWS},
-    row::between,
-    sweep::{Grid, add_transposed, empty, sweep},
+    layer::Entries,
+    layout::{Block, LANE_SIDE, Layout},
+    legal::GEOMETRY,
+    strip::{Strip, Wide},
+    sweep::king_steps,
 };
-use crate::{
-    attacks::attacked_from,
-    machine::vectorized,
-    symmetry::{Symmetry, specialized},
-};
-
-const NOT_A_FILE: u64 = 0xfefe_fefe_fefe_fefe;
-const NOT_H_FILE: u64 = NOT_A_FILE >> 1;
-
-/// From this many rows of a block on, sweeping it whole beats generating each row's moves.
-const CROWD: usize = 300;
+use crate::{attacks::attacked_from, symmetry::Symmetry};
 
 /// A move of an anchor, which leads to another block.
 struct Step {
-    block: usize,
+    block: u16,
     there: Symmetry,
     between: u64,
 }
@@ -34,55 +25,72 @@ pub(crate) struct QuietMoves<'a> {
     number: usize,
     block: &'a Block,
     moves_lane_king: bool,
-    /// The men inside the block, with the place of their digit in a row's number.
-    inside: Vec<(Piece, u32)>,
+    /// The man who picks the strip and the one who picks the row, where they are the mover's.
+    inside: [Option<Piece>; 2],
     /// Cheapest first.
     steps: Vec<Step>,
 }
 
-#[inline(always)]
-fn king_steps(lanes: u64) -> [u64; 8] {
-    let (east, west) = (lanes << 1 & NOT_A_FILE, lanes >> 1 & NOT_H_FILE);
-    [east, west, lanes << 8, lanes >> 8, east << 8, east >> 8, west << 8, west >> 8]
-}
-
-#[inline(always)]
-fn king_neighbours(lanes: u64) -> u64 {
-    let sideways = (lanes << 1 & NOT_A_FILE) | (lanes >> 1 & NOT_H_FILE);
-    sideways | (sideways | lanes) << 8 | (sideways | lanes) >> 8
-}
-
 impl<'a> QuietMoves<'a> {
     pub fn of_slice(layout: &'a Layout, slice: usize, mover: Color) -> Vec<QuietMoves<'a>> {
-        let movers =
-            || layout.men.iter().copied().enumerate().skip(layout.pawns).filter(move |(_, man)| man.color == mover);
+        let own = |man: usize| Some(layout.men[man]).filter(|piece| piece.color == mover);
+        let inside = [(layout.strips > 1).then(|| own(layout.anchors)).flatten(), own(layout.last_man())];
         let of_block = |(number, block): (usize, &'a Block)| {
             let mut steps = Vec::new();
-            for (man, piece) in movers().filter(|&(man, _)| man < layout.anchors) {
+            for (man, piece) in (layout.pawns..layout.anchors).filter_map(|man| Some((man, own(man)?))) {
                 let from = block.squares[man];
                 for to in Bitboard(attacked_from(from, piece, block.occupied) & !block.occupied) {
                     let mut squares = block.squares;
                     squares[man] = to;
                     let home = layout.home(&squares);
-                    steps.push(Step { block: home.block.into(), there: home.symmetry, between: between(from, to) });
+                    steps.push(Step { block: home.block, there: home.symmetry, between: GEOMETRY.between(from, to) });
                 }
             }
             steps.sort_by_key(|step| (step.there.number(), step.between.count_ones()));
-            let inside = movers().filter(|&(man, _)| man >= layout.anchors);
-            let inside = inside.map(|(man, piece)| (piece, 6 * (layout.men.len() - 1 - man) as u32)).collect();
-            QuietMoves { layout, number, block, moves_lane_king: mover == layout.lane, inside, steps }
+            QuietMoves { layout, number, block, moves_lane_king: mover == LANE_SIDE, inside, steps }
         };
         layout.blocks(slice).iter().enumerate().map(of_block).collect()
     }
 
+    /// About how many rows a row's moves lead to.
+    #[inline(always)]
+    pub fn fan_out(&self) -> usize {
+        self.steps.len() + self.fan_out_inside()
+    }
+
+    #[inline(always)]
+    fn fan_out_inside(&self) -> usize {
+        const BY_ROLE: [usize; 6] = [0, 6, 9, 13, 21, 7];
+        self.inside.iter().flatten().map(|man| BY_ROLE[man.role as usize - 1]).sum::<usize>()
+            + usize::from(self.moves_lane_king)
+    }
+
+    /// About how many marks `mark_predecessors` would make.
+    #[inline(always)]
+    pub fn marks_for(&self, targets: &[Entries]) -> usize {
+        let mut marks = targets[self.number].len() * self.fan_out_inside();
+        for step in &self.steps {
+            marks += targets[usize::from(step.block)].len();
+        }
+        marks
+    }
+
     /// Calls `visit` with the row that each move of a man inside the block leads to, and the lanes that allow it.
     #[inline(always)]
-    fn moves_of(&self, (piece, shift): (Piece, u32), row: usize, mut visit: impl FnMut(usize, u64)) {
-        let occupied = self.block.occupied | self.layout.row_squares(row);
-        let from = Square::new((row >> shift & 63) as u32);
-        let others = row & !(63 << shift);
-        for to in Bitboard(attacked_from(from, piece, occupied) & !occupied) {
-            visit(self.layout.row_image(others | (to as usize) << shift, Symmetry::IDENTITY), !between(from, to));
+    fn moves_inside(&self, row: usize, mut visit: impl FnMut(usize, u64)) {
+        let (layout, geometry) = (self.layout, &*GEOMETRY);
+        let occupied = self.block.occupied | layout.row_squares(row);
+        for (man, shift) in self.inside.into_iter().zip([6, 0]) {
+            let Some(man) = man else { continue };
+            let (from, others) = (Square::new((row >> shift & 63) as u32), row & !(63 << shift));
+            let between = &geometry.between[from as usize].0;
+            for to in Bitboard(attacked_from(from, man, occupied) & !occupied) {
+                let reached = others | (to as usize) << shift;
+                visit(
+                    if layout.twins { layout.row_image(reached, Symmetry::IDENTITY) } else { reached },
+                    !between[to as usize],
+                );
+            }
         }
     }
 
@@ -92,186 +100,99 @@ impl<'a> QuietMoves<'a> {
         !step.between & u64::from(self.layout.row_squares(row) & step.between == 0).wrapping_neg()
     }
 
+    /// Marks each listed position of the block that has a move to one of `targets`, and some illegal ones.
     #[inline(always)]
-    fn rows_of<'p, T>(&self, block: usize, plane: &'p [T]) -> &'p [T] {
-        &plane[block * self.layout.rows..][..self.layout.rows]
-    }
-
-    /// Whether so many rows of this block are in `set` that nearly all have a move into it.
-    #[inline(always)]
-    pub fn is_crowded(&self, set: &[Vec<Entry>]) -> bool {
-        set[self.number].len() >= CROWD
-    }
-
-    #[inline(always)]
-    fn sweep_inside(&self, targets: &Grid, reached: &mut Grid) {
-        let anchors = self.block.occupied;
-        for &(piece, shift) in self.inside.iter().take(if self.layout.twins { 1 } else { 2 }) {
-            if shift > 0 && !self.layout.twins {
-                sweep(piece, anchors, targets, reached);
-                continue;
+    pub fn mark_predecessors(&self, targets: &[Entries], marks: &mut [u64; 4096]) {
+        for (row, lanes) in targets[self.number].iter() {
+            if self.moves_lane_king {
+                marks[row] |= king_steps(lanes).into_iter().fold(0, |all, step| all | step);
             }
-            let (mut exchanged, mut found) = (if self.layout.twins { *targets } else { empty() }, empty());
-            add_transposed(targets, &mut exchanged);
-            sweep(piece, anchors, &exchanged, &mut found);
-            add_transposed(&found, reached);
-            if self.layout.twins {
-                reached
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(found.as_flattened())
-                    .for_each(|(reached, found)| *reached |= found);
-            }
-        }
-    }
-
-    fn sweep_entries(&self, targets: &[Entry], reached: &mut Grid) {
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut grid = empty();
-                for entry in targets {
-                    grid.as_flattened_mut()[entry.row() % MAX_ROWS] = entry.lanes;
-                }
-                self.sweep_inside(&grid, reached);
-            },
-        );
-    }
-
-    /// Drops the candidates that escape by a move inside the block or by one of the `plain` steps.
-    fn sweep_escapes(&self, candidates: &mut Vec<Entry>, escapes: &[u64], plain: &[Step]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                let (here, mut grid) = (self.rows_of(self.number, escapes), empty());
-                self.sweep_inside(here.as_chunks().0.try_into().expect("a crowded block has all its rows"), &mut grid);
-                let free = grid.as_flattened_mut();
-                for step in plain {
-                    for (row, (free, there)) in free.iter_mut().zip(self.rows_of(step.block, escapes)).enumerate() {
-                        *free |= there & self.allows(step, row);
-                    }
-                }
-                narrow(candidates, |row, lanes| lanes & !free[row]);
-            },
-        );
-    }
-
-    /// Marks each position of the block that has a move to one of `targets`, and some illegal ones.
-    #[inline(always)]
-    pub fn mark_predecessors(&self, targets: &[Vec<Entry>], marks: &mut [u64; MAX_ROWS]) {
-        let here = &targets[self.number];
-        if self.moves_lane_king {
-            for entry in here {
-                marks[entry.row() % MAX_ROWS] |= king_neighbours(entry.lanes);
-            }
-        }
-        let crowded = self.is_crowded(targets) && !self.inside.is_empty();
-        if crowded {
-            self.sweep_entries(here, bytemuck::cast_mut(marks));
-        }
-        for &man in self.inside.iter().filter(|_| !crowded) {
-            for entry in here {
-                let lanes = entry.lanes;
-                self.moves_of(
-                    man,
-                    entry.row(),
-                    #[inline(always)]
-                    |row, open| marks[row] |= lanes & open,
-                );
-            }
-        }
-        for step in &self.steps {
-            let back = step.there.inverse();
-            if back == Symmetry::IDENTITY && step.between == 0 {
-                for entry in &targets[step.block] {
-                    marks[entry.row() % MAX_ROWS] |= entry.lanes;
-                }
-                continue;
-            }
-            specialized!(back => for entry in &targets[step.block] {
-                let row = self.layout.row_image(entry.row(), back);
-                marks[row] |= back.squares(entry.lanes) & self.allows(step, row);
-            });
-        }
-    }
-
-    /// Drops each candidate that has a move to a position set in `escapes`.
-    #[inline(always)]
-    pub fn keep_trapped(&self, candidates: &mut Vec<Entry>, escapes: &[u64]) {
-        let (plain, mirrored) =
-            self.steps.split_at(self.steps.partition_point(|step| step.there == Symmetry::IDENTITY));
-        let here = self.rows_of(self.number, escapes);
-        if self.moves_lane_king {
-            narrow(
-                candidates,
-                #[inline(always)]
-                |row, lanes| lanes & !king_neighbours(here[row]),
-            );
-        }
-        if candidates.len() >= 2 * CROWD {
-            self.sweep_escapes(candidates, escapes, plain);
-        } else {
-            for step in plain {
-                let there = self.rows_of(step.block, escapes);
-                narrow(
-                    candidates,
-                    #[inline(always)]
-                    |row, lanes| lanes & !(there[row] & self.allows(step, row)),
-                );
-            }
-            for &man in &self.inside {
-                narrow(
-                    candidates,
-                    #[inline(always)]
-                    |row, mut lanes| {
-                        self.moves_of(
-                            man,
-                            row,
-                            #[inline(always)]
-                            |to, open| lanes &= !(here[to] & open),
-                        );
-                        lanes
-                    },
-                );
-            }
-        }
-        for step in mirrored {
-            let (there, back) = (self.rows_of(step.block, escapes), step.there.inverse());
-            specialized!(back => narrow(candidates, #[inline(always)] |row, lanes| {
-                lanes & !(back.squares(there[self.layout.row_image(row, step.there)]) & self.allows(step, row))
-            }));
-        }
-    }
-
-    /// Offers every quiet move of a row, given the opponent's verdicts after it.
-    #[inline(always)]
-    pub fn offer(&self, row: usize, after: &[Verdicts], choice: &mut Choice) {
-        let here = self.rows_of(self.number, after);
-        if self.moves_lane_king {
-            let [wins, losses, firm] =
-                [king_steps(here[row].wins), king_steps(here[row].losses), king_steps(here[row].firm)];
-            for way in 0..8 {
-                choice.offer(-Verdicts { wins: wins[way], losses: losses[way], firm: firm[way] });
-            }
-        }
-        for &man in &self.inside {
-            self.moves_of(
-                man,
+            self.moves_inside(
                 row,
                 #[inline(always)]
-                |to, open| choice.offer(-here[to].only(open)),
+                |row, open| marks[row % 4096] |= lanes & open,
             );
         }
         for step in &self.steps {
-            let there = self.rows_of(step.block, after)[self.layout.row_image(row, step.there)];
-            let back = step.there.inverse();
-            choice.offer(
-                -there
-                    .map(
-                        #[inline(always)]
-                        |plane| back.squares(plane),
-                    )
-                    .only(self.allows(step, row)),
+            let (back, there) = (step.there.inverse(), targets[usize::from(step.block)].iter());
+            if back != Symmetry::IDENTITY {
+                for (row, lanes) in there {
+                    let row = self.layout.row_image(row, back);
+                    marks[row % 4096] |= back.squares(lanes) & self.allows(step, row);
+                }
+            } else if step.between != 0 {
+                for (row, lanes) in there {
+                    marks[row] |= lanes & self.allows(step, row);
+                }
+            } else {
+                for (row, lanes) in there {
+                    marks[row] |= lanes;
+                }
+            }
+        }
+    }
+
+    /// Those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
+    #[inline(always)]
+    pub fn without_move_into<S: Simd>(&self, plane: &[Strip], strip: usize, mut positions: Wide<S>) -> Wide<S> {
+        let (simd, strips, square) = (positions.simd(), self.layout.strips, Square::new(strip as u32 % 64));
+        let (here, picked) = (&plane[self.number * strips..][..strips], self.layout.strip_squares(strip));
+        if self.moves_lane_king {
+            positions = positions & !Wide::load(simd, &here[strip]).before_king_move();
+            if positions.is_empty() {
+                return positions;
+            }
+        }
+        if let Some(last) = self.inside[1] {
+            positions = positions
+                & !Wide::load(simd, &here[strip]).before_last_mans_move(last.role, self.block.occupied | picked);
+            if positions.is_empty() {
+                return positions;
+            }
+        }
+        if let Some(man) = self.inside[0] {
+            let between = &GEOMETRY.between[strip].0;
+            for to in Bitboard(attacked_from(square, man, self.block.occupied) & !self.block.occupied) {
+                positions = positions & !Wide::load(simd, &here[to as usize]).clear_of(between[to as usize]);
+            }
+        }
+        for steps in self.steps.chunks(4) {
+            if positions.is_empty() {
+                break;
+            }
+            for step in steps {
+                if step.between & picked == 0 {
+                    let there = usize::from(step.block) * strips + (step.there.square(square) as usize & (strips - 1));
+                    positions =
+                        positions & !Wide::load(simd, &plane[there]).image(step.there.inverse()).clear_of(step.between);
+                }
+            }
+        }
+        positions
+    }
+
+    /// Calls `visit` for every move of a row, with what `plane` gives for the row after it, by the lanes before it.
+    #[inline(always)]
+    pub(super) fn each<const N: usize>(
+        &self,
+        row: usize,
+        plane: impl Fn(usize, usize) -> [u64; N],
+        mut visit: impl FnMut([u64; N]),
+    ) {
+        if self.moves_lane_king {
+            let steps = plane(self.number, row).map(king_steps);
+            (0..8).for_each(|way| visit(steps.map(|steps| steps[way])));
+        }
+        self.moves_inside(
+            row,
+            #[inline(always)]
+            |to, open| visit(plane(self.number, to).map(|lanes| lanes & open)),
+        );
+        for step in &self.steps {
+            let (back, open) = (step.there.inverse(), self.allows(step, row));
+            visit(
+                plane(step.block.into(), self.layout.row_image(row, step.there))
+                    .map(|lanes| back.squares(lanes) & open),
             );
         }
     }

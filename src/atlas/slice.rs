@@ -1,26 +1,29 @@
 //! A filled slice, as the analyses read it.
 
-use rayon::prelude::*;
-use shakmaty::{Chess, Color, Square};
+use shakmaty::{Bitboard, ByColor, Chess, Color, Square};
 
 use super::{
+    chart::{Chart, Stage},
     exits::Exits,
     lanes::Verdicts,
     layer::Layer,
     layout::{Block, Layout},
-    quiet::QuietMoves,
-    retrograde::Filled,
-    row::position,
+    zeroing::Zeroing,
 };
-use crate::{Limit, machine::Pages};
+use crate::{Limit, machine::vectorized, rules::position};
 
 /// Every position of an endgame with one placement of the pawns, and either side to move.
 pub(crate) struct Slice<'a> {
     pub layout: &'a Layout,
     pub number: usize,
     pub limit: Limit,
-    pub exits: Exits<'a>,
-    pub(super) filled: &'a Filled,
+    pub zeroing: &'a Zeroing<'a>,
+    /// By winner, then by side to move.
+    pub charts: ByColor<&'a ByColor<Chart>>,
+    /// The decided positions, if they were asked for. Those of one verdict and side to move come by rising depth.
+    pub layers: &'a [Layer],
+    /// By winner, if moves are to be counted.
+    pub exits: Option<ByColor<&'a Exits<'a>>>,
 }
 
 impl Slice<'_> {
@@ -28,42 +31,55 @@ impl Slice<'_> {
         self.layout.blocks(self.number)
     }
 
-    /// The verdicts at clock 0, block after block.
-    pub fn verdicts(&self, turn: Color) -> &[Verdicts] {
-        &self.filled.verdicts[turn]
+    pub fn layers(&self, turn: Color) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().filter(move |layer| layer.turn == turn)
     }
 
-    /// The decided positions, in order of plies.
-    pub fn layers(&self, turn: Color) -> &[Layer] {
-        &self.filled.layers[turn]
-    }
-
-    /// The verdicts at `clock`, if any differs from those at clock 0.
-    pub fn verdicts_at(&self, turn: Color, clock: u32) -> Option<Pages<Verdicts>> {
-        let is_late = |layer: &&Layer| layer.verdict.at_clock(layer.plies, clock, self.limit) != layer.verdict;
-        let late: Vec<_> = self.layers(turn).iter().filter(is_late).collect();
-        if late.is_empty() {
-            return None;
-        }
-        let (rows, mut plane) = (self.layout.rows, Pages::zeroed(self.verdicts(turn).len()));
-        plane.par_chunks_mut(rows).zip(self.verdicts(turn).par_chunks(rows)).enumerate().for_each(
-            |(block, (verdicts, fresh))| {
-                verdicts.copy_from_slice(fresh);
-                for entry in late.iter().flat_map(|layer| &layer.blocks[block]) {
-                    verdicts[entry.row()].firm &= !entry.lanes;
+    /// The verdicts of a block's listed rows. A clock above 0 takes the layers.
+    pub fn verdicts(&self, turn: Color, block: usize, clock: u32) -> Vec<Verdicts> {
+        let legal = self.layout.legal_rows(&self.blocks()[block], turn);
+        let rows = |winner: Color, stage| {
+            let strips = self.charts[winner][turn].slices[self.number].at(stage);
+            bytemuck::cast_slice::<_, u64>(strips)
+                .get(block * legal.len()..)
+                .unwrap_or_default()
+                .iter()
+                .chain(std::iter::repeat(&0))
+        };
+        let unwon = rows(turn, Stage::Rule).zip(rows(turn, Stage::Theory));
+        let lost = rows(!turn, Stage::Rule).zip(rows(!turn, Stage::Theory));
+        let of_row =
+            |(legal, ((unwon, unwon_in_theory), (lost, lost_in_theory))): (&u64, ((&u64, &u64), (&u64, &u64)))| {
+                Verdicts {
+                    wins: legal & !unwon_in_theory,
+                    losses: legal & lost_in_theory,
+                    firm: legal & !((unwon ^ unwon_in_theory) | (lost ^ lost_in_theory)),
                 }
-            },
-        );
-        Some(plane)
+            };
+        let mut verdicts: Vec<_> = legal.iter().zip(unwon.zip(lost)).map(of_row).collect();
+        let is_late =
+            |layer: &&Layer| layer.verdict().at_clock(layer.depth.plies, clock, self.limit) != layer.verdict();
+        for (row, lanes) in self.layers(turn).filter(is_late).flat_map(|layer| layer.blocks[block].iter()) {
+            verdicts[row].firm &= !lanes;
+        }
+        verdicts
     }
 
-    pub fn quiet_moves(&self, mover: Color) -> Vec<QuietMoves<'_>> {
-        QuietMoves::of_slice(self.layout, self.number, mover)
+    /// For each row of a block, the lanes in which `turn` is not in check and has no capture; and some illegal ones.
+    pub fn calm(&self, turn: Color, block: &Block) -> Vec<u64> {
+        // A placement is legal with the other side to move just where this side is not in check.
+        let mut calm = self.layout.legal_rows(block, !turn);
+        for strip in Bitboard(self.layout.strips_of(block)).into_iter().map(usize::from) {
+            let captures = self.zeroing.legal_captures(block, strip, turn).once;
+            vectorized!(_ => calm[64 * strip..].iter_mut().zip(captures.0).for_each(|(calm, captures)| *calm &= !captures));
+        }
+        calm
     }
+}
 
+impl Layout {
     /// The position in a legal lane, at clock 0.
-    pub fn position(&self, block: usize, row: usize, lane: Square, turn: Color) -> Chess {
-        let squares = self.layout.squares(&self.blocks()[block], row);
-        position(self.layout.board(&squares, lane), turn).expect("the lane is legal")
+    pub fn position(&self, block: &Block, row: usize, lane: Square, turn: Color) -> Chess {
+        position(self.board(&self.squares(block, row), lane), turn).expect("the lane is legal")
     }
 }

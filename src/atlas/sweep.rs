@@ -1,65 +1,101 @@
-//! Quiet moves of the two men inside a block, for all its rows at once. Faster than row by row when many are wanted.
+//! The moves that stay within a strip: the black king's and the last man's.
 
-use shakmaty::{Bitboard, Piece, Role, Square};
+use fearless_simd::{prelude::*, u64x8};
+use shakmaty::Role;
 
-use super::layout::bit;
-use crate::attacks::attacked_from;
+use super::{
+    legal::GEOMETRY,
+    strip::{Wide, by_rank},
+};
 
-/// A block's rows, by the square of one man and then of the other.
-pub(super) type Grid = [[u64; 64]; 64];
+const NOT_A_FILE: u64 = 0xfefe_fefe_fefe_fefe;
+const NOT_H_FILE: u64 = NOT_A_FILE >> 1;
 
+/// The lanes from which a king's step in each direction leads to one of `lanes`.
 #[inline(always)]
-pub(super) fn empty() -> Grid {
-    [[0; 64]; 64]
+pub(super) fn king_steps(lanes: u64) -> [u64; 8] {
+    let (east, west) = (lanes << 1 & NOT_A_FILE, lanes >> 1 & NOT_H_FILE);
+    [east, west, lanes << 8, lanes >> 8, east << 8, east >> 8, west << 8, west >> 8]
 }
 
-/// Adds to `reached` each position from which `piece`, the grid's first man, can move to one in `targets`.
+/// Moves each row `FILES` files to the east, or to the west.
 #[inline(always)]
-pub(super) fn sweep(piece: Piece, anchors: u64, targets: &Grid, reached: &mut Grid) {
-    if matches!(piece.role, Role::King | Role::Knight) {
-        for from in Bitboard(!anchors) {
-            for to in Bitboard(attacked_from(from, piece, anchors) & !anchors) {
-                for other in 0..64 {
-                    reached[from as usize][other] |= targets[to as usize][other];
-                }
-            }
-        }
-        return;
-    }
-    const DIRECTIONS: [(i32, i32); 8] = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)];
-    let directions = match piece.role {
-        Role::Rook => &DIRECTIONS[..4],
-        Role::Bishop => &DIRECTIONS[4..],
-        _ => &DIRECTIONS[..],
-    };
-    for &(files, ranks) in directions {
-        let step = |square: Square, sign: i32| {
-            let square = Square::from_coords(square.file().offset(sign * files)?, square.rank().offset(sign * ranks)?);
-            (anchors & bit(square) == 0).then_some(square)
-        };
-        for start in Bitboard(!anchors).into_iter().filter(|&start| step(start, -1).is_none()) {
-            // The targets that lie behind on this line, with nothing in the way.
-            let (mut behind, mut at) = (targets[start as usize], start);
-            while let Some(next) = step(at, 1) {
-                at = next;
-                for (other, behind) in behind.iter_mut().enumerate() {
-                    reached[at as usize][other] |= *behind;
-                    let open = if other == at as usize { 0 } else { !bit(at) };
-                    *behind = targets[at as usize][other] | (*behind & open);
-                }
-            }
-        }
-    }
+fn shifted<S: Simd, const FILES: usize>(rank: u64x8<S>, east: bool) -> u64x8<S> {
+    if east { rank.shift_elements_right::<FILES>(0) } else { rank.shift_elements_left::<FILES>(0) }
 }
 
-/// Adds `from` to `to` with the two men exchanged.
-#[inline(always)]
-pub(super) fn add_transposed(from: &Grid, to: &mut Grid) {
-    for (top, left) in (0..64 * 8).step_by(8).map(|tile| (tile / 64 * 8, tile % 64)) {
-        for row in top..top + 8 {
-            for column in left..left + 8 {
-                to[row % 64][column % 64] |= from[column % 64][row % 64];
+impl<S: Simd> Wide<S> {
+    /// The positions from which the black king can step to one of these.
+    #[inline(always)]
+    pub(super) fn before_king_move(self) -> Wide<S> {
+        by_rank!(rank => {
+            let lanes = self.0[rank];
+            let sideways = ((lanes << 1) & NOT_A_FILE) | ((lanes >> 1) & NOT_H_FILE);
+            sideways | (sideways | lanes) << 8 | (sideways | lanes) >> 8
+        })
+    }
+
+    #[inline(always)]
+    fn either_side<const FILES: usize>(self) -> Wide<S> {
+        by_rank!(rank => shifted::<S, FILES>(self.0[rank], true) | shifted::<S, FILES>(self.0[rank], false))
+    }
+
+    #[inline(always)]
+    fn up_or_down(self, ranks: usize) -> Wide<S> {
+        let none = u64x8::splat(self.simd(), 0);
+        by_rank!(rank => *self.0.get(rank + ranks).unwrap_or(&none) | *self.0.get(rank.wrapping_sub(ranks)).unwrap_or(&none))
+    }
+
+    /// Slides from rank to rank, straight or to one side. `open` holds the lanes in which each square can be crossed.
+    #[inline(always)]
+    fn along_ranks(self, open: Wide<S>, up: bool, east: Option<bool>, reached: &mut Wide<S>) {
+        let mut behind = self.0[if up { 0 } else { 7 }];
+        for step in 1..8 {
+            let rank = if up { step } else { 7 - step };
+            if let Some(east) = east {
+                behind = shifted::<S, 1>(behind, east);
             }
+            reached.0[rank] |= behind;
+            behind = self.0[rank] | (behind & open.0[rank]);
         }
+    }
+
+    /// Slides within each rank, by doubling the reach.
+    #[inline(always)]
+    fn along_files(self, open: Wide<S>, east: bool) -> Wide<S> {
+        by_rank!(rank => {
+            let (mut behind, mut open) = (self.0[rank], open.0[rank]);
+            behind |= open & shifted::<S, 1>(behind, east);
+            open &= shifted::<S, 1>(open, east);
+            behind |= open & shifted::<S, 2>(behind, east);
+            open &= shifted::<S, 2>(open, east);
+            behind |= open & shifted::<S, 4>(behind, east);
+            shifted::<S, 1>(behind, east)
+        })
+    }
+
+    /// The positions from which the last man, of this role, can move to one of these. The other men are on `occupied`.
+    #[inline(always)]
+    pub(super) fn before_last_mans_move(self, role: Role, occupied: u64) -> Wide<S> {
+        if role == Role::King {
+            let sideways = self.either_side::<1>();
+            return sideways | (sideways | self).up_or_down(1);
+        } else if role == Role::Knight {
+            return self.either_side::<1>().up_or_down(2) | self.either_side::<2>().up_or_down(1);
+        }
+        let open = (!Wide::load(self.simd(), &GEOMETRY.own)).only_rows(!occupied);
+        let mut reached = Wide::splat(self.simd(), 0);
+        if role != Role::Bishop {
+            reached = self.along_files(open, true) | self.along_files(open, false);
+            self.along_ranks(open, true, None, &mut reached);
+            self.along_ranks(open, false, None, &mut reached);
+        }
+        if role != Role::Rook {
+            self.along_ranks(open, true, Some(true), &mut reached);
+            self.along_ranks(open, true, Some(false), &mut reached);
+            self.along_ranks(open, false, Some(true), &mut reached);
+            self.along_ranks(open, false, Some(false), &mut reached);
+        }
+        reached
     }
 }

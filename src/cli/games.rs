@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     Audit, AuditOptions, Auditor, Error, Finding, FindingKind, Item, Result,
-    atlas::MAX_MEN,
-    error::list,
+    error::some_of,
+    plan::MAX_MEN,
     report::{counted, games::Report},
 };
 
@@ -83,6 +83,7 @@ impl Args {
             laws: self.laws.laws,
         };
         let (mut auditor, progress) = (Auditor::new(source, options), bar(None, "{human_pos} games {elapsed}"));
+        auditor.expect(&files);
         let (mut items, mut failing) = (0u64, 0);
 
         let gates_results = self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::judges_the_result));
@@ -129,7 +130,10 @@ impl Args {
         let unseen: BTreeSet<_> =
             report.collection.missing.keys().copied().filter(|material| material.men() <= MAX_MEN).collect();
         if !unseen.is_empty() && self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::needs_tables)) {
-            run.failed_check(format_args!("the games reach {}, and the tables for that are missing", list(&unseen)));
+            run.failed_check(format_args!(
+                "the games reach {}, and the tables for that are missing",
+                some_of(&Vec::from_iter(&unseen))
+            ));
             run.advise(unseen);
         }
         if report.collection.games == 0 {

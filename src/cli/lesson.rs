@@ -65,6 +65,7 @@ impl Args {
             ..AuditOptions::default()
         };
         let (mut auditor, mut games, mut any) = (Auditor::new(judge.source().clone(), options), Vec::new(), false);
+        auditor.expect(files);
         for path in files {
             let read = auditor.open(path, |item| {
                 match item {

@@ -13,6 +13,7 @@ mod probe;
 mod progress;
 mod rows;
 mod run;
+mod store;
 mod survey;
 mod tables;
 
@@ -53,6 +54,7 @@ enum Command {
     Find(find::Args),
     Fortress(fortress::Args),
     Lesson(lesson::Args),
+    Store(store::Args),
     Tables(tables::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -67,6 +69,7 @@ fn dispatch(command: Command, run: &mut Run) -> Result<()> {
         Command::Find(args) => args.run(run),
         Command::Fortress(args) => args.run(run),
         Command::Lesson(args) => args.run(run),
+        Command::Store(args) => args.run(run),
         Command::Tables(args) => args.run(run),
         Command::Completions(args) => args.run(),
         Command::Man(args) => args.run(),

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use shakmaty::{Bitboard, Color, Piece, Role};
 
-use crate::{Bishops, Filter, Limit, Material, Result, filter::parse_piece, report::Format, rules::Date};
+use crate::{
+    Bishops, Filter, Limit, Material, Result, error::invalid, filter::parse_piece, report::Format, rules::Date,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -16,9 +18,18 @@ pub(super) struct Common {
     /// The move limit: a number, `none`, or ENDGAME=N for one endgame alone [default: 50]
     #[arg(long, global = true, value_name = "N", value_delimiter = ',', value_parser = parse_limit)]
     pub limit: Vec<(Option<Material>, Limit)>,
-    /// Use the solver even at 50 moves, so that no table files are needed
+    /// Use the solver and its store even where there are table files
     #[arg(long, global = true)]
     pub solve: bool,
+    /// Where solved endgames are kept [default: HALFMOVE_STORE, or your cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub store: Option<PathBuf>,
+    /// Neither read the store nor keep anything in it
+    #[arg(long, global = true, conflicts_with = "store")]
+    pub no_store: bool,
+    /// The most memory to solve with, such as 800M or 4G [default: what is available]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    pub memory: Option<u64>,
     /// How to print the main table
     #[arg(long, global = true, value_enum, default_value = "text", ignore_case = true)]
     pub format: Format,
@@ -34,6 +45,25 @@ pub(super) struct Common {
     /// Threads to use [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+}
+
+/// A bare number is megabytes, as cluster schedulers have it.
+fn parse_size(text: &str) -> Result<u64> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let (unit, base) = unit
+        .trim_end_matches('b')
+        .strip_suffix('i')
+        .map_or((unit.trim_end_matches('b'), 1000f64), |unit| (unit, 1024.0));
+    let power = if text.ends_with(|c: char| c.is_ascii_digit()) {
+        Some(2)
+    } else {
+        ["", "k", "m", "g", "t"].iter().position(|name| *name == unit)
+    };
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number > 0.0 => Ok((number * base.powi(power as i32)) as u64),
+        _ => invalid!("write a size such as 800M or 4G"),
+    }
 }
 
 fn parse_limit(text: &str) -> Result<(Option<Material>, Limit)> {

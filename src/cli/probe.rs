@@ -15,7 +15,7 @@ use super::{
     run::{Results, Run},
 };
 use crate::{
-    Error, Judge, Material, Method, Precision, Result,
+    Error, Judge, Material, Precision, Result,
     error::invalid,
     fen::with_clock,
     positions::{BatchStats, Batches, Input, Reading, Record},
@@ -25,9 +25,7 @@ use crate::{
     },
 };
 
-const BATCH: usize = 1 << 14;
-/// The solver takes far larger batches, so that it seldom has to solve an endgame twice.
-const SOLVER_BATCH: usize = 1 << 20;
+const BATCH: usize = 1 << 15;
 
 /// Give the verdict of positions, exact at any clock
 #[derive(clap::Args)]
@@ -150,14 +148,7 @@ impl Args {
         let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
         let columns =
             Columns { plies: self.exact, needs: self.needs, line: self.line, carried: inputs.carried.clone() };
-        let solves = limits.has_exceptions() || judge.source().method(Material::default()) == Method::Solver;
-        let size = if self.needs {
-            usize::MAX
-        } else if solves {
-            SOLVER_BATCH
-        } else {
-            BATCH
-        };
+        let size = if self.needs { usize::MAX } else { BATCH };
 
         let (mut stats, mut missing, progress) =
             (BatchStats::default(), BTreeSet::new(), bar(None, "{human_pos} positions {elapsed}"));
@@ -178,7 +169,7 @@ impl Args {
                                 .then(|| Material::of(position.board()).normalized()),
                         );
                     }
-                    (_, Err(error @ Error::BadTable { .. })) => run.fatal(error),
+                    (_, Err(error @ (Error::BadTable { .. } | Error::Memory { .. }))) => run.fatal(error),
                     _ => run.fault(row.fault().unwrap_or_default()),
                 }
                 if self.check && row.record.expects_something() {

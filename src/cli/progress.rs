@@ -3,12 +3,13 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::{LazyLock, Mutex},
+    path::{Path, PathBuf},
+    sync::{LazyLock, Mutex, MutexGuard},
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{Material, Progress, atlas::MAX_MEN, report::counted};
+use crate::{Material, Progress, report::counted};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -28,40 +29,98 @@ pub(super) fn bar(length: Option<u64>, template: &str) -> ProgressBar {
     )
 }
 
-/// Shows the filling of whole endgames.
-#[derive(Default)]
-pub(super) struct Bar(Mutex<Option<ProgressBar>>);
+/// A length of time as one would guess it: `3 s`, `40 s`, `12 min`.
+pub(super) fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..20.0 => format!("{} s", seconds.ceil()),
+        ..100.0 => format!("{} s", (seconds / 5.0).round() * 5.0),
+        ..6000.0 => format!("{} min", (seconds / 60.0).round()),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// The time that so many milliseconds of one core's work take on this run's threads.
+pub(super) fn seconds_for(work: u64) -> f64 {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    work as f64 / 1000.0 / rayon::current_num_threads().min(cores) as f64
+}
+
+/// Work that is under way.
+struct Shown {
+    bar: ProgressBar,
+    /// The endgames that are worth a line, and how many of them are solved.
+    large: usize,
+    solved: usize,
+}
+
+/// Shows the solving and unpacking of whole endgames: as a bar on a terminal, and elsewhere in lines.
+pub(super) struct Bar {
+    store: Option<PathBuf>,
+    /// Work may begin inside other work.
+    shown: Mutex<Vec<Shown>>,
+}
+
+/// Smaller endgames are solved before anyone could read of it.
+fn is_large(material: Material) -> bool {
+    material.men() >= 5
+}
 
 impl Bar {
-    fn current(&self) -> std::sync::MutexGuard<'_, Option<ProgressBar>> {
-        self.0.lock().expect("no holder panics")
+    pub fn new(store: Option<&Path>) -> Bar {
+        Bar { store: store.map(Into::into), shown: Mutex::default() }
+    }
+
+    fn shown(&self) -> MutexGuard<'_, Vec<Shown>> {
+        self.shown.lock().expect("no holder panics")
     }
 }
 
 impl Progress for Bar {
     fn begin(&self, endgames: &[Material], solving: bool, work: u64) {
-        let large = endgames.iter().filter(|material| material.men() == MAX_MEN).count();
-        if solving && large > 0 {
-            note(format_args!(
-                "Solving {} and {} smaller.",
-                counted(large as u64, "five-man endgame"),
-                endgames.len() - large
-            ));
+        let large: Vec<_> = endgames.iter().rev().filter(|&&material| is_large(material)).collect();
+        if solving && let Some(largest) = large.first() {
+            let others = match endgames.len() as u64 - 1 {
+                0 => String::new(),
+                others => format!(" and {}", counted(others, "other endgame")),
+            };
+            let kept = self
+                .store
+                .as_ref()
+                .map_or("Nothing is kept".into(), |folder| format!("The result is kept in {}", folder.display()));
+            note(format_args!("Solving {largest}{others}, which takes about {}. {kept}.", roughly(seconds_for(work))));
         }
-        if large > 0 {
-            let verb = if solving { "Solving" } else { "Unpacking" };
-            *self.current() = Some(bar(Some(work), &format!("{verb} {{msg:8}} {{bar:30}} {{percent}}% {{elapsed}}")));
-        }
+        let verb = if solving { "Solving" } else { "Reading" };
+        let bar = match large.len() {
+            0 => ProgressBar::hidden(),
+            _ => bar(Some(work), &format!("{verb} {{msg:8}} {{bar:30}} {{percent}}%, {{eta}} left")),
+        };
+        self.shown().push(Shown { bar, large: large.len(), solved: 0 });
     }
 
     fn advance(&self, endgame: Material, work: u64) {
-        if let Some(bar) = &*self.current() {
+        if let Some(Shown { bar, .. }) = self.shown().last() {
             bar.set_message(endgame.to_string());
             bar.inc(work);
         }
     }
 
+    fn solved(&self, endgame: Material) {
+        if let Some(Shown { bar, large, solved }) = self.shown().last_mut().filter(|_| is_large(endgame)) {
+            *solved += 1;
+            if bar.is_hidden() && *large > 1 {
+                note(format_args!(
+                    "Solved {endgame}, {solved} of {large}, after {:.1} s.",
+                    bar.elapsed().as_secs_f64()
+                ));
+            }
+        }
+    }
+
     fn end(&self) {
-        self.current().take();
+        self.shown().pop();
+    }
+
+    fn warn(&self, message: &str) {
+        note(format_args!("warning: {message}"));
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Judge, Precision, positions::Record, report::probe::Row};
+use crate::{Error, Judge, Precision, judge::whereabouts, positions::Record, report::probe::Row};
 
 /// Judges records, and makes rows of them. Those that `lists_moves` picks also get every move that keeps the verdict.
 pub(super) fn answer(
@@ -11,12 +11,16 @@ pub(super) fn answer(
     precision: Precision,
     lists_moves: impl Fn(&Record) -> bool + Sync,
 ) -> Vec<Row> {
-    let answers = judge.each(&records, |prober, record| {
-        let position = record.position.as_ref().map_err(Error::clone)?;
-        let answer = prober.answer(position, precision)?;
-        let keeping = lists_moves(record).then(|| prober.keeping(position, answer.judgement.verdict));
-        Ok((answer, keeping.transpose()?.flatten()))
-    });
+    let answers = judge.each_by(
+        &records,
+        |record| record.position.as_ref().ok().map(whereabouts),
+        |prober, record| {
+            let position = record.position.as_ref().map_err(Error::clone)?;
+            let answer = prober.answer(position, precision)?;
+            let keeping = lists_moves(record).then(|| prober.keeping(position, answer.judgement.verdict));
+            Ok((answer, keeping.transpose()?.flatten()))
+        },
+    );
     let limits = judge.source().limits();
     let row = |(record, found): (Record, crate::Result<_>)| match found {
         Ok((answer, keeping)) => Row::new(record, Ok(answer), keeping, limits),

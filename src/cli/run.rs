@@ -1,6 +1,6 @@
 //! One run of a command: its settings, its messages, and what its exit code must remember.
 
-use std::{collections::BTreeSet, fmt::Display, path::PathBuf, process::ExitCode};
+use std::{collections::BTreeSet, env, fmt::Display, path::PathBuf, process::ExitCode};
 
 use console::style;
 
@@ -9,7 +9,7 @@ use super::{
     progress::{Bar, note},
 };
 use crate::{
-    Error, Limit, Limits, Result, Source, Tables,
+    Error, Limit, Limits, Result, Source, Store, Tables,
     error::{invalid, list},
     report::{Format, Intent, Output, counted, printable},
 };
@@ -36,13 +36,14 @@ impl<'a> Results<'a> {
 pub(super) struct Run {
     pub common: Common,
     faults: u64,
-    bad_tables: BTreeSet<String>,
+    /// The errors that may come up for many rows, and have been named.
+    named: BTreeSet<String>,
     check_failed: bool,
 }
 
 impl Run {
     pub fn new(common: Common) -> Run {
-        Run { common, faults: 0, bad_tables: BTreeSet::new(), check_failed: false }
+        Run { common, faults: 0, named: BTreeSet::new(), check_failed: false }
     }
 
     pub fn tables(&self) -> Result<Tables> {
@@ -61,15 +62,32 @@ impl Run {
         if first.is_file() { first.parent().map(|folder| folder.join(".")) } else { Some(first) }
     }
 
+    pub fn store(&self) -> Store {
+        let named = self
+            .common
+            .store
+            .clone()
+            .or_else(|| env::var_os("HALFMOVE_STORE").filter(|path| !path.is_empty()).map(Into::into));
+        if self.common.no_store { Store::temporary() } else { named.map_or_else(Store::of_user, Store::at) }
+    }
+
+    /// These tables, with the store, the memory and the progress of this run.
+    pub fn source_of(&self, tables: Tables) -> Source {
+        let store = self.store();
+        let source = Source::new(tables).with_progress(Bar::new(store.folder())).with_store(store);
+        self.common.memory.into_iter().fold(source, Source::with_memory)
+    }
+
     /// A source for each general limit that was given, the lowest first.
     pub fn sources(&self) -> Result<Vec<Source>> {
         let mut generals: BTreeSet<_> =
             self.common.limit.iter().filter(|(material, _)| material.is_none()).map(|&(_, limit)| limit).collect();
         generals.extend(generals.is_empty().then_some(Limit::FIFTY));
-        let mut source = Source::new(self.tables()?).with_progress(Bar::default());
-        if self.common.solve {
-            source = source.solving();
-        }
+        let source = match self.source_of(self.tables()?) {
+            source if self.common.solve => source.solving(),
+            source if self.common.tables.is_empty() => source.solving_the_rest(),
+            source => source,
+        };
         let exceptions = || self.common.limit.iter().filter_map(|&(material, limit)| Some((material?, limit)));
         let limits = |general: Limit| {
             exceptions().fold(Limits::from(general), |limits, (material, limit)| limits.except(material, limit))
@@ -119,7 +137,7 @@ impl Run {
 
     /// Reports an error, and how to mend it.
     pub fn fatal(&mut self, error: &Error) {
-        if matches!(error, Error::BadTable { path, .. } if !self.bad_tables.insert(path.clone())) {
+        if !self.named.insert(error.to_string()) {
             return;
         }
         self.fault(error);
@@ -142,10 +160,8 @@ impl Run {
         let most = endgames.iter().map(|material| material.men()).max().unwrap_or(0);
         let what = if tops.len() > 8 { format!("--pieces {most}") } else { tops.join(" ") };
         let into = self.first_table_folder().map_or(String::new(), |folder| format!(" --into {}", folder.display()));
-        note(format_args!("To download them: halfmove tables fetch {what}{into}"));
-        if most <= crate::atlas::MAX_MEN {
-            note("Or add --solve to work without files.");
-        }
+        let or_solve = if most <= crate::plan::MAX_MEN { ", or add --solve to work without files" } else { "" };
+        note(format_args!("Run `halfmove tables fetch {what}{into}`{or_solve}."));
     }
 
     /// Reports that a check the user asked for has failed.

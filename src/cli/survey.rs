@@ -6,16 +6,16 @@ use shakmaty::{Color, Piece, Role};
 
 use super::{
     compare::{Baseline, compare_published},
-    options::FilterArgs,
+    options::{Common, FilterArgs},
     progress::note,
     run::{Results, Run},
 };
 use crate::{
     Error, Material, Method, Result, Source, Survey, SurveyOptions,
-    atlas::MAX_MEN,
     error::invalid,
     filter::parse_piece,
     material::{piece_name, role_name},
+    plan::MAX_MEN,
     report::{counted, survey},
 };
 
@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// Such as KRBvKR, krb-kr or "R+B vs R"; the first side is White
     #[arg(value_name = "ENDGAME", required_unless_present = "all")]
     endgames: Vec<Material>,
-    /// Every endgame that the tables cover, or with --solve all of up to five men, ranked by how much the rule bites
+    /// Every endgame of up to five men, or with --tables all that they cover, ranked by how much the rule bites
     #[arg(long, conflicts_with = "endgames")]
     all: bool,
     /// Break the wins down by the square of this piece: K for White's king, p for Black's pawn
@@ -53,14 +53,20 @@ pub(super) struct Args {
 }
 
 impl Args {
-    fn endgames(&self, source: &Source, solving: bool, options: &SurveyOptions) -> Result<Vec<Material>> {
+    fn endgames(&self, sources: &[Source], common: &Common, options: &SurveyOptions) -> Result<Vec<Material>> {
         if !self.all {
             let mut seen = BTreeSet::new();
             return Ok(self.endgames.iter().copied().filter(|&material| seen.insert(material)).collect());
         }
-        let mut all = if solving { Material::all(MAX_MEN) } else { source.tables().endgames() };
+        let mut all = if common.solve { BTreeSet::new() } else { sources[0].tables().endgames() };
+        if common.solve || common.tables.is_empty() {
+            all.extend(Material::all(MAX_MEN));
+        }
         // The published counts and the solver end at five men.
-        all.retain(|&material| material.men() <= MAX_MEN || !(self.check || source.method(material) == Method::Solver));
+        all.retain(|&material| {
+            material.men() <= MAX_MEN
+                || !(self.check || sources.iter().any(|source| source.method(material) == Method::Solver))
+        });
         all.retain(|&material| options.filter.check(material).is_ok());
         if all.is_empty() {
             invalid!(
@@ -89,7 +95,7 @@ impl Args {
             sample: self.sample,
             seed: self.seed,
         };
-        let mut endgames = self.endgames(sources.last().expect("there is a limit"), run.common.solve, &options)?;
+        let mut endgames = self.endgames(&sources, &run.common, &options)?;
         if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
         {
             invalid!("--by: there is no {}; capitals are White's men and small letters Black's", piece_name(piece));

@@ -9,7 +9,7 @@ pub(crate) use pick::{Order, Pick, pick};
 use shakmaty::{Bitboard, Chess};
 
 use self::scan::scan;
-use crate::{Filter, Material, Result, Source, Verdict, fen::with_clock};
+use crate::{Filter, Material, Method, Result, Source, Verdict, fen::with_clock, plan::View};
 
 /// Positions handed over at a time.
 pub(crate) const BATCH: usize = 1 << 14;
@@ -25,6 +25,17 @@ pub(crate) struct Query {
     pub plies: Option<RangeInclusive<u32>>,
     pub zugzwang: bool,
     pub only_move: bool,
+}
+
+impl Query {
+    /// How much of the endgame it takes to tell the matches, and to list them with their plies.
+    fn view(&self, lists: bool) -> View {
+        match () {
+            () if self.only_move => View::Moves,
+            () if lists || self.clock > 0 || self.plies.is_some() => View::Layers,
+            () => View::Verdicts,
+        }
+    }
 }
 
 /// The conditions in words.
@@ -56,7 +67,7 @@ pub(crate) struct Found {
 pub(crate) fn count(source: &Source, material: Material, query: &Query) -> Result<u64> {
     query.filter.check(material)?;
     let mut total = 0;
-    source.fill(&[material], &mut |slice| {
+    source.view(material, query.view(false), &mut |slice| {
         total += scan(slice, query, |count: &mut u64, group| *count += u64::from(group.lanes.count_ones()))
             .into_iter()
             .sum::<u64>();
@@ -73,13 +84,20 @@ pub(crate) fn stream(
     take: &mut dyn FnMut(Vec<Found>) -> Result<()>,
 ) -> Result<()> {
     query.filter.check(material)?;
+    // Whoever takes the matches will judge them, and cannot wait for the end of this very tracing.
+    if source.method(material) == Method::Solver {
+        source.solve([material])?;
+    }
     let mut batch = Vec::new();
-    source.fill(&[material], &mut |slice| {
+    source.view(material, query.view(true), &mut |slice| {
         for mut groups in scan(slice, query, |groups: &mut Vec<_>, group| groups.push(group)) {
             groups.sort_unstable_by_key(|group| (group.row, group.plies, group.lanes));
             for group in groups {
                 for lane in Bitboard(group.lanes) {
-                    let position = with_clock(&slice.position(group.block, group.row, lane, group.turn), query.clock);
+                    let position = with_clock(
+                        &slice.layout.position(&slice.blocks()[group.block], group.row, lane, group.turn),
+                        query.clock,
+                    );
                     batch.push(Found { position, plies: group.plies });
                 }
                 if batch.len() >= BATCH {

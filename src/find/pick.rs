@@ -5,12 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use shakmaty::{Bitboard, Color, Square};
 
 use super::{Found, Query, scan::scan};
-use crate::{
-    Material, Result, Source,
-    atlas::{Squares, position},
-    error::invalid,
-    fen::with_clock,
-};
+use crate::{Material, Result, Source, atlas::Squares, error::invalid, fen::with_clock, plan::View, rules::position};
 
 /// The most positions that can be sorted or sampled at once.
 const MAX_PICKED: usize = 2_000_000;
@@ -61,7 +56,7 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
     picks.iter().try_for_each(|pick| pick.query.filter.check(material))?;
     let mut chosen: Vec<_> = picks.iter().map(|_| (Vec::new(), AtomicU64::new(u64::MAX))).collect();
     let mut layout = None;
-    source.fill(&[material], &mut |slice| {
+    source.view(material, picks.iter().map(|pick| pick.query.view(true)).fold(View::Layers, View::max), &mut |slice| {
         layout.get_or_insert_with(|| slice.layout.clone());
         for (pick, (best, bound)) in picks.iter().zip(&mut chosen) {
             let (most, salt) = (pick.most.unwrap_or(usize::MAX).min(MAX_PICKED + 1), mix(pick.seed.wrapping_add(1)));
@@ -72,8 +67,8 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
                 #[inline(always)]
                 |found: &mut Vec<Candidate>, group| {
                     let rank = match pick.order {
-                        Order::Longest => 4095 - u64::from(group.plies),
-                        Order::Shortest => u64::from(group.plies),
+                        Order::Longest => 4095u64.saturating_sub(group.plies.into()),
+                        Order::Shortest => u64::from(group.plies.min(4095)),
                         Order::Random => 0,
                     };
                     let (limit, had) = (bound.load(Relaxed), found.len());

@@ -1,12 +1,12 @@
 //! Applies a query to the rows of a slice.
 
 use rayon::prelude::*;
-use shakmaty::{ByColor, Color};
+use shakmaty::Color;
 
 use super::Query;
 use crate::{
     Verdict,
-    atlas::{Row, Slice, Verdicts},
+    atlas::{MoveCounter, Slice, Verdicts},
     machine::vectorized,
 };
 
@@ -17,6 +17,7 @@ pub(super) struct Group {
     pub block: usize,
     pub row: usize,
     pub lanes: u64,
+    /// 0 where the slice has no layers.
     pub plies: u32,
 }
 
@@ -28,76 +29,72 @@ fn zugzwangs(mover: Verdicts, other: Verdicts) -> u64 {
     loses(mover, other) | loses(other, mover)
 }
 
-/// Folds the matches of each block, for each side to move, into a `T`.
-pub(super) fn scan<T: Default + Send>(slice: &Slice, query: &Query, add: impl Fn(&mut T, Group) + Sync) -> Vec<T> {
-    let layout = slice.layout;
-    let at_clock = ByColor::new_with(|turn| slice.verdicts_at(turn, query.clock));
-    let now = ByColor::new_with(|turn| at_clock[turn].as_deref().unwrap_or(slice.verdicts(turn)));
+/// The lanes of each row of a block that meet every condition but that on plies, and the verdicts.
+fn matches(
+    slice: &Slice,
+    query: &Query,
+    turn: Color,
+    number: usize,
+    moves: Option<&MoveCounter>,
+) -> (Vec<u64>, Vec<Verdicts>) {
+    let (layout, block) = (slice.layout, &slice.blocks()[number]);
     let allowed = if query.verdicts.is_empty() { &Verdict::ALL[..] } else { &query.verdicts };
     let matching = |verdicts: Verdicts| {
         let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
         if query.plies.is_some() { lanes & (verdicts.wins | verdicts.losses) } else { lanes }
     };
+    let verdicts = slice.verdicts(turn, number, query.clock);
+    let mut kept: Vec<_> = verdicts.iter().map(|&verdicts| matching(verdicts)).collect();
+    if query.zugzwang {
+        for ((kept, &verdicts), other) in kept.iter_mut().zip(&verdicts).zip(slice.verdicts(!turn, number, query.clock))
+        {
+            *kept &= zugzwangs(verdicts, other);
+            // A placement that matches with either side to move is listed once: with a side that loses, White first.
+            if *kept != 0 && query.filter.turn.is_none() {
+                let (loses, rival_loses) = (verdicts.of(Verdict::Loss), other.of(Verdict::Loss));
+                *kept &= !matching(other) | (loses & turn.fold_wb(!0, !rival_loses));
+            }
+        }
+    }
+    if kept.iter().any(|&lanes| lanes != 0) {
+        for (row, (kept, filtered)) in kept.iter_mut().zip(query.filter.rows(slice, block, turn)).enumerate() {
+            *kept &= filtered;
+            if *kept != 0 {
+                *kept &= layout.distinct(block, &layout.squares(block, row));
+            }
+        }
+        moves.inspect(|moves| moves.keep_only_moves(number, &verdicts, &mut kept));
+    }
+    (kept, verdicts)
+}
+
+/// Folds the matches of each block, for each side to move, into a `T`.
+pub(super) fn scan<T: Default + Send>(slice: &Slice, query: &Query, add: impl Fn(&mut T, Group) + Sync) -> Vec<T> {
     let mut folded = Vec::new();
     for turn in query.filter.turns() {
-        let next_ply = query.only_move.then(|| slice.verdicts_at(!turn, query.clock.saturating_add(1))).flatten();
-        let after = next_ply.as_deref().unwrap_or(slice.verdicts(!turn));
-        let moves = if query.only_move { slice.quiet_moves(turn) } else { Vec::new() };
-        folded.par_extend(slice.blocks().par_iter().enumerate().map(|(number, block)| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    let (mut result, mut kept) = (T::default(), vec![0; layout.rows]);
-                    for (row, kept) in kept.iter_mut().enumerate() {
-                        let place = number * layout.rows + row;
-                        let verdicts = now[turn][place];
-                        let mut lanes = matching(verdicts);
-                        if query.zugzwang {
-                            let other = now[!turn][place];
-                            lanes &= zugzwangs(verdicts, other);
-                            // A placement that matches with either side to move is listed once: with a side that loses, White first.
-                            if query.filter.turn.is_none() {
-                                let rival = matching(other);
-                                let (loses, rival_loses) = (verdicts.of(Verdict::Loss), other.of(Verdict::Loss));
-                                lanes &= !rival | (loses & turn.fold_wb(!0, !rival_loses));
-                            }
-                        }
-                        if lanes != 0 {
-                            lanes &= layout.distinct(block, &layout.squares(block, row))
-                                & query.filter.lanes(slice, block, row, turn);
-                        }
-                        if lanes != 0
-                            && query.only_move
-                            && let Some(geometry) = Row::new(layout, block, row)
-                        {
-                            let mut choice = slice.exits.choice(&geometry, place, turn);
-                            moves[number].offer(row, after, &mut choice);
-                            lanes &= choice.best.agree(verdicts) & choice.several & !choice.tied;
-                        }
-                        *kept = lanes;
-                        let draws = lanes & verdicts.of(Verdict::Draw);
-                        if draws != 0 {
-                            add(&mut result, Group { turn, block: number, row, lanes: draws, plies: 0 });
-                        }
+        let moves = query.only_move.then(|| MoveCounter::new(slice, turn, query.clock));
+        let layers = slice.layers(turn).map(|layer| (layer, layer.depth.shown(slice.limit)));
+        let layers: Vec<_> =
+            layers.filter(|(_, plies)| query.plies.as_ref().is_none_or(|range| range.contains(plies))).collect();
+        let is_layered = !layers.is_empty() || query.plies.is_some();
+        folded.par_extend((0..slice.blocks().len()).into_par_iter().map(|block| {
+            let ((kept, verdicts), mut result) = (matches(slice, query, turn, block, moves.as_ref()), T::default());
+            let mut found = |row, lanes, plies| {
+                if lanes != 0 {
+                    add(&mut result, Group { turn, block, row, lanes, plies });
+                }
+            };
+            vectorized!(_ => {
+                for (row, (kept, verdicts)) in kept.iter().zip(verdicts).enumerate() {
+                    found(row, kept & if is_layered { verdicts.of(Verdict::Draw) } else { !0 }, 0);
+                }
+                for &(layer, plies) in &layers {
+                    for (row, lanes) in layer.blocks[block].iter() {
+                        found(row, lanes & kept[row], plies);
                     }
-                    for layer in slice
-                        .layers(turn)
-                        .iter()
-                        .filter(|layer| query.plies.as_ref().is_none_or(|range| range.contains(&layer.plies)))
-                    {
-                        for entry in &layer.blocks[number] {
-                            let lanes = entry.lanes & kept[entry.row()];
-                            if lanes != 0 {
-                                add(
-                                    &mut result,
-                                    Group { turn, block: number, row: entry.row(), lanes, plies: layer.plies },
-                                );
-                            }
-                        }
-                    }
-                    result
-                },
-            )
+                }
+            });
+            result
         }));
     }
     folded

@@ -3,7 +3,7 @@
 use shakmaty::{Board, Chess, Piece, Position};
 
 use super::{Fortresses, SetUp, setup::belongs};
-use crate::{Verdict, atlas::position};
+use crate::{Verdict, atlas::bit, rules::position};
 
 /// How many breaking placements of a set-up are kept.
 const KEPT: usize = 100;
@@ -22,8 +22,9 @@ impl Fortresses {
         let men: Vec<_> = self.material.pieces().filter(|&man| !belongs(man, self.attacker)).collect();
         let (mut breaks, mut boards) = (Breaks::default(), Vec::new());
         place(&mut setup.board(), &men, &mut |board| {
-            let (home, place, lane) = self.layout.locate_board(board);
-            let verdicts = self.verdicts[usize::from(home.slice)][place];
+            let place = self.layout.place(board, false);
+            let (verdicts, lane) =
+                (self.verdicts[place.slice][place.block * self.layout.rows() + place.row], bit(place.lane));
             breaks.placements += u64::from(verdicts.legal() & lane != 0);
             if verdicts.of(Verdict::Win) & lane != 0 {
                 boards.push(board.clone());

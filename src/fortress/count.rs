@@ -10,8 +10,9 @@ use super::{
 };
 use crate::{
     Filter, Material, Result, Source, Verdict,
-    atlas::{Layout, Slice, Squares, Verdicts, add_lanes},
+    atlas::{LANE_SIDE, Layout, Slice, Squares, Verdicts, add_lanes},
     machine::vectorized,
+    plan::View,
 };
 
 type Totals = FxHashMap<SetUp, Strength>;
@@ -19,17 +20,15 @@ type Counted = (Vec<(SetUp, Strength)>, Layout, Vec<Vec<Verdicts>>);
 
 pub(super) fn count(source: &Source, material: Material, attacker: Color, filter: &Filter) -> Result<Counted> {
     let (mut totals, mut layout, mut kept) = (Totals::default(), None, Vec::new());
-    source.fill(&[material], &mut |slice| {
+    source.view(material, View::Verdicts, &mut |slice| {
         layout.get_or_insert_with(|| slice.layout.clone());
         kept.resize_with(slice.layout.slices(), Vec::new);
-        kept[slice.number] = slice.verdicts(attacker).to_vec();
-        let blocks = kept[slice.number].par_chunks_mut(slice.layout.rows).enumerate();
+        kept[slice.number] = vec![Verdicts::default(); slice.blocks().len() * slice.layout.rows()];
+        let blocks = kept[slice.number].par_chunks_mut(slice.layout.rows()).enumerate();
         let parts: Vec<_> = blocks
             .fold(Totals::default, |mut totals, (block, verdicts)| {
-                vectorized(
-                    #[inline(always)]
-                    || count_block(slice, block, verdicts, attacker, filter, &mut totals),
-                );
+                verdicts.copy_from_slice(&slice.verdicts(attacker, block, 0));
+                vectorized!(_ => count_block(slice, block, verdicts, attacker, filter, &mut totals));
                 totals
             })
             .collect();
@@ -56,7 +55,8 @@ fn count_block(
     totals: &mut Totals,
 ) {
     let (layout, block) = (slice.layout, &slice.blocks()[number]);
-    let (members, calm) = (members(layout.material, attacker), Filter { calm: true, ..Filter::default() });
+    let (members, calm, kept) =
+        (members(layout.material, attacker), slice.calm(attacker, block), filter.rows(slice, block, attacker));
     let mut sources: Vec<Option<usize>> = Vec::new();
     for member in &members {
         sources.push((0..layout.men.len()).find(|&man| layout.men[man] == *member && !sources.contains(&Some(man))));
@@ -76,11 +76,11 @@ fn count_block(
     let mut sums: FxHashMap<usize, [u64; 6]> = FxHashMap::default();
     let mut by_lane: FxHashMap<usize, [[u32; 64]; 6]> = FxHashMap::default();
     for (row, verdicts) in verdicts.iter_mut().enumerate().filter(|(_, verdicts)| verdicts.legal() != 0) {
-        *verdicts = verdicts.only(filter.lanes(slice, block, row, attacker));
+        *verdicts = verdicts.only(kept[row]);
         let king = layout.squares(block, row)[layout.row_king()];
         let near =
             attacks::king_attacks(king).into_iter().fold(0, |near, square| near | attacks::king_attacks(square).0);
-        let sieged = verdicts.only(near & calm.lanes(slice, block, row, attacker));
+        let sieged = verdicts.only(near & calm[row]);
         let planes = [
             verdicts.legal(),
             verdicts.wins,
@@ -89,7 +89,7 @@ fn count_block(
             sieged.wins,
             sieged.of(Verdict::Win),
         ];
-        if layout.lane == attacker {
+        if attacker == LANE_SIDE {
             sums.entry(row & inside)
                 .or_default()
                 .iter_mut()

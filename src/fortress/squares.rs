@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Piece, Position, Role, Square};
 
-use crate::{Judge, Judgement, Precision, Result, atlas::position, fen::with_clock};
+use crate::{Judge, Judgement, Precision, Result, fen::with_clock, rules::position};
 
 pub(crate) struct SafeSquares {
     pub man: Piece,

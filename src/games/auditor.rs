@@ -1,6 +1,10 @@
 //! Streams a collection through the reader and the review, a batch at a time.
 
-use std::{io::Read, path::Path};
+use std::{
+    collections::BTreeSet,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use rustc_hash::FxHashSet;
 use shakmaty::{KnownOutcome, Outcome, Position};
@@ -16,10 +20,11 @@ use super::{
     termination::Termination,
 };
 use crate::{
-    Error, Events, Judge, Limits, Material, Method, Precision, Result, Source, atlas,
+    Error, Events, Judge, Limits, Material, Precision, Result, Source,
     input::{Lines, excerpt},
     judge::{Probed, Prober, Stop},
     material::MAX_MEN,
+    plan,
     rules::{Date, Laws},
 };
 
@@ -88,17 +93,33 @@ impl Auditor {
     /// An auditor that draws on `source`.
     pub fn new(source: Source, options: AuditOptions) -> Auditor {
         let known =
-            Material::all(atlas::MAX_MEN).into_iter().chain(source.tables().endgames()).chain([Material::default()]);
-        let is_covered = |&material: &Material| match source.method(material) {
-            Method::Syzygy => source.tables().require(material).is_ok(),
-            Method::Solver => source.check(material).is_ok(),
-        };
-        let covered = known.filter(|_| !options.without_tables).filter(is_covered).collect();
+            Material::all(plan::MAX_MEN).into_iter().chain(source.tables().endgames()).chain([Material::default()]);
+        let covered = known.filter(|&material| !options.without_tables && source.check(material).is_ok()).collect();
         let player = options.player.as_deref().map(Wanted::new);
         Auditor {
             rules: Rules { options, player, limits: source.limits().clone(), covered },
             judge: Judge::new(source),
         }
+    }
+
+    /// Says which files are to come. Should anything need solving, they are looked through first for all that does.
+    pub(crate) fn expect(&mut self, files: &[PathBuf]) {
+        let options =
+            AuditOptions { without_tables: true, annotate: false, detail: None, ..self.rules.options.clone() };
+        let (source, files) = (self.judge.source().clone(), files.to_vec());
+        self.judge.foresight = Some(Box::new(move || {
+            let (mut scout, mut reached) = (Auditor::new(source, options), BTreeSet::new());
+            // A pipe cannot be read twice. Faults are left to the audit itself.
+            for path in files.iter().filter(|path| path.is_file()) {
+                let _ = scout.open(path, |item| {
+                    if let Item::Game(game) = item {
+                        reached.extend(game.uncovered);
+                    }
+                    Ok(())
+                });
+            }
+            reached
+        }));
     }
 
     /// What to say, with the nearest names, if a player was asked for and no game so far was his.

@@ -128,6 +128,7 @@ impl Review<'_> {
 pub(super) fn too_late(judgement: &Judgement) -> String {
     match judgement.cause {
         Some(Cause::Clock) => format!("it needs {} and has {}", judgement.plies_in_words(), judgement.plies_left()),
+        _ if judgement.limit == crate::Limit::None => "a later phase is too long for its limit".into(),
         _ => format!("it is too long for {}", judgement.limit.rule_name()),
     }
 }

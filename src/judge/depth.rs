@@ -1,4 +1,4 @@
-//! Distances where the source stores none or rounds them, and the judgement that follows.
+//! Depths where the source stores none or rounds them, and the judgement that follows.
 
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, EnPassantMode, Move, Position, zobrist::Zobrist64};
@@ -7,68 +7,99 @@ use super::{
     Judgement, Precision,
     prober::{Phase, Probed, Prober, Value},
 };
-use crate::{Cause, Verdict, rules::after};
+use crate::{
+    Cause, Verdict,
+    rules::{Depth, after},
+};
 
-/// Asks whether wins come soon enough, on the one scale of distances and cursed depths.
+/// Asks whether wins come soon enough.
 pub(super) struct Search<'a> {
     prober: &'a Prober<'a>,
     phase: Phase<'a>,
     /// Whether to follow rounded values down to the truth, or take them as they stand.
     exact: bool,
-    settled: FxHashMap<(Zobrist64, u32), bool>,
+    settled: FxHashMap<(Zobrist64, Depth), bool>,
+    /// The defence that last proved long enough. It often does so again in the next position.
+    killer: Option<Move>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(prober: &'a Prober<'a>, phase: Phase<'a>, exact: bool) -> Search<'a> {
-        Search { prober, phase, exact, settled: FxHashMap::default() }
+        let phase = if exact { prober.exact(phase) } else { phase };
+        Search { prober, phase, exact, settled: FxHashMap::default(), killer: None }
     }
 
-    /// Whether the side to move wins (`sign` 1) or loses (-1) within `plies`.
-    pub fn within(&mut self, position: &Chess, sign: i64, plies: u32) -> Probed<bool> {
-        if plies == 0 {
-            return Ok(sign < 0 && position.is_checkmate());
-        }
+    /// Whether the side to move `wins`, or else loses, within `bound`.
+    pub fn within(&mut self, position: &Chess, wins: bool, bound: Depth) -> Probed<bool> {
         let (prober, phase) = (self.prober, self.phase);
-        let charted = if self.exact { prober.charted(phase, position) } else { None };
-        let Some(value) = charted.map_or_else(|| prober.stored(phase, position), |value| Ok(Some(value)))? else {
-            let verdict = prober.verdict_in(phase, position)?;
-            return Ok(verdict.sign() == sign && self.by_moves(position, verdict, plies)?);
+        if bound == Depth::MATE {
+            return Ok(!wins && position.is_checkmate());
+        }
+        let stored = if phase.solution.is_some() && !wins { None } else { prober.stored(phase, position)? };
+        let Some(value) = stored else {
+            let verdict =
+                if phase.solution.is_some() && wins { None } else { prober.verdict_if(phase, position, wins)? };
+            return verdict.map_or(Ok(false), |verdict| self.by_moves(position, verdict, bound));
         };
-        if value.verdict.sign() != sign || value.least > plies {
+        if value.verdict != value.least.verdict(wins) || value.least > bound {
             return Ok(false);
-        } else if value.most <= plies || !self.exact {
+        } else if value.most <= bound || !self.exact {
             return Ok(true);
         }
-        let key = (position.zobrist_hash(EnPassantMode::Legal), plies);
+        let key = (position.zobrist_hash(EnPassantMode::Legal), bound);
         if let Some(&known) = self.settled.get(&key) {
             return Ok(known);
         }
         prober.spend(phase)?;
-        let soon_enough = self.by_moves(position, value.verdict, plies)?;
+        let soon_enough = self.by_moves(position, value.verdict, bound)?;
         self.settled.insert(key, soon_enough);
         Ok(soon_enough)
     }
 
-    fn by_moves(&mut self, position: &Chess, verdict: Verdict, plies: u32) -> Probed<bool> {
-        if verdict.is_drawn_by_rule() != (plies > self.phase.limit.plies()) {
-            return Ok(!verdict.is_drawn_by_rule());
+    fn by_moves(&mut self, position: &Chess, verdict: Verdict, bound: Depth) -> Probed<bool> {
+        if verdict.is_drawn_by_rule() != bound.cursed {
+            return Ok(bound.cursed);
         }
-        let winning = verdict.sign() > 0;
-        if winning && self.prober.zeroing_move(position, verdict)?.is_some() {
-            return Ok(true);
+        let later = bound.previous(self.phase.limit);
+        if verdict.sign() > 0 {
+            return Ok(
+                self.prober.zeroing_move(position, verdict)?.is_some() || self.quick_win(position, later)?.is_some()
+            );
         }
         // A defence that the table alone shows to be long enough spares the search of all the others.
-        if !winning && self.exact && !Search::new(self.prober, self.phase, false).by_moves(position, verdict, plies)? {
+        let is_rounded = self.exact && self.phase.solution.is_none();
+        if is_rounded && !Search::new(self.prober, self.phase, false).by_moves(position, verdict, bound)? {
             return Ok(false);
         }
-        // The winner needs one quiet move that is soon enough, the loser one that is not.
-        Ok(self.quiet_move(position, verdict, plies - 1, winning)?.is_some() == winning)
+        let mut moves = position.legal_moves();
+        if let Some(at) = moves.iter().position(|&step| Some(step) == self.killer) {
+            moves.swap(0, at);
+        }
+        let defence = self.first_quiet(position, moves, true, later, false)?;
+        self.killer = defence.or(self.killer);
+        Ok(defence.is_none())
     }
 
-    /// The first quiet move after which being decided within `plies` is as `wanted`.
-    pub fn quiet_move(&mut self, position: &Chess, verdict: Verdict, plies: u32, wanted: bool) -> Probed<Option<Move>> {
-        for step in position.legal_moves().into_iter().filter(|step| !step.is_zeroing()) {
-            if self.within(&after(position, step), -verdict.sign(), plies)? == wanted {
+    /// The first quiet move that leaves the opponent lost within `bound`.
+    pub fn quick_win(&mut self, position: &Chess, bound: Depth) -> Probed<Option<Move>> {
+        self.first_quiet(position, position.legal_moves(), false, bound, true)
+    }
+
+    /// The first quiet move that leaves the opponent without a win within `bound`.
+    pub fn long_defence(&mut self, position: &Chess, bound: Depth) -> Probed<Option<Move>> {
+        self.first_quiet(position, position.legal_moves(), true, bound, false)
+    }
+
+    fn first_quiet(
+        &mut self,
+        position: &Chess,
+        moves: shakmaty::MoveList,
+        opponent_wins: bool,
+        bound: Depth,
+        wanted: bool,
+    ) -> Probed<Option<Move>> {
+        for &step in moves.iter().filter(|step| !step.is_zeroing()) {
+            if self.within(&after(position, step), opponent_wins, bound)? == wanted {
                 return Ok(Some(step));
             }
         }
@@ -95,63 +126,72 @@ impl Prober<'_> {
         if let Some(value) = self.stored(phase, position)? {
             return Ok((value, None));
         }
-        let (verdict, moves) = (self.verdict_in(phase, position)?, position.legal_moves());
-        if verdict == Verdict::Draw || moves.is_empty() {
-            return Ok((Value::exactly(verdict, 0), None));
+        let verdict = match phase.solution {
+            Some(_) => self.verdict_if(phase, position, false)?.unwrap_or(Verdict::Draw),
+            None => self.verdict_in(phase, position)?,
+        };
+        if verdict == Verdict::Draw {
+            return Ok((Value::DRAW, None));
         }
-        let (winning, by_zeroing) =
-            (verdict.sign() > 0, if verdict.is_drawn_by_rule() { phase.limit.plies() + 1 } else { 1 });
-        if winning && let Some(step) = self.zeroing_move(position, verdict)? {
+        let (moves, winning, by_zeroing) = (position.legal_moves(), verdict.sign() > 0, Depth::of_zeroing(verdict));
+        if moves.is_empty() {
+            return Ok((Value::exactly(verdict, Depth::MATE), None));
+        } else if winning && let Some(step) = self.zeroing_move(position, verdict)? {
             return Ok((Value::exactly(verdict, by_zeroing), Some(step)));
         }
-        let (mut value, mut best) = (Value::exactly(verdict, if winning { u32::MAX } else { by_zeroing }), None);
+        let unbounded = Depth { cursed: true, plies: u32::from(u16::MAX) };
+        let (mut value, mut best) = (Value::exactly(verdict, if winning { unbounded } else { by_zeroing }), None);
         for step in moves.into_iter().filter(|step| !step.is_zeroing()) {
-            let Some(next) =
-                self.stored(phase, &after(position, step))?.filter(|next| next.verdict.sign() == -verdict.sign())
-            else {
-                continue;
-            };
-            let order = (next.least + 1, next.most + 1).cmp(&(value.least, value.most));
+            let next = self.stored(phase, &after(position, step))?;
+            let Some(next) = next.filter(|next| next.verdict.sign() == -verdict.sign()) else { continue };
+            let (least, most) = (next.least.next(phase.limit), next.most.next(phase.limit));
+            let order = (least, most).cmp(&(value.least, value.most));
             if if winning { order.is_lt() } else { order.is_gt() } {
-                (value.least, value.most, best) = (next.least + 1, next.most + 1, Some(step));
+                (value.least, value.most, best) = (least, most, Some(step));
             }
         }
         if !verdict.is_drawn_by_rule() {
-            value.most = value.most.min(phase.limit.plies());
+            value.most = value.most.min(Depth { cursed: false, plies: phase.limit.plies() });
         }
         Ok((value, best))
     }
 
     pub fn judgement(&self, position: &Chess, precision: Precision) -> Probed<Judgement> {
         let phase = self.phase(position)?;
-        self.settle(phase, position, self.value(phase, position)?.0, precision)
+        if !phase.has_distances {
+            return self.bare_judgement(position);
+        }
+        Ok(self.settle(phase, position, self.value(phase, position)?.0, precision)?.0)
     }
 
+    /// The judgement, and the depth behind its plies.
     pub(super) fn settle(
         &self,
         phase: Phase,
         position: &Chess,
         value: Value,
         precision: Precision,
-    ) -> Probed<Judgement> {
+    ) -> Probed<(Judgement, Depth)> {
         let (clock, sign) = (position.halfmoves(), value.verdict.sign());
-        let at_clock = |plies| value.verdict.at_clock(plies, clock, phase.limit);
+        let at_clock = |depth: Depth| value.verdict.at_clock(depth.plies, clock, phase.limit);
         let rounded = value.least < value.most;
         let exact = !rounded || precision == Precision::Plies || at_clock(value.least) != at_clock(value.most);
-        let late = rounded && exact && !Search::new(self, phase, true).within(position, sign, value.least)?;
-        let plies = if late { value.most } else { value.least };
-        let verdict = at_clock(plies);
+        let late = rounded && exact && !Search::new(self, phase, true).within(position, sign > 0, value.least)?;
+        let depth = if late { value.most } else { value.least };
+        let verdict = at_clock(depth);
         let cause = if value.verdict.is_drawn_by_rule() { Cause::Length } else { Cause::Clock };
-        Ok(Judgement {
+        let judgement = Judgement {
             verdict,
             cause: verdict.is_drawn_by_rule().then_some(cause),
-            dtz: sign as i32 * value.least.max(1) as i32,
+            dtz: sign as i32 * value.least.shown(phase.limit).max(1) as i32,
             rounded,
-            plies,
+            plies: depth.shown(phase.limit),
             exact,
+            has_distance: true,
             clock,
             limit: phase.limit,
             method: phase.method,
-        })
+        };
+        Ok((judgement, depth))
     }
 }

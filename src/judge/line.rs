@@ -32,6 +32,10 @@ impl Prober<'_> {
         while !history.last().is_game_over() {
             let position = history.last();
             let answer = self.answer(position, Precision::Plies)?;
+            // Moves that only keep the verdict could go round for ever.
+            if !answer.judgement.has_distance {
+                self.shelf.source.tables().require(Material::of(position.board()))?;
+            }
             if position.halfmoves() >= answer.judgement.limit.plies() {
                 line.claim_ply.get_or_insert(line.moves.len());
             }

@@ -1,28 +1,24 @@
-//! The one clock-aware prober: verdicts, ranked moves and best lines, from single probes or an atlas.
+//! The one clock-aware prober: verdicts, ranked moves and best lines, from Syzygy files or the store.
 
 mod choose;
 mod depth;
 mod line;
 mod needs;
 mod prober;
+mod shelf;
 mod tries;
+mod unlimited;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use choose::RankedMove;
 pub use line::Line;
 pub(crate) use prober::{Probed, Prober, Stop};
 use rayon::prelude::*;
-use shakmaty::{Chess, Move};
+use shakmaty::{Chess, Color, Move, Position};
 
-use self::prober::Shelf;
-use crate::{
-    Cause, Limit, Material, Method, Result, Source, Verdict,
-    atlas::{Lookup, MAX_MEN},
-};
-
-/// Atlases that no waiting position needs are dropped beyond this.
-const ATLAS_BYTES: usize = 1 << 30;
+use self::shelf::Shelf;
+use crate::{Cause, Error, Limit, Material, Method, Result, Source, Verdict};
 
 /// What a position is worth to the side to move, at its clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +36,9 @@ pub struct Judgement {
     pub plies: u32,
     /// Whether `plies` is certain. If not, the truth may be one more, and the verdict does not depend on it.
     pub exact: bool,
+    /// False for a decided position of six or seven men under no limit, whose distance no file has.
+    /// `dtz` and `plies` are then 0.
+    pub has_distance: bool,
     /// The position's clock.
     pub clock: u32,
     /// The limit in force.
@@ -55,6 +54,15 @@ impl Judgement {
         timed.then(|| i64::from(self.limit.plies()) - i64::from(self.clock) - i64::from(self.plies))
     }
 
+    pub(crate) fn is_mate(&self) -> bool {
+        self.verdict == Verdict::Loss && self.has_distance && self.plies == 0
+    }
+
+    /// `dtz`, if there is one.
+    pub(crate) fn known_dtz(&self) -> Option<i32> {
+        self.has_distance.then_some(self.dtz)
+    }
+
     /// The plies left before the defender can claim.
     pub(crate) fn plies_left(&self) -> u32 {
         self.limit.plies().saturating_sub(self.clock)
@@ -63,6 +71,7 @@ impl Judgement {
     /// `29 plies`, or `29 or 30 plies` where rounding was left unsettled.
     pub(crate) fn plies_in_words(&self) -> String {
         match (self.exact, self.plies) {
+            _ if !self.has_distance => "an unknown number of plies".into(),
             (true, 1) => "1 ply".into(),
             (true, plies) => format!("{plies} plies"),
             (false, plies) => format!("{plies} or {} plies", plies + 1),
@@ -108,14 +117,20 @@ pub enum Precision {
 /// ```
 pub struct Judge {
     shelf: Shelf,
-    /// The atlases that waiting positions have asked for.
-    pinned: Vec<Material>,
+    /// Names the endgames that later questions will need, so that all are solved under one announcement.
+    pub(crate) foresight: Option<Box<dyn FnOnce() -> BTreeSet<Material> + Send + Sync>>,
+}
+
+/// Positions that are alike in this lie close together in a file.
+pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
+    let board = position.board();
+    (Material::of(board).normalized(), board.pawns().0, board.king_of(Color::White))
 }
 
 impl Judge {
-    /// A judge that draws on `source`. It keeps the endgames that it has to solve, up to about a gigabyte.
+    /// A judge that draws on `source`. What it has to solve goes to the source's store.
     pub fn new(source: Source) -> Judge {
-        Judge { shelf: Shelf::new(source), pinned: Vec::new() }
+        Judge { shelf: Shelf::new(source), foresight: None }
     }
 
     /// The verdict of one position, and a best move.
@@ -125,7 +140,7 @@ impl Judge {
 
     /// The same for many positions, on all threads, in order.
     pub fn judge_all(&mut self, positions: &[Chess], precision: Precision) -> Vec<Result<Answer>> {
-        self.each(positions, |prober, position| prober.answer(position, precision))
+        self.each_by(positions, whereabouts, |prober, position| prober.answer(position, precision))
     }
 
     /// Every legal move with its verdict for the mover, best first.
@@ -146,64 +161,77 @@ impl Judge {
         self.each(&[()], |prober, ()| ask(prober)).pop().expect("one question has one answer")
     }
 
-    /// Asks about each item, on all threads. An item that needs an atlas is asked again once that is filled,
-    /// so that filling has every thread and happens once for all the items that wait on it.
+    /// Asks about each item, on all threads.
     pub(crate) fn each<T: Sync, R: Send>(
         &mut self,
         items: &[T],
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
-        let mut results: Vec<_> = items.iter().map(|_| None).collect();
-        self.resolve((0..items.len()).collect(), &mut results, &|prober, at| ask(prober, &items[at]));
+        self.each_by(items, |_| (), ask)
+    }
+
+    /// The same, asking in the order of `key` and answering in that of the items. An item that needs an endgame solved
+    /// is asked again once that is done, so that solving has every thread and happens once for all that wait on it.
+    pub(crate) fn each_by<T: Sync, K: Ord + Send, R: Send>(
+        &mut self,
+        items: &[T],
+        key: impl Fn(&T) -> K + Sync,
+        ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
+    ) -> Vec<Result<R>> {
+        let mut open: Vec<_> = (0..items.len()).collect();
+        open.par_sort_by_cached_key(|&at| key(&items[at]));
+        let (mut results, mut repaired) = (items.iter().map(|_| None).collect::<Vec<_>>(), BTreeSet::new());
+        while !open.is_empty() {
+            let try_one = |&at: &usize| {
+                self.source().store().trim();
+                ask(&Prober::new(&self.shelf), &items[at])
+            };
+            let tried: Vec<_> = open.par_iter().with_max_len(256).map(try_one).collect();
+            let (mut waiting, mut damaged) = (BTreeMap::<Material, Vec<usize>>::new(), BTreeSet::new());
+            for (at, tried) in std::mem::take(&mut open).into_iter().zip(tried) {
+                match tried {
+                    Ok(result) => results[at] = Some(Ok(result)),
+                    Err(Stop::Failed(Error::BadSolution { endgame, .. })) if !repaired.contains(&endgame) => {
+                        damaged.insert(endgame);
+                        open.push(at);
+                    }
+                    Err(Stop::Failed(error)) => results[at] = Some(Err(error)),
+                    Err(Stop::Needs(material)) => waiting.entry(material).or_default().push(at),
+                }
+            }
+            damaged.iter().for_each(|&endgame| self.shelf.discard(endgame));
+            repaired.append(&mut damaged);
+            for (supplied, waiting) in
+                self.supply(waiting.keys().copied().collect()).into_iter().zip(waiting.into_values())
+            {
+                match supplied {
+                    Ok(()) => open.extend(waiting),
+                    Err(error) => waiting.into_iter().for_each(|at| results[at] = Some(Err(error.clone()))),
+                }
+            }
+        }
         results.into_iter().map(|result| result.expect("every item is resolved")).collect()
     }
 
-    fn resolve<R: Send>(
-        &mut self,
-        open: Vec<usize>,
-        results: &mut [Option<Result<R>>],
-        ask: &(dyn Fn(&Prober, usize) -> Probed<R> + Sync),
-    ) {
-        let tried: Vec<_> = open.par_iter().with_max_len(64).map(|&at| ask(&Prober::new(&self.shelf), at)).collect();
-        let mut waiting: BTreeMap<Material, Vec<usize>> = BTreeMap::new();
-        for (at, tried) in open.into_iter().zip(tried) {
-            match tried {
-                Ok(result) => results[at] = Some(Ok(result)),
-                Err(Stop::Failed(error)) => results[at] = Some(Err(error)),
-                Err(Stop::Needs(material)) => waiting.entry(material).or_default().push(at),
-            }
+    /// Has these endgames put in the store.
+    fn supply(&mut self, endgames: Vec<Material>) -> Vec<Result<()>> {
+        let source = &self.shelf.source;
+        let is_solved =
+            |material: &Material| source.method(*material) == Method::Solver && source.check(*material).is_ok();
+        if endgames.iter().any(is_solved) {
+            let foreseen = self.foresight.take().map(|foresee| foresee()).unwrap_or_default();
+            // A failure comes up again below, for the endgames that it concerns.
+            let _ = source.solve(endgames.iter().copied().chain(foreseen).filter(is_solved));
         }
-        for (material, open) in waiting {
-            self.pinned.push(material);
-            match self.load(material) {
-                Ok(()) => self.resolve(open, results, ask),
-                Err(error) => open.into_iter().for_each(|at| results[at] = Some(Err(error.clone()))),
-            }
-            self.pinned.pop();
+        let supply = |material: Material| match source.method(material) {
+            Method::Syzygy if source.stored(material).is_none() => source.settle(material),
+            Method::Syzygy => Ok(()),
+            Method::Solver => source.solve([material]),
+        };
+        let supplied: Vec<_> = endgames.into_iter().map(supply).collect();
+        if !supplied.is_empty() {
+            self.shelf.refresh();
         }
-    }
-
-    fn load(&mut self, material: Material) -> Result<()> {
-        let Shelf { source, atlases, searched, .. } = &mut self.shelf;
-        if atlases.contains_key(&material) {
-            return Ok(());
-        }
-        if atlases.values().map(Lookup::bytes).sum::<usize>() > ATLAS_BYTES {
-            atlases.retain(|kept, _| kept.men() < MAX_MEN || self.pinned.contains(kept));
-        }
-        searched.entry(material).and_modify(|searched| *searched.get_mut() = 0);
-        // The solver passes through the smaller endgames anyway, and best moves lead into them.
-        let mut wanted = vec![material];
-        if source.method(material) == Method::Solver {
-            let smaller = material.reachable().into_iter().filter(|next| (3..MAX_MEN).contains(&next.men()));
-            wanted
-                .extend(smaller.filter(|&next| {
-                    source.method(next) == Method::Solver && !atlases.contains_key(&next.normalized())
-                }));
-        }
-        atlases.extend(
-            Lookup::fill(source, &wanted)?.into_iter().map(|(material, lookup)| (material.normalized(), lookup)),
-        );
-        Ok(())
+        supplied
     }
 }

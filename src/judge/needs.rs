@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use super::{Judge, Judgement, Precision};
-use crate::{Limit, Result, Verdict, error::invalid};
+use crate::{Error, Limit, Material, Result, Verdict, error::invalid};
 
 /// Far more than any phase takes, and few enough that the limits tried stay small.
 const MOST_MOVES: u32 = 500;
@@ -43,7 +43,7 @@ fn floor(judgement: &Judgement) -> u32 {
 impl Judge {
     /// For each position, the least limit in moves under which it is decided at its clock; `None` for a draw.
     ///
-    /// Each limit is solved at most once for the whole batch.
+    /// Each limit is solved at most once, and kept in the store.
     pub fn needs(&self, positions: &[Chess]) -> Vec<Result<Option<u32>>> {
         let judge_under = |limit: Limit, asked: &[&Chess]| {
             let mut judge = Judge::new(self.source().clone().with_limits(limit).solving());
@@ -54,6 +54,9 @@ impl Judge {
         let mut needs: Vec<_> = unlimited
             .map(|(at, judgement)| {
                 let judgement = judgement?;
+                if !judgement.has_distance {
+                    return Err(Error::TooManyMen(Material::of(positions[at].board())));
+                }
                 if floor(&judgement) > MOST_MOVES && judgement.verdict != Verdict::Draw {
                     invalid!(
                         "at this clock the win needs more than {MOST_MOVES} moves, which is as far as --needs goes"

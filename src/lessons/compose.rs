@@ -206,7 +206,7 @@ fn questions(judge: &mut Judge, theme: Theme, found: &[Found], wanted: usize, se
         pool.extend(judge.one(|prober| {
             // One move on, the defender has room to shuffle.
             let Some(step) = prober.answer(&found.position, Precision::Verdict)?.best_move else { return Ok(None) };
-            let Some(start) = crate::atlas::position(
+            let Some(start) = crate::rules::position(
                 crate::rules::after(&found.position, step).board().clone(),
                 !found.position.turn(),
             ) else {

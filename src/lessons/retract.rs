@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Move, Position, Role, attacks};
 
-use crate::atlas::position;
+use crate::rules::position;
 
 /// The legal positions, at clock 0, from which a quiet move leads to this one.
 pub(super) fn retractions(reached: &Chess) -> impl Iterator<Item = (Chess, Move)> {

@@ -29,6 +29,7 @@ impl Record {
                 "verdict" => (expected.parse().ok() != Some(verdict)).then(|| format!("found {verdict}")),
                 "wdl" => (whole(expected) != Some(fresh.wdl()) && expected.parse().ok() != Some(fresh))
                     .then(|| format!("found {}", fresh.wdl())),
+                "dtz" if !judgement.has_distance => Some("but no table has it with no limit".into()),
                 "dtz" => (!whole(expected).is_some_and(|dtz| is_dtz(dtz, judgement)))
                     .then(|| format!("found {}", judgement.dtz)),
                 _ => moves_differ(code == "bm", expected, position, judgement, keeping),

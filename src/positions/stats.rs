@@ -31,7 +31,7 @@ impl BatchStats {
         let endgame = self.endgames.entry(Material::of(position.board()).normalized()).or_insert(empty);
         endgame.counts[judgement.verdict] += 1;
         endgame.by_clock += u64::from(judgement.cause == Some(Cause::Clock));
-        if judgement.verdict != Verdict::Draw && judgement.cause != Some(Cause::Length) {
+        if judgement.verdict != Verdict::Draw && judgement.has_distance && judgement.cause != Some(Cause::Length) {
             *self.points.entry((judgement.clock.min(1000), judgement.plies, judgement.cause.is_some())).or_default() +=
                 1;
         }

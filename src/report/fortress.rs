@@ -164,7 +164,7 @@ pub(crate) fn write_squares(out: &mut Output, position: &Chess, attacker: Color,
         .with("status", |row| SAFETY[safety(&row.1.1)].0)
         .with("verdict", |row| row.1.1.verdict)
         .with("cause", |row| row.1.1.cause.map(Cause::name))
-        .with("dtz", |row| row.1.1.dtz)
+        .with("dtz", |row| row.1.1.known_dtz())
         .with("limit", |row| row.1.1.limit)
         .with("source", |row| row.1.1.method.name())
         .done()

@@ -13,6 +13,7 @@ mod output;
 mod page;
 mod pgn;
 pub(crate) mod probe;
+pub(crate) mod store;
 pub(crate) mod survey;
 mod text;
 

@@ -2,6 +2,7 @@
 
 mod claim;
 mod dead;
+mod depth;
 mod events;
 mod history;
 mod laws;
@@ -12,11 +13,12 @@ mod verdict;
 
 pub(crate) use claim::{Claim, ClaimRule, Ruling};
 pub(crate) use dead::{cannot_mate, is_dead, is_plainly_dead};
+pub(crate) use depth::Depth;
 pub use events::Events;
 pub(crate) use history::History;
 pub(crate) use laws::{Date, Innovation, Laws};
 pub use limit::{Limit, Limits};
-pub(crate) use moves::{after, numbered, side_name};
+pub(crate) use moves::{after, numbered, position, side_name};
 pub(crate) use time_control::TimeControl;
 pub use verdict::{Cause, Verdict};
 

@@ -5,15 +5,13 @@ pub(crate) mod published;
 mod sample;
 mod tally;
 
-use std::collections::BTreeMap;
-
 pub(crate) use sample::interval;
 #[cfg(test)]
 pub(crate) use sample::random_position;
 use shakmaty::{Chess, Color};
 pub use tally::{Counts, Tally};
 
-use crate::{Filter, Limit, Limits, Material, Method, Result, Source, Verdict, atlas::MAX_MEN};
+use crate::{Filter, Limit, Limits, Material, Method, Result, Source, Verdict, plan::MAX_MEN};
 
 /// Positions for each side to move where an endgame is too large to visit whole.
 const DEFAULT_SAMPLE: u64 = 100_000;
@@ -76,15 +74,16 @@ impl Survey {
                 && source.method(material) == Method::Solver
                 && Survey::check(source, material, options).is_ok()
         };
-        let solved = count::count(source, &endgames.iter().copied().filter(is_solved).collect::<Vec<_>>(), options);
+        // A filter traces its endgame anyway, and one alone is stored on the way. A failure comes up again below.
+        if options.filter.keeps_every_placement() || endgames.len() > 1 {
+            let _ = source.solve(endgames.iter().copied().filter(is_solved));
+        }
         let sides = |material: Material| {
             Survey::check(source, material, options)?;
-            let of = |counted: &BTreeMap<_, Vec<Tally>>| counted[&material].clone();
-            match sample(material) {
-                Some(size) => sample::sample(source, material, size, options),
-                None if is_solved(&material) => solved.as_ref().map(of).map_err(Clone::clone),
-                None => count::count(source, &[material], options).map(|counted| of(&counted)),
-            }
+            sample(material).map_or_else(
+                || count::count(source, material, options),
+                |size| sample::sample(source, material, size, options),
+            )
         };
         let survey = |&material: &Material| {
             Ok(Survey {
@@ -102,10 +101,7 @@ impl Survey {
     /// Finds what would stop a survey, without any long work.
     pub(crate) fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
         options.filter.check(material)?;
-        match source.method(material) {
-            Method::Syzygy => source.tables().require(material),
-            Method::Solver => source.check(material),
-        }
+        source.check(material)
     }
 
     /// The tally with `turn` to move, unless the filter leaves it out.

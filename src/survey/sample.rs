@@ -4,7 +4,7 @@ use fastrand::Rng;
 use shakmaty::{Board, Chess, Color, Position, Role, Square};
 
 use super::{SurveyOptions, Tally};
-use crate::{Filter, Judge, Material, Precision, Result, Source, Verdict, atlas::position, error::invalid};
+use crate::{Filter, Judge, Material, Precision, Result, Source, Verdict, error::invalid, rules::position};
 
 const BATCH: u64 = 1 << 16;
 /// A filter that keeps fewer than about one placement in this many is refused.
@@ -44,10 +44,10 @@ pub(super) fn sample(source: &Source, material: Material, size: u64, options: &S
                 for (kind, squares) in &mut tally.squares {
                     position.board().by_piece(*kind).for_each(|square| squares[square as usize][verdict] += 1);
                 }
-                if verdict != Verdict::Draw {
+                if verdict != Verdict::Draw && judgement.has_distance {
                     *tally.distances.entry((verdict, plies)).or_default() += 1;
                     if tally.longest.get(&verdict).is_none_or(|(most, _)| plies > *most) {
-                        tally.record(verdict, plies, position);
+                        tally.longest.insert(verdict, (plies, position));
                     }
                 }
             }

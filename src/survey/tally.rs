@@ -5,9 +5,9 @@ use std::{
     ops::{AddAssign, Index, IndexMut},
 };
 
-use shakmaty::{Chess, Color, Piece, Position};
+use shakmaty::{Chess, Color, Piece};
 
-use crate::{Limit, Verdict};
+use crate::{Limit, Verdict, rules::position, solve::SideCensus};
 
 /// Positions by verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -92,6 +92,26 @@ impl Tally {
         Tally { turn, counts: Counts::default(), distances: BTreeMap::new(), longest: BTreeMap::new(), squares, limit }
     }
 
+    /// A census weighs each position as often as there are `symmetries`.
+    pub(super) fn of_census(
+        turn: Color,
+        limit: Limit,
+        census: &SideCensus,
+        symmetries: u64,
+        squares: Vec<(Piece, [Counts; 64])>,
+    ) -> Tally {
+        let mut tally = Tally { squares, ..Tally::new(turn, limit, std::iter::empty()) };
+        for (&(wins, depth), weight) in &census.decided {
+            tally.counts[depth.verdict(wins)] += weight / symmetries;
+            tally.distances.insert((depth.verdict(wins), depth.shown(limit)), weight / symmetries);
+        }
+        tally.counts[Verdict::Draw] = (census.legal / symmetries).saturating_sub(tally.counts.total());
+        for (&verdict, (depth, board)) in &census.records {
+            tally.longest.extend(position(board.clone(), turn).map(|record| (verdict, (depth.shown(limit), record))));
+        }
+        tally
+    }
+
     /// How many of the mover's theoretical wins are drawn by rule when the clock stands at `clock`.
     pub fn drawn_by_rule_at(&self, clock: u32) -> u64 {
         self.count_at(clock, Verdict::CursedWin)
@@ -107,19 +127,5 @@ impl Tally {
 
     pub(crate) fn by_square(&self, piece: Piece) -> Option<&[Counts; 64]> {
         self.squares.iter().find(|(kind, _)| *kind == piece).map(|(_, squares)| squares)
-    }
-
-    pub(super) fn would_record(&self, verdict: Verdict, plies: u32) -> bool {
-        self.longest.get(&verdict).is_none_or(|(most, _)| plies >= *most)
-    }
-
-    /// Keeps the longest; among equals one that a game can reach, and then the same one in any order of offers.
-    pub(super) fn record(&mut self, verdict: Verdict, plies: u32, position: Chess) {
-        let rank = |plies: u32, position: &Chess| {
-            (plies, !position.is_check(), std::cmp::Reverse(position.board().to_string()))
-        };
-        if self.longest.get(&verdict).is_none_or(|(most, holder)| rank(plies, &position) > rank(*most, holder)) {
-            self.longest.insert(verdict, (plies, position));
-        }
     }
 }

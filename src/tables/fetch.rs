@@ -12,7 +12,7 @@ use shakmaty::Color;
 use ureq::{Agent, http::Response};
 
 use super::{Metric, TableFile, TableName, network, official};
-use crate::{Error, Result};
+use crate::{Error, Result, part_file};
 
 pub(crate) const LICHESS: &str = "https://tablebase.lichess.ovh/tables/standard/";
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
@@ -112,17 +112,7 @@ impl Mirror {
     pub fn fetch(&mut self, name: TableName, folder: &Path, watcher: &dyn Watcher) -> Result<PathBuf, Failure> {
         let (target, partial) = (folder.join(name.to_string()), folder.join(format!("{name}.part")));
         let on_disk = |error| Failure::from(Error::io(&partial, error));
-        let mut file = loop {
-            let file =
-                File::options().read(true).write(true).create(true).truncate(false).open(&partial).map_err(on_disk)?;
-            file.lock().map_err(on_disk)?;
-            // The run that held the lock may have renamed or removed this very file.
-            if same_file::Handle::from_path(&partial).is_ok_and(|named| {
-                file.try_clone().and_then(same_file::Handle::from_file).is_ok_and(|held| held == named)
-            }) {
-                break file;
-            }
-        };
+        let mut file = part_file::claim(&partial, true).map_err(on_disk)?.expect("waiting ends with the lock");
         let outcome = if TableFile::on_disk(name, target.clone()).verify().is_ok() {
             fs::remove_file(&partial).map_err(on_disk)
         } else {

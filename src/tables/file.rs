@@ -7,10 +7,8 @@ use std::{
     sync::OnceLock,
 };
 
-use memmap2::Mmap;
-
 use super::{checksum::checksum, syzygy::Header};
-use crate::{Error, Result, TableName};
+use crate::{Error, Result, TableName, machine::Mapped};
 
 /// Larger files are too slow to hash on every run; `tables verify` hashes them.
 const CHECKED_ON_FIRST_USE: usize = 64 << 20;
@@ -22,7 +20,7 @@ enum Origin {
 
 enum Bytes {
     Embedded(&'static [u8]),
-    Mapped(Mmap),
+    Mapped(Mapped),
 }
 
 impl Deref for Bytes {
@@ -74,6 +72,14 @@ impl TableFile {
         }
     }
 
+    /// Whether it has passed its checksum on first use, and that is the official file's.
+    pub fn is_official(&self) -> bool {
+        let stamp = |(bytes, _): (&[u8], _)| {
+            Some((bytes.len() as u64, *bytes.last_chunk()?)).filter(|_| bytes.len() <= CHECKED_ON_FIRST_USE)
+        };
+        self.open().ok().and_then(stamp).is_some_and(|stamp| Some(stamp) == super::official(self.name))
+    }
+
     /// Whether its length is one that a table can have. This reads nothing.
     pub fn has_sound_length(&self) -> bool {
         self.path().is_none_or(|path| fs::metadata(path).is_ok_and(|metadata| metadata.len() % 64 == 16))
@@ -89,10 +95,7 @@ impl TableFile {
         let bytes = match &self.origin {
             Origin::Embedded(bytes) => Bytes::Embedded(bytes),
             Origin::Disk(path) => {
-                // SAFETY: a table is not changed while it is in use: `tables fetch` replaces files only by renaming.
-                // docs/performance.md gives the gain over reading.
-                #[allow(unsafe_code)]
-                let map = fs::File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
+                let map = fs::File::open(path).and_then(|file| Mapped::new(&file));
                 Bytes::Mapped(map.map_err(|error| self.fault(error))?)
             }
         };

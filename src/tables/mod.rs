@@ -97,6 +97,18 @@ impl Tables {
         opened.into_iter().collect()
     }
 
+    /// Whether every file that `material` needs has been found to be the official one.
+    pub(crate) fn are_official(&self, material: Material) -> bool {
+        Tables::needed(material).into_iter().all(|name| self.file(name).is_ok_and(TableFile::is_official))
+    }
+
+    /// The same as `require`, for verdicts without distances.
+    pub(crate) fn require_verdicts(&self, material: Material) -> Result<()> {
+        let mut missing = self.missing(material);
+        missing.retain(|name| name.metric == Metric::Wdl);
+        if missing.is_empty() { Ok(()) } else { Err(Error::MissingTables(missing)) }
+    }
+
     pub(crate) fn require(&self, material: Material) -> Result<()> {
         let missing = self.missing(material);
         if missing.is_empty() { Ok(()) } else { Err(Error::MissingTables(missing)) }

@@ -65,7 +65,7 @@ fn kings_put_in_the_centre_after_the_game_are_no_blunder() {
     assert_eq!(findings(&from(won, "1. Kd5 1-0"), ""), [""; 0]);
 
     assert_eq!(findings(&from(drawn, "1. Kd4 1/2-1/2"), ""), [""; 0]);
- assert!(findings(&from(drawn, "1. Kd4 0-1"), "").concat().starts_with("1,draw-thrown"));
+    assert!(findings(&from(drawn, "1. Kd4 0-1"), "").concat().starts_with("1,draw-thrown"));
     assert!(findings(&from(won, "1. Kd5 1/2-1/2"), "").concat().starts_with("1,win-thrown"));
     assert!(findings(&from(won, "1. Kd5 1-0"), "--automatic").concat().starts_with("1,win-thrown"));
     Desk::new().write("g.pgn", from(won, "1. Kd5 1-0")).run("lesson g.pgn --out homework").exits(2).says("no mistakes");

@@ -172,8 +172,10 @@ fn every_file_of_positions_is_read() {
         .exits(0)
         .says("Checked 200 positions");
     // Five of these have six or seven men, and so have neither their wdl nor their dtz confirmed.
-    Desk::new().run(&format!("probe '{}' --check --solve", data("expected/shakmaty-syzygy.csv")))
-        .exits(1).says("Checked 216 positions: 10 mismatches");
+    Desk::new()
+        .run(&format!("probe '{}' --check --solve", data("expected/shakmaty-syzygy.csv")))
+        .exits(1)
+        .says("Checked 216 positions: 10 mismatches");
     for file in files("positions") {
         let lines = fs::read_to_string(&file).unwrap().lines().filter(|line| line.matches('/').count() >= 7).count();
         assert_eq!(rows(&format!("probe '{file}' {}", all_tables())).len(), lines, "{file}");

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Run, Status, report};
 use crate::{
     Result,
-    error::list,
+    error::{list, some_of},
     report::{Output, TextTable, counted},
 };
 
@@ -70,7 +70,7 @@ impl Args {
         let places = TextTable::new(["where", ">files", ">in use"])
             .with_rows(folders.into_iter().map(|(folder, files, used)| [folder, files.to_string(), used.to_string()]));
         let lacks = TextTable::new(["incomplete", "for want of"])
-            .with_rows(incomplete.iter().map(|(material, missing)| [material.to_string(), list(missing)]));
+            .with_rows(incomplete.iter().map(|(material, missing)| [material.to_string(), some_of(missing)]));
         report(out, &rows, &lead, &[places, lacks])
     }
 }

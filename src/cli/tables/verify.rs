@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::{Run, Status, report};
 use crate::{
-    Error, Material, Result, Source, TableName, Tables,
-    atlas::MAX_MEN,
-    cli::progress::{Bar, bar},
+    Error, Material, Result, TableName, Tables,
+    cli::progress::bar,
     report::{Output, counted},
     tables::{TableFile, official},
+    unpack::MAX_MEN,
 };
 
 /// Check each file's length and own checksum; exit 1 for any fault
@@ -50,7 +50,7 @@ fn is_sound(row: &Status) -> bool {
 }
 
 /// Marks the files whose values are not the solver's. A copy that another file shadows gets a round of its own.
-fn compare_with_solver(tables: &Tables, rows: &mut [Status]) -> Result<()> {
+fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [Status]) -> Result<()> {
     let mut unchecked: Vec<_> = tables
         .found()
         .zip(0..)
@@ -61,12 +61,11 @@ fn compare_with_solver(tables: &Tables, rows: &mut [Status]) -> Result<()> {
         let round: Vec<_> = unchecked.extract_if(.., |(file, _)| names.insert(file.name)).collect();
         let endgames: Vec<_> =
             names.iter().map(|name| name.material).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-        let source = Source::new(tables.preferring(round.iter().map(|&(_, at)| at))).with_progress(Bar::default());
-        for (material, agrees) in endgames.iter().zip(source.agrees_with_solver(&endgames)?) {
+        let source = run.source_of(tables.preferring(round.iter().map(|&(_, at)| at)));
+        for (material, agrees) in endgames.iter().zip(source.compare_with_solver(&endgames)?) {
             let (status, detail) = match agrees {
-                Ok(true) => continue,
-                Ok(false) => ("wrong", format!("the values of {material} differ from the solver's")),
-                Err(error @ Error::MissingTables(_)) => ("unchecked", error.to_string()),
+                Ok(()) => continue,
+                Err(error @ (Error::MissingTables(_) | Error::Memory { .. })) => ("unchecked", error.to_string()),
                 Err(error) => ("wrong", error.to_string()),
             };
             for &(_, at) in round.iter().filter(|(file, _)| file.name.material == *material) {
@@ -87,7 +86,7 @@ impl Args {
             files.par_iter().with_max_len(1).map(|file| check(file)).inspect(|_| progress.inc(1)).collect();
         drop(progress);
         if self.deep {
-            compare_with_solver(&tables, &mut rows)?;
+            compare_with_solver(run, &tables, &mut rows)?;
         }
         let demanded = self.pieces.into_iter().flat_map(|men| Material::all(men.into())).flat_map(TableName::both);
         rows.extend(demanded.filter(|&name| tables.file(name).is_err()).map(|name| Status::new(name, "", "missing")));

@@ -107,7 +107,7 @@ impl Report {
             .with("clock", |row| row.1.judgement.clock)
             .with("verdict", |row| row.1.judgement.verdict)
             .with("cause", |row| row.1.judgement.cause.map(Cause::name))
-            .with("dtz", |row| row.1.judgement.dtz)
+            .with("dtz", |row| row.1.judgement.known_dtz())
             .with("turn", |row| row.1.turn)
             .with("limit", |row| row.1.judgement.limit)
             .with("source", |row| row.1.judgement.method.name())

@@ -38,10 +38,11 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
         ("Cursed depth: too long from any clock", VERMILION, Some(Cause::Length)),
     ];
     for (name, color, cause) in kinds {
-        let judged = audit
-            .judged
-            .iter()
-            .filter(|judged| judged.judgement.cause == cause && judged.judgement.verdict != Verdict::Draw);
+        let judged = audit.judged.iter().filter(|judged| {
+            judged.judgement.cause == cause
+                && judged.judgement.verdict != Verdict::Draw
+                && judged.judgement.has_distance
+        });
         plane.series.push(Series {
             name: name.into(),
             color,

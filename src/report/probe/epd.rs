@@ -35,7 +35,8 @@ impl Row {
                 ("verdict", judgement.verdict.to_string()),
                 ("wdl", judgement.at_clock_zero().wdl().to_string()),
             ]);
-            ours.extend([("dtz", judgement.dtz.to_string()), ("limit", judgement.limit.to_string())]);
+            ours.extend(judgement.known_dtz().map(|dtz| ("dtz", dtz.to_string())));
+            ours.push(("limit", judgement.limit.to_string()));
         }
         let mut line = Epd::from_position(position, EnPassantMode::Legal).to_string();
         line.extend(ours.iter().map(|(code, text)| format!(" {code} {};", operand(code, text))));

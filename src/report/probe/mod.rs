@@ -96,7 +96,9 @@ impl Row {
     }
 
     fn signed_plies(&self) -> Option<i64> {
-        self.judgement().map(|judgement| judgement.verdict.sign() * i64::from(judgement.plies))
+        self.judgement()
+            .filter(|judgement| judgement.has_distance)
+            .map(|judgement| judgement.verdict.sign() * i64::from(judgement.plies))
     }
 }
 
@@ -107,7 +109,7 @@ fn frame(rows: &[Row], columns: &Columns) -> DataFrame {
         .with("clock", |row| row.record.position.as_ref().ok().map(Chess::halfmoves))
         .with("verdict", Row::verdict)
         .with("cause", |row| row.judgement()?.cause.map(Cause::name))
-        .with("dtz", |row| Some(row.judgement()?.dtz))
+        .with("dtz", |row| row.judgement()?.known_dtz())
         .with("rounded", |row| Some(row.judgement()?.rounded))
         .with_if(columns.plies, "plies", Row::signed_plies)
         .with("spare", |row| row.judgement()?.spare())
@@ -136,7 +138,7 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
         let cause = judgement
             .and_then(|judgement| judgement.cause)
             .map_or(String::new(), |cause| format!(" ({})", cause.name()));
-        let mark = if judgement.is_some_and(|judgement| !judgement.exact) { "~" } else { "" };
+        let mark = if judgement.is_some_and(|judgement| judgement.has_distance && !judgement.exact) { "~" } else { "" };
         let decided =
             |value: Option<i64>| value.filter(|_| judgement.is_some_and(|judgement| judgement.verdict.sign() != 0));
         [
@@ -148,7 +150,7 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
                 number(decided(if columns.plies {
                     row.signed_plies()
                 } else {
-                    judgement.map(|judgement| judgement.dtz.into())
+                    judgement.and_then(Judgement::known_dtz).map(i64::from)
                 }))
             ),
             number(judgement.and_then(Judgement::spare)),

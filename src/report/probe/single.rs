@@ -4,7 +4,7 @@ use shakmaty::{Chess, Position, san::SanPlus};
 
 use super::Row;
 use crate::{
-    Cause, Judgement, Line, Material, RankedMove, Verdict,
+    Cause, Judgement, Limit, Line, Material, RankedMove, Verdict,
     error::list,
     report::{
         TextTable,
@@ -24,6 +24,12 @@ pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
         _ if position.is_checkmate() => format!("{winner} has given mate."),
         _ if position.is_stalemate() => "A draw: stalemate.".into(),
         _ if judgement.verdict == Verdict::Draw => "A draw with best play, under any move limit or none.".into(),
+        _ if !judgement.has_distance => {
+            format!("{winner} wins, with no move limit. No table says how long that takes.")
+        }
+        (Some(Cause::Length), _) if judgement.limit == Limit::None => {
+            format!("{winner} wins in theory, but a later phase is too long for its limit.")
+        }
         (Some(Cause::Length), _) => {
             format!("{winner} wins in theory, but not under {}, even from clock 0.", judgement.limit.rule_name())
         }
@@ -46,9 +52,9 @@ pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
 
 fn move_rows(position: &Chess, moves: &[RankedMove]) -> TextTable {
     let depth = |ranked: &RankedMove| match ranked.after.cause {
-        _ if ranked.verdict == Verdict::Draw => String::new(),
+        _ if ranked.verdict == Verdict::Draw || !ranked.after.has_distance => String::new(),
         Some(Cause::Length) => "too long".into(),
-        None if ranked.after.plies == 0 => "mate".into(),
+        None if ranked.after.is_mate() => "mate".into(),
         _ if ranked.step.is_zeroing() => "zeroes".into(),
         _ if ranked.after.exact => counted(ranked.plies().into(), "ply"),
         _ => format!("{} or {} plies", ranked.plies(), ranked.plies() + 1),
@@ -76,11 +82,8 @@ pub(crate) fn view(row: &Row, position: &Chess, moves: &[RankedMove]) -> String 
     if let Some(judgement) = row.judgement() {
         *facts.last_mut().expect("the verdict is there") +=
             &judgement.cause.map_or(String::new(), |cause| format!(" ({})", cause.name()));
-        facts.push(format!(
-            "DTZ      {}{}",
-            judgement.dtz,
-            if judgement.rounded { " (may be one ply short)" } else { "" }
-        ));
+        let doubt = if judgement.rounded { " (may be one ply short)" } else { "" };
+        facts.extend(judgement.known_dtz().map(|dtz| format!("DTZ      {dtz}{doubt}")));
     }
     facts.extend(row.best_move.iter().map(|san| format!("Best     {san}")));
     let mut text = row

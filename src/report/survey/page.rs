@@ -170,7 +170,8 @@ fn section(page: &mut Page, survey: &Survey, by: &[Piece], alone: bool) {
         page.heading(material.to_string()).text(summary::finding(survey));
     }
     page.table(summary::verdicts(survey));
-    if survey.counts_for(survey.winner()).1.theoretical_wins() == 0 {
+    let (tally, counts) = survey.counts_for(survey.winner());
+    if counts.theoretical_wins() == 0 || tally.distances.is_empty() {
         return;
     }
     let caption = "Each bar counts the wins that need so many plies to force mate, a capture or a pawn move. A cursed depth is that distance, or the limit plus it when a later phase is the long one.";

@@ -49,6 +49,10 @@ pub(super) fn finding(survey: &Survey) -> String {
             "{setting}, {side} has no wins{} for a rule to take away.",
             if survey.is_sample { " in the sample" } else { "" }
         ),
+        () if survey.is_sample && limit == Limit::None && cursed == 0 => format!(
+            "{setting} and no move limit, {side} wins an estimated {} of the positions.",
+            estimate(survey, wins, counts.total())
+        ),
         () if survey.is_sample => format!(
             "{setting}, {} takes away an estimated {} of {side}'s theoretical wins.",
             limit.rule_name(),
@@ -58,6 +62,12 @@ pub(super) fn finding(survey: &Survey) -> String {
             "{setting} and no move limit, {side} wins {} of {}.",
             grouped(wins),
             counted(counts.total(), "position")
+        ),
+        () if limit == Limit::None => format!(
+            "{setting}, the limits of later phases take away {} ({}) of {side}'s {} theoretical wins.",
+            grouped(cursed),
+            percent(share(cursed, wins)),
+            grouped(wins)
         ),
         () => {
             let taken = |count| {

@@ -135,7 +135,7 @@ enum Leading {
 
 impl Part {
     /// An indexer for rows of `men`, whose pawns stand as in `squares`, and of the king that `men` lacks.
-    pub fn indexer(&self, men: &[Piece], squares: &[Square; 4], swap_colors: bool) -> Indexer<'_> {
+    pub fn indexer(&self, men: &[Piece], squares: &[Square], swap_colors: bool) -> Indexer<'_> {
         let scheme = &self.scheme;
         let mut sources = Vec::new();
         for man in &scheme.men {
@@ -171,7 +171,7 @@ impl Indexer<'_> {
 
     /// The index for each square of the moving king. Illegal positions get any number, in range or not.
     #[inline(always)]
-    pub fn indices(&self, squares: &[Square; 4]) -> [u32; 64] {
+    pub fn indices(&self, squares: &[Square]) -> [u32; 64] {
         let uniform;
         let leads = match &self.leading {
             Leading::Fixed(leads) => leads,

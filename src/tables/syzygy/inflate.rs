@@ -47,16 +47,13 @@ impl Part {
             }
         }
         let intact = tasks.into_par_iter().all(|(blocks, mut out)| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    for block in blocks {
-                        decoder.block(&file[coded.data.start + block * coded.block_bytes..], out, lengths[block])?;
-                        out = &mut out[lengths[block]..];
-                    }
-                    Some(())
-                },
-            )
+            vectorized!(_ => {
+                for block in blocks {
+                    decoder.block(&file[coded.data.start + block * coded.block_bytes..], out, lengths[block])?;
+                    out = &mut out[lengths[block]..];
+                }
+                Some(())
+            })
             .is_some()
         });
         if intact { Ok(padded) } else { malformed("a block cannot be decoded") }

@@ -1,0 +1,190 @@
+//! `halfmove store`
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::{
+    progress::{roughly, seconds_for},
+    run::{Results, Run},
+};
+use crate::{
+    Material, Result, Source,
+    error::invalid,
+    plan::{Cost, MAX_MEN, successors},
+    report::{
+        bytes, counted,
+        store::{self, Row},
+    },
+    store::{Condition, Listed},
+};
+
+/// Solve endgames ahead of time, and look after those that are kept
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  halfmove store build --pieces 5
+  halfmove store plan KRPvKP --limit 75
+  halfmove store list")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Solve these endgames and all that they lead to, unless they are stored
+    #[command(after_help = "Examples:
+  halfmove store build KRPvKR KNNvKP
+  halfmove store build --pieces 5 --limit 50,75")]
+    Build(Wanted),
+    /// Say what `build` would solve, and estimate its time, memory and disk
+    #[command(after_help = "Examples:
+  halfmove store plan --pieces 5 --format csv")]
+    Plan(Wanted),
+    /// Check every file of the store, and say which limits it serves
+    #[command(after_help = "Examples:
+  halfmove store list --store /data/solved")]
+    List,
+    /// Remove solved endgames. Other files, and those of a newer format, stay
+    #[command(after_help = "Examples:
+  halfmove store clean
+  halfmove store clean KNNvKP")]
+    Clean {
+        /// Only these [default: all]
+        #[arg(value_name = "ENDGAME")]
+        endgames: Vec<Material>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Wanted {
+    /// Such as KRPvKR
+    #[arg(value_name = "ENDGAME", required_unless_present = "pieces")]
+    endgames: Vec<Material>,
+    /// Every endgame of up to N men
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=MAX_MEN as i64))]
+    pieces: Option<u8>,
+}
+
+impl Wanted {
+    fn endgames(&self) -> BTreeSet<Material> {
+        let named = self.endgames.iter().flat_map(|material| material.reachable()).map(Material::normalized);
+        named
+            .chain(self.pieces.into_iter().flat_map(|men| Material::all(men.into())))
+            .filter(|material| material.men() > 2)
+            .collect()
+    }
+
+    /// A row for each endgame under each limit, after solving what is missing if that `is_built`.
+    fn rows(&self, sources: &[Source], is_built: bool) -> Result<Vec<Row>> {
+        let (endgames, mut rows) = (self.endgames(), Vec::new());
+        for source in sources {
+            let missing: BTreeSet<_> = source.plan(endgames.clone())?.into_iter().map(|task| task.material).collect();
+            if is_built {
+                source.solve(missing.clone())?;
+            }
+            for &material in &endgames {
+                let (solution, cost) = (source.sound(material), Cost::of(material));
+                rows.push(Row {
+                    material,
+                    limit: source.limits().to_string(),
+                    status: match &solution {
+                        None => "missing",
+                        Some(solution) if solution.path.is_none() => "not-kept",
+                        Some(_) if missing.contains(&material) => "solved",
+                        Some(_) => "stored",
+                    },
+                    bytes: solution.as_ref().map_or(cost.disk, |solution| solution.bytes()),
+                    serves: solution.as_ref().map(|solution| solution.header.terms.to_string()),
+                    path: solution.and_then(|solution| solution.path.clone()),
+                    estimate: (!is_built).then(|| (seconds_for(cost.milliseconds), cost.peak(), successors(material))),
+                });
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn row(file: &Listed) -> Row {
+    let (status, terms) = match &file.condition {
+        Condition::Sound(solution) => ("stored", Some(&solution.header.terms)),
+        Condition::Damaged => ("damaged", None),
+        Condition::Newer => ("newer", None),
+        Condition::Unfinished => ("unfinished", None),
+    };
+    let (limit, serves) = (terms.map(|terms| terms.limit()).unwrap_or_default(), terms.map(ToString::to_string));
+    Row {
+        material: file.material,
+        limit,
+        status,
+        bytes: file.bytes,
+        serves,
+        path: Some(file.path.clone()),
+        estimate: None,
+    }
+}
+
+/// The result in a sentence.
+fn lead(command: &Command, rows: &[Row], folder: &Path) -> String {
+    let with = |status| rows.iter().filter(move |row| row.status == status);
+    let (count, size) = (|status| with(status).count() as u64, |status| bytes(with(status).map(|row| row.bytes).sum()));
+    let (all, folder) = (bytes(rows.iter().map(|row| row.bytes).sum()), folder.display());
+    match command {
+        Command::Build(_) => format!(
+            "{} solved, {} already there: {all} in {folder}.",
+            counted(count("solved"), "endgame"),
+            count("stored")
+        ),
+        Command::Plan(_) if count("missing") == 0 => format!("Nothing to solve: all of it is in {folder}."),
+        Command::Plan(_) => {
+            let estimates = || with("missing").filter_map(|row| row.estimate.as_ref());
+            format!(
+                "{} to solve: about {}, {} of memory and {} of disk. {} already in {folder}.",
+                counted(count("missing"), "endgame"),
+                roughly(estimates().map(|(seconds, ..)| seconds).sum()),
+                bytes(estimates().map(|&(_, memory, _)| memory).max().unwrap_or(0)),
+                size("missing"),
+                count("stored")
+            )
+        }
+        Command::List => {
+            let others = ["damaged", "newer", "unfinished"].into_iter().filter(|&status| count(status) > 0);
+            let others: String =
+                others.map(|status| format!(" {} {status}.", counted(count(status), "file"))).collect();
+            format!("{} in {folder}, {}.{others}", counted(count("stored"), "solved endgame"), size("stored"))
+        }
+        Command::Clean { .. } => {
+            format!("Removed {} from {folder}, {}.", counted(count("removed"), "file"), size("removed"))
+        }
+    }
+}
+
+impl Args {
+    pub fn run(self, run: &mut Run) -> Result<()> {
+        let store = run.store();
+        let Some(folder) = store.folder() else { invalid!("this command needs a store; name its folder with --store") };
+        let mut out = run.output(Results::of("store", &["store"]), &[])?;
+        let rows = match &self.command {
+            Command::Build(wanted) => wanted.rows(&run.sources()?, true)?,
+            Command::Plan(wanted) => wanted.rows(&run.sources()?, false)?,
+            Command::List => store.list()?.iter().map(row).collect(),
+            Command::Clean { endgames } => {
+                let mut files = store.list()?;
+                files.retain(|file| {
+                    endgames.is_empty() || endgames.iter().any(|material| material.normalized() == file.material)
+                });
+                let removed =
+                    |file| Ok(if store.remove(file)? { Row { status: "removed", ..row(file) } } else { row(file) });
+                files.iter().map(removed).collect::<Result<_>>()?
+            }
+        };
+        let lost = rows.iter().filter(|row| row.status == "not-kept").count();
+        if lost > 0 {
+            run.fault(format_args!(
+                "{} could not be kept in {}",
+                counted(lost as u64, "solved endgame"),
+                folder.display()
+            ));
+        }
+        store::write(&mut out, &rows, &lead(&self.command, &rows, folder), matches!(self.command, Command::List))?;
+        run.finish(out)
+    }
+}

@@ -1,0 +1,47 @@
+//! Six and seven men with no move limit. A WDL file has the verdict, but no file has the distance.
+
+use shakmaty::{Chess, Position};
+
+use super::{
+    Answer, Judgement, Precision,
+    prober::{Probed, Prober, Stop},
+};
+use crate::{Limit, Method, Verdict, fen::with_clock, rules::after};
+
+impl Prober<'_> {
+    /// The verdict in theory, from the WDL files alone.
+    pub(super) fn bare_judgement(&self, position: &Chess) -> Probed<Judgement> {
+        let verdict = Prober::new(self.shelf.files_alone()).fresh_verdict(position)?.in_theory();
+        let is_mate = position.is_checkmate();
+        let has_distance = is_mate || verdict == Verdict::Draw;
+        Ok(Judgement {
+            verdict,
+            cause: None,
+            dtz: -i32::from(is_mate),
+            rounded: false,
+            plies: 0,
+            exact: has_distance,
+            has_distance,
+            clock: position.halfmoves(),
+            limit: Limit::None,
+            method: Method::Syzygy,
+        })
+    }
+
+    /// The best move under the fifty-move rule makes progress under none. Without the DTZ file, any that keeps the verdict.
+    pub(super) fn bare_answer(&self, position: &Chess) -> Probed<Answer> {
+        let (judgement, files) = (self.bare_judgement(position)?, Prober::new(self.shelf.files_alone()));
+        let best_move = match files.answer(&with_clock(position, 0), Precision::Verdict) {
+            Err(Stop::Failed(error)) if error.is_unknown() => {
+                let mut moves = position.legal_moves();
+                moves.sort_by_key(|&step| (!after(position, step).is_checkmate(), !step.is_zeroing()));
+                let keeps = |step| {
+                    files.fresh_verdict(&after(position, step)).is_ok_and(|next| -next.in_theory() == judgement.verdict)
+                };
+                moves.into_iter().find(|&step| keeps(step))
+            }
+            answer => answer?.best_move,
+        };
+        Ok(Answer { judgement, best_move })
+    }
+}

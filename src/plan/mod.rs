@@ -1,0 +1,17 @@
+//! Which endgames a question needs, where each comes from, in what order they are solved, and at what cost.
+
+mod cost;
+mod graph;
+mod progress;
+mod solving;
+mod source;
+mod view;
+
+pub(crate) use cost::Cost;
+pub use progress::Progress;
+pub(crate) use solving::successors;
+pub use source::{Method, Source};
+pub(crate) use view::View;
+
+/// The most men that the solver takes.
+pub(crate) const MAX_MEN: usize = 5;

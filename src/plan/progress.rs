@@ -1,0 +1,21 @@
+//! How long work is heard of.
+
+use crate::Material;
+
+/// Hears how the solving or unpacking of whole endgames goes. Its methods may be called from any thread.
+pub trait Progress: Send + Sync {
+    /// These endgames are about to be solved or unpacked. `work` is about the milliseconds that one core would take.
+    fn begin(&self, _endgames: &[Material], _solving: bool, _work: u64) {}
+    /// So many more units of `endgame` are done.
+    fn advance(&self, _endgame: Material, _work: u64) {}
+    /// One of the endgames is solved.
+    fn solved(&self, _endgame: Material) {}
+    /// The work announced by `begin` has ended.
+    fn end(&self) {}
+    /// Something is amiss with the store. It costs time, and changes no answer.
+    fn warn(&self, _message: &str) {}
+}
+
+pub(super) struct Silent;
+
+impl Progress for Silent {}

@@ -1,0 +1,190 @@
+//! Shows a whole endgame to an analysis, slice by slice.
+
+use std::sync::Arc;
+
+use shakmaty::{ByColor, Color};
+
+use super::{
+    Cost, MAX_MEN, Method, Source,
+    solving::{Task, successors},
+};
+use crate::{
+    Error, Limit, Material, Result, Tables,
+    atlas::{Known, Layout, Slice, Wanted, Zeroing},
+    solve::{Census, Job, Outlet, Reach, Viewer},
+    store::{Claim, Terms},
+    unpack::{self, Audit, Files, Inflated},
+};
+
+pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
+
+/// How much of an endgame an analysis needs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum View {
+    /// The verdicts at clock 0.
+    Verdicts,
+    /// Every position's depth too.
+    Layers,
+    /// And how many moves keep each verdict.
+    Moves,
+}
+
+impl Source {
+    /// Checks, without any long work, that the whole of `material` can be shown.
+    pub(crate) fn check_whole(&self, material: Material) -> Result<()> {
+        if material.men() > MAX_MEN { Err(Error::TooManyMen(material)) } else { self.check(material) }
+    }
+
+    /// How many positions have each verdict and depth.
+    pub(crate) fn census(&self, material: Material) -> Result<Census> {
+        self.show(material, None)
+    }
+
+    /// Shows `visit` every slice of an endgame, in the colouring given, and returns its census.
+    pub(crate) fn view(&self, material: Material, view: View, visit: &mut Visitor) -> Result<Census> {
+        self.show(material, Some((view, visit)))
+    }
+
+    fn show(&self, material: Material, asked: Option<(View, &mut Visitor)>) -> Result<Census> {
+        self.check_whole(material)?;
+        let task = Task { material, cost: Cost::of_view(material) };
+        match (self.method(material), asked) {
+            (Method::Syzygy, asked) => {
+                self.tables().open_all(material)?;
+                let (layout, files) = (Arc::new(Layout::new(material)), Files::new(self.tables()));
+                let job = Job {
+                    layout: &layout,
+                    limit: Limit::FIFTY,
+                    known: &files,
+                    outlet: None,
+                    progress: &self.reporter(&task),
+                };
+                self.announced(&[], Some(&task), false, || Ok(audited(self.tables(), &job, false, asked)?.census))
+            }
+            (Method::Solver, Some((view, visit))) if view > View::Verdicts => self.trace(&task, view, visit),
+            (Method::Solver, asked) => {
+                self.solve([material])?;
+                let known = self.solved([material.normalized()].into())?;
+                if let Some((_, visit)) = asked {
+                    self.room_for([&task])?;
+                    self.show_charts(material, &known, visit)?;
+                }
+                let census = known.0[&material.normalized()].header.census.clone();
+                Ok(if material == material.normalized() { census } else { census.swapped() })
+            }
+        }
+    }
+
+    fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
+        let chart = |winner, turn| {
+            let chart = known.charts(Wanted { material, turn, winners: &[winner], promoted: None })?.remove(0);
+            Ok(Arc::into_inner(chart).expect("the chart was made for us").laid_out())
+        };
+        let both = |winner| {
+            Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
+        };
+        let (charts, layout) =
+            (ByColor { white: both(Color::White)?, black: both(Color::Black)? }, &Layout::new(material));
+        let (zeroing, limit) = (&Zeroing::new(layout), self.limits().of(material));
+        (0..layout.slices()).try_for_each(|number| {
+            visit(&Slice { layout, number, limit, zeroing, charts: charts.as_ref(), layers: &[], exits: None })
+        })
+    }
+
+    /// Traces one endgame from its stored successors: a file has only the winner's depths, and none in order.
+    fn trace(&self, task: &Task, view: View, visit: &mut Visitor) -> Result<Census> {
+        let (material, name) = (task.material, task.material.normalized());
+        let is_new = self.sound(name).is_none();
+        // What is traced under its Syzygy name is stored on the way.
+        let tasks = self.plan(successors(material).into_iter().chain((name != material).then_some(name)))?;
+        self.announced(&tasks, Some(task), is_new || !tasks.is_empty(), || {
+            let writer = match (is_new && name == material).then(|| self.store.claim(name, true, &*self.progress)) {
+                Some(Claim::Granted(writer)) => Some(writer),
+                Some(Claim::Busy) | None => None,
+            };
+            let (layout, known) = (Arc::new(Layout::new(material)), self.solved(successors(material))?);
+            let outlet = writer.as_deref().map(|writer| writer as &dyn Outlet);
+            let job = Job {
+                layout: &layout,
+                limit: self.limits().of(material),
+                known: &known,
+                outlet,
+                progress: &self.reporter(task),
+            };
+            let viewer =
+                Viewer { wants_layers: &|_, _| true, counts_moves: view == View::Moves, group_of: &|_| 0, view: visit };
+            let reach = job.run(Some(viewer))?;
+            if let Some(writer) = writer {
+                self.publish(*writer, &reach, known.terms());
+                self.progress.solved(material);
+            }
+            Ok(reach.census)
+        })
+    }
+
+    /// Stores an endgame whose files round, so that its exact plies can be looked up. Files stand in for its successors.
+    pub(crate) fn settle(&self, material: Material) -> Result<()> {
+        let (tables, task) = (self.tables(), Task { material, cost: Cost::of_view(material) });
+        tables.open_all(material)?;
+        self.announced(&[], Some(&task), true, || {
+            // What rests on files of another build is not left for runs that have other files.
+            let claim = |is_kept| self.store.claim(material, is_kept, &*self.progress);
+            let writer = match claim(tables.are_official(material)) {
+                Claim::Granted(writer) => writer,
+                Claim::Busy => match claim(false) {
+                    Claim::Granted(writer) => writer,
+                    Claim::Busy => unreachable!("nobody else has a temporary file"),
+                },
+            };
+            let (files, progress) = (Files::new(tables), self.reporter(&task));
+            let job = Job {
+                layout: &writer.layout,
+                limit: Limit::FIFTY,
+                known: &files,
+                outlet: Some(&*writer),
+                progress: &progress,
+            };
+            let reach = audited(tables, &job, false, None)?;
+            self.publish(*writer, &reach, Terms::of_files(material));
+            self.progress.solved(material);
+            Ok(())
+        })
+    }
+
+    /// For each endgame, sets all that its files hold against the solver.
+    pub(crate) fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
+        let solver = self.files_alone().solving();
+        let can_be_read =
+            |material: &&Material| material.men() <= unpack::MAX_MEN && self.tables().require(**material).is_ok();
+        solver.solve(endgames.iter().filter(can_be_read).flat_map(|&material| successors(material)))?;
+        let compare = |&material: &Material| {
+            self.tables().require(material)?;
+            let (task, layout) = (Task { material, cost: Cost::of_view(material) }, Arc::new(Layout::new(material)));
+            let known = solver.solved(successors(material))?;
+            let job = Job {
+                layout: &layout,
+                limit: Limit::FIFTY,
+                known: &known,
+                outlet: None,
+                progress: &self.reporter(&task),
+            };
+            self.announced(&[], Some(&task), false, || audited(self.tables(), &job, true, None).map(drop))
+        };
+        Ok(endgames.iter().map(compare).collect())
+    }
+}
+
+/// Runs a job, and sets each slice against the endgame's own files before anyone sees it.
+fn audited(tables: &Tables, job: &Job, thorough: bool, mut asked: Option<(View, &mut Visitor)>) -> Result<Reach> {
+    let (audit, mut inflated) = (Audit::new(tables, job.layout, thorough)?, Inflated::default());
+    let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
+    job.run(Some(Viewer {
+        wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),
+        counts_moves: view == View::Moves,
+        group_of: &|slice| audit.group_of(slice),
+        view: &mut |slice| {
+            audit.check(slice, &mut inflated)?;
+            asked.as_mut().map_or(Ok(()), |(_, visit)| visit(slice))
+        },
+    }))
+}

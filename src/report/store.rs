@@ -1,0 +1,47 @@
+//! The results of `store`.
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use super::{Frame, Output, Page, TextTable, bytes, headline};
+use crate::{Material, Result};
+
+pub(crate) struct Row {
+    pub material: Material,
+    pub limit: String,
+    pub status: &'static str,
+    pub bytes: u64,
+    /// The limits that the file serves, in words.
+    pub serves: Option<String>,
+    pub path: Option<PathBuf>,
+    /// The seconds and the memory that solving takes, and the endgames that must be solved before.
+    pub estimate: Option<(f64, u64, BTreeSet<Material>)>,
+}
+
+/// Writes the table `store`, and a summary that leads with `lead` and may go on with every row.
+pub(crate) fn write(out: &mut Output, rows: &[Row], lead: &str, lists: bool) -> Result<()> {
+    let is_plan = rows.iter().any(|row| row.estimate.is_some());
+    let names = |endgames: &BTreeSet<Material>| endgames.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+    out.table("store", || {
+        Frame::of(rows)
+            .with("material", |row| row.material)
+            .with("limit", |row| &row.limit)
+            .with("status", |row| row.status)
+            .with("bytes", |row| row.bytes)
+            .with("serves", |row| row.serves.as_ref())
+            .with("path", |row| Some(row.path.as_ref()?.display().to_string()))
+            .with_if(is_plan, "seconds", |row| Some(row.estimate.as_ref()?.0))
+            .with_if(is_plan, "memory", |row| Some(row.estimate.as_ref()?.1))
+            .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.2)))
+            .done()
+    })?;
+    let cells = |row: &Row| {
+        [row.material.to_string(), row.status.into(), row.serves.clone().unwrap_or_default(), bytes(row.bytes)]
+    };
+    let table = TextTable::new(["endgame", "status", "limits served", ">size"]).with_rows(rows.iter().map(cells));
+    out.say(if lists && !rows.is_empty() { format!("{}\n\n{table}", headline(lead)) } else { headline(lead) })?;
+    out.page(|| {
+        let mut page = Page::new("Solved endgames", lead);
+        page.table(table);
+        page
+    })
+}

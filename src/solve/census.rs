@@ -1,0 +1,88 @@
+//! How many positions of an endgame have each verdict and depth.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use rayon::prelude::*;
+use shakmaty::{Bitboard, Board, ByColor, Color, Position};
+
+use crate::{
+    Verdict,
+    atlas::{Layer, Layout},
+    machine::vectorized,
+    rules::{Depth, position},
+};
+
+/// Of a slice's longest positions, how many rows are looked through for the record.
+const RECORD_ROWS: usize = 16;
+
+/// The positions with one side to move. Counts are weights, as `Layout::weigh` gives them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct SideCensus {
+    pub legal: u64,
+    /// By whether the side to move wins, and by depth.
+    pub decided: BTreeMap<(bool, Depth), u64>,
+    /// For each decided verdict, its greatest depth and a board that has it.
+    pub records: BTreeMap<Verdict, (Depth, Board)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Census(pub ByColor<SideCensus>);
+
+/// Of equally long positions, one that a game can reach; and then the same one in any order of offers.
+fn merit(turn: Color, (depth, board): &(Depth, Board)) -> impl Ord + use<> {
+    (*depth, position(board.clone(), turn).is_some_and(|position| !position.is_check()), Reverse(board.to_string()))
+}
+
+impl Census {
+    /// Counts the legal positions of a slice.
+    pub fn add_legal(&mut self, layout: &Layout, slice: usize) {
+        for turn in Color::ALL {
+            let weigh = |block| {
+                let legal = layout.legal_rows(block, turn);
+                vectorized!(_ => layout.weigh(block, 0.., &legal))
+            };
+            self.0[turn].legal += layout.blocks(slice).par_iter().map(weigh).sum::<u64>();
+        }
+    }
+
+    pub fn add_layer(&mut self, layer: &Layer) {
+        *self.0[layer.turn].decided.entry((layer.wins, layer.depth)).or_default() += layer.weight;
+    }
+
+    /// Offers the first few positions of a layer as records.
+    pub fn add_records(&mut self, layout: &Layout, slice: usize, layer: &Layer) {
+        let blocks = layer.blocks.iter().zip(layout.blocks(slice));
+        for (block, (row, lanes)) in
+            blocks.flat_map(|(found, block)| found.iter().map(move |row| (block, row))).take(RECORD_ROWS)
+        {
+            let lane = Bitboard(lanes).first().expect("no entry is empty");
+            self.offer(layer.turn, layer.verdict(), (layer.depth, layout.board(&layout.squares(block, row), lane)));
+        }
+    }
+
+    fn offer(&mut self, turn: Color, verdict: Verdict, record: (Depth, Board)) {
+        let records = &mut self.0[turn].records;
+        let beats = |holder: &(Depth, Board)| {
+            record.0 > holder.0 || (record.0 == holder.0 && merit(turn, &record) > merit(turn, holder))
+        };
+        if records.get(&verdict).is_none_or(beats) {
+            records.insert(verdict, record);
+        }
+    }
+
+    pub fn merge(&mut self, other: Census) {
+        for (turn, side) in Color::ALL.into_iter().map(|turn| (turn, other.0[turn].clone())) {
+            self.0[turn].legal += side.legal;
+            side.decided
+                .into_iter()
+                .for_each(|(kind, weight)| *self.0[turn].decided.entry(kind).or_default() += weight);
+            side.records.into_iter().for_each(|(verdict, record)| self.offer(turn, verdict, record));
+        }
+    }
+
+    /// The same for the endgame with its colours swapped.
+    pub fn swapped(mut self) -> Census {
+        self.0.iter_mut().flat_map(|side| side.records.values_mut()).for_each(|(_, board)| board.mirror());
+        Census(ByColor { white: self.0.black, black: self.0.white })
+    }
+}

@@ -1,0 +1,9 @@
+//! Retrograde analysis of one endgame, given the verdicts of those that it leads to.
+
+mod census;
+mod endgame;
+mod recurrence;
+
+pub(crate) use census::{Census, SideCensus};
+pub(crate) use endgame::{Job, Outlet, Reach, Viewer, winners_of};
+pub(crate) use recurrence::Traced;

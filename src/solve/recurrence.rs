@@ -1,0 +1,337 @@
+//! Where one side wins in one slice, ply by ply.
+//!
+//! A win in n has a move to a loss in n - 1. A loss in n has a move to a win in n - 1, and none to anything better.
+//! Neither asks whether the other side could win, so each side's winning is traced by itself, with one bit a position.
+
+use std::cell::RefCell;
+
+use fearless_simd::Simd;
+use rayon::prelude::*;
+use shakmaty::{Bitboard, Color};
+
+use crate::{
+    Limit,
+    atlas::{Entries, Exits, Gatherer, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
+    machine::vectorized,
+    rules::Depth,
+};
+
+/// Sweeping a strip costs about as much as this many marks for each move that its positions have.
+const MARKS_A_SWEEP: usize = 6;
+/// With this many marks to a strip nearly every strip gets one, so losses are looked for without marking.
+const MARKS_A_STRIP: usize = 8;
+
+/// What tracing a slice leaves.
+pub(crate) struct Traced {
+    /// With the winner to move: legal, and not won.
+    pub unwon: Staged,
+    /// With the other side to move.
+    pub lost: Staged,
+    /// The greatest distance.
+    pub longest: u32,
+}
+
+/// Room to work on one block.
+struct Scratch {
+    /// Empty between uses.
+    marks: Box<[Strip; 64]>,
+    found: Gatherer,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch { marks: Box::new([Strip::EMPTY; 64]), found: Gatherer::default() });
+}
+
+/// The positions of one side to move that may yet be decided.
+struct Undecided {
+    plane: Plane,
+    /// By block, a bit for each strip that may hold a listed one.
+    strips: Vec<u64>,
+}
+
+/// One block of `Undecided`, at work.
+struct Work<'a> {
+    layout: &'a Layout,
+    number: usize,
+    plane: &'a mut [Strip],
+    strips: &'a mut u64,
+    scratch: &'a mut Scratch,
+}
+
+impl Work<'_> {
+    #[inline(always)]
+    fn undecided<S: Simd>(&self, simd: S, strip: usize) -> Wide<S> {
+        let all = Wide::load(simd, &self.plane[strip]);
+        if self.layout.twins { all.only_rows(self.layout.listed_rows(strip)) } else { all }
+    }
+
+    #[inline(always)]
+    fn decide<S: Simd>(&mut self, strip: usize, decided: Wide<S>) {
+        if !decided.is_empty() {
+            let left = Wide::load(decided.simd(), &self.plane[strip]) & !decided;
+            left.store(&mut self.plane[strip]);
+            self.scratch.found.add(strip, decided);
+        }
+    }
+
+    /// Decides what `judge` picks of the undecided positions in each strip: of all, or of the marked ones.
+    #[inline(always)]
+    fn go_through<S: Simd>(&mut self, simd: S, only_marked: bool, judge: impl Fn(usize, Wide<S>) -> Wide<S>) {
+        let strips = if only_marked { self.marked_strips(simd) } else { *self.strips };
+        for strip in Bitboard(strips).into_iter().map(usize::from) {
+            let mut candidates = self.undecided(simd, strip);
+            if only_marked {
+                candidates = candidates & Wide::load(simd, &self.scratch.marks[strip]);
+                self.scratch.marks[strip] = Strip::EMPTY;
+            }
+            if !candidates.is_empty() {
+                self.decide(strip, judge(strip, candidates));
+            } else if !only_marked {
+                *self.strips &= !(1 << strip);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn marked_strips<S: Simd>(&self, simd: S) -> u64 {
+        let mut marked = 0;
+        for (strip, marks) in self.scratch.marks[..self.layout.strips].iter().enumerate() {
+            marked |= u64::from(!Wide::load(simd, marks).is_empty()) << strip;
+        }
+        marked
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, moves: &QuietMoves, frontier: &[Layer]) {
+        for layer in frontier {
+            moves.mark_predecessors(&layer.blocks, bytemuck::cast_mut(&mut *self.scratch.marks));
+        }
+    }
+}
+
+/// The row with its two men exchanged.
+#[inline(always)]
+fn exchanged(row: usize) -> usize {
+    (row % 64) * 64 + row / 64
+}
+
+impl Undecided {
+    fn new(layout: &Layout, slice: usize, plane: Plane) -> Undecided {
+        Undecided { plane, strips: layout.blocks(slice).iter().map(|block| layout.strips_of(block)).collect() }
+    }
+
+    /// Lets `work` decide positions in each block, and returns them with their weight.
+    fn take(&mut self, layout: &Layout, slice: usize, work: impl Fn(&mut Work) + Sync) -> (Vec<Entries>, u64) {
+        let of_block = |(number, (plane, strips)): (usize, (&mut [Strip], &mut u64))| {
+            let found = SCRATCH.with_borrow_mut(|scratch| {
+                work(&mut Work { layout, number, plane, strips, scratch });
+                scratch.found.take()
+            });
+            if found.is_empty() {
+                return (found, 0);
+            }
+            vectorized!(_ => {
+                if layout.twins {
+                    let rows: &mut [u64] = bytemuck::cast_slice_mut(plane);
+                    found.iter().for_each(|(row, lanes)| rows[exchanged(row)] &= !lanes);
+                }
+                let weight = layout.weigh(&layout.blocks(slice)[number], found.rows(), found.lanes());
+                (found, weight)
+            })
+        };
+        let blocks = self.plane.par_chunks_mut(layout.strips).zip(&mut self.strips).enumerate().with_min_len(4);
+        let (found, weights): (Vec<_>, Vec<u64>) = blocks.map(of_block).unzip();
+        (found, weights.into_iter().sum())
+    }
+}
+
+struct Tracer<'a> {
+    layout: &'a Layout,
+    slice: usize,
+    exits: &'a Exits<'a>,
+    winner: Color,
+    winners_moves: Vec<QuietMoves<'a>>,
+    losers_moves: Vec<QuietMoves<'a>>,
+    /// The winner is to move, and not yet shown to win.
+    unwon: Undecided,
+    /// The other side is to move, is not yet shown to lose, and has no zeroing move that escapes.
+    losable: Undecided,
+    lost: Plane,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(layout: &'a Layout, slice: usize, exits: &'a Exits<'a>) -> Tracer<'a> {
+        let winner = exits.winner;
+        let unwon = layout.plane(slice, |_, block, strip| layout.legal(block, strip, winner));
+        let losable = layout.plane(slice, |number, block, strip| {
+            let (legal, escapes) =
+                (layout.legal(block, strip, !winner), exits.moves((slice, number, strip), !winner, Stage::Rule));
+            vectorized!(simd => (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
+        });
+        Tracer {
+            layout,
+            slice,
+            exits,
+            winner,
+            winners_moves: QuietMoves::of_slice(layout, slice, winner),
+            losers_moves: QuietMoves::of_slice(layout, slice, !winner),
+            unwon: Undecided::new(layout, slice, unwon),
+            losable: Undecided::new(layout, slice, losable),
+            lost: layout.empty_plane(slice),
+        }
+    }
+
+    fn layer(&self, wins: bool, depth: Depth, (blocks, weight): (Vec<Entries>, u64)) -> Option<Layer> {
+        (weight > 0).then(|| Layer { turn: self.winner ^ !wins, wins, depth, by_zeroing: false, blocks, weight })
+    }
+
+    /// The losable positions without a quiet move: the mates, and those that must zero and lose. Stalemates just go.
+    fn find_stuck(&mut self) -> [Option<Layer>; 2] {
+        let Some(stuck) = self.find_losses(Depth::MATE, None) else { return [None, None] };
+        let (layout, blocks) = (self.layout, self.layout.blocks(self.slice));
+        let legal_for_winner: &[u64] = bytemuck::cast_slice(&self.unwon.plane);
+        let split = |(number, stuck): (usize, &Entries)| {
+            let (mut mated, mut forced, mut zeroing) = (Vec::new(), Vec::new(), (usize::MAX, Strip::EMPTY));
+            for (row, lanes) in stuck.iter() {
+                if zeroing.0 != row / 64 {
+                    zeroing = (row / 64, self.exits.zeroing.legal_moves(&blocks[number], row / 64, !self.winner).once);
+                }
+                let (can_zero, in_check) = (zeroing.1.0[row % 64], !legal_for_winner[number * layout.rows() + row]);
+                mated.push((row, lanes & !can_zero & in_check));
+                forced.push((row, lanes & can_zero));
+            }
+            (Entries::from_iter(mated), Entries::from_iter(forced))
+        };
+        let (mated, forced): (Vec<_>, Vec<_>) = stuck.blocks.par_iter().enumerate().map(split).unzip();
+        [(Depth::MATE, mated), (Depth::AT_ONCE, forced)].map(|(depth, found)| {
+            let weight =
+                found.iter().zip(blocks).map(|(found, block)| layout.weigh(block, found.rows(), found.lanes())).sum();
+            self.layer(false, depth, (found, weight))
+        })
+    }
+
+    /// The losable positions whose quiet moves all lead to wins: among all, or those with a move into `frontier`.
+    fn find_losses(&mut self, depth: Depth, frontier: Option<&[Layer]>) -> Option<Layer> {
+        let (all_moves, unwon) = (&self.losers_moves, &*self.unwon.plane);
+        let found = self.losable.take(self.layout, self.slice, |work| {
+            let moves = &all_moves[work.number];
+            let marks = frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum());
+            if marks > 0 {
+                let is_sparse = marks < MARKS_A_STRIP * work.strips.count_ones() as usize;
+                vectorized!(simd => {
+                    work.mark(moves, frontier.filter(|_| is_sparse).unwrap_or_default());
+                    work.go_through(simd, is_sparse, #[inline(always)] |strip, candidates| moves.without_move_into(unwon, strip, candidates));
+                });
+            }
+        });
+        self.layer(false, depth, found)
+    }
+
+    /// The unwon positions that have a quiet move into `frontier`, which is the newest part of `lost`.
+    fn find_wins(&mut self, depth: Depth, frontier: &[Layer]) -> Option<Layer> {
+        let (all_moves, lost) = (&self.winners_moves, &*self.lost);
+        let found = self.unwon.take(self.layout, self.slice, |work| {
+            let moves = &all_moves[work.number];
+            let marks: usize = frontier.iter().map(|layer| moves.marks_for(&layer.blocks)).sum();
+            if marks >= MARKS_A_SWEEP * (moves.fan_out() + 4) * work.strips.count_ones() as usize {
+                vectorized!(simd => work.go_through(simd, false, #[inline(always)] |strip, unwon| unwon & !moves.without_move_into(lost, strip, unwon)));
+            } else if marks > 0 {
+                vectorized!(simd => {
+                    work.mark(moves, frontier);
+                    work.go_through(simd, true, #[inline(always)] |_, marked| marked);
+                });
+            }
+        });
+        self.layer(true, depth, found)
+    }
+
+    fn find_wins_by_zeroing(&mut self, depth: Depth, stage: Stage) -> Option<Layer> {
+        let (exits, slice) = (self.exits, self.slice);
+        let found = self.unwon.take(self.layout, slice, |work| {
+            let number = work.number;
+            vectorized!(simd => work.go_through(simd, false, #[inline(always)] |strip, unwon| {
+                unwon & Wide::load(simd, &exits.moves((slice, number, strip), exits.winner, stage).once)
+            }));
+        });
+        self.layer(true, depth, found).map(|layer| Layer { by_zeroing: true, ..layer })
+    }
+
+    /// Makes losable what escaped only into a draw by rule.
+    fn admit_the_blessed(&mut self) {
+        let (layout, exits, slice, loser) = (self.layout, self.exits, self.slice, !self.winner);
+        let Undecided { plane, strips } = &mut self.losable;
+        let blocks = (plane.par_chunks_mut(layout.strips), strips, layout.blocks(slice)).into_par_iter().enumerate();
+        blocks.for_each(|(number, (losable, strips, block))| {
+            *strips = layout.strips_of(block);
+            vectorized!(simd => for strip in Bitboard(*strips).into_iter().map(usize::from) {
+                let escapes = |stage| exits.moves((slice, number, strip), loser, stage).once;
+                let blessed = Wide::load(simd, &escapes(Stage::Rule)) & !Wide::load(simd, &escapes(Stage::Theory));
+                let legal = Wide::load(simd, &layout.legal(block, strip, loser));
+                (Wide::load(simd, &losable[strip]) | (blessed & legal)).store(&mut losable[strip]);
+            });
+        });
+    }
+
+    fn add_to_lost(&mut self, losses: &[Layer]) {
+        let layout = self.layout;
+        for layer in losses {
+            self.lost.par_chunks_mut(layout.strips).zip(&layer.blocks).with_min_len(32).for_each(|(block, found)| {
+                let rows: &mut [u64] = bytemuck::cast_slice_mut(block);
+                found.iter().for_each(|(row, lanes)| rows[row] |= lanes);
+                if layout.twins {
+                    found.iter().for_each(|(row, lanes)| rows[exchanged(row)] |= lanes);
+                }
+            });
+        }
+    }
+}
+
+/// Traces where `exits.winner` wins in a slice, and hands each layer to `sink` once it has served.
+pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, sink: &mut dyn FnMut(Layer)) -> Traced {
+    let mut tracer = Tracer::new(layout, slice, exits);
+    let [mates, mut forced] = tracer.find_stuck();
+    let (mut wins, mut losses, mut depth) = (Vec::new(), Vec::from_iter(mates), Depth::AT_ONCE);
+    tracer.add_to_lost(&losses);
+    let (mut under_the_rule, mut longest, mut has_curses) = (None, 0, false);
+    loop {
+        let (begins_a_stage, mut new_wins) = (depth.plies == 1, Vec::new());
+        if begins_a_stage && depth.cursed {
+            under_the_rule = Some((tracer.unwon.plane.clone(), tracer.lost.clone()));
+            tracer.admit_the_blessed();
+        }
+        // Neither kind may see what the other finds at this same depth: losses go first, and are entered last.
+        let new_losses = Vec::from_iter(match () {
+            () if begins_a_stage && depth.cursed => tracer.find_losses(depth, None),
+            () if begins_a_stage => forced.take(),
+            () => (!wins.is_empty()).then(|| tracer.find_losses(depth, Some(&wins))).flatten(),
+        });
+        if begins_a_stage {
+            new_wins.extend(tracer.find_wins_by_zeroing(depth, if depth.cursed { Stage::Theory } else { Stage::Rule }));
+        }
+        if !losses.is_empty() {
+            new_wins.extend(tracer.find_wins(depth, &losses));
+        }
+        tracer.add_to_lost(&new_losses);
+        std::mem::replace(&mut wins, new_wins)
+            .into_iter()
+            .chain(std::mem::replace(&mut losses, new_losses))
+            .for_each(&mut *sink);
+
+        if !wins.is_empty() || !losses.is_empty() {
+            (longest, has_curses) = (if depth.cursed { longest } else { depth.plies }, depth.cursed);
+            depth = depth.next(limit);
+        } else if !depth.cursed && exits.has_curses(slice) {
+            depth = Depth { cursed: true, plies: 1 };
+        } else {
+            break;
+        }
+    }
+    let (unwon, lost) = (tracer.unwon.plane, tracer.lost);
+    let staged = |rule, theory| Staged { rule, theory };
+    match under_the_rule.filter(|_| has_curses) {
+        Some((unwon_by_rule, lost_by_rule)) => {
+            Traced { unwon: staged(unwon_by_rule, Some(unwon)), lost: staged(lost_by_rule, Some(lost)), longest }
+        }
+        None => Traced { unwon: staged(unwon, None), lost: staged(lost, None), longest },
+    }
+}

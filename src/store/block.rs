@@ -1,0 +1,238 @@
+//! The three sections that a block has for one side's winning: how they are written, and how they are read.
+//!
+//! Only the winner's depths are kept. The loser's follow from his moves, which are few.
+
+use std::{cell::RefCell, cmp::Reverse};
+
+use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
+use shakmaty::{Bitboard, Color};
+
+use super::{
+    plane_code::{self, Coded},
+    rank_code,
+    records::{Records, record},
+};
+use crate::{
+    atlas::{Block, Entries, Layout, Place, Stage, Staged, Strip, Wide},
+    machine::vectorized,
+    rules::Depth,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Section {
+    /// With the winner to move: the wins in theory, and of those the cursed ones.
+    Wins,
+    /// With the other side to move: the losses in theory, and of those the blessed ones.
+    Losses,
+    /// The wins that take more than a ply, and their depths.
+    Depths,
+}
+
+impl Section {
+    pub const ALL: [Section; 3] = [Section::Wins, Section::Losses, Section::Depths];
+}
+
+/// A block of an endgame, for the question whether one side wins.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub layout: &'a Layout,
+    pub block: &'a Block,
+    pub winner: Color,
+}
+
+/// Room to code a block's depths.
+struct Scratch {
+    slow: Box<[Strip; 64]>,
+    /// For each slow win, a byte of its depth's rank.
+    ranks: Vec<[u8; 64]>,
+    packed: Vec<u8>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> =
+        RefCell::new(Scratch { slow: Box::new([Strip::EMPTY; 64]), ranks: vec![[0; 64]; 4096], packed: vec![0; 4096 + 64] });
+}
+
+impl Subject<'_> {
+    /// The legal positions of a strip that the file lists.
+    #[inline(always)]
+    fn listed<S: Simd>(self, simd: S, strip: usize, section: Section) -> Wide<S> {
+        let legal = self.layout.legal(self.block, strip, self.winner ^ (section == Section::Losses));
+        Wide::load(simd, &legal).only_rows(self.layout.listed_rows(strip))
+    }
+
+    #[inline(always)]
+    fn has_strip(self, strip: usize) -> bool {
+        self.layout.strips_of(self.block) >> strip & 1 != 0
+    }
+
+    /// Appends `Wins` or `Losses`, given the chart's planes and this block's number in them. Nothing, if there are none.
+    pub fn write_verdicts(self, section: Section, planes: &Staged, number: usize, out: &mut Vec<u8>) {
+        let (start, first, mut any) = (out.len(), number * self.layout.strips, false);
+        let mut records = Records::new(out, self.layout.strips);
+        vectorized!(simd => for strip in 0..self.layout.strips {
+            if self.has_strip(strip) {
+                let (legal, theory) = (self.listed(simd, strip, section), Wide::load(simd, &planes.at(Stage::Theory)[first + strip]));
+                let decided = legal & if section == Section::Wins { !theory } else { theory };
+                any |= !decided.is_empty();
+                plane_code::encode(decided, legal, records.out);
+                match planes.theory {
+                    Some(_) => plane_code::encode(theory ^ Wide::load(simd, &planes.rule[first + strip]), decided, records.out),
+                    None => records.out.push(0),
+                }
+            }
+            records.end_record();
+        });
+        if !any {
+            out.truncate(start);
+        }
+    }
+
+    /// Appends `Depths`, given the block's planes of unwon positions and its slow wins by depth.
+    pub fn write_depths(self, unwon: &[Strip], mut slow_wins: Vec<(Depth, Vec<&Entries>)>, out: &mut Vec<u8>) {
+        if slow_wins.is_empty() {
+            return;
+        }
+        let count = |found: &[&Entries]| vectorized!(_ => found.iter().map(#[inline(always)] |found| found.count()).sum::<u64>());
+        let mut ranked: Vec<_> = slow_wins.drain(..).map(|(depth, found)| (count(&found), depth, found)).collect();
+        ranked.sort_by_key(|&(count, ..)| Reverse(count));
+        // A rank past 255 takes a second byte, which is coded like the first.
+        let digits = if ranked.len() > 256 { 2 } else { 1 };
+        let low_bits = [0, 8].map(|shift| {
+            let mut counts = [0; 256];
+            ranked.iter().enumerate().for_each(|(rank, (count, ..))| counts[rank >> shift & 255] += count);
+            rank_code::best_low_bits(&counts)
+        });
+        let mut records = Records::new(out, 1 + digits * self.layout.strips);
+        records.out.extend([digits as u8, low_bits[0], low_bits[1]]);
+        records.out.extend(
+            ranked.iter().flat_map(|(_, depth, _)| (2 * depth.plies as u16 + u16::from(depth.cursed)).to_le_bytes()),
+        );
+        records.end_record();
+        SCRATCH.with_borrow_mut(|Scratch { slow, ranks, packed }| vectorized!(simd => {
+            slow[..self.layout.strips].fill(Strip::EMPTY);
+            for (digit, &low_bits) in low_bits.iter().enumerate().take(digits) {
+                for (rank, (_, _, found)) in ranked.iter().enumerate() {
+                    let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
+                    for found in found {
+                        for (row, lanes) in found.iter() {
+                            slow[row / 64].0[row % 64] |= lanes;
+                            let earlier = u8x64::load_array_ref(simd, &ranks[row]);
+                            mask8x64::from_bitmask(simd, lanes).select(byte, earlier).store_array(&mut ranks[row]);
+                        }
+                    }
+                }
+                for strip in 0..self.layout.strips {
+                    let (slow, mut len) = (&slow[strip], 0);
+                    if digit == 0 && self.has_strip(strip) {
+                        let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, &unwon[strip]);
+                        plane_code::encode(Wide::load(simd, slow), won, records.out);
+                    }
+                    for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
+                        let ranks = u8x64::load_array_ref(simd, &ranks[64 * strip + row]);
+                        ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut packed[len..len + 64]);
+                        len += slow.0[row].count_ones() as usize;
+                    }
+                    rank_code::encode(simd, packed, len, low_bits, records.out);
+                    records.end_record();
+                }
+            }
+        }));
+    }
+
+    /// Fills a block of the chart's planes from `Wins` or `Losses`. `theory` may have no strips.
+    pub fn read_verdicts(
+        self,
+        section: Section,
+        bytes: Option<&[u8]>,
+        rule: &mut [Strip],
+        theory: &mut [Strip],
+    ) -> Option<()> {
+        vectorized!(simd => {
+            for strip in Bitboard(self.layout.strips_of(self.block)).into_iter().map(usize::from) {
+                let (legal, mut decided, mut cursed) = (self.listed(simd, strip, section), Wide::splat(simd, 0), Wide::splat(simd, 0));
+                if let Some(bytes) = bytes {
+                    let coded = Coded::at(simd, record(bytes, strip)?)?;
+                    decided = coded.unfold(simd)?;
+                    if !theory.is_empty() {
+                        cursed = Coded::at(simd, coded.rest()?)?.unfold(simd)?;
+                    }
+                }
+                let flip = Wide::splat(simd, if section == Section::Wins { !0 } else { 0 });
+                (((decided & !cursed) ^ flip) & legal).store(&mut rule[strip]);
+                if let Some(theory) = theory.get_mut(strip) {
+                    ((decided ^ flip) & legal).store(theory);
+                }
+            }
+            Some(())
+        })?;
+        [rule, theory].into_iter().filter(|block| !block.is_empty()).for_each(|block| self.layout.add_unlisted(block));
+        Some(())
+    }
+
+    /// The slow wins of a strip, and the code of their ranks.
+    #[inline(always)]
+    pub fn slow_wins<'b, S: Simd>(
+        self,
+        simd: S,
+        strip: usize,
+        wins: &Coded,
+        slow: &Coded<'b>,
+    ) -> Option<(Strip, &'b [u8])> {
+        Some((
+            (wins.unfold(simd)? & slow.unfold(simd)? & self.listed(simd, strip, Section::Wins)).strip(),
+            slow.rest()?,
+        ))
+    }
+
+    /// The depth of a position, if it is won. `depths` gives that section, should it be needed.
+    pub fn read_depth<'b, E>(
+        self,
+        wins: &[u8],
+        depths: impl FnOnce() -> Result<Option<&'b [u8]>, E>,
+        Place { row, lane, .. }: Place,
+    ) -> Result<Option<Option<Depth>>, E> {
+        let (strip, row) = (row / 64, row % 64);
+        let won = vectorized!(simd => Coded::at(simd, record(wins, strip)?).and_then(#[inline(always)] |wins| Some((wins.has(row, lane)?, wins))));
+        let wins = match won {
+            Some((true, wins)) => wins,
+            other => return Ok(other.map(|_| None)),
+        };
+        let Some(depths) = depths()? else { return Ok(Some(Some(Depth::AT_ONCE))) };
+        Ok(vectorized!(simd => {
+            let slow = Coded::at(simd, record(depths, 1 + strip)?)?;
+            if !slow.has(row, lane)? {
+                return Some(Some(Depth::AT_ONCE));
+            }
+            let (slow, code) = self.slow_wins(simd, strip, &wins, &slow)?;
+            let (mut place, mut len) = ((slow.0[row] & !(u64::MAX << lane as u32)).count_ones() as usize, 0);
+            for (other, lanes) in slow.0.iter().enumerate() {
+                len += lanes.count_ones() as usize;
+                place += if other < row { lanes.count_ones() as usize } else { 0 };
+            }
+            let (&[digits, low_bits, second_low_bits], alphabet) = record(depths, 0)?.split_first_chunk()?;
+            let mut rank = rank_code::decode(code, place, len, low_bits)?;
+            if digits > 1 {
+                rank += 256 * rank_code::decode(record(depths, 1 + self.layout.strips + strip)?, place, len, second_low_bits)?;
+            }
+            Some(Some(depth_of_rank(alphabet, rank)?))
+        }))
+    }
+}
+
+#[inline(always)]
+pub(super) fn depth_of_rank(alphabet: &[u8], rank: usize) -> Option<Depth> {
+    let code = u16::from_le_bytes(*alphabet.as_chunks().0.get(rank)?);
+    Some(Depth { cursed: code % 2 == 1, plies: u32::from(code / 2) })
+}
+
+/// From `Wins` or `Losses`: whether a position is decided so in theory, and if it is, whether the rule draws it.
+pub(super) fn read_verdict(bytes: &[u8], Place { row, lane, .. }: Place) -> Option<Option<bool>> {
+    vectorized!(simd => {
+        let decided = Coded::at(simd, record(bytes, row / 64)?)?;
+        if !decided.has(row % 64, lane)? {
+            return Some(None);
+        }
+        Some(Some(Coded::at(simd, decided.rest()?)?.has(row % 64, lane)?))
+    })
+}

@@ -1,0 +1,22 @@
+//! Solved endgames on disk. docs/store.md describes the files. Nothing here knows of clocks.
+
+mod block;
+mod folder;
+mod header;
+mod plane_code;
+mod rank_code;
+mod records;
+mod solution;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub use folder::Store;
+pub(crate) use folder::{Claim, Condition, Listed};
+pub(crate) use header::Header;
+pub(crate) use solution::Solution;
+pub(crate) use terms::Terms;
+pub(crate) use writer::Writer;
+
+const _: () = assert!(cfg!(target_endian = "little"), "the codes read a vector's bytes as little-endian words");

@@ -1,0 +1,132 @@
+//! The code of a strip of bits, of which only some matter.
+//!
+//! Most rows of a strip are one *base* row, empty or full, in the lanes that matter. The others are given by the bytes
+//! in which they differ from the base. One bit can be read without the rest.
+
+use fearless_simd::{i8x64, mask8x64, prelude::*, u8x64, u64x8};
+use shakmaty::{Bitboard, Square};
+
+use crate::atlas::Wide;
+
+/// The flag, beside those of the four words, of a base that is left out because it is full.
+const FULL_BASE: u8 = 16;
+
+/// Appends the bytes that are not zero, and returns which those are.
+#[inline(always)]
+fn put_nonzero<S: Simd>(words: u64x8<S>, out: &mut Vec<u8>) -> u64 {
+    let (bytes, start) = (words.to_bytes(), out.len());
+    let kept = bytes.simd_ne(0);
+    out.extend_from_slice(bytes.compress(kept).as_slice());
+    out.truncate(start + kept.to_bitmask().count_ones() as usize);
+    kept.to_bitmask()
+}
+
+/// The reverse: spreads the first bytes over the places that `kept` names.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, bytes: &[u8], kept: u64) -> Option<u64x8<S>> {
+    Some(u64x8::from_bytes(u8x64::from_slice(simd, bytes.get(..64)?).expand(mask8x64::from_bitmask(simd, kept))))
+}
+
+/// Appends the code of `set`, which need be right only within `care`.
+#[inline(always)]
+pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, out: &mut Vec<u8>) {
+    let (simd, ones, zeros) = (set.simd(), set & care, !set & care);
+    let (with_ones, with_zeros) = (ones.rows(), zeros.rows());
+    if with_ones == 0 || with_zeros == 0 {
+        return out.push(if with_ones == 0 { 0 } else { FULL_BASE });
+    }
+    let (mut votes, ones_by_row, zeros_by_row) = (i8x64::splat(simd, 0), ones.strip(), zeros.strip());
+    for row in Bitboard(with_ones & with_zeros).into_iter().map(usize::from) {
+        votes = mask8x64::from_bitmask(simd, ones_by_row.0[row]).select(votes + 1, votes);
+        votes = mask8x64::from_bitmask(simd, zeros_by_row.0[row]).select(votes - 1, votes);
+    }
+    let base = votes.simd_gt(0).to_bitmask();
+    let differences = (set ^ Wide::splat(simd, base)) & care;
+    let differing = differences.rows();
+    let words = [base, differing & !with_ones, differing & !with_zeros, differing & with_ones & with_zeros];
+    let flags = out.len();
+    out.push(0);
+    for (number, word) in words.into_iter().enumerate() {
+        if word != 0 {
+            out[flags] |= 1 << number;
+            out.extend_from_slice(&word.to_le_bytes());
+        }
+    }
+    let (differences, mut masks) = (differences.only_rows(words[3]), [0; 8]);
+    for (mask, rank) in masks.iter_mut().zip(differences.0) {
+        *mask = rank.to_bytes().simd_ne(0).to_bitmask();
+    }
+    put_nonzero(u64x8::load_array(simd, masks), out);
+    for rank in differences.0 {
+        put_nonzero(rank, out);
+    }
+}
+
+/// A strip's code, found but not unfolded.
+pub(super) struct Coded<'a> {
+    base: u64,
+    /// A bit for each row that is empty, and for each that is full.
+    empty: u64,
+    full: u64,
+    /// A bit for each byte of the strip that differs from the base.
+    masks: [u64; 8],
+    /// Those differences, and all that follows them in the file.
+    bytes: &'a [u8],
+}
+
+impl<'a> Coded<'a> {
+    /// At least 64 bytes must follow the code.
+    #[inline(always)]
+    pub fn at<S: Simd>(simd: S, bytes: &'a [u8]) -> Option<Coded<'a>> {
+        let (&flags, mut bytes) = bytes.split_first()?;
+        let mut words = [if flags & FULL_BASE != 0 { !0 } else { 0 }, 0, 0, 0];
+        for (number, word) in words.iter_mut().enumerate() {
+            let (is_given, given) = (flags >> number & 1, u64::from_le_bytes(*bytes.first_chunk()?));
+            *word |= given & u64::from(is_given).wrapping_neg();
+            bytes = &bytes[8 * usize::from(is_given)..];
+        }
+        let [base, empty, full, differing] = words;
+        let masks = spread(simd, bytes, differing)?.to_array();
+        Some(Coded { base, empty, full, masks, bytes: &bytes[differing.count_ones() as usize..] })
+    }
+
+    /// How many of the strip's first `bytes` bytes differ from the base.
+    #[inline(always)]
+    fn differing_before(&self, bytes: usize) -> usize {
+        let mut count = 0;
+        for (number, mask) in self.masks.iter().enumerate() {
+            let taken = bytes.saturating_sub(64 * number).min(64) as u32;
+            count += (mask & !u64::MAX.unbounded_shl(taken)).count_ones();
+        }
+        count as usize
+    }
+
+    /// What follows the code.
+    #[inline(always)]
+    pub fn rest(&self) -> Option<&'a [u8]> {
+        self.bytes.get(self.differing_before(512)..)
+    }
+
+    #[inline(always)]
+    pub fn has(&self, row: usize, lane: Square) -> Option<bool> {
+        let (lane, byte) = (lane as usize, 8 * row + lane as usize / 8);
+        if (self.empty | self.full) >> row & 1 != 0 {
+            return Some(self.full >> row & 1 != 0);
+        }
+        let differs = self.masks[byte / 64] >> (byte % 64) & 1 != 0
+            && self.bytes.get(self.differing_before(byte))? >> (lane % 8) & 1 != 0;
+        Some((self.base >> lane & 1 != 0) != differs)
+    }
+
+    #[inline(always)]
+    pub fn unfold<S: Simd>(&self, simd: S) -> Option<Wide<S>> {
+        let mut strip =
+            Wide::splat(simd, self.base).only_rows(!self.empty) | Wide::splat(simd, !0).only_rows(self.full);
+        let mut bytes = self.bytes;
+        for (rank, mask) in strip.0.iter_mut().zip(self.masks) {
+            *rank ^= spread(simd, bytes, mask)?;
+            bytes = &bytes[mask.count_ones() as usize..];
+        }
+        Some(strip)
+    }
+}

@@ -1,0 +1,148 @@
+//! Writes a solution as its slices are traced. A disk that fails costs the keeping, not the solution.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, Write},
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
+
+use rayon::prelude::*;
+use shakmaty::Color;
+
+use super::{
+    block::{Section, Subject},
+    header::{Header, PADDING, PREAMBLE, preamble},
+    solution::{Bytes, ENTRY, checksum, entry_number},
+};
+use crate::{
+    atlas::{Layer, Layout, Stage},
+    solve::{Outlet, Traced, winners_of},
+};
+
+/// Blocks coded before their bytes are written.
+const BLOCKS_AT_ONCE: usize = 16;
+
+/// A file in the making, which goes on in memory if the disk fails it.
+pub(super) struct Spool {
+    file: Option<File>,
+    /// Its name in the store's folder, while it has one. Dropping the spool removes that.
+    pub part: Option<PathBuf>,
+    held: Vec<u8>,
+    len: u64,
+    /// Why the disk was given up.
+    pub failure: Option<io::Error>,
+}
+
+impl Spool {
+    pub fn new(file: Option<File>, part: Option<PathBuf>) -> Spool {
+        let mut spool = Spool { file, part, held: Vec::new(), len: 0, failure: None };
+        spool.append(&[0; PREAMBLE]);
+        spool
+    }
+
+    fn give_up_the_disk(&mut self, error: io::Error) {
+        // What cannot be read back fails its checksum later.
+        if let Some(mut file) = self.file.take() {
+            let _ = file.rewind().and_then(|()| (&file).take(self.len).read_to_end(&mut self.held));
+            self.part.take().map(fs::remove_file);
+        }
+        self.held.resize(self.len as usize, 0);
+        self.failure = Some(error);
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(bytes)) {
+            self.give_up_the_disk(error);
+        }
+        if self.file.is_none() {
+            self.held.extend_from_slice(bytes);
+        }
+        self.len += bytes.len() as u64;
+    }
+
+    fn finish(&mut self, preamble: [u8; PREAMBLE]) -> Bytes {
+        let mapped =
+            |file: &mut File| file.rewind().and_then(|()| file.write_all(&preamble)).and_then(|()| Bytes::of(file));
+        match self.file.as_mut().map(mapped) {
+            Some(Ok(bytes)) => return bytes,
+            Some(Err(error)) => self.give_up_the_disk(error),
+            None => {}
+        }
+        self.held[..PREAMBLE].copy_from_slice(&preamble);
+        Bytes::Held(std::mem::take(&mut self.held))
+    }
+}
+
+impl Drop for Spool {
+    fn drop(&mut self) {
+        self.part.take().map(fs::remove_file);
+        // A map of the file would keep it locked.
+        self.file.as_ref().map(File::unlock);
+    }
+}
+
+pub(crate) struct Writer {
+    pub layout: Arc<Layout>,
+    winners: Vec<Color>,
+    /// With the directory.
+    spool: Mutex<(Spool, Vec<[u8; ENTRY]>)>,
+}
+
+impl Writer {
+    pub(super) fn new(layout: Arc<Layout>, spool: Spool) -> Writer {
+        let winners = winners_of(layout.material);
+        let directory = vec![[0; ENTRY]; entry_number(&layout, winners.len(), 0, Section::Wins)];
+        Writer { layout, winners, spool: Mutex::new((spool, directory)) }
+    }
+
+    pub(super) fn finish(self, header: &Header) -> (Bytes, Spool) {
+        let (mut spool, directory) = self.spool.into_inner().expect("no holder panics");
+        let (directory, summary) = (directory.as_flattened(), header.summary());
+        let preamble = preamble(spool.len, directory.len() as u32, &summary);
+        spool.append(&[directory, summary.as_bytes(), &[0; PADDING]].concat());
+        (spool.finish(preamble), spool)
+    }
+}
+
+impl Outlet for Writer {
+    fn take(&self, slice: usize, winner: Color, traced: &Traced, slow_wins: &[&Layer]) {
+        let layout = &*self.layout;
+        let side = self.winners.iter().position(|&side| side == winner).expect("this side's winning is kept");
+        let chunks = layout.blocks(slice).par_chunks(BLOCKS_AT_ONCE).enumerate();
+        chunks.for_each_init(Vec::new, |bytes: &mut Vec<u8>, (chunk, blocks)| {
+            let mut entries = Vec::new();
+            bytes.clear();
+            for ((number, block), section) in
+                (chunk * BLOCKS_AT_ONCE..).zip(blocks).flat_map(|block| Section::ALL.map(|section| (block, section)))
+            {
+                let (subject, start) = (Subject { layout, block, winner }, bytes.len());
+                match section {
+                    Section::Wins => subject.write_verdicts(section, &traced.unwon, number, bytes),
+                    Section::Losses => subject.write_verdicts(section, &traced.lost, number, bytes),
+                    Section::Depths => {
+                        let by_depth = slow_wins.chunk_by(|a, b| a.depth == b.depth);
+                        let found =
+                            by_depth.filter(|layers| layers.iter().any(|layer| !layer.blocks[number].is_empty()));
+                        let found = found.map(|layers| {
+                            (layers[0].depth, layers.iter().map(|layer| &layer.blocks[number]).collect())
+                        });
+                        subject.write_depths(
+                            &traced.unwon.at(Stage::Theory)[number * layout.strips..],
+                            found.collect(),
+                            bytes,
+                        );
+                    }
+                }
+                let entry = entry_number(layout, side, layout.block_number(slice, number), section);
+                entries.push((entry, start as u64, (bytes.len() - start) as u32, checksum(entry, &bytes[start..])));
+            }
+            let (spool, directory) = &mut *self.spool.lock().expect("no holder panics");
+            for (entry, start, length, sum) in entries {
+                directory[entry] =
+                    (u128::from(spool.len + start) | u128::from(length) << 64 | u128::from(sum) << 96).to_le_bytes();
+            }
+            spool.append(bytes);
+        });
+    }
+}
