@@ -8,7 +8,7 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use shakmaty::{Bitboard, Color};
 
 use super::{
-    plane_code::{self, Coded},
+    plane_code::{self, Coded, Loose},
     rank_code,
     records::{Records, record},
 };
@@ -40,8 +40,9 @@ pub(super) struct Subject<'a> {
     pub winner: Color,
 }
 
-/// Room to code a block's depths.
+/// Room to code a block.
 struct Scratch {
+    loose: Vec<Loose>,
     slow: Box<[Strip; 64]>,
     /// For each slow win, a byte of its depth's rank.
     ranks: Vec<[u8; 64]>,
@@ -50,13 +51,16 @@ struct Scratch {
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> =
-        RefCell::new(Scratch { slow: Box::new([Strip::EMPTY; 64]), ranks: vec![[0; 64]; 4096], packed: vec![0; 4096 + 64] });
+        RefCell::new(Scratch { loose: Vec::new(), slow: Box::new([Strip::EMPTY; 64]), ranks: vec![[0; 64]; 4096], packed: vec![0; 4096 + 64] });
 }
 
 impl Subject<'_> {
     /// The legal positions of a strip that the file lists.
     #[inline(always)]
     fn listed<S: Simd>(self, simd: S, strip: usize, section: Section) -> Wide<S> {
+        if !self.has_strip(strip) {
+            return Wide::splat(simd, 0);
+        }
         let legal = self.layout.legal(self.block, strip, self.winner ^ (section == Section::Losses));
         Wide::load(simd, &legal).only_rows(self.layout.listed_rows(strip))
     }
@@ -68,24 +72,38 @@ impl Subject<'_> {
 
     /// Appends `Wins` or `Losses`, given the chart's planes and this block's number in them. Nothing, if there are none.
     pub fn write_verdicts(self, section: Section, planes: &Staged, number: usize, out: &mut Vec<u8>) {
-        let (start, first, mut any) = (out.len(), number * self.layout.strips, false);
-        let mut records = Records::new(out, self.layout.strips);
-        vectorized!(simd => for strip in 0..self.layout.strips {
-            if self.has_strip(strip) {
-                let (legal, theory) = (self.listed(simd, strip, section), Wide::load(simd, &planes.at(Stage::Theory)[first + strip]));
-                let decided = legal & if section == Section::Wins { !theory } else { theory };
-                any |= !decided.is_empty();
-                plane_code::encode(decided, legal, records.out);
-                match planes.theory {
-                    Some(_) => plane_code::encode(theory ^ Wide::load(simd, &planes.rule[first + strip]), decided, records.out),
-                    None => records.out.push(0),
+        let (strips, has_curses, mut any) = (self.layout.strips, planes.theory.is_some(), false);
+        let [rule, theory] = [Stage::Rule, Stage::Theory].map(|stage| &planes.at(stage)[number * strips..][..strips]);
+        SCRATCH.with_borrow_mut(|Scratch { loose, .. }| {
+            vectorized!(simd => {
+                loose.clear();
+                for (strip, theory) in theory.iter().enumerate() {
+                    let (legal, theory) = (self.listed(simd, strip, section), Wide::load(simd, theory));
+                    let decided = legal & if section == Section::Wins { !theory } else { theory };
+                    any |= !decided.is_empty();
+                    loose.push(Loose { set: decided.strip(), care: legal.strip() });
                 }
-            }
-            records.end_record();
+                if !any {
+                    return;
+                }
+                let mut records = Records::new(out, 1 + strips);
+                let pattern = plane_code::encode_pattern(simd, loose, records.out);
+                records.end_record();
+                for (strip, Loose { set, care }) in loose.iter().enumerate() {
+                    if self.has_strip(strip) {
+                        let decided = Wide::load(simd, set);
+                        plane_code::encode(decided, Wide::load(simd, care), Wide::load(simd, &pattern), records.out);
+                        if has_curses {
+                            let cursed = Wide::load(simd, &theory[strip]) ^ Wide::load(simd, &rule[strip]);
+                            plane_code::encode(cursed, decided, Wide::splat(simd, 0), records.out);
+                        } else {
+                            records.out.push(0);
+                        }
+                    }
+                    records.end_record();
+                }
+            })
         });
-        if !any {
-            out.truncate(start);
-        }
     }
 
     /// Appends `Depths`, given the block's planes of unwon positions and its slow wins by depth.
@@ -103,15 +121,11 @@ impl Subject<'_> {
             ranked.iter().enumerate().for_each(|(rank, (count, ..))| counts[rank >> shift & 255] += count);
             rank_code::best_low_bits(&counts)
         });
-        let mut records = Records::new(out, 1 + digits * self.layout.strips);
-        records.out.extend([digits as u8, low_bits[0], low_bits[1]]);
-        records.out.extend(
-            ranked.iter().flat_map(|(_, depth, _)| (2 * depth.plies as u16 + u16::from(depth.cursed)).to_le_bytes()),
-        );
-        records.end_record();
-        SCRATCH.with_borrow_mut(|Scratch { slow, ranks, packed }| vectorized!(simd => {
-            slow[..self.layout.strips].fill(Strip::EMPTY);
-            for (digit, &low_bits) in low_bits.iter().enumerate().take(digits) {
+        let strips = self.layout.strips;
+        let mut records = Records::new(out, 2 + digits * strips);
+        SCRATCH.with_borrow_mut(|Scratch { loose, slow, ranks, packed }| vectorized!(simd => {
+            slow[..strips].fill(Strip::EMPTY);
+            for (digit, &own_low_bits) in low_bits.iter().enumerate().take(digits) {
                 for (rank, (_, _, found)) in ranked.iter().enumerate() {
                     let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
                     for found in found {
@@ -122,18 +136,32 @@ impl Subject<'_> {
                         }
                     }
                 }
-                for strip in 0..self.layout.strips {
-                    let (slow, mut len) = (&slow[strip], 0);
-                    if digit == 0 && self.has_strip(strip) {
+                let mut pattern = Strip::EMPTY;
+                if digit == 0 {
+                    loose.clear();
+                    for strip in 0..strips {
                         let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, &unwon[strip]);
-                        plane_code::encode(Wide::load(simd, slow), won, records.out);
+                        loose.push(Loose { set: slow[strip], care: won.strip() });
+                    }
+                    pattern = plane_code::encode_pattern(simd, loose, records.out);
+                    records.end_record();
+                }
+                for (strip, Loose { set: slow, care }) in loose.iter().enumerate() {
+                    let mut len = 0;
+                    if digit == 0 && self.has_strip(strip) {
+                        plane_code::encode(Wide::load(simd, slow), Wide::load(simd, care), Wide::load(simd, &pattern), records.out);
                     }
                     for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
                         let ranks = u8x64::load_array_ref(simd, &ranks[64 * strip + row]);
                         ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut packed[len..len + 64]);
                         len += slow.0[row].count_ones() as usize;
                     }
-                    rank_code::encode(simd, packed, len, low_bits, records.out);
+                    rank_code::encode(simd, packed, len, own_low_bits, records.out);
+                    records.end_record();
+                }
+                if digit == 0 {
+                    records.out.extend([digits as u8, low_bits[0], low_bits[1]]);
+                    records.out.extend(ranked.iter().flat_map(|(_, depth, _)| (2 * depth.plies as u16 + u16::from(depth.cursed)).to_le_bytes()));
                     records.end_record();
                 }
             }
@@ -149,13 +177,15 @@ impl Subject<'_> {
         theory: &mut [Strip],
     ) -> Option<()> {
         vectorized!(simd => {
+            let none = Wide::splat(simd, 0);
+            let pattern = if let Some(bytes) = bytes { plane_code::pattern(simd, bytes)? } else { none }.strip();
             for strip in Bitboard(self.layout.strips_of(self.block)).into_iter().map(usize::from) {
-                let (legal, mut decided, mut cursed) = (self.listed(simd, strip, section), Wide::splat(simd, 0), Wide::splat(simd, 0));
+                let (legal, mut decided, mut cursed) = (self.listed(simd, strip, section), none, none);
                 if let Some(bytes) = bytes {
-                    let coded = Coded::at(simd, record(bytes, strip)?)?;
-                    decided = coded.unfold(simd)?;
+                    let coded = Coded::at(simd, record(bytes, 1 + strip)?)?;
+                    decided = coded.unfold(Wide::load(simd, &pattern))?;
                     if !theory.is_empty() {
-                        cursed = Coded::at(simd, coded.rest()?)?.unfold(simd)?;
+                        cursed = Coded::at(simd, coded.rest()?)?.unfold(none)?;
                     }
                 }
                 let flip = Wide::splat(simd, if section == Section::Wins { !0 } else { 0 });
@@ -170,19 +200,27 @@ impl Subject<'_> {
         Some(())
     }
 
-    /// The slow wins of a strip, and the code of their ranks.
+    /// The slow wins of a strip, given its code in `Wins` and in `Depths`, each with its section.
     #[inline(always)]
-    pub fn slow_wins<'b, S: Simd>(
-        self,
-        simd: S,
-        strip: usize,
-        wins: &Coded,
-        slow: &Coded<'b>,
-    ) -> Option<(Strip, &'b [u8])> {
-        Some((
-            (wins.unfold(simd)? & slow.unfold(simd)? & self.listed(simd, strip, Section::Wins)).strip(),
-            slow.rest()?,
-        ))
+    pub fn slow_wins<S: Simd>(self, simd: S, strip: usize, codes: [(&Coded, &[u8]); 2]) -> Option<Strip> {
+        let mut slow = self.listed(simd, strip, Section::Wins);
+        for (coded, section) in codes {
+            slow = slow & coded.unfold(plane_code::pattern(simd, section)?)?;
+        }
+        Some(slow.strip())
+    }
+
+    /// The depth of the slow win at `place` among the `len` of a strip, whose code in `depths` is `slow`.
+    #[inline(always)]
+    pub fn slow_depth(self, depths: &[u8], (strip, slow): (usize, &Coded), place: usize, len: usize) -> Option<Depth> {
+        let strips = self.layout.strips;
+        let (&[digits, low_bits, second_low_bits], alphabet) = record(depths, 1 + strips)?.split_first_chunk()?;
+        let mut rank = rank_code::decode(slow.rest()?, place, len, low_bits)?;
+        if digits > 1 {
+            rank += 256 * rank_code::decode(record(depths, 2 + strips + strip)?, place, len, second_low_bits)?;
+        }
+        let code = u16::from_le_bytes(*alphabet.as_chunks().0.get(rank)?);
+        Some(Depth { cursed: code % 2 == 1, plies: u32::from(code / 2) })
     }
 
     /// The depth of a position, if it is won. `depths` gives that section, should it be needed.
@@ -192,47 +230,29 @@ impl Subject<'_> {
         depths: impl FnOnce() -> Result<Option<&'b [u8]>, E>,
         Place { row, lane, .. }: Place,
     ) -> Result<Option<Option<Depth>>, E> {
-        let (strip, row) = (row / 64, row % 64);
-        let won = vectorized!(simd => Coded::at(simd, record(wins, strip)?).and_then(#[inline(always)] |wins| Some((wins.has(row, lane)?, wins))));
-        let wins = match won {
-            Some((true, wins)) => wins,
+        let won = match vectorized!(simd => plane_code::look_up(simd, wins, row, lane)) {
+            Some((true, won)) => won,
             other => return Ok(other.map(|_| None)),
         };
         let Some(depths) = depths()? else { return Ok(Some(Some(Depth::AT_ONCE))) };
         Ok(vectorized!(simd => {
-            let slow = Coded::at(simd, record(depths, 1 + strip)?)?;
-            if !slow.has(row, lane)? {
-                return Some(Some(Depth::AT_ONCE));
-            }
-            let (slow, code) = self.slow_wins(simd, strip, &wins, &slow)?;
+            let (true, coded) = plane_code::look_up(simd, depths, row, lane)? else { return Some(Some(Depth::AT_ONCE)) };
+            let (strip, row) = (row / 64, row % 64);
+            let slow = self.slow_wins(simd, strip, [(&won, wins), (&coded, depths)])?;
             let (mut place, mut len) = ((slow.0[row] & !(u64::MAX << lane as u32)).count_ones() as usize, 0);
             for (other, lanes) in slow.0.iter().enumerate() {
                 len += lanes.count_ones() as usize;
                 place += if other < row { lanes.count_ones() as usize } else { 0 };
             }
-            let (&[digits, low_bits, second_low_bits], alphabet) = record(depths, 0)?.split_first_chunk()?;
-            let mut rank = rank_code::decode(code, place, len, low_bits)?;
-            if digits > 1 {
-                rank += 256 * rank_code::decode(record(depths, 1 + self.layout.strips + strip)?, place, len, second_low_bits)?;
-            }
-            Some(Some(depth_of_rank(alphabet, rank)?))
+            Some(Some(self.slow_depth(depths, (strip, &coded), place, len)?))
         }))
     }
-}
-
-#[inline(always)]
-pub(super) fn depth_of_rank(alphabet: &[u8], rank: usize) -> Option<Depth> {
-    let code = u16::from_le_bytes(*alphabet.as_chunks().0.get(rank)?);
-    Some(Depth { cursed: code % 2 == 1, plies: u32::from(code / 2) })
 }
 
 /// From `Wins` or `Losses`: whether a position is decided so in theory, and if it is, whether the rule draws it.
 pub(super) fn read_verdict(bytes: &[u8], Place { row, lane, .. }: Place) -> Option<Option<bool>> {
     vectorized!(simd => {
-        let decided = Coded::at(simd, record(bytes, row / 64)?)?;
-        if !decided.has(row % 64, lane)? {
-            return Some(None);
-        }
-        Some(Some(Coded::at(simd, decided.rest()?)?.has(row % 64, lane)?))
+        let (true, decided) = plane_code::look_up(simd, bytes, row, lane)? else { return Some(None) };
+        Some(Some(Coded::at(simd, decided.rest()?)?.has(row % 64, lane, || None)?))
     })
 }
