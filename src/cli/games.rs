@@ -79,6 +79,7 @@ impl Args {
             automatic: self.automatic,
             annotate: out.has_folder(),
             detail: out.wants("moves").then_some(is_shown),
+            brief: !out.wants("moves"),
             without_tables: false,
             laws: self.laws.laws,
         };

@@ -42,6 +42,8 @@ pub struct AuditOptions {
     pub(crate) laws: Option<Date>,
     /// Which games keep their positions.
     pub(crate) detail: Option<fn(&Audit) -> bool>,
+    /// Whether distances may be left out where no verdict hangs on them.
+    pub(crate) brief: bool,
     /// Whether to go by the rules alone.
     pub(crate) without_tables: bool,
 }
@@ -158,19 +160,22 @@ impl Auditor {
             }
             Ok::<_, Error>(())
         };
-        let (mut next, mut audited, mut failure) = (splitter.next_batch(), Vec::new(), None);
-        while let Some(batch) = next {
-            // While one batch is audited, the one before is handed over and the one after is read.
-            let audit = || {
-                self.judge.each(&batch.pieces, |prober, piece| {
-                    self.rules.audit_piece(prober, &name, &batch.text[piece.bytes.clone()], piece)
-                })
-            };
-            let (read, done) = rayon::join(|| hand_over(audited).map(|()| splitter.next_batch()), audit);
-            (next, audited, failure) = (read?, done, batch.failure);
-        }
-        hand_over(audited)?;
-        failure.map_or(Ok(()), Err)?;
+        // Inside the pool, so that no thread need be woken between batches.
+        rayon::scope(|_| {
+            let (mut next, mut audited, mut failure) = (splitter.next_batch(), Vec::new(), None);
+            while let Some(batch) = next {
+                // While one batch is audited, the one before is handed over and the one after is read.
+                let audit = || {
+                    self.judge.each(&batch.pieces, |prober, piece| {
+                        self.rules.audit_piece(prober, &name, &batch.text[piece.bytes.clone()], piece)
+                    })
+                };
+                let (read, done) = rayon::join(|| hand_over(audited).map(|()| splitter.next_batch()), audit);
+                (next, audited, failure) = (read?, done, batch.failure);
+            }
+            hand_over(audited)?;
+            failure.map_or(Ok(()), Err)
+        })?;
         if games == 0 { Err(Error::io(name, "no games found")) } else { Ok(()) }
     }
 }
@@ -271,7 +276,12 @@ impl Rules {
                 }
                 continue;
             }
-            match prober.judgement(position, Precision::Verdict) {
+            let judgement = if self.options.brief {
+                prober.brief_judgement(position)
+            } else {
+                prober.judgement(position, Precision::Verdict)
+            };
+            match judgement {
                 Err(Stop::Failed(error)) if error.is_unknown() => {}
                 judgement => {
                     audit.judged.push(JudgedPly { ply, turn: position.turn(), material, judgement: judgement? })

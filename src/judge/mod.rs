@@ -1,5 +1,6 @@
 //! The one clock-aware prober: verdicts, ranked moves and best lines, from Syzygy files or the store.
 
+mod brief;
 mod choose;
 mod depth;
 mod line;
@@ -186,7 +187,7 @@ impl Judge {
                 self.source().store().trim();
                 ask(&Prober::new(&self.shelf), &items[at])
             };
-            let tried: Vec<_> = open.par_iter().with_max_len(256).map(try_one).collect();
+            let tried: Vec<_> = open.par_iter().with_max_len(16).map(try_one).collect();
             let (mut waiting, mut damaged) = (BTreeMap::<Material, Vec<usize>>::new(), BTreeSet::new());
             for (at, tried) in std::mem::take(&mut open).into_iter().zip(tried) {
                 match tried {

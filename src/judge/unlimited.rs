@@ -6,26 +6,13 @@ use super::{
     Answer, Judgement, Precision,
     prober::{Probed, Prober, Stop},
 };
-use crate::{Limit, Method, Verdict, fen::with_clock, rules::after};
+use crate::{fen::with_clock, rules::after};
 
 impl Prober<'_> {
     /// The verdict in theory, from the WDL files alone.
     pub(super) fn bare_judgement(&self, position: &Chess) -> Probed<Judgement> {
         let verdict = Prober::new(self.shelf.files_alone()).fresh_verdict(position)?.in_theory();
-        let is_mate = position.is_checkmate();
-        let has_distance = is_mate || verdict == Verdict::Draw;
-        Ok(Judgement {
-            verdict,
-            cause: None,
-            dtz: -i32::from(is_mate),
-            rounded: false,
-            plies: 0,
-            exact: has_distance,
-            has_distance,
-            clock: position.halfmoves(),
-            limit: Limit::None,
-            method: Method::Syzygy,
-        })
+        Ok(self.phase(position)?.without_distance(position, verdict))
     }
 
     /// The best move under the fifty-move rule makes progress under none. Without the DTZ file, any that keeps the verdict.

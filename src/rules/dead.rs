@@ -18,9 +18,7 @@ pub(crate) fn cannot_mate(position: &Chess, side: Color) -> bool {
 }
 
 fn none_can_mate(position: &Chess, sides: &[Color]) -> bool {
-    // With many men and many moves, play cannot be forced to an end within the search's depth.
-    let cramped = position.board().occupied().count() <= 8 || position.legal_moves().len() <= 8;
-    every_line_dies(position, sides, if cramped { DEPTH } else { 0 }, &mut { POSITIONS })
+    every_line_dies(position, sides, DEPTH, &mut { POSITIONS })
 }
 
 /// Dead as it stands, and not only because of what forced play leads to.
@@ -37,7 +35,10 @@ fn every_line_dies(position: &Chess, sides: &[Color], depth: u32, budget: &mut u
         return !(position.is_check() && sides.contains(&!position.turn()));
     } else if is_walled(position) {
         return true;
-    } else if depth == 0 || *budget == 0 {
+    }
+    // With many men and many moves, play cannot be forced to an end within the search's depth.
+    let is_roomy = moves.len() > 8 && position.board().occupied().count() > 8;
+    if is_roomy || depth == 0 || *budget == 0 {
         return false;
     }
     *budget -= 1;

@@ -17,9 +17,10 @@ impl History {
         History { positions, moves: Vec::with_capacity(USUAL_PLIES) }
     }
 
+    #[inline]
     pub fn play(&mut self, step: Move) {
-        self.positions.extend_from_within(self.positions.len() - 1..);
-        self.positions.last_mut().expect("there is a first position").play_unchecked(step);
+        let next = self.last().clone();
+        self.positions.push_mut(next).play_unchecked(step);
         self.moves.push(step);
     }
 

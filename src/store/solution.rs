@@ -86,6 +86,8 @@ pub(crate) struct Solution {
     pub header: Header,
     /// `None` if it is not in the store's folder.
     pub path: Option<PathBuf>,
+    /// The greatest distance.
+    pub longest: u32,
     bytes: Bytes,
     directory: Range<usize>,
     winners: Vec<Color>,
@@ -105,7 +107,22 @@ impl Solution {
         let [checked, touched] = [(); 2].map(|()| Flags::new(directory.len() / ENTRY));
         let (winners, windows) = (winners_of(header.material), Flags::new(bytes.all().len() / WINDOW + 1));
         let (layout, is_sound) = (OnceLock::new(), OnceLock::new());
-        Ok(Solution { header, path, bytes, directory, winners, layout, checked, touched, windows, resident, is_sound })
+        let depths = header.census.0.iter().flat_map(|side| side.decided.keys()).filter(|(_, depth)| !depth.cursed);
+        let longest = depths.map(|(_, depth)| depth.plies).max().unwrap_or(0);
+        Ok(Solution {
+            header,
+            path,
+            longest,
+            bytes,
+            directory,
+            winners,
+            layout,
+            checked,
+            touched,
+            windows,
+            resident,
+            is_sound,
+        })
     }
 
     pub fn bytes(&self) -> u64 {

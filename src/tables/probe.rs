@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, Position};
 use shakmaty_syzygy::{
     MaybeRounded, SyzygyError, Tablebase, Wdl,
     filesystem::{Filesystem, RandomAccessFile, ReadHint},
@@ -51,10 +51,20 @@ impl Tables {
 
     /// The part of the DTZ file for this position, unless the file leaves out its side to move.
     pub(crate) fn distances(&self, position: &Chess) -> Result<Option<&Part>> {
+        self.dtz_part(position, position.turn())
+    }
+
+    /// No stored distance is greater, until the clock is zeroed. `None` if the file's header does not say.
+    pub(crate) fn longest(&self, position: &Chess) -> Result<Option<u32>> {
+        let part = self.distances(position)?.or(self.dtz_part(position, !position.turn())?);
+        Ok(part.and_then(Part::longest))
+    }
+
+    fn dtz_part(&self, position: &Chess, turn: Color) -> Result<Option<&Part>> {
         let material = Material::of(position.board());
         let file =
             self.file(TableName::new(material, Metric::Dtz)).or_else(|error| self.require(material).and(Err(error)))?;
-        Ok(file.open()?.1.part(material, position.turn(), position.board()))
+        Ok(file.open()?.1.part(material, turn, position.board()))
     }
 
     fn explain(&self, position: &Chess, error: SyzygyError) -> Error {

@@ -27,6 +27,7 @@ const PAWN_TILE: usize = 16;
 pub(super) struct Located<'a> {
     pub file: &'a TableFile,
     pub part: &'a Part,
+    turn: Color,
     swap_colors: bool,
 }
 
@@ -44,7 +45,7 @@ impl<'a> Located<'a> {
         let pawns: Board =
             layout.blocks(slice)[0].squares.into_iter().zip(layout.men.iter().copied()).take(layout.pawns).collect();
         let swap_colors = header.swaps_colors(layout.material, turn);
-        Ok(header.part(layout.material, turn, &pawns).map(|part| Located { file, part, swap_colors }))
+        Ok(header.part(layout.material, turn, &pawns).map(|part| Located { file, part, turn, swap_colors }))
     }
 
     pub fn inflate(self) -> Result<Reader<'a>> {
@@ -79,7 +80,7 @@ impl Stored<'_> {
 }
 
 impl Reader<'_> {
-    /// Calls `read` for each listed row of each block, with what `begin` has made of that block's entry in `outputs`.
+    /// Calls `read` for each listed row that has a legal lane, with what `begin` has made of that block's entry in `outputs`.
     /// Returns whether it always said yes.
     pub fn walk<T: Send, U>(
         &self,
@@ -110,13 +111,13 @@ impl Reader<'_> {
             tiles.entry(tile).or_default().push((symmetry, block, output));
         }
         tiles.into_values().par_bridge().all(|tile| {
-            let mut tile: Vec<_> = tile.into_iter().map(|(symmetry, block, output)| (symmetry, block, begin(output))).collect();
+            let mut tile: Vec<_> = tile.into_iter().map(|(symmetry, block, output)| (symmetry, block, layout.legal_rows(block, self.located.turn), begin(output))).collect();
             vectorized!(_ => {
                 let mut all = true;
                 for row in (0..layout.rows()).filter(|row| layout.listed_rows(row / 64) >> (row % 64) & 1 != 0) {
-                    for (symmetry, block, output) in &mut tile {
+                    for (symmetry, block, legal, output) in &mut tile {
                         let row = layout.row_image(row, *symmetry);
-                        if layout.lists(block, row) {
+                        if legal[row] != 0 {
                             all &= read(output, row, Stored { values, indexer: &indexer, squares: layout.squares(block, row) });
                         }
                     }

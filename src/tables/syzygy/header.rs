@@ -150,6 +150,15 @@ impl Part {
         }
     }
 
+    /// A bound on the distance of every win and loss, rounding included, if the part lists its values.
+    pub fn longest(&self) -> Option<u32> {
+        let most = |(map, verdict): (&Vec<u16>, Verdict)| {
+            let number = map.iter().max().map_or(0, |&number| u32::from(number) + 1);
+            number * if self.rounds(verdict) { 2 } else { 1 }
+        };
+        self.maps.as_ref()?.iter().zip([Verdict::Win, Verdict::Loss]).map(most).chain([1]).max()
+    }
+
     /// The DTZ that a stored value stands for under `verdict`.
     pub fn plies(&self, verdict: Verdict, stored: u8) -> Option<u32> {
         let number = match &self.maps {
