@@ -1,5 +1,9 @@
 //! The `halfmove` command.
 
+/// Games and layers are made on one thread and dropped on another, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     halfmove::cli::main()
 }

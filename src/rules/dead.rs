@@ -18,7 +18,7 @@ pub(crate) fn cannot_mate(position: &Chess, side: Color) -> bool {
 }
 
 fn none_can_mate(position: &Chess, sides: &[Color]) -> bool {
-    every_line_dies(position, sides, DEPTH, &mut { POSITIONS })
+    every_line_dies(position, sides, (DEPTH, false), &mut { POSITIONS })
 }
 
 /// Dead as it stands, and not only because of what forced play leads to.
@@ -26,7 +26,8 @@ pub(crate) fn is_plainly_dead(position: &Chess) -> bool {
     position.is_insufficient_material() || is_walled(position)
 }
 
-fn every_line_dies(position: &Chess, sides: &[Color], depth: u32, budget: &mut u32) -> bool {
+/// `had_choice` says that the side that just moved had many moves.
+fn every_line_dies(position: &Chess, sides: &[Color], (depth, had_choice): (u32, bool), budget: &mut u32) -> bool {
     if sides.iter().all(|&side| position.has_insufficient_material(side)) {
         return true;
     }
@@ -36,13 +37,13 @@ fn every_line_dies(position: &Chess, sides: &[Color], depth: u32, budget: &mut u
     } else if is_walled(position) {
         return true;
     }
-    // With many men and many moves, play cannot be forced to an end within the search's depth.
-    let is_roomy = moves.len() > 8 && position.board().occupied().count() > 8;
-    if is_roomy || depth == 0 || *budget == 0 {
+    // With many moves for both sides, or for one among many men, play is not forced to an end within the depth.
+    let has_choice = moves.len() > 8;
+    if (has_choice && (had_choice || position.board().occupied().count() > 8)) || depth == 0 || *budget == 0 {
         return false;
     }
     *budget -= 1;
-    moves.into_iter().all(|step| every_line_dies(&after(position, step), sides, depth - 1, budget))
+    moves.into_iter().all(|step| every_line_dies(&after(position, step), sides, (depth - 1, has_choice), budget))
 }
 
 /// Whether no pawn can ever move or be taken, and no king ever be checked.

@@ -5,6 +5,8 @@
 
 mod audit;
 mod reader;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 
 pub(crate) use audit::{Audit, Inflated};

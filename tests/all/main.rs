@@ -14,5 +14,6 @@ mod probe;
 mod properties;
 mod published;
 mod random;
+mod store;
 mod survey;
 mod verify;

@@ -5,9 +5,13 @@ use std::{
     fs,
 };
 
-use halfmove::{Source, Survey, SurveyOptions, Tables, Verdict};
+use halfmove::{Judge, Precision, Source, Store, Survey, SurveyOptions, Tables, Verdict, shakmaty::Position};
+use shakmaty_syzygy::Tablebase;
 
-use crate::command::{Desk, all_tables, cells, column, data, rows};
+use crate::{
+    command::{Desk, all_tables, cells, column, data, rows},
+    random,
+};
 
 /// The rows of a CSV file without quotes, its header left out.
 fn expected(name: &str) -> Vec<Vec<String>> {
@@ -83,6 +87,69 @@ fn every_table_gives_the_published_statistics() {
         }
     }
     assert_eq!(surveyed, 53);
+}
+
+#[test]
+#[ignore = "reads HALFMOVE_TEST_DATA"]
+fn the_store_gives_the_published_statistics_and_the_files_values() {
+    let (desk, mut surveyed) = (Desk::new(), 0);
+    desk.run("store build --pieces 5 --store store").exits(0);
+    let stored = Source::new(Tables::embedded()).solving().with_store(Store::at(desk.path("store")));
+    for (name, lines) in published().into_iter().filter(|(name, _)| name.len() <= 6) {
+        assert_eq!(
+            as_published(&Survey::of(&stored, name.parse().unwrap(), &SurveyOptions::default()).unwrap()),
+            lines
+        );
+        surveyed += 1;
+    }
+    assert_eq!(surveyed, 145);
+
+    let (mut library, mut rng, mut en_passant) = (Tablebase::new(), fastrand::Rng::with_seed(1), 0);
+    let folders = ["tables/starter", "tables/more", "partial-tables"];
+    folders.iter().for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
+    let names = folders
+        .into_iter()
+        .flat_map(files)
+        .filter_map(|file| Some(file.rsplit('/').next()?.strip_suffix(".rtbz")?.to_owned()));
+    for name in names.filter(|name| name.len() <= 6) {
+        let (white, black) = name.split_once('v').unwrap();
+        let mut positions = Vec::new();
+        for name in [name.clone(), format!("{black}v{white}")] {
+            let has_en_passant = white.contains('P') && black.contains('P');
+            let seeds: Vec<_> =
+                (0..if has_en_passant { 100_000 } else { 0 }).map(|_| random::position(&name, 0, &mut rng)).collect();
+            let leaps = seeds
+                .iter()
+                .flat_map(|seed| seed.legal_moves().into_iter().map(|step| seed.clone().play(step).unwrap()));
+            positions
+                .extend(leaps.filter(|position| position.legal_ep_square().is_some()).inspect(|_| en_passant += 1));
+            positions.extend((0..2000).map(|_| random::position(&name, 0, &mut rng)));
+        }
+        for (position, answer) in
+            positions.iter().zip(Judge::new(stored.clone()).judge_all(&positions, Precision::Plies))
+        {
+            let (ours, theirs) = (answer.unwrap().judgement, library.probe_dtz(position).unwrap());
+            let wdl = library.probe_wdl_after_zeroing(position).unwrap();
+            assert_eq!(ours.verdict, Verdict::ALL[(2 - wdl as i32) as usize], "{position:?}");
+            let least = theirs.ignore_rounding().0.abs();
+            assert!((least..=least + i32::from(theirs.precise().is_none())).contains(&ours.dtz.abs()), "{position:?}");
+        }
+    }
+    assert!(en_passant > 1000, "{en_passant}");
+
+    let boundary = |options: &str| {
+        column(&desk.rows(&format!("probe '{}' {options}", data("expected/boundary-130.fen"))), "verdict cause spare")
+    };
+    assert_eq!(boundary(&format!("--store store {}", all_tables())), boundary("--store store --solve"));
+    assert_eq!(boundary(&format!("--no-store {}", all_tables())), boundary("--store store"));
+}
+
+#[test]
+#[ignore = "reads HALFMOVE_TEST_DATA"]
+fn pawns_on_both_sides_unpack_exactly() {
+    let source = Source::new(Tables::open(["partial-tables", "tables/starter", "tables/more"].map(data)).unwrap());
+    let survey = Survey::of(&source, "KRPvKP".parse().unwrap(), &SurveyOptions::default()).unwrap();
+    assert_eq!(as_published(&survey), published()["KRPvKP"]);
 }
 
 #[test]
@@ -303,11 +370,18 @@ fn six_men_are_sampled_probed_and_audited() {
         cells(&desk.rows(&format!("probe '{fen}' --exact {}", all_tables()))[0], "plies").trim_start_matches('-'),
         plies
     );
+    // With no limit the WDL file has the answer, whatever the clock.
+    let verdict =
+        |limit| cells(&desk.rows(&format!("probe '{fen}' --clock 99 --limit {limit} {}", all_tables()))[0], "verdict");
+    assert!(
+        [["cursed-win", "win"], ["blessed-loss", "loss"]]
+            .contains(&["50", "none"].map(verdict).each_ref().map(String::as_str))
+    );
     desk.write("line.pgn", desk.run(&format!("probe '{fen}' --line {}", all_tables())).exits(0).stdout);
     assert_eq!(cells(&desk.rows(&format!("games line.pgn {}", all_tables()))[0], "covered_ply findings"), "0,0");
 }
 
-/// With two rooks a search branches so widely that it may give way to the atlas.
+/// With two rooks a search branches so widely that it may give way to the solver.
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn long_rounded_wins_are_settled_at_the_boundary() {

@@ -13,9 +13,11 @@ def root():
 
 
 @pytest.fixture(scope="session")
-def halfmove(root):
+def halfmove(root, tmp_path_factory):
+    store = tmp_path_factory.mktemp("store")
+
     def run(*arguments):
-        command = [os.environ["HALFMOVE"], *map(str, arguments)]
+        command = [os.environ["HALFMOVE"], "--store", store, *map(str, arguments)]
         return subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stdout
 
     return run

@@ -3,6 +3,7 @@
 import functools
 import http.server
 import os
+import re
 import subprocess
 import threading
 from pathlib import Path
@@ -24,12 +25,18 @@ def test_workflow(root, tmp_path):
             "PATH": f"{Path(os.environ['HALFMOVE']).parent}:/usr/bin:/bin",
             "MIRROR": f"http://127.0.0.1:{server.server_port}",
             "PIECES": "4",
+            "HALFMOVE_GIT": str(root),
+            "HOME": str(tmp_path),
+            "GITHUB_OUTPUT": "outputs",
             "GITHUB_STEP_SUMMARY": "summary.md",
         }
         for step in workflow["jobs"]["survey"]["steps"]:
-            if "run" in step:
+            if "run" in step and step["name"] != "Install":
                 subprocess.run(["bash", "-ec", step["run"]], cwd=job, env=environment, check=True)
         server.shutdown()
     summary = (job / "summary.md").read_text().splitlines()
     assert summary[0].startswith("| material | limit | turn |")
     assert len(summary) == 2 + 2 * 35
+    outputs = dict(line.split("=") for line in (job / "outputs").read_text().splitlines())
+    assert re.fullmatch("[0-9a-f]{40}", outputs["commit"])
+    assert re.fullmatch("syzygy-4-[0-9a-f]{16}", outputs["key"])
