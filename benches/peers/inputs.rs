@@ -10,14 +10,10 @@ use halfmove::{
     shakmaty::{Chess, EnPassantMode, fen::Fen},
 };
 
-/// Legal positions of each endgame in turn.
-pub fn positions(endgames: &[&str], count: usize, random_clocks: bool) -> Vec<Chess> {
+/// Legal positions of each endgame in turn, at random clocks.
+pub fn positions(endgames: &[&str], count: usize) -> Vec<Chess> {
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut position = |endgame: &&str| {
-        let clock = if random_clocks { rng.u32(..100) } else { 0 };
-        random::position(endgame, clock, &mut rng)
-    };
-    endgames.iter().cycle().take(count).map(&mut position).collect()
+    endgames.iter().cycle().take(count).map(|endgame| random::position(endgame, rng.u32(..100), &mut rng)).collect()
 }
 
 pub fn fen_lines(positions: &[Chess]) -> String {

@@ -1,34 +1,34 @@
 //! Times halfmove beside its peers, in one run. docs/performance.md says how to call it.
 
-mod in_memory;
 mod inputs;
 mod timing;
 
 use std::{
+    env,
     ffi::OsString,
     fs,
-    hint::black_box,
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
 };
 
 use clap::Parser;
-use halfmove::{AuditOptions, Auditor, Judge, Precision, Source, Survey, SurveyOptions, Tables, shakmaty::Chess};
-use rayon::prelude::*;
-use shakmaty_syzygy::Tablebase;
+use halfmove::{AuditOptions, Auditor, Judge, Limit, Precision, Source, Store, Survey, SurveyOptions, Tables};
 
-use self::timing::{best_of, report, time};
+use self::timing::{HEADING, Measured, files_in, measure, report, run, time};
 
 const THREADS: usize = 2;
 const SURVEYED: [&str; 5] = ["KRBvKR", "KNNvKP", "KBBvKN", "KBNvKQ", "KRPvKR"];
-const PROBED: [&str; 6] = ["KRBvKR", "KNNvKP", "KBBvKN", "KRPvKR", "KQvKR", "KBNvK"];
+/// The test data has files of these, which the peer needs. The first six are rich in long wins.
+const PROBED: [&str; 12] = [
+    "KNNvKP", "KBBvKN", "KBBvKQ", "KBNvKQ", "KNNvKQ", "KBNvK", "KRBvKR", "KRPvKR", "KRNvKR", "KQRvKR", "KBNvKN",
+    "KQvKR",
+];
 
 #[derive(Parser)]
-struct Bench {
-    /// Which to run: survey, solve, probe, games, verify [default: all]
+struct Options {
+    /// Which to run: survey, store, probe, games, verify [default: all]
     only: Vec<String>,
-    /// The folder of test data, with tables/starter, tables/more and games/collections
+    /// The folder of test data, with tables, expected and games
     #[arg(long)]
     data: PathBuf,
     /// The folder that holds the generator's rtbgen and rtbgenp
@@ -45,154 +45,161 @@ struct Bench {
     bench: bool,
 }
 
+struct Bench {
+    options: Options,
+    scratch: PathBuf,
+    /// The full store, and one that is emptied before each use.
+    built: PathBuf,
+    empty: PathBuf,
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+fn clear(store: &Path) {
+    files_in(store).for_each(|file| fs::remove_file(file).unwrap());
+}
+
 impl Bench {
+    fn data(&self, path: &str) -> PathBuf {
+        absolute(&self.options.data.join(path))
+    }
+
     fn folders(&self) -> [PathBuf; 2] {
-        ["starter", "more"]
-            .map(|name| self.data.join("tables").join(name).canonicalize().expect("the test data has tables"))
+        ["tables/starter", "tables/more"].map(|folder| self.data(folder))
     }
 
     fn path_list(&self) -> OsString {
-        std::env::join_paths(self.folders()).unwrap()
+        env::join_paths(self.folders()).unwrap()
     }
 
-    fn halfmove(&self, arguments: &[&str]) -> Command {
+    /// Without `--tables` it finds only the embedded tables, as when it is just installed.
+    fn halfmove(&self, line: &str, store: &Path) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfmove"));
+        command.current_dir(&self.scratch).env("HOME", &self.scratch).env("HALFMOVE_STORE", store);
+        command.envs(env::var_os("HALFMOVE_VECTORS").map(|level| ("HALFMOVE_VECTORS", level)));
+        command.args(line.split_whitespace()).args(line.ends_with("--tables").then(|| self.path_list()));
+        command.args(["--threads", &THREADS.to_string(), "--format", "csv"]);
         command
-            .args(arguments)
-            .args(["--threads", &THREADS.to_string(), "--format", "csv", "--tables"])
-            .arg(self.path_list());
-        command
     }
 
-    fn source(&self) -> Source {
-        Source::new(Tables::open(self.folders()).unwrap())
+    /// The library's source for the same options.
+    fn source(&self, options: &str, store: &Path) -> Source {
+        let source = match options {
+            "--tables" => Source::new(Tables::open(self.folders()).unwrap()),
+            "--solve" => Source::new(Tables::embedded()).solving(),
+            _ => Source::new(Tables::embedded()).solving_the_rest(),
+        };
+        let limit = options.strip_prefix("--limit ").map_or(Limit::FIFTY, |moves| moves.parse().unwrap());
+        source.with_limits(limit).with_store(Store::at(store))
     }
 
-    fn plain_library(&self) -> Tablebase<Chess> {
-        let mut tables = Tablebase::with_filesystem(Arc::new(in_memory::InMemory));
-        self.folders().iter().for_each(|folder| _ = tables.add_directory(folder).unwrap());
-        tables
+    fn measure(&self, runs: usize, command: &Command) -> Measured {
+        let folders = [&self.folders()[..], &[self.built.clone(), self.scratch.clone()]].concat();
+        measure(runs, command, &folders, || clear(&self.empty))
     }
 
-    fn endgames(&self, scratch: &Path, wants: impl Fn(&str) -> bool) {
+    fn generator(&self, name: &str) -> Option<(&str, f64)> {
+        let folder = absolute(self.options.generator.as_ref()?);
+        let mut command = Command::new(folder.join(if name.contains('P') { "rtbgenp" } else { "rtbgen" }));
+        command.args(["-t", &THREADS.to_string(), "-g", "--stats", name]);
+        Some(("the generator", run(command.env("RTBPATH", self.path_list()).current_dir(&self.scratch), None).0))
+    }
+
+    fn survey(&self) {
         for name in SURVEYED {
-            let generator = self.generator.as_ref().map(|folder| {
-                let mut command = Command::new(folder.join(if name.contains('P') { "rtbgenp" } else { "rtbgen" }));
-                command
-                    .args(["-t", &THREADS.to_string(), "-g", "--stats", name])
-                    .env("RTBPATH", self.path_list())
-                    .current_dir(scratch);
-                ("the generator", best_of(1, &mut command, None))
-            });
-            if wants("survey") {
-                let ours = best_of(3, &mut self.halfmove(&["survey", name]), None);
-                let mut survey = None;
+            let generator = self.generator(name);
+            for options in ["--tables", "--solve"] {
+                let line = format!("survey {name} {options}");
+                let (ours, source) =
+                    (self.measure(3, &self.halfmove(&line, &self.empty)), self.source(options, &self.empty));
+                clear(&self.empty);
                 let library =
-                    time(|| survey = Survey::of(&self.source(), name.parse().unwrap(), &SurveyOptions::default()).ok());
-                // Probing every position would take minutes, so a sample is scaled up.
-                let positions: u64 = survey.unwrap().sides.iter().map(|side| side.counts.total()).sum();
-                let (sample, tables) = (inputs::positions(&[name], 200_000, false), self.plain_library());
-                let looped =
-                    time(|| sample.par_iter().for_each(|position| _ = black_box(tables.probe_dtz(position).unwrap())));
-                report(&format!("survey {name}"), ours, Some(library), generator);
-                report(
-                    &format!("survey {name}"),
-                    ours,
-                    None,
-                    Some(("a shakmaty-syzygy loop", looped * positions as f64 / sample.len() as f64)),
-                );
-            }
-            if wants("solve") {
-                let library = time(|| {
-                    _ = Survey::of(&self.source().solving(), name.parse().unwrap(), &SurveyOptions::default()).unwrap()
-                });
-                report(
-                    &format!("survey {name} --solve"),
-                    best_of(3, &mut self.halfmove(&["survey", name, "--solve"]), None),
-                    Some(library),
-                    generator,
-                );
+                    time(|| _ = Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap());
+                report(&line, &ours, Some(library), generator);
             }
         }
     }
 
-    fn probe(&self, scratch: &Path) {
-        for (label, count, clocks) in [
-            ("100,000 at clock 0", 100_000, false),
-            ("100,000 at random clocks", 100_000, true),
-            ("1,000,000 at random clocks", 1_000_000, true),
-        ] {
-            let (positions, file) = (inputs::positions(&PROBED, count, clocks), scratch.join("positions.fen"));
+    fn store(&self) {
+        let ours = self.measure(1, &self.halfmove("store build --pieces 5", &self.empty));
+        let bytes: u64 = files_in(&self.empty).map(|file| file.metadata().unwrap().len()).sum();
+        let job = format!("store build --pieces 5, {:.2} GB; the peer on KRBvKR alone", bytes as f64 / 1e9);
+        report(&job, &ours, None, self.generator("KRBvKR"));
+        clear(&self.empty);
+    }
+
+    fn probe(&self) {
+        let file = self.scratch.join("positions.fen");
+        for (count, runs) in [(100_000, 3), (1_000_000, 1)] {
+            let positions = inputs::positions(&PROBED, count);
             fs::write(&file, inputs::fen_lines(&positions)).unwrap();
-            let ours = best_of(if count > 100_000 { 1 } else { 3 }, self.halfmove(&["probe"]).arg(&file), None);
-            let library = time(|| {
-                assert!(Judge::new(self.source()).judge_all(&positions, Precision::Verdict).iter().all(Result::is_ok))
-            });
-            let fathom = self
-                .fathom
-                .as_ref()
-                .filter(|_| count <= 100_000)
-                .map(|binary| ("Fathom", best_of(1, Command::new(binary).arg(self.path_list()), Some(&file))));
-            report(&format!("probe {label}"), ours, Some(library), fathom);
+            let fathom = self.options.fathom.as_ref().filter(|_| runs > 1);
+            let fathom = fathom
+                .map(|binary| ("Fathom", run(Command::new(absolute(binary)).arg(self.path_list()), Some(&file)).0));
+            for options in &["", "--solve", "--tables"][..runs] {
+                let ours = self.measure(runs, &self.halfmove(&format!("probe positions.fen {options}"), &self.built));
+                let answers =
+                    || Judge::new(self.source(options, &self.built)).judge_all(&positions, Precision::Verdict);
+                let library = time(|| assert!(answers().iter().all(Result::is_ok)));
+                report(&format!("probe {count} positions {options}"), &ours, Some(library), fathom);
+            }
         }
-        report(
-            "probe one position",
-            best_of(5, &mut self.halfmove(&["probe", "8/8/8/8/3p4/3N1K2/5N2/6k1 w"]), None),
-            None,
-            None,
-        );
+        for options in ["", "--tables"] {
+            let mut command = self.halfmove(&format!("probe {options}"), &self.built);
+            let ours = self.measure(5, command.arg(self.data("expected/boundary-130.fen")));
+            report(&format!("probe boundary-130.fen {options}"), &ours, None, None);
+        }
+        for (name, fen) in [("KNNvKP", "8/8/8/8/3p4/3N1K2/5N2/6k1_w"), ("KPPvKP", "8/8/1p6/8/3P4/3P1K2/8/6k1_w")] {
+            let ours = self.measure(5, &self.halfmove(&format!("probe {fen}"), &self.built));
+            report(&format!("probe one position of {name}"), &ours, None, None);
+        }
     }
 
-    fn games(&self, scratch: &Path) {
-        let masters = ["Almasi", "Benjamin", "Carlsen", "Gelfand", "Miles"]
-            .map(|name| self.data.join(format!("games/collections/{name}.pgn")));
-        let (once, games) = inputs::sound_games(&masters, self.source());
-        for copies in [8, 80] {
-            let file = scratch.join("games.pgn");
+    fn games(&self) {
+        let masters = ["Almasi", "Benjamin", "Carlsen", "Gelfand", "Miles"];
+        let masters = masters.map(|name| self.data(&format!("games/collections/{name}.pgn")));
+        let (once, games) = inputs::sound_games(&masters, Source::new(Tables::embedded()));
+        for (copies, runs) in [(1, 5), (8, 5), (80, 1)] {
+            let file = self.scratch.join("games.pgn");
             fs::write(&file, once.repeat(copies)).unwrap();
-            let ours = best_of(if copies > 8 { 1 } else { 3 }, self.halfmove(&["games"]).arg(&file), None);
-            let library =
-                time(|| Auditor::new(self.source(), AuditOptions::default()).open(&file, |_| Ok(())).unwrap());
-            let peer = self.pgn_extract.as_ref().filter(|_| copies == 8).map(|binary| {
-                ("pgn-extract", best_of(1, Command::new(binary).args(["--repetition", "-s"]).arg(&file), None))
+            let peer = self.options.pgn_extract.as_ref().filter(|_| runs > 1).map(|binary| {
+                ("pgn-extract", run(Command::new(absolute(binary)).args(["--repetition", "-s"]).arg(&file), None).0)
             });
-            report(&format!("games, {} of them", games * copies), ours, Some(library), peer);
+            for options in ["", "--limit 75"] {
+                let ours = self.measure(runs, &self.halfmove(&format!("games games.pgn {options}"), &self.built));
+                let auditor = || Auditor::new(self.source(options, &self.built), AuditOptions::default());
+                let library = time(|| auditor().open(&file, |_| Ok(())).unwrap());
+                report(&format!("games, {} of them {options}", games * copies), &ours, Some(library), peer);
+            }
         }
     }
 
     fn verify(&self) {
-        let files = self
-            .folders()
-            .into_iter()
-            .flat_map(|folder| fs::read_dir(folder).unwrap())
-            .map(|entry| entry.unwrap().path());
-        let md5sum = best_of(3, Command::new("md5sum").args(files), None);
-        report(
-            "tables verify",
-            best_of(3, &mut self.halfmove(&["tables", "verify"]), None),
-            None,
-            Some(("md5sum", md5sum)),
-        );
+        let ours = self.measure(3, &self.halfmove("tables verify --tables", &self.empty));
+        let md5sum =
+            run(Command::new("md5sum").args(self.folders().iter().flat_map(|folder| files_in(folder))), None).0;
+        report("tables verify", &ours, None, Some(("md5sum", md5sum)));
     }
 }
 
 fn main() {
-    let bench = Bench::parse();
+    let (options, folder) = (Options::parse(), tempfile::tempdir().unwrap());
     rayon::ThreadPoolBuilder::new().num_threads(THREADS).build_global().unwrap();
-    let (scratch, wants) = (tempfile::tempdir().unwrap(), |name: &str| {
-        bench.only.is_empty() || bench.only.iter().any(|only| only == name)
-    });
-    println!("| job | command | library | peer | its time | ratio |\n|---|--:|--:|---|--:|--:|");
-    if wants("survey") || wants("solve") {
-        bench.endgames(scratch.path(), wants);
+    let scratch = folder.path().to_owned();
+    let bench = Bench { options, built: scratch.join("built"), empty: scratch.join("empty"), scratch };
+    let wants = |name: &str| bench.options.only.is_empty() || bench.options.only.iter().any(|only| only == name);
+    let jobs = [
+        ("survey", Bench::survey as fn(&Bench)),
+        ("store", Bench::store),
+        ("probe", Bench::probe),
+        ("games", Bench::games),
+        ("verify", Bench::verify),
+    ];
+    if wants("probe") || wants("games") {
+        run(&bench.halfmove("store build --pieces 5 --limit 50,75", &bench.built), None);
     }
-    if wants("probe") {
-        bench.probe(scratch.path());
-    }
-    if wants("games") {
-        bench.games(scratch.path());
-    }
-    if wants("verify") {
-        bench.verify();
-    }
+    println!("{HEADING}");
+    jobs.into_iter().filter(|(name, _)| wants(name)).for_each(|(_, job)| job(&bench));
 }

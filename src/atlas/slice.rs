@@ -40,23 +40,19 @@ impl Slice<'_> {
         let legal = self.layout.legal_rows(&self.blocks()[block], turn);
         let rows = |winner: Color, stage| {
             let strips = self.charts[winner][turn].slices[self.number].at(stage);
-            bytemuck::cast_slice::<_, u64>(strips)
-                .get(block * legal.len()..)
-                .unwrap_or_default()
-                .iter()
-                .chain(std::iter::repeat(&0))
+            bytemuck::cast_slice::<_, u64>(strips).get(block * legal.len()..).unwrap_or_default()
         };
-        let unwon = rows(turn, Stage::Rule).zip(rows(turn, Stage::Theory));
-        let lost = rows(!turn, Stage::Rule).zip(rows(!turn, Stage::Theory));
-        let of_row =
-            |(legal, ((unwon, unwon_in_theory), (lost, lost_in_theory))): (&u64, ((&u64, &u64), (&u64, &u64)))| {
-                Verdicts {
-                    wins: legal & !unwon_in_theory,
-                    losses: legal & lost_in_theory,
-                    firm: legal & !((unwon ^ unwon_in_theory) | (lost ^ lost_in_theory)),
-                }
-            };
-        let mut verdicts: Vec<_> = legal.iter().zip(unwon.zip(lost)).map(of_row).collect();
+        let planes = [turn, !turn].map(|winner| [Stage::Rule, Stage::Theory].map(|stage| rows(winner, stage)));
+        let of_row = |(row, legal): (usize, &u64)| {
+            let at = |plane: &[u64]| plane.get(row).copied().unwrap_or(0);
+            let ([unwon, unwon_in_theory], [lost, lost_in_theory]) = (planes[0].map(at), planes[1].map(at));
+            Verdicts {
+                wins: legal & !unwon_in_theory,
+                losses: legal & lost_in_theory,
+                firm: legal & !((unwon ^ unwon_in_theory) | (lost ^ lost_in_theory)),
+            }
+        };
+        let mut verdicts: Vec<_> = legal.iter().enumerate().map(of_row).collect();
         let is_late =
             |layer: &&Layer| layer.verdict().at_clock(layer.depth.plies, clock, self.limit) != layer.verdict();
         for (row, lanes) in self.layers(turn).filter(is_late).flat_map(|layer| layer.blocks[block].iter()) {

@@ -86,7 +86,10 @@ fn zeroing_moves_are_counted_up_to_two() {
 fn quiet_moves_are_all_found_once() {
     for_strips(|layout, place, turn| {
         let (blocks, moves) = (layout.blocks(place.slice), QuietMoves::of_slice(layout, place.slice, turn));
-        let legal_after = |block: usize, row: usize| [layout.legal(&blocks[block], row / 64, !turn).0[row % 64]];
+        let legal_after = |block: usize, row: usize| {
+            let is_there = layout.strips_of(&blocks[block]) >> (row / 64) & 1 != 0;
+            [if is_there { layout.legal(&blocks[block], row / 64, !turn).0[row % 64] } else { 0 }]
+        };
         let mut reached = Vec::new();
         moves[place.block].each(place.row, legal_after, |[lanes]| reached.push(Bitboard(lanes)));
         for (_, lane, position) in positions(layout, place, turn).filter(|&(row, ..)| row == place.row) {

@@ -57,7 +57,7 @@ pub(super) fn compare_published(run: &mut Run, surveys: &[Survey]) {
         () if !survey.limits.are_fifty_from(survey.material) => Err("they are for a limit of 50"),
         () => published::counts(survey.material, tally.turn).ok_or("they end at five men"),
     });
-    agreed.map(note);
+    agreed.into_iter().for_each(note);
 }
 
 /// The rows of an earlier `outcomes.csv`, with their lines, by what they count.
@@ -156,6 +156,6 @@ impl Baseline {
                 self.name
             ));
         }
-        agreed.filter(|_| lacking.is_empty()).map(note);
+        agreed.into_iter().filter(|_| lacking.is_empty()).for_each(note);
     }
 }

@@ -1,4 +1,4 @@
-//! What solving an endgame takes, estimated from its men alone.
+//! What solving an endgame takes, estimated from its men alone. The factors are fitted to the five-man endgames.
 
 use crate::{Material, atlas::Layout, solve::winners_of};
 
@@ -17,11 +17,11 @@ pub(super) const BASE_MEMORY: u64 = 40 << 20;
 impl Cost {
     pub fn of(material: Material) -> Cost {
         let (rows, slice) = Layout::size(material);
-        let nanoseconds_a_row = if winners_of(material).len() == 2 { 130 } else { 90 };
+        let nanoseconds_a_row = if winners_of(material).len() == 2 { 140 } else { 90 } * material.pawns().max(1) as u64;
         let (at_once, waiting) = if material.pawns() == 0 { (slice, 0) } else { (slice.max(1 << 20).min(rows), rows) };
         Cost {
             milliseconds: 1 + rows * nanoseconds_a_row / 1_000_000,
-            memory: 150 * at_once + 40 * waiting,
+            memory: 130 * at_once + 12 * waiting,
             disk: 6 * rows,
         }
     }

@@ -60,7 +60,7 @@ impl Source {
         Source { limits: limits.into(), ..self }
     }
 
-    /// Uses the solver even at fifty moves, and reads no files.
+    /// Uses the solver even at fifty moves, and reads files only for endgames beyond it.
     pub fn solving(self) -> Source {
         Source { solving: Solving::Everything, ..self }
     }
@@ -104,10 +104,10 @@ impl Source {
         let lacks_files = || self.tables.missing(material).iter().any(|name| is_needed(name.metric));
         match self.solving {
             _ if self.has_no_distances(material) => Method::Syzygy,
-            Solving::Everything => Method::Solver,
+            Solving::Everything if material.men() <= MAX_MEN || lacks_files() => Method::Solver,
             _ if !self.limits.are_fifty_from(material) => Method::Solver,
             Solving::TheRest if material.men() <= MAX_MEN && lacks_files() => Method::Solver,
-            Solving::TheRest | Solving::Nothing => Method::Syzygy,
+            _ => Method::Syzygy,
         }
     }
 

@@ -80,7 +80,7 @@ impl Folder {
         for path in names.iter().filter_map(present) {
             if path.is_dir() {
                 return Err(Error::io(path, "this folder has the name of a result; choose another with --out"));
-            } else if !self.intent.force && !(path.is_file() && manifest.vouches_for(&path)) {
+            } else if !(self.intent.force || (path.is_file() && manifest.vouches_for(&path))) {
                 let why = "halfmove did not write this file, or it was changed since, and --out would replace it";
                 return Err(Error::io(path, format_args!("{why}; choose another folder, or add --force")));
             }

@@ -42,7 +42,7 @@ struct Shared {
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let folder = folder.path();
 /// let source = Source::new(Tables::embedded()).solving_the_rest().with_store(Store::at(folder));
-/// let answer = Judge::new(source).judge(&parse_position("8/8/8/8/8/2k5/8/KNNN4 w")?)?;
+/// let answer = Judge::new(source).judge(&parse_position("8/8/4k3/8/8/8/8/KNNN4 w")?)?;
 /// assert_eq!(answer.judgement.verdict, Verdict::Win);
 /// # Ok::<(), halfmove::Error>(())
 /// ```

@@ -98,11 +98,14 @@ impl Claimed {
     }
 }
 
+/// For White's winning and Black's.
+type BothWinners = [Arc<Chart>; 2];
+
 /// The charts of the endgames that an endgame leads to, from their WDL files.
 pub(crate) struct Files<'a> {
     tables: &'a Tables,
-    /// By endgame and whether White is to move: for White's winning and Black's. Several ways lead to each.
-    small: Mutex<BTreeMap<(Material, bool), [Arc<Chart>; 2]>>,
+    /// By endgame and whether White is to move. Several ways lead to each.
+    small: Mutex<BTreeMap<(Material, bool), BothWinners>>,
 }
 
 impl Files<'_> {
@@ -110,7 +113,7 @@ impl Files<'_> {
         Files { tables, small: Mutex::default() }
     }
 
-    fn read(&self, material: Material, turn: Color, promoted: Option<Piece>) -> Result<[Arc<Chart>; 2]> {
+    fn read(&self, material: Material, turn: Color, promoted: Option<Piece>) -> Result<BothWinners> {
         let (layout, winners) = (Arc::new(Layout::new(material)), [Color::White, Color::Black]);
         if material.men() == 2 {
             return Ok(winners.map(|winner| Arc::new(Chart::unwinnable(Arc::clone(&layout), turn, winner))));

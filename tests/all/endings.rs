@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    command::{Desk, cells, column, data},
+    command::{Desk, TABLES, cells, column, data},
     games::{findings, from},
 };
 
@@ -81,7 +81,7 @@ fn no_side_is_wrongly_said_to_be_unable_to_mate() {
     let mut recognised = 0;
     for (letter, result) in [('W', "1-0"), ('B', "0-1")] {
         let pgn: String = labelled.iter().map(|(_, fen)| ended("time forfeit", fen, result) + "\n").collect();
-        let found = Desk::new().write("g.pgn", pgn).rows("games g.pgn --print findings");
+        let found = Desk::new().write("g.pgn", pgn).rows(&format!("games g.pgn --print findings --tables '{TABLES}'"));
         for finding in column(&found, "game detail").iter().filter(|finding| !finding.contains("is mated")) {
             let (label, fen) = labelled[finding.split(',').next().unwrap().parse::<usize>().unwrap() - 1];
             assert!(!label.contains(letter), "{label} {fen}: {finding}");

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::command::{Desk, FAMOUS, cells, column, rows};
+use crate::command::{Desk, FAMOUS, TABLES, cells, column, rows};
 
 pub const SHUFFLE: &str = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8";
 
@@ -239,8 +239,9 @@ fn automatic_draws_follow_the_limit_and_spare_forced_moves() {
 fn a_check_that_lacks_its_tables_has_failed() {
     let desk = Desk::new();
     desk.write("g.pgn", from("4k3/7r/8/8/8/8/P7/R3K3 w", "1. a4 *"));
-    desk.run("games g.pgn --fail-on win-thrown").exits(1).says("KRPvKR");
-    desk.run("games g.pgn --fail-on wrong-result").exits(0);
+    desk.run(&format!("games g.pgn --fail-on win-thrown --tables '{TABLES}'")).exits(1).says("KRPvKR");
+    desk.run(&format!("games g.pgn --fail-on wrong-result --tables '{TABLES}'")).exits(0);
+    assert_eq!(column(&desk.rows("games g.pgn --fail-on win-thrown"), "covered_ply"), ["0"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `probe`, and the files that it reads.
 
-use crate::command::{Desk, cells, column, rows};
+use crate::command::{Desk, TABLES, cells, column, rows};
 
 const PHILIDOR: &str = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 72 120";
 const LATE: &str = "8/8/6k1/3B4/3K4/4N3/8/8 w - - 54 106";
@@ -97,7 +97,7 @@ fn bad_lines_are_named_and_the_rest_answered() {
         ),
     );
     let ran = desk
-        .run("probe mixed.fen --format json")
+        .run(&format!("probe mixed.fen --format json --tables '{TABLES}'"))
         .exits(2)
         .says("mixed.fen:1: no side to move")
         .says("mixed.fen:2: the line is longer")
@@ -123,7 +123,7 @@ fn a_check_passes_only_on_evidence() {
     check(format!("fen,Verdict\n{PHILIDOR},Cursed win\n")).exits(0);
     check(format!("fen,verdict\n{PHILIDOR},win\n")).exits(1).says("file:2").says("expected win, found cursed-win");
     check(format!("{PHILIDOR} wdl 2; dtz 28;")).exits(1).says("expected dtz 28, found 29");
-    check("4k3/7r/8/8/8/8/P7/R3K3 w - - wdl 0;".into()).exits(1).says("found unknown");
+    check("4k3/p6r/8/8/8/8/P7/R3K3 w - - wdl 0;".into()).exits(1).says("found unknown");
     check(format!("epd,wdl,dtz\n{PHILIDOR},2,29.0\n")).exits(0);
     check(format!("epd,wdl,dtz\n{PHILIDOR},1,29\n")).exits(1).says("expected wdl 1, found 2");
     let moves = |opcodes| check(format!("8/4r3/8/4B1R1/3K4/8/8/2k5 w - - hmvc 59; {opcodes}"));

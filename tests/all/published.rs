@@ -131,11 +131,15 @@ fn the_store_gives_the_published_statistics_and_the_files_values() {
             let (ours, theirs) = (answer.unwrap().judgement, library.probe_dtz(position).unwrap());
             let wdl = library.probe_wdl_after_zeroing(position).unwrap();
             assert_eq!(ours.verdict, Verdict::ALL[(2 - wdl as i32) as usize], "{position:?}");
+            // The library may call a value precise that it took from a rounded one, so a ply is allowed everywhere.
             let least = theirs.ignore_rounding().0.abs();
-            assert!((least..=least + i32::from(theirs.precise().is_none())).contains(&ours.dtz.abs()), "{position:?}");
+            assert!((least..=least + 1).contains(&ours.dtz.abs()), "{position:?}");
         }
     }
     assert!(en_passant > 1000, "{en_passant}");
+    for row in desk.rows(&format!("probe '{}' --check --exact --solve --store store", data("expected/verdicts.csv"))) {
+        assert!(row["input_plies"].is_null() || cells(&row, "plies") == cells(&row, "input_plies"), "{row}");
+    }
 
     let boundary = |options: &str| {
         column(&desk.rows(&format!("probe '{}' {options}", data("expected/boundary-130.fen"))), "verdict cause spare")
@@ -166,7 +170,7 @@ fn every_file_verifies_and_equals_the_solver_on_every_position() {
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn with_no_limit_the_wins_are_the_wins_and_the_cursed_wins() {
     let outcomes = rows(&format!("survey --all --limit 50,none {}", all_tables()));
-    assert_eq!(outcomes.len(), 4 * 50);
+    assert_eq!(outcomes.len(), 4 * 51);
     for endgame in outcomes.chunks(4) {
         for (limited, unlimited) in endgame.iter().zip(&endgame[2..]) {
             let sum = |a: &str, b: &str| limited[a].as_u64().unwrap() + limited[b].as_u64().unwrap();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::command::{Desk, Ran, TABLES, cells, column, rows};
 
-const THREE_KNIGHTS: &str = "8/8/8/8/8/2k5/8/KNNN4 w";
+const THREE_KNIGHTS: &str = "8/8/4k3/8/8/8/8/KNNN4 w";
 const PAWN: &str = "8/8/8/8/8/4k3/1P6/K7 w - - 0 1";
 
 /// The files in the folder `store`.

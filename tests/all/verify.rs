@@ -44,7 +44,7 @@ fn cut_and_misnamed_files_are_caught() {
 fn deep_compares_with_the_solver_or_says_that_it_cannot() {
     let desk = Desk::new()
         .with_tables("all", &["KPvKP", "KPvK", "KQvK", "KRvK", "KBvK", "KNvK", "KQvKP", "KRvKP", "KBvKP", "KNvKP"]);
-    let checked = desk.run("tables verify all --deep --format json").exits(1).says("KQvKQ.rtbw").rows();
+    let checked = desk.run("tables verify all --deep --format json").exits(1).says("missing tables: KQvKB.rtbw").rows();
     let status = |file: &str| column(&checked, "file status").into_iter().find(|row| row.starts_with(file)).unwrap();
     assert_eq!([status("KPvKP.rtbz"), status("KQvKP.rtbz")], ["KPvKP.rtbz,official", "KQvKP.rtbz,unchecked"]);
 }
