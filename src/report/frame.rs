@@ -1,6 +1,11 @@
 //! Builds polars frames from rows, a typed column at a time.
 
-use polars::prelude::{Column, DataFrame};
+use std::fmt::Display;
+
+use polars::{
+    polars_utils::format_pl_smallstr,
+    prelude::{Column, DataFrame, PlSmallStr},
+};
 use shakmaty::Color;
 
 use crate::{Limit, Material, Verdict};
@@ -16,11 +21,11 @@ pub(crate) trait Stored: Sized {
 }
 
 macro_rules! cells {
-    ($stored:ty: $convert:expr; $($from:ty),*) => {
+    ($stored:ty as $view:expr => $convert:expr; $($from:ty),*) => {
         impl Stored for $stored {
             #[inline(never)]
             fn column(name: &str, cells: Vec<Option<$stored>>) -> Column {
-                Column::new(name.into(), cells)
+                Column::new(name.into(), cells.iter().map($view).collect::<Vec<_>>())
             }
         }
         $(impl Cell for $from {
@@ -36,14 +41,15 @@ fn integer(number: impl TryInto<i64>) -> Option<i64> {
     number.try_into().ok()
 }
 
-fn text(value: impl ToString) -> Option<String> {
-    Some(value.to_string()).filter(|text| !text.is_empty())
+/// Most cells are short, and so need no allocation.
+fn text(value: impl Display) -> Option<PlSmallStr> {
+    Some(format_pl_smallstr!("{value}")).filter(|text| !text.is_empty())
 }
 
-cells!(String: text; String, &String, &str, Material, Verdict, Limit, Color);
-cells!(i64: integer; i32, i64, u32, u64, usize);
-cells!(f64: Some; f64);
-cells!(bool: Some; bool);
+cells!(PlSmallStr as Option::as_deref => text; String, &String, &str, Material, Verdict, Limit, Color);
+cells!(i64 as Clone::clone => integer; i32, i64, u32, u64, usize);
+cells!(f64 as Clone::clone => Some; f64);
+cells!(bool as Clone::clone => Some; bool);
 
 impl<T: Cell> Cell for Option<T> {
     type Stored = T::Stored;

@@ -54,10 +54,10 @@ impl Tables {
         self.dtz_part(position, position.turn())
     }
 
-    /// No stored distance is greater, until the clock is zeroed. `None` if the file's header does not say.
+    /// No stored distance is greater, until the clock is zeroed.
     pub(crate) fn longest(&self, position: &Chess) -> Result<Option<u32>> {
         let part = self.distances(position)?.or(self.dtz_part(position, !position.turn())?);
-        Ok(part.and_then(Part::longest))
+        Ok(part.map(Part::longest))
     }
 
     fn dtz_part(&self, position: &Chess, turn: Color) -> Result<Option<&Part>> {

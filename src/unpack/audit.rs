@@ -25,7 +25,8 @@ pub(crate) struct Audit<'a> {
 pub(crate) struct Inflated<'a>(ByColor<[Option<Reader<'a>>; 2]>);
 
 impl<'a> Audit<'a> {
-    /// Both files are read for the side to move that the DTZ file stores. `thorough` adds the WDL file's other side.
+    /// The DTZ file is read for the side to move that it stores. So is the WDL file, unless its checksum shows it to be
+    /// the official one. `thorough` reads all of both.
     pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Audit<'a>> {
         let mut audit = Audit { parts: Vec::new(), groups: Vec::new() };
         for slice in 0..layout.slices() {
@@ -33,7 +34,8 @@ impl<'a> Audit<'a> {
             for turn in Color::ALL {
                 let find = |metric| Located::find(tables, layout, slice, metric, turn);
                 let distances = find(Metric::Dtz)?;
-                parts[turn] = [find(Metric::Wdl)?.filter(|_| thorough || distances.is_some()), distances];
+                let is_read = |verdicts: &Located| thorough || (distances.is_some() && !verdicts.file.is_official());
+                parts[turn] = [find(Metric::Wdl)?.filter(is_read), distances];
             }
             let files = parts.iter().flatten().map(|located| located.map_or(0, |located| 1 + located.part.from_edge));
             audit.groups.push(files.fold(0, |group, file| 5 * group + file));

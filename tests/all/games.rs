@@ -301,3 +301,22 @@ fn players_are_found_as_people_type_them_and_files_in_folders() {
     desk.run("lesson club --out homework").exits(0).says("1 exercise");
     desk.write("empty/notes.txt", "").run("games empty").exits(2).says("holds no .pgn file");
 }
+
+/// Without the table `moves`, distances are read only where the clock could matter.
+#[test]
+fn findings_are_the_same_with_and_without_distances() {
+    use halfmove::shakmaty::{EnPassantMode, fen::Fen};
+    let mut rng = fastrand::Rng::with_seed(4);
+    let game = |endgame: &&str| {
+        let position = crate::random::position(endgame, rng.u32(..100), &mut rng);
+        from(&Fen::from_position(&position, EnPassantMode::Legal).to_string(), "1/2-1/2") + "\n"
+    };
+    let (desk, endgames) =
+        (Desk::new(), ["KQvK", "KRvK", "KPvK", "KBNvK", "KQvKR", "KRvKN", "KPvKP", "KQvKP", "KBBvK"]);
+    desk.write("g.pgn", endgames.iter().cycle().take(20_000).map(game).collect::<String>());
+    for options in ["", "--solve", "--limit 20"] {
+        let brief = desk.run(&format!("games g.pgn --format csv {options}")).exits(0).stdout;
+        assert!(brief == desk.run(&format!("games g.pgn --format csv --out full {options}")).stdout);
+        assert!(brief.matches("cursed-win").count() > 500);
+    }
+}

@@ -33,6 +33,8 @@ pub(crate) struct Part {
     flags: u8,
     /// For wins, losses, cursed wins and blessed losses: the number behind each stored value.
     maps: Option<[Vec<u16>; 4]>,
+    /// No stored value is larger.
+    largest: u16,
 }
 
 pub(super) enum Coding {
@@ -46,7 +48,7 @@ pub(super) struct Huffman {
     pub shortest: u32,
     /// The first symbol of each code length, shortest first.
     pub first_symbols: Vec<u16>,
-    /// Three bytes a symbol: two symbols, or a value.
+    /// A `Pair` for each symbol.
     pub pairs: Range<usize>,
     pub block_bytes: usize,
     pub blocks: usize,
@@ -55,6 +57,20 @@ pub(super) struct Huffman {
     pub data: Range<usize>,
     sparse_entries: usize,
     spare_lengths: usize,
+}
+
+/// What a symbol stands for: two other symbols, or a value.
+#[derive(Clone, Copy)]
+pub(super) struct Pair(pub u16, pub u16);
+
+impl Pair {
+    pub fn of([low, middle, high]: [u8; 3]) -> Pair {
+        Pair(u16::from_le_bytes([low, middle]) & 0xfff, u16::from_le_bytes([middle, high]) >> 4)
+    }
+
+    pub fn value(self) -> Option<u16> {
+        (self.1 == 0xfff).then_some(self.0)
+    }
 }
 
 struct Cursor<'a> {
@@ -150,13 +166,13 @@ impl Part {
         }
     }
 
-    /// A bound on the distance of every win and loss, rounding included, if the part lists its values.
-    pub fn longest(&self) -> Option<u32> {
-        let most = |(map, verdict): (&Vec<u16>, Verdict)| {
-            let number = map.iter().max().map_or(0, |&number| u32::from(number) + 1);
-            number * if self.rounds(verdict) { 2 } else { 1 }
+    /// A bound on the distance of every win and loss, rounding included.
+    pub fn longest(&self) -> u32 {
+        let most = |(map, verdict): (usize, Verdict)| {
+            let number = self.maps.as_ref().map_or(Some(self.largest), |maps| maps[map].iter().max().copied());
+            number.map_or(1, |number| (u32::from(number) + 1) * if self.rounds(verdict) { 2 } else { 1 })
         };
-        self.maps.as_ref()?.iter().zip([Verdict::Win, Verdict::Loss]).map(most).chain([1]).max()
+        most((0, Verdict::Win)).max(most((1, Verdict::Loss)))
     }
 
     /// The DTZ that a stored value stands for under `verdict`.
@@ -211,9 +227,15 @@ fn piece(code: u8) -> Option<Piece> {
 fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metric) -> Result<Part, Fault> {
     let flags = cursor.byte()?;
     if flags & CONSTANT != 0 {
-        let value = cursor.byte()?;
-        let coding = Coding::Constant(if metric == Metric::Wdl { value } else { 0 });
-        return Ok(Part { from_edge, scheme, coding, flags, maps: None });
+        let value = Some(cursor.byte()?).filter(|_| metric == Metric::Wdl).unwrap_or(0);
+        return Ok(Part {
+            from_edge,
+            scheme,
+            coding: Coding::Constant(value),
+            flags,
+            maps: None,
+            largest: value.into(),
+        });
     }
     let (block_bits, span_bits, spare_lengths) = (cursor.byte()?, cursor.byte()?, cursor.number(1)?);
     let (blocks, longest, shortest) = (cursor.number(4)?, cursor.byte()?, cursor.byte()?);
@@ -224,6 +246,8 @@ fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metr
     let symbols = cursor.number(2)?;
     let pairs = cursor.skip(3 * symbols)?;
     cursor.skip(symbols % 2)?;
+    let largest =
+        cursor.bytes[pairs.clone()].as_chunks().0.iter().filter_map(|&pair| Pair::of(pair).value()).max().unwrap_or(0);
     let coded = Huffman {
         shortest: shortest.into(),
         first_symbols,
@@ -234,7 +258,7 @@ fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metr
         spare_lengths,
         ..Huffman::default()
     };
-    Ok(Part { from_edge, scheme, coding: Coding::Huffman(coded), flags, maps: None })
+    Ok(Part { from_edge, scheme, coding: Coding::Huffman(coded), flags, maps: None, largest })
 }
 
 fn read_maps(cursor: &mut Cursor, width: usize) -> Result<[Vec<u16>; 4], Fault> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{
     Fault, Part,
-    header::{Coding, Huffman},
+    header::{Coding, Huffman, Pair},
     malformed,
 };
 use crate::machine::{Pages, vectorized};
@@ -107,18 +107,17 @@ impl<'a> Decoder<'a> {
     }
 
     fn expand(&mut self, symbol: usize, pairs: &[[u8; 3]], translation: &[u8], depth: usize) -> Result<Run, Fault> {
-        let Some(&[low, middle, high]) = pairs.get(symbol).filter(|_| depth <= LONGEST_RUN) else {
+        let Some(pair) = pairs.get(symbol).copied().map(Pair::of).filter(|_| depth <= LONGEST_RUN) else {
             return malformed("a symbol is undefined");
         };
         if self.runs[symbol].len == 0 {
-            let both = u32::from_le_bytes([low, middle, high, 0]) as usize;
             let start;
-            if both >> 12 == 0xfff {
+            if let Some(value) = pair.value() {
                 start = self.expanded.len();
-                self.expanded.push(translate(translation, both & 0xfff)?);
+                self.expanded.push(translate(translation, value.into())?);
             } else {
-                let left = self.expand(both & 0xfff, pairs, translation, depth + 1)?;
-                let right = self.expand(both >> 12, pairs, translation, depth + 1)?;
+                let left = self.expand(pair.0.into(), pairs, translation, depth + 1)?;
+                let right = self.expand(pair.1.into(), pairs, translation, depth + 1)?;
                 start = self.expanded.len();
                 for half in [left, right] {
                     self.expanded.extend_from_within(half.start as usize..half.start as usize + usize::from(half.len));
