@@ -108,6 +108,7 @@ fn row(file: &Listed) -> Row {
         Condition::Sound(solution) => ("stored", Some(&solution.header.terms)),
         Condition::Damaged => ("damaged", None),
         Condition::Newer => ("newer", None),
+        Condition::Unreadable => ("unreadable", None),
         Condition::Unfinished => ("unfinished", None),
     };
     let (limit, serves) = (terms.map(|terms| terms.limit()).unwrap_or_default(), terms.map(ToString::to_string));
@@ -146,7 +147,8 @@ fn lead(command: &Command, rows: &[Row], folder: &Path) -> String {
             )
         }
         Command::List => {
-            let others = ["damaged", "newer", "unfinished"].into_iter().filter(|&status| count(status) > 0);
+            let others =
+                ["damaged", "newer", "unreadable", "unfinished"].into_iter().filter(|&status| count(status) > 0);
             let others: String =
                 others.map(|status| format!(" {} {status}.", counted(count(status), "file"))).collect();
             format!("{} in {folder}, {}.{others}", counted(count("stored"), "solved endgame"), size("stored"))

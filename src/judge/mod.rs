@@ -224,12 +224,7 @@ impl Judge {
             // A failure comes up again below, for the endgames that it concerns.
             let _ = source.solve(endgames.iter().copied().chain(foreseen).filter(is_solved));
         }
-        let supply = |material: Material| match source.method(material) {
-            Method::Syzygy if source.stored(material).is_none() => source.settle(material),
-            Method::Syzygy => Ok(()),
-            Method::Solver => source.solve([material]),
-        };
-        let supplied: Vec<_> = endgames.into_iter().map(supply).collect();
+        let supplied: Vec<_> = endgames.into_iter().map(|material| source.solve([material])).collect();
         if !supplied.is_empty() {
             self.shelf.refresh();
         }

@@ -6,10 +6,9 @@ use shakmaty::{Chess, Position};
 
 use super::shelf::{Entry, Shelf};
 use crate::{
-    Error, Limit, Material, Method, Verdict, material,
+    Error, Limit, Material, Method, Verdict, material, plan,
     rules::{Depth, after},
     store::Solution,
-    unpack,
 };
 
 /// Searches in one endgame turn to solving it after this many probes, which cost about as much: for up to four men,
@@ -180,13 +179,10 @@ impl<'a> Prober<'a> {
     pub(super) fn spend(&self, phase: Phase) -> Probed<()> {
         let (probes, men) = (self.probes.take(), phase.material.men());
         self.spent.update(|spent| spent + probes);
-        if let Some(entry) = phase.entry.filter(|_| men <= unpack::MAX_MEN) {
+        if let Some(entry) = phase.entry.filter(|_| men <= plan::MAX_MEN) {
             let searched = entry.searched.fetch_add(probes, Ordering::Relaxed);
-            if searched >= PROBES_BEFORE_SOLVING[usize::from(men == unpack::MAX_MEN)] {
-                if self.shelf.source.tables().missing(phase.material).is_empty() {
-                    return Err(Stop::Needs(phase.material));
-                }
-                entry.searched.store(0, Ordering::Relaxed);
+            if searched >= PROBES_BEFORE_SOLVING[usize::from(men == plan::MAX_MEN)] {
+                return Err(Stop::Needs(phase.material));
             }
         }
         if self.spent.get() > PROBE_LIMIT {

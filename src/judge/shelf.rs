@@ -72,5 +72,7 @@ impl Shelf {
     pub fn discard(&mut self, material: Material) {
         let solution = self.entries.get_mut(&material).and_then(|entry| entry.solution.take()).flatten();
         solution.inspect(|solution| self.source.discard(solution));
+        // Another file may serve the same limits, and be damaged too.
+        self.source.sound(material);
     }
 }

@@ -9,6 +9,8 @@ use std::{
 use crate::{Error, Result};
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(25);
+/// A wait is spoken of after so many tries.
+const QUIET_TRIES: u32 = 120;
 
 pub(super) struct Node {
     /// The numbers of the tasks that must be done first.
@@ -84,14 +86,17 @@ impl<'a, F: Fn(usize) -> Result<Outcome> + Sync> Runner<'a, F> {
 }
 
 /// Does `work` for each node, at most `at_once` at a time and within `memory`. Stops at the first failure.
+/// `waiting` hears of a task that has long been busy.
 pub(super) fn run(
     nodes: &[Node],
     memory: u64,
     at_once: usize,
     work: impl Fn(usize) -> Result<Outcome> + Sync,
+    waiting: impl Fn(usize),
 ) -> Result<()> {
     let schedule = Schedule { nodes, states: vec![State::Waiting; nodes.len()], failure: None, memory, at_once };
     let runner = Runner { schedule: Mutex::new(schedule), work };
+    let mut tries = vec![0; nodes.len()];
     loop {
         rayon::scope(|scope| runner.launch(scope));
         let mut schedule = runner.schedule();
@@ -99,7 +104,12 @@ pub(super) fn run(
         if schedule.states.iter().all(|&state| state == State::Done) {
             return Ok(());
         }
-        schedule.states.iter_mut().filter(|state| **state == State::Busy).for_each(|state| *state = State::Waiting);
+        for (task, state) in schedule.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Busy) {
+            (*state, tries[task]) = (State::Waiting, tries[task] + 1);
+            if tries[task] == QUIET_TRIES {
+                waiting(task);
+            }
+        }
         thread::sleep(BETWEEN_TRIES);
     }
 }
@@ -133,7 +143,7 @@ mod tests {
             Ok(Outcome::Done)
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
-        pool.install(|| run(&nodes, 10, 8, work)).unwrap();
+        pool.install(|| run(&nodes, 10, 8, work, |_| ())).unwrap();
         let (done, _, most, _) = seen.into_inner().unwrap();
         assert_eq!(done.len(), 60);
         assert!((7..=10).contains(&most), "{most}");

@@ -104,8 +104,12 @@ impl Source {
             }
         };
         let nodes: Vec<_> = tasks.iter().map(node).collect();
-        let outcome = graph::run(&nodes, room, rayon::current_num_threads(), |task| self.solve_one(&tasks[task]))
-            .and_then(|()| last());
+        let waiting = |task: usize| {
+            self.progress.warn(&format!("waiting for another process, which is solving {}", tasks[task].material));
+        };
+        let outcome =
+            graph::run(&nodes, room, rayon::current_num_threads(), |task| self.solve_one(&tasks[task]), waiting)
+                .and_then(|()| last());
         self.progress.end();
         outcome
     }
@@ -130,7 +134,7 @@ impl Source {
 
     fn solve_one(&self, task: &Task) -> Result<Outcome> {
         let (material, progress) = (task.material, self.reporter(task));
-        let Claim::Granted(writer) = self.store.claim(material, true, &*self.progress) else {
+        let Claim::Granted(writer) = self.store.claim(material, &*self.progress) else {
             return Ok(Outcome::Busy);
         };
         // Another process may have finished it since the plan was made.
@@ -155,7 +159,7 @@ impl Source {
     /// `terms` are those of the endgames that this one leads to.
     pub(super) fn publish(&self, writer: Writer, reach: &Reach, mut terms: Terms) {
         let material = writer.layout.material;
-        terms.add(&Terms::of_phase(material, self.limits().of(material), reach.longest));
+        terms.add(&Terms::of_phase(material, self.limits().of(material), reach.longest, reach.census.has_curses()));
         self.store.publish(writer, &Header { material, terms, census: reach.census.clone() }, &*self.progress);
     }
 }

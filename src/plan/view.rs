@@ -12,7 +12,7 @@ use crate::{
     Error, Limit, Material, Result, Tables,
     atlas::{Known, Layout, Slice, Wanted, Zeroing},
     solve::{Census, Job, Outlet, Reach, Viewer},
-    store::{Claim, Terms},
+    store::Claim,
     unpack::{self, Audit, Files, Inflated},
 };
 
@@ -98,7 +98,7 @@ impl Source {
         // What is traced under its Syzygy name is stored on the way.
         let tasks = self.plan(successors(material).into_iter().chain((name != material).then_some(name)))?;
         self.announced(&tasks, Some(task), is_new || !tasks.is_empty(), || {
-            let writer = match (is_new && name == material).then(|| self.store.claim(name, true, &*self.progress)) {
+            let writer = match (is_new && name == material).then(|| self.store.claim(name, &*self.progress)) {
                 Some(Claim::Granted(writer)) => Some(writer),
                 Some(Claim::Busy) | None => None,
             };
@@ -119,35 +119,6 @@ impl Source {
                 self.progress.solved(material);
             }
             Ok(reach.census)
-        })
-    }
-
-    /// Stores an endgame whose files round, so that its exact plies can be looked up. Files stand in for its successors.
-    pub(crate) fn settle(&self, material: Material) -> Result<()> {
-        let (tables, task) = (self.tables(), Task { material, cost: Cost::of_view(material) });
-        tables.open_all(material)?;
-        self.announced(&[], Some(&task), true, || {
-            // What rests on files of another build is not left for runs that have other files.
-            let claim = |is_kept| self.store.claim(material, is_kept, &*self.progress);
-            let writer = match claim(tables.are_official(material)) {
-                Claim::Granted(writer) => writer,
-                Claim::Busy => match claim(false) {
-                    Claim::Granted(writer) => writer,
-                    Claim::Busy => unreachable!("nobody else has a temporary file"),
-                },
-            };
-            let (files, progress) = (Files::new(tables), self.reporter(&task));
-            let job = Job {
-                layout: &writer.layout,
-                limit: Limit::FIFTY,
-                known: &files,
-                outlet: Some(&*writer),
-                progress: &progress,
-            };
-            let reach = audited(tables, &job, false, None)?;
-            self.publish(*writer, &reach, Terms::of_files(material));
-            self.progress.solved(material);
-            Ok(())
         })
     }
 

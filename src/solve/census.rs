@@ -45,6 +45,10 @@ impl Census {
         }
     }
 
+    pub fn has_curses(&self) -> bool {
+        self.0.iter().flat_map(|side| side.decided.keys()).any(|(_, depth)| depth.cursed)
+    }
+
     pub fn add_layer(&mut self, layer: &Layer) {
         *self.0[layer.turn].decided.entry((layer.wins, layer.depth)).or_default() += layer.weight;
     }

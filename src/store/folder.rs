@@ -60,6 +60,7 @@ pub(crate) enum Condition {
     Sound(Arc<Solution>),
     Damaged,
     Newer,
+    Unreadable,
     /// Being written, or left by a run that was killed.
     Unfinished,
 }
@@ -107,7 +108,7 @@ impl Store {
             let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(start))?;
             let (stem, ending) = (name.split('.').next()?, name.rsplit('.').next()?);
             let material = stem.parse::<Material>().ok().filter(|material| material.to_string() == stem)?;
-            [SOLUTION, PART].contains(&ending).then(|| (material, entry.path()))
+            (ending == SOLUTION || name == format!("{stem}.{PART}")).then(|| (material, entry.path()))
         };
         let mut files: Vec<_> = listing.filter_map(ours).collect();
         files.sort();
@@ -184,7 +185,15 @@ impl Store {
     /// Forgets a solution that has turned out to be damaged.
     pub(crate) fn discard(&self, solution: &Arc<Solution>, progress: &dyn Progress) {
         held(&self.0.open).retain(|open| !Arc::ptr_eq(open, solution));
-        solution.path.as_ref().inspect(|path| self.throw_out(path, "a part of it fails its checksum", progress));
+        // A sound file may have taken its name since.
+        let is_damaged = |path: &&PathBuf| {
+            self.open(solution.header.material, path).is_ok_and(|now| now.is_ok_and(|now| !now.is_sound()))
+        };
+        solution
+            .path
+            .as_ref()
+            .filter(is_damaged)
+            .inspect(|path| self.throw_out(path, "a part of it fails its checksum", progress));
     }
 
     /// Gives back the memory that probing has taken, once that is much.
@@ -204,8 +213,8 @@ impl Store {
         }
     }
 
-    /// Asks to be the one who solves an endgame. Unless it `is_kept`, the solution ends with this process.
-    pub(crate) fn claim(&self, material: Material, is_kept: bool, progress: &dyn Progress) -> Claim {
+    /// Asks to be the one who solves an endgame.
+    pub(crate) fn claim(&self, material: Material, progress: &dyn Progress) -> Claim {
         let in_folder = |folder: &Path| {
             fs::create_dir_all(folder)?;
             let part = folder.join(format!("{material}.{PART}"));
@@ -213,7 +222,7 @@ impl Store {
                 .map(|file| file.set_len(0).map(|()| Spool::new(Some(file), Some(part))))
                 .transpose()
         };
-        let spool = match self.folder().filter(|_| is_kept).map(in_folder) {
+        let spool = match self.folder().map(in_folder) {
             Some(Ok(None)) => return Claim::Busy,
             Some(Ok(Some(spool))) => spool,
             failed => {
@@ -226,7 +235,7 @@ impl Store {
 
     /// Finishes a solution, and gives it its name.
     pub(crate) fn publish(&self, writer: Writer, header: &Header, progress: &dyn Progress) -> Arc<Solution> {
-        let ((bytes, mut spool), material) = (writer.finish(header), header.material);
+        let ((mut bytes, mut spool), material) = (writer.finish(header), header.material);
         let rename = |part: &PathBuf| {
             let name = |copy: usize| {
                 part.with_file_name(format!("{material}.{}{}.{SOLUTION}", header.terms.label(), "+".repeat(copy)))
@@ -236,7 +245,8 @@ impl Store {
             fs::rename(part, &path).map(|()| path)
         };
         let path = spool.part.as_ref().map(rename).transpose().unwrap_or_else(|error| {
-            spool.failure = Some(error);
+            // The next run to claim this endgame writes over the file.
+            (bytes, spool.failure) = (Bytes::Held(bytes.all().to_vec()), Some(error));
             None
         });
         if let Some(path) = &path {
@@ -258,18 +268,19 @@ impl Store {
                 None => Condition::Unfinished,
                 Some(Ok(Ok(solution))) if solution.is_sound() => Condition::Sound(Arc::new(solution)),
                 Some(Ok(Err(Unreadable::Newer(_)))) => Condition::Newer,
-                Some(_) => Condition::Damaged,
+                Some(Ok(_)) => Condition::Damaged,
+                Some(Err(_)) => Condition::Unreadable,
             };
             Some(Listed { material, path, bytes, condition })
         };
         Ok(files.into_iter().filter_map(listed).collect())
     }
 
-    /// Removes a file, unless it is of a newer format or another process is writing it. Returns whether it did.
+    /// Removes a file, unless it may be of a newer format or another process is writing it. Returns whether it did.
     pub(crate) fn remove(&self, file: &Listed) -> Result<bool> {
         let failed = |error| Error::io(&file.path, error);
         let _lock = match file.condition {
-            Condition::Newer => return Ok(false),
+            Condition::Newer | Condition::Unreadable => return Ok(false),
             Condition::Unfinished => match part_file::claim(&file.path, false).map_err(failed)? {
                 None => return Ok(false),
                 lock => lock,

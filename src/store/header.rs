@@ -97,19 +97,27 @@ impl Header {
             let bytes = file.get(at..at + width).ok_or_else(|| damaged("it is cut short"))?;
             Ok(bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
         };
-        let version = number(8, 4)? as u32;
         if !file.starts_with(MAGIC) {
             return Err(damaged("it does not begin as a solved endgame does"));
-        } else if version > VERSION {
-            return Err(Unreadable::Newer(version));
         }
-        let (start, length, summary_length) = (number(12, 8)?, number(20, 4)?, number(24, 4)?);
-        if start.checked_add(length + summary_length + PADDING as u64) != Some(file.len() as u64) {
-            return Err(damaged("it is not as long as it says"));
+        let as_ours = || {
+            let (start, length, summary_length) = (number(12, 8)?, number(20, 4)?, number(24, 4)?);
+            if start.checked_add(length + summary_length + PADDING as u64) != Some(file.len() as u64) {
+                return Err(damaged("it is not as long as it says"));
+            }
+            let directory = start as usize..(start + length) as usize;
+            let summary = str::from_utf8(&file[directory.end..file.len() - PADDING]).ok();
+            let summary = summary.filter(|summary| file[12..PREAMBLE] == preamble(start, length as u32, summary)[12..]);
+            Ok((
+                summary.and_then(Header::of_summary).ok_or_else(|| damaged("its summary fails its checksum"))?,
+                directory,
+            ))
+        };
+        // The checksum covers the version, so no newer file passes as ours.
+        match (number(8, 4)? as u32, as_ours()) {
+            (VERSION, read) => read,
+            (version, Err(_)) if version > VERSION => Err(Unreadable::Newer(version)),
+            _ => Err(damaged("its version fails its checksum")),
         }
-        let directory = start as usize..(start + length) as usize;
-        let summary = str::from_utf8(&file[directory.end..file.len() - PADDING]).ok();
-        let summary = summary.filter(|summary| file.starts_with(&preamble(start, length as u32, summary)));
-        Ok((summary.and_then(Header::of_summary).ok_or_else(|| damaged("its summary fails its checksum"))?, directory))
     }
 }

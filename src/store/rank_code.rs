@@ -71,13 +71,13 @@ pub(super) fn encode<S: Simd>(simd: S, numbers: &mut [u8], mut len: usize, low_b
 }
 
 #[inline(always)]
-pub(super) fn bit(code: &[u8], at: usize) -> Option<bool> {
+fn bit(code: &[u8], at: usize) -> Option<bool> {
     Some(code.get(at / 8)? >> (at % 8) & 1 != 0)
 }
 
 /// The set bits among `len` from `start` on. At least eight bytes must follow them.
 #[inline(always)]
-pub(super) fn ones(code: &[u8], start: usize, len: usize) -> Option<usize> {
+fn ones(code: &[u8], start: usize, len: usize) -> Option<usize> {
     let (words, end) = (code.get(start / 8..)?.as_chunks::<8>().0, start % 8 + len);
     let (last, whole) = words.get(..=end / 64)?.split_last()?;
     let mut count = (u64::from_le_bytes(*last) & !(u64::MAX << (end % 64))).count_ones();

@@ -52,7 +52,7 @@ impl Bytes {
     }
 
     #[inline(always)]
-    fn all(&self) -> &[u8] {
+    pub fn all(&self) -> &[u8] {
         match self {
             Bytes::Mapped(map) => map,
             Bytes::Held(bytes) => bytes,

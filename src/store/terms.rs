@@ -19,16 +19,9 @@ pub(crate) struct Terms(pub(super) BTreeMap<Material, Term>);
 
 impl Terms {
     /// For one phase, whose longest distance under `limit` is `plies`.
-    pub fn of_phase(material: Material, limit: Limit, plies: u32) -> Terms {
-        let term =
-            if plies < limit.plies() { Term::AtLeast(plies.div_ceil(2)) } else { Term::Exactly(limit.plies() / 2) };
-        Terms([(material, term)].into())
-    }
-
-    /// For an endgame and all that it leads to, as Syzygy files have them.
-    pub fn of_files(material: Material) -> Terms {
-        let phases = material.reachable().into_iter().filter(|phase| phase.men() > 2);
-        Terms(phases.map(|phase| (phase.normalized(), Term::Exactly(50))).collect())
+    pub fn of_phase(material: Material, limit: Limit, plies: u32, has_curses: bool) -> Terms {
+        let is_binding = has_curses && plies == limit.plies();
+        Terms([(material, if is_binding { Term::Exactly(plies / 2) } else { Term::AtLeast(plies.div_ceil(2)) })].into())
     }
 
     /// Adds terms that were made under the same limits.
@@ -51,11 +44,11 @@ impl Terms {
         )
     }
 
-    /// The limit that the solution depends on: `none` if it ran into none, or each endgame's where they differ.
+    /// The limit that the solution depends on: `none` if it ran into none, or each endgame's where no one limit fits.
     pub fn limit(&self) -> String {
         match self.binding().next() {
             None => Limit::None.to_string(),
-            Some((_, first)) if self.binding().all(|(_, moves)| moves == first) => first.to_string(),
+            Some((_, first)) if self.hold_under(&Limit::moves(first as u16).into()) => first.to_string(),
             Some(_) => {
                 self.binding().map(|(material, moves)| format!("{material}={moves}")).collect::<Vec<_>>().join(",")
             }

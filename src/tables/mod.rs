@@ -97,11 +97,6 @@ impl Tables {
         opened.into_iter().collect()
     }
 
-    /// Whether every file that `material` needs has been found to be the official one.
-    pub(crate) fn are_official(&self, material: Material) -> bool {
-        Tables::needed(material).into_iter().all(|name| self.file(name).is_ok_and(TableFile::is_official))
-    }
-
     /// The same as `require`, for verdicts without distances.
     pub(crate) fn require_verdicts(&self, material: Material) -> Result<()> {
         let mut missing = self.missing(material);

@@ -86,13 +86,17 @@ fn another_limit_solves_only_what_it_touches() {
     assert!(serves.contains(&"KBNvK,33 or more".into()) && serves.contains(&"KBNvK,32 only".into()), "{serves:?}");
     let wins = |limit| cells(&desk.rows(&format!("survey KBNvK --solve --limit {limit}"))[0], "win cursed_win");
     assert_eq!([32, 33].map(wins), ["1352775,138", "1352913,0"]);
+    let serves = |line: &str| cells(desk.rows(&format!("store build {line} --store other")).last().unwrap(), "serves");
+    assert_eq!(serves("KBNvK --limit 33"), "33 or more");
+    assert_eq!(serves("KQvKR --limit none,KQvK=5"), "KQvK=5 only");
 }
 
 #[test]
 fn damage_is_reported_and_solved_again() {
     let desk = desk_with(&["KRvK", "KPvK", "KvKP"]);
     answers_rightly(&desk, "--store store");
-    let damages: [fn(&mut Vec<u8>); 4] = [
+    let damages: [fn(&mut Vec<u8>); 5] = [
+        |bytes| bytes[9] ^= 1,
         |bytes| bytes.truncate(bytes.len() / 2),
         |bytes| bytes.clear(),
         |bytes| bytes[32..4000].fill(0),
@@ -111,12 +115,27 @@ fn damage_is_reported_and_solved_again() {
 }
 
 #[test]
+fn a_repair_is_kept() {
+    let desk = Desk::new();
+    desk.run("store build KRvK --store store").exits(0);
+    let path = stored(&desk).remove(0);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[32..8000].fill(0);
+    fs::write(path.with_file_name("KRvK.copy.hms"), &bytes).unwrap();
+    fs::write(&path, bytes).unwrap();
+    desk.run("probe --solve --line --store store '8/8/8/8/8/8/1k6/1R5K b - - 0 1' '8/8/8/4k3/8/8/n6R/7K w - - 0 1'")
+        .exits(0)
+        .says("is damaged");
+    assert_eq!(with_status(&desk.rows("store list --store store"), "stored"), ["KRvK", "KNvK", "KRvKN"]);
+}
+
+#[test]
 fn a_newer_format_and_other_files_are_left_alone() {
     let desk = desk_with(&["KRvK"]);
     desk.run("store build KRvK --store store").exits(0);
     let (path, newer) = (stored(&desk).remove(0), b"halfmove\x02\0\0\0 and what we cannot know");
     fs::write(&path, newer).unwrap();
-    desk.write("store/notes.txt", "mine").write("store/KQvK.rtbw", "mine");
+    desk.write("store/notes.txt", "mine").write("store/KQvK.rtbw.part", "mine");
     answers_rightly(&desk, "--store store").says("newer format");
     assert_eq!(column(&desk.rows("store clean --store store"), "status"), ["removed", "newer"]);
     assert_eq!((stored(&desk).len(), fs::read(path).unwrap()), (3, newer.into()));
