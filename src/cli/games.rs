@@ -120,9 +120,12 @@ impl Args {
                 }
                 Ok(())
             });
-            // Output that cannot be written ends the run; input that cannot be read, only its file.
+            // Output that cannot be written ends the run, as does a lack of memory; input that cannot be read, only its file.
             unwritten.map_or(Ok(()), Err)?;
-            read.unwrap_or_else(|error: Error| run.fault(error));
+            match read {
+                Err(error @ Error::Memory { .. }) => return Err(error),
+                read => read.unwrap_or_else(|error| run.fault(error)),
+            }
         }
         drop(progress);
         if failing > 100 {

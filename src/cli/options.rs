@@ -39,7 +39,7 @@ pub(super) struct Common {
     /// Write every table, every plot and a report to this folder
     #[arg(long, global = true, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Let --out replace files that halfmove did not write; never an input
+    /// Let --out replace files that this command did not write; never an input
     #[arg(long, global = true, requires = "out")]
     pub force: bool,
     /// Threads to use [default: one a core]

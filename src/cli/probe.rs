@@ -3,6 +3,8 @@
 use std::{
     collections::BTreeSet,
     io::{self, IsTerminal},
+    iter,
+    path::PathBuf,
 };
 
 use rayon::prelude::*;
@@ -121,6 +123,23 @@ impl Args {
         }
     }
 
+    /// Reads the files ahead for their endgames. A pipe cannot be read twice, and faults are left to the run itself.
+    fn foresight(&self, files: Vec<PathBuf>) -> impl FnOnce() -> BTreeSet<Material> + use<> {
+        let (column, overrides_clocks) = (self.column.clone(), self.clock.is_some());
+        move || {
+            let files = files.iter().filter(|path| path.is_file()).map(|path| Input::File(path.display().to_string()));
+            let mut inputs =
+                Batches::new(files.collect(), Reading { column: column.as_deref(), overrides_clocks }, &mut drop);
+            let batches =
+                iter::repeat_with(|| inputs.next_batch(BATCH, &mut drop)).take_while(|records| !records.is_empty());
+            let positions =
+                batches.flatten().flat_map(|record| record.position).filter(|position| !position.castles().any());
+            let mut endgames = BTreeSet::new();
+            endgames.extend(positions.map(|position| Material::of(position.board()).normalized()));
+            endgames
+        }
+    }
+
     pub fn run(self, run: &mut Run) -> Result<()> {
         let mut arguments = rejoined(&self.inputs);
         if arguments.is_empty() && io::stdin().is_terminal() {
@@ -145,6 +164,7 @@ impl Args {
         let mut out = run.output(results, &files)?;
         out.checking(self.check);
         let reading = Reading { column: self.column.as_deref(), overrides_clocks: self.clock.is_some() };
+        judge.foresight = Some(Box::new(self.foresight(files)));
         let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
         let columns =
             Columns { plies: self.exact, needs: self.needs, line: self.line, carried: inputs.carried.clone() };
@@ -157,6 +177,12 @@ impl Args {
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
             let rows = self.rows(&mut judge, records, out.wants_epd(), run);
+            if let Some(error) = rows
+                .iter()
+                .find_map(|row| row.answer.as_ref().err().filter(|error| matches!(error, Error::Memory { .. })))
+            {
+                return Err(error.clone());
+            }
             total += rows.len() as u64;
             progress.suspend(|| self.show(&mut out, &mut judge, &rows, &columns, total == 1))?;
             for row in &rows {
@@ -169,7 +195,7 @@ impl Args {
                                 .then(|| Material::of(position.board()).normalized()),
                         );
                     }
-                    (_, Err(error @ (Error::BadTable { .. } | Error::Memory { .. }))) => run.fatal(error),
+                    (_, Err(error @ Error::BadTable { .. })) => run.fatal(error),
                     _ => run.fault(row.fault().unwrap_or_default()),
                 }
                 if self.check && row.record.expects_something() {
@@ -188,12 +214,14 @@ impl Args {
         if total == 0 {
             return Ok(());
         }
-        if stats.total().total() + stats.unknown == 0 {
+        let has_no_result = stats.total().total() == 0;
+        if has_no_result && out.has_folder() {
+            run.fault("no position has a verdict, so no file is written");
             out.discard();
         }
         probe::statistics(&mut out, &stats, &limits, total > 1 && !self.line)?;
         out.page(|| probe::statistics_page("Positions against the clock", &stats, &limits))?;
-        if !missing.is_empty() && (total == 1 || self.check) {
+        if !missing.is_empty() && (has_no_result || self.check) {
             run.advise(missing);
         }
         match (compared, mismatches) {

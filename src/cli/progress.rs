@@ -9,7 +9,7 @@ use std::{
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{Material, Progress, report::counted};
+use crate::{Limits, Material, Progress, report::counted};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -48,14 +48,17 @@ pub(super) fn seconds_for(work: u64) -> f64 {
 /// Work that is under way.
 struct Shown {
     bar: ProgressBar,
-    /// The endgames that are worth a line, and how many of them are solved.
-    large: usize,
+    endgames: usize,
     solved: usize,
+    /// Whether several endgames are large, and so each worth a line.
+    is_long: bool,
 }
 
 /// Shows the solving and unpacking of whole endgames: as a bar on a terminal, and elsewhere in lines.
 pub(super) struct Bar {
     store: Option<PathBuf>,
+    /// The limits in words, unless they are the usual ones.
+    under: String,
     /// Work may begin inside other work.
     shown: Mutex<Vec<Shown>>,
 }
@@ -66,8 +69,9 @@ fn is_large(material: Material) -> bool {
 }
 
 impl Bar {
-    pub fn new(store: Option<&Path>) -> Bar {
-        Bar { store: store.map(Into::into), shown: Mutex::default() }
+    pub fn new(store: Option<&Path>, limits: &Limits) -> Bar {
+        let under = if *limits == Limits::default() { String::new() } else { format!(" under limit {limits}") };
+        Bar { store: store.map(Into::into), under, shown: Mutex::default() }
     }
 
     fn shown(&self) -> MutexGuard<'_, Vec<Shown>> {
@@ -87,14 +91,18 @@ impl Progress for Bar {
                 .store
                 .as_ref()
                 .map_or("Nothing is kept".into(), |folder| format!("The result is kept in {}", folder.display()));
-            note(format_args!("Solving {largest}{others}, which takes about {}. {kept}.", roughly(seconds_for(work))));
+            note(format_args!(
+                "Solving {largest}{others}{}, which takes about {}. {kept}.",
+                self.under,
+                roughly(seconds_for(work))
+            ));
         }
         let verb = if solving { "Solving" } else { "Reading" };
         let bar = match large.len() {
             0 => ProgressBar::hidden(),
             _ => bar(Some(work), &format!("{verb} {{msg:8}} {{bar:30}} {{percent}}%, {{eta}} left")),
         };
-        self.shown().push(Shown { bar, large: large.len(), solved: 0 });
+        self.shown().push(Shown { bar, endgames: endgames.len(), solved: 0, is_long: large.len() > 1 });
     }
 
     fn advance(&self, endgame: Material, work: u64) {
@@ -105,11 +113,11 @@ impl Progress for Bar {
     }
 
     fn solved(&self, endgame: Material) {
-        if let Some(Shown { bar, large, solved }) = self.shown().last_mut().filter(|_| is_large(endgame)) {
+        if let Some(Shown { bar, endgames, solved, is_long }) = self.shown().last_mut() {
             *solved += 1;
-            if bar.is_hidden() && *large > 1 {
+            if bar.is_hidden() && *is_long && (is_large(endgame) || solved == endgames) {
                 note(format_args!(
-                    "Solved {endgame}, {solved} of {large}, after {:.1} s.",
+                    "Solved {endgame}, {solved} of {endgames}, after {:.1} s.",
                     bar.elapsed().as_secs_f64()
                 ));
             }

@@ -73,9 +73,12 @@ impl Run {
 
     /// These tables, with the store, the memory and the progress of this run.
     pub fn source_of(&self, tables: Tables) -> Source {
-        let store = self.store();
-        let source = Source::new(tables).with_progress(Bar::new(store.folder())).with_store(store);
+        let source = self.under(Source::new(tables).with_store(self.store()), Limits::default());
         self.common.memory.into_iter().fold(source, Source::with_memory)
+    }
+
+    fn under(&self, source: Source, limits: Limits) -> Source {
+        source.with_progress(Bar::new(self.store().folder(), &limits)).with_limits(limits)
     }
 
     /// A source for each general limit that was given, the lowest first.
@@ -92,7 +95,7 @@ impl Run {
         let limits = |general: Limit| {
             exceptions().fold(Limits::from(general), |limits, (material, limit)| limits.except(material, limit))
         };
-        Ok(generals.into_iter().map(|general| source.clone().with_limits(limits(general))).collect())
+        Ok(generals.into_iter().map(|general| self.under(source.clone(), limits(general))).collect())
     }
 
     pub fn source(&self) -> Result<Source> {

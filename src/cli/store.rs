@@ -1,20 +1,23 @@
 //! `halfmove store`
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use super::{
     progress::{roughly, seconds_for},
     run::{Results, Run},
 };
 use crate::{
-    Material, Result, Source,
+    Material, Result,
     error::invalid,
     plan::{Cost, MAX_MEN, successors},
     report::{
         bytes, counted,
         store::{self, Row},
     },
-    store::{Condition, Listed},
+    store::{Condition, Listed, Solution},
 };
 
 /// Solve endgames ahead of time, and look after those that are kept
@@ -39,7 +42,7 @@ enum Command {
     #[command(after_help = "Examples:
   halfmove store plan --pieces 5 --format csv")]
     Plan(Wanted),
-    /// Check every file of the store, and say which limits it serves
+    /// Check every file of the store, and say which limits it serves; exit 1 if one is damaged
     #[command(after_help = "Examples:
   halfmove store list --store /data/solved")]
     List,
@@ -48,7 +51,7 @@ enum Command {
   halfmove store clean
   halfmove store clean KNNvKP")]
     Clean {
-        /// Only these [default: all]
+        /// Only these; with --limit, only what serves that limit [default: all]
         #[arg(value_name = "ENDGAME")]
         endgames: Vec<Material>,
     },
@@ -74,12 +77,15 @@ impl Wanted {
     }
 
     /// A row for each endgame under each limit, after solving what is missing if that `is_built`.
-    fn rows(&self, sources: &[Source], is_built: bool) -> Result<Vec<Row>> {
+    fn rows(&self, run: &mut Run, is_built: bool) -> Result<Vec<Row>> {
         let (endgames, mut rows) = (self.endgames(), Vec::new());
-        for source in sources {
-            let missing: BTreeSet<_> = source.plan(endgames.clone())?.into_iter().map(|task| task.material).collect();
+        for source in run.sources()? {
+            let tasks = source.plan(endgames.clone())?;
+            let missing: BTreeSet<_> = tasks.iter().map(|task| task.material).collect();
             if is_built {
                 source.solve(missing.clone())?;
+            } else if let Err(error) = source.room_for(&tasks) {
+                run.fault(error);
             }
             for &material in &endgames {
                 let (solution, cost) = (source.sound(material), Cost::of(material));
@@ -127,7 +133,9 @@ fn row(file: &Listed) -> Row {
 fn lead(command: &Command, rows: &[Row], folder: &Path) -> String {
     let with = |status| rows.iter().filter(move |row| row.status == status);
     let (count, size) = (|status| with(status).count() as u64, |status| bytes(with(status).map(|row| row.bytes).sum()));
-    let (all, folder) = (bytes(rows.iter().map(|row| row.bytes).sum()), folder.display());
+    // One file may serve several limits.
+    let files: BTreeMap<_, _> = rows.iter().filter_map(|row| Some((row.path.as_ref()?, row.bytes))).collect();
+    let (all, folder) = (bytes(files.values().sum()), folder.display());
     match command {
         Command::Build(_) => format!(
             "{} solved, {} already there: {all} in {folder}.",
@@ -165,14 +173,21 @@ impl Args {
         let Some(folder) = store.folder() else { invalid!("this command needs a store; name its folder with --store") };
         let mut out = run.output(Results::of("store", &["store"]), &[])?;
         let rows = match &self.command {
-            Command::Build(wanted) => wanted.rows(&run.sources()?, true)?,
-            Command::Plan(wanted) => wanted.rows(&run.sources()?, false)?,
+            Command::Build(wanted) => wanted.rows(run, true)?,
+            Command::Plan(wanted) => wanted.rows(run, false)?,
             Command::List => store.list()?.iter().map(row).collect(),
             Command::Clean { endgames } => {
                 let mut files = store.list()?;
                 files.retain(|file| {
                     endgames.is_empty() || endgames.iter().any(|material| material.normalized() == file.material)
                 });
+                if !run.common.limit.is_empty() {
+                    let sources = run.sources()?;
+                    let serves = |solution: &Solution| {
+                        sources.iter().any(|source| solution.header.terms.hold_under(source.limits()))
+                    };
+                    files.retain(|file| matches!(&file.condition, Condition::Sound(solution) if serves(solution)));
+                }
                 let removed =
                     |file| Ok(if store.remove(file)? { Row { status: "removed", ..row(file) } } else { row(file) });
                 files.iter().map(removed).collect::<Result<_>>()?
@@ -185,6 +200,9 @@ impl Args {
                 counted(lost as u64, "solved endgame"),
                 folder.display()
             ));
+        }
+        for file in rows.iter().filter(|row| ["damaged", "unreadable"].contains(&row.status)) {
+            run.failed_check(format_args!("the stored {} is {}", file.material, file.status));
         }
         store::write(&mut out, &rows, &lead(&self.command, &rows, folder), matches!(self.command, Command::List))?;
         run.finish(out)

@@ -8,7 +8,7 @@ pub(crate) enum Clock<'a> {
     Unstated,
     /// A spreadsheet's clock column, by name, and the cell in it.
     Column(&'a str, &'a str),
-    /// A number in a column that has no name.
+    /// A number in a column that has no name, or one that only hints at the clock.
     Unnamed(&'a str),
     /// The caller will set another.
     Overridden,
@@ -27,9 +27,26 @@ pub(crate) fn counter(text: &str) -> Result<u32> {
 pub(crate) fn names_the_clock(name: &str) -> bool {
     let name = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let holds = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    let is_rule_count = holds(&["halfmove", "rule50", "50move", "fiftymove", "sincezero", "sincecapture"]);
+    let is_rule_count = holds(&[
+        "halfmove",
+        "rule50",
+        "50move",
+        "fiftymove",
+        "sincezero",
+        "sincecapture",
+        "halbzu",
+        "halbzü",
+        "demicoup",
+    ]);
     ["clock", "clockplies", "plyclock", "hmvc", "hmc", "hmclock", "counter50", "fifty"].contains(&name.as_str())
         || (is_rule_count && !name.starts_with("input") && !holds(&["number", "index", "total", "claim", "draw"]))
+}
+
+/// Whether a column of this name may hold the clock, in plies or in moves.
+pub(crate) fn hints_at_the_clock(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let hints = ["progress", "capture", "reversible", "zeroing", "fifty", "counter"];
+    !name.starts_with("input") && hints.iter().any(|hint| name.contains(hint))
 }
 
 /// The text after a FEN's last field, if it holds a number that may be the clock.

@@ -5,7 +5,7 @@ mod notes;
 
 use std::{borrow::Cow, num::NonZeroU32};
 
-pub(crate) use clock::{Clock, counter, names_the_clock};
+pub(crate) use clock::{Clock, counter, hints_at_the_clock, names_the_clock};
 pub(crate) use notes::Notes;
 use percent_encoding::percent_decode_str;
 use shakmaty::{

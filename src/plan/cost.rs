@@ -1,5 +1,6 @@
 //! What solving an endgame takes, estimated from its men alone. The factors are fitted to the five-man endgames.
 
+use super::View;
 use crate::{Material, atlas::Layout, solve::winners_of};
 
 #[derive(Debug, Clone, Copy)]
@@ -31,9 +32,9 @@ impl Cost {
         self.memory + BASE_MEMORY
     }
 
-    /// The same where both sides' layers are kept to be looked at, or files are read beside.
-    pub(super) fn of_view(material: Material) -> Cost {
+    /// The same where both sides' winning is held at once, to be looked at or set against files.
+    pub(super) fn of_view(material: Material, view: View) -> Cost {
         let cost = Cost::of(material);
-        Cost { memory: 2 * cost.memory, ..cost }
+        Cost { memory: cost.memory * if view == View::Verdicts && material.pawns() == 0 { 3 } else { 4 } / 2, ..cost }
     }
 }

@@ -71,7 +71,7 @@ impl Source {
     }
 
     /// The memory that tasks may share, if each of them fits.
-    pub(super) fn room_for<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<u64> {
+    pub(crate) fn room_for<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<u64> {
         let Some(Task { material, cost }) = tasks.into_iter().max_by_key(|task| task.cost.memory) else { return Ok(0) };
         let (needs, has) = (cost.peak(), self.memory.unwrap_or_else(available_memory));
         if needs > has { Err(Error::Memory { endgame: *material, needs, has }) } else { Ok(has - BASE_MEMORY) }

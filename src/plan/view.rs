@@ -47,7 +47,11 @@ impl Source {
 
     fn show(&self, material: Material, asked: Option<(View, &mut Visitor)>) -> Result<Census> {
         self.check_whole(material)?;
-        let task = Task { material, cost: Cost::of_view(material) };
+        let task =
+            Task { material, cost: Cost::of_view(material, asked.as_ref().map_or(View::Verdicts, |(view, _)| *view)) };
+        if asked.is_some() {
+            self.room_for([&task])?;
+        }
         match (self.method(material), asked) {
             (Method::Syzygy, asked) => {
                 self.tables().open_all(material)?;
@@ -66,7 +70,6 @@ impl Source {
                 self.solve([material])?;
                 let known = self.solved([material.normalized()].into())?;
                 if let Some((_, visit)) = asked {
-                    self.room_for([&task])?;
                     self.show_charts(material, &known, visit)?;
                 }
                 let census = known.0[&material.normalized()].header.census.clone();
@@ -116,8 +119,8 @@ impl Source {
             let reach = job.run(Some(viewer))?;
             if let Some(writer) = writer {
                 self.publish(*writer, &reach, known.terms());
-                self.progress.solved(material);
             }
+            self.progress.solved(material);
             Ok(reach.census)
         })
     }
@@ -130,7 +133,8 @@ impl Source {
         solver.solve(endgames.iter().filter(can_be_read).flat_map(|&material| successors(material)))?;
         let compare = |&material: &Material| {
             self.tables().require(material)?;
-            let (task, layout) = (Task { material, cost: Cost::of_view(material) }, Arc::new(Layout::new(material)));
+            let (task, layout) =
+                (Task { material, cost: Cost::of_view(material, View::Layers) }, Arc::new(Layout::new(material)));
             let known = solver.solved(successors(material))?;
             let job = Job {
                 layout: &layout,

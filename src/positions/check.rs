@@ -38,11 +38,10 @@ impl Record {
         let is_other = |limit: &&str| {
             judgement.is_some_and(|found| limit.parse::<Limit>().is_ok_and(|limit| limit != found.limit))
         };
-        let hint = self
-            .notes
-            .get("limit")
-            .filter(is_other)
-            .map_or(String::new(), |limit| format!(" (it was written under --limit {limit})"));
+        let exceptions = self.notes.get("exceptions").map_or(String::new(), |exceptions| format!(",{exceptions}"));
+        let written_under = self.notes.get("limit").filter(|limit| is_other(limit) || !exceptions.is_empty());
+        let hint =
+            written_under.map_or(String::new(), |limit| format!(" (it was written under --limit {limit}{exceptions})"));
         let mismatch = |code: &str| {
             let expected = self.notes.get(code)?;
             let name = if code == "verdict" { String::new() } else { format!("{code} ") };

@@ -8,7 +8,7 @@ use super::{Record, check::EXPECTATIONS};
 use crate::{
     Result,
     error::invalid,
-    fen::{Clock, counter, looks_like_position, names_the_clock, starts_with_position},
+    fen::{Clock, counter, hints_at_the_clock, looks_like_position, names_the_clock, starts_with_position},
 };
 
 const POSITION_NAMES: [&str; 3] = ["fen", "epd", "position"];
@@ -162,7 +162,7 @@ impl Sheet {
             ),
         };
         // Our own tables say which limit their verdicts assume.
-        let codes = EXPECTATIONS.into_iter().chain(["limit"]);
+        let codes = EXPECTATIONS.into_iter().chain(["limit", "exceptions"]);
         Ok(Sheet {
             id: named(&names, &["id"]),
             // A plain `clock` may be the time left, so any other name goes first.
@@ -193,14 +193,15 @@ impl Sheet {
 
     fn clock_in<'a>(&'a self, cells: &'a [String]) -> Clock<'a> {
         let could_be = |&at: &usize| {
-            self.names.get(at).is_none_or(|name| name.starts_with("column_"))
+            self.names.get(at).is_none_or(|name| name.starts_with("column_") || hints_at_the_clock(name))
                 && counter(&cells[at]).is_ok_and(|number| number <= LIKELY_CLOCKS)
         };
         match self.clock {
             Some(at) => Clock::Column(&self.names[at], cells.get(at).map_or("", String::as_str)),
-            None => {
-                (self.position + 1..cells.len()).find(could_be).map_or(Clock::Unstated, |at| Clock::Unnamed(&cells[at]))
-            }
+            None => (0..cells.len())
+                .filter(|&at| at > self.position || self.names.get(at).is_some_and(|name| hints_at_the_clock(name)))
+                .find(could_be)
+                .map_or(Clock::Unstated, |at| Clock::Unnamed(&cells[at])),
         }
     }
 

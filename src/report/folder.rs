@@ -23,7 +23,7 @@ pub(crate) struct Intent {
     /// The names of its files. One `*` may stand for any text.
     pub names: Vec<String>,
     pub inputs: Vec<PathBuf>,
-    /// Whether files that halfmove did not write may be replaced.
+    /// Whether files that this command did not write may be replaced.
     pub force: bool,
 }
 
@@ -80,10 +80,20 @@ impl Folder {
         for path in names.iter().filter_map(present) {
             if path.is_dir() {
                 return Err(Error::io(path, "this folder has the name of a result; choose another with --out"));
-            } else if !(self.intent.force || (path.is_file() && manifest.vouches_for(&path))) {
-                let why = "halfmove did not write this file, or it was changed since, and --out would replace it";
-                return Err(Error::io(path, format_args!("{why}; choose another folder, or add --force")));
             }
+            let mut writers = manifest.0.iter().filter(|file| path.ends_with(&file.name)).map(|file| &file.command);
+            let why = match writers.next_back() {
+                _ if self.intent.force => continue,
+                _ if !(path.is_file() && manifest.vouches_for(&path)) => {
+                    "halfmove did not write this file, or it was changed since".into()
+                }
+                Some(other) if other != self.intent.command => format!("this is a result of `halfmove {other}`"),
+                _ => continue,
+            };
+            return Err(Error::io(
+                path,
+                format_args!("{why}, and --out would replace it; choose another folder, or add --force"),
+            ));
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ use etcetera::BaseStrategy;
 use super::{
     header::{Header, Unreadable},
     solution::{Bytes, Solution},
+    terms::Terms,
     writer::{Spool, Writer},
 };
 use crate::{Error, Limits, Material, Progress, Result, atlas::Layout, part_file};
@@ -106,9 +107,10 @@ impl Store {
         };
         let ours = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(start))?;
-            let (stem, ending) = (name.split('.').next()?, name.rsplit('.').next()?);
+            let (stem, rest) = name.split_once('.')?;
             let material = stem.parse::<Material>().ok().filter(|material| material.to_string() == stem)?;
-            (ending == SOLUTION || name == format!("{stem}.{PART}")).then(|| (material, entry.path()))
+            let label = rest.strip_suffix(SOLUTION).map(|label| label.trim_end_matches(['+', '.']));
+            (rest == PART || label.is_some_and(Terms::is_label)).then(|| (material, entry.path()))
         };
         let mut files: Vec<_> = listing.filter_map(ours).collect();
         files.sort();

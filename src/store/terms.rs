@@ -55,6 +55,13 @@ impl Terms {
         }
     }
 
+    pub(super) fn is_label(text: &str) -> bool {
+        let is_binding = |(moves, sum): (&str, &str)| {
+            moves.parse::<u16>().is_ok() && sum.len() == 8 && u32::from_str_radix(sum, 16).is_ok()
+        };
+        text == "none" || text.split_once('-').is_some_and(is_binding)
+    }
+
     /// Part of a file's name, the same for solutions that are the same.
     pub(super) fn label(&self) -> String {
         let all: String = self.binding().map(|(material, moves)| format!("{material}={moves},")).collect();

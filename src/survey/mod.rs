@@ -74,8 +74,8 @@ impl Survey {
                 && source.method(material) == Method::Solver
                 && Survey::check(source, material, options).is_ok()
         };
-        // A filter traces its endgame anyway, and one alone is stored on the way. A failure comes up again below.
-        if options.filter.keeps_every_placement() || endgames.len() > 1 {
+        // Several are solved under one announcement. A failure comes up again below.
+        if endgames.len() > 1 {
             let _ = source.solve(endgames.iter().copied().filter(is_solved));
         }
         let sides = |material: Material| {

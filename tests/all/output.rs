@@ -131,10 +131,10 @@ fn only_force_replaces_what_halfmove_did_not_write() {
 fn a_rerun_replaces_its_own_set_whole_and_nothing_else() {
     let desk = Desk::new();
     desk.run("survey KQvK KRvK --limit 5,50 --out out").exits(0);
-    desk.run(&format!("probe '{ROOK}' --out out")).exits(0);
+    desk.run(&format!("probe '{ROOK}' --out out --force")).exits(0);
     desk.write("out/notes.txt", "mine").write("out/limits.parquet", "changed, and so mine");
     desk.run("survey KRvK --out fresh").exits(0);
-    desk.run(&format!("probe '{ROOK}' --out fresh")).exits(0);
+    desk.run(&format!("probe '{ROOK}' --out fresh --force")).exits(0);
     desk.run("survey KRvK --out out --force").exits(0);
     desk.write("fresh/notes.txt", "").write("fresh/limits.parquet", "");
     assert_eq!(listing(&desk, "out"), listing(&desk, "fresh"));
@@ -152,4 +152,27 @@ fn a_run_without_a_result_writes_nothing() {
     }
     assert_eq!((listing(&desk, "out"), desk.read("out/games.csv"), desk.read("out/report.html")), before);
     assert!(!desk.path("new").exists());
+}
+
+#[test]
+fn another_commands_results_are_not_replaced() {
+    let desk = Desk::new();
+    desk.run("survey KRvK --out both").exits(0);
+    let report = desk.read("both/report.html");
+    desk.run("fortress KRvKN --out both").exits(2).says("a result of `halfmove survey`");
+    assert_eq!(desk.read("both/report.html"), report);
+    desk.run("fortress KRvKN --out both --force").exits(0);
+}
+
+#[test]
+fn positions_without_a_verdict_replace_no_results() {
+    let desk = Desk::new().with_tables("few", &["KQvK"]);
+    desk.write("p.fen", "8/8/8/4k3/8/8/8/KR6 w\n8/8/8/4k3/8/8/8/KR6 b").run("probe p.fen --out kept").exits(0);
+    let before = desk.read("kept/positions.csv");
+    desk.run("probe p.fen --out kept --tables few").exits(2).says("tables fetch");
+    assert_eq!(desk.read("kept/positions.csv"), before);
+    desk.write("p.csv", "fen,moves_without_progress\n8/8/8/4k3/8/8/8/KR6 w,45")
+        .run("probe p.csv")
+        .exits(2)
+        .says("`45` may be it");
 }

@@ -56,6 +56,16 @@ fn what_no_file_has_is_solved_once() {
         assert_eq!(desk.run(&again).exits(0).stderr, "");
     }
     assert!(with_status(&desk.rows("store list"), "stored").contains(&"KNNNvK".into()));
+    let late = format!("{}{}", format!("{THREE_KNIGHTS}\n").repeat(70_000), THREE_KNIGHTS.replace("KNNN", "KBBB"));
+    assert_eq!(
+        desk.write("long.fen", late)
+            .run("probe long.fen --no-store --format csv")
+            .exits(0)
+            .stderr
+            .matches("Solving")
+            .count(),
+        1
+    );
     desk.run(&format!("probe '{THREE_KNIGHTS}' --no-store")).exits(0).says("Nothing is kept");
     Ran::of(desk.command("store list").env("HALFMOVE_STORE", "elsewhere"))
         .exits(0)
@@ -108,7 +118,10 @@ fn damage_is_reported_and_solved_again() {
             damage(&mut bytes);
             fs::write(path, bytes).unwrap();
         }
-        assert_eq!(with_status(&desk.rows("store list --store store"), "damaged"), ["KQvK", "KRvK", "KPvK"]);
+        assert_eq!(
+            with_status(&desk.run("store list --store store --format json").exits(1).rows(), "damaged"),
+            ["KQvK", "KRvK", "KPvK"]
+        );
         answers_rightly(&desk, "--store store").says("is damaged").says("will be solved again");
         assert_eq!(answers_rightly(&desk, "--store store").stderr, "");
     }
@@ -121,7 +134,7 @@ fn a_repair_is_kept() {
     let path = stored(&desk).remove(0);
     let mut bytes = fs::read(&path).unwrap();
     bytes[32..8000].fill(0);
-    fs::write(path.with_file_name("KRvK.copy.hms"), &bytes).unwrap();
+    fs::write(path.with_file_name("KRvK.none+.hms"), &bytes).unwrap();
     fs::write(&path, bytes).unwrap();
     desk.run("probe --solve --line --store store '8/8/8/8/8/8/1k6/1R5K b - - 0 1' '8/8/8/4k3/8/8/n6R/7K w - - 0 1'")
         .exits(0)
@@ -135,7 +148,7 @@ fn a_newer_format_and_other_files_are_left_alone() {
     desk.run("store build KRvK --store store").exits(0);
     let (path, newer) = (stored(&desk).remove(0), b"halfmove\x02\0\0\0 and what we cannot know");
     fs::write(&path, newer).unwrap();
-    desk.write("store/notes.txt", "mine").write("store/KQvK.rtbw.part", "mine");
+    desk.write("store/KRvK.notes.hms", "mine").write("store/KQvK.rtbw.part", "mine");
     answers_rightly(&desk, "--store store").says("newer format");
     assert_eq!(column(&desk.rows("store clean --store store"), "status"), ["removed", "newer"]);
     assert_eq!((stored(&desk).len(), fs::read(path).unwrap()), (3, newer.into()));
@@ -224,9 +237,22 @@ fn an_interrupted_build_goes_on_from_what_it_finished() {
 #[test]
 fn work_that_cannot_fit_is_refused_with_its_figure() {
     let desk = Desk::new();
-    for line in ["survey KRPvKR", "store build KRPvKR", "find KRBvKR --count", "survey KRBvKR"] {
+    desk.write("g.pgn", r#"[FEN "4k3/7r/8/8/8/8/P7/R3K3 w"] 1. a4 *"#).write("p.fen", "4k3/7r/8/8/8/8/P7/R3K3 w");
+    for line in [
+        "games g.pgn",
+        "probe p.fen",
+        "store plan KRPvKR",
+        "survey KRPvKR",
+        "store build KRPvKR",
+        "find KRBvKR --count",
+        "survey KRBvKR",
+    ] {
         let ran = desk.run(&format!("{line} --memory 50M --store store")).exits(2).says("needs about").says("50 MB");
         assert!(!ran.stderr.contains("Solving") && !desk.path("store").exists());
+    }
+    for line in ["games g.pgn", "probe p.fen", "survey KRNvKR"] {
+        let ran = desk.run(&format!("{line} --memory 200M --out results")).exits(2).says("needs about");
+        assert!(ran.stderr.lines().count() == 1 && !desk.path("results").exists());
     }
     desk.run("survey KRvK --memory lots").exits(2).says("800M");
 }
@@ -253,7 +279,11 @@ fn no_limit_in_one_phase_leaves_the_curses_of_later_ones() {
     for limit in ["none", "1000"] {
         let limits = format!("--limit {limit},KQvK=2,KRvK=2");
         assert_eq!(cursed(&format!("KPvK {limits}"), 0), "61711");
-        assert_eq!(cells(&rows(&format!("probe '{PAWN}' {limits}"))[0], "verdict cause"), "cursed-win,length");
+        let probed = rows(&format!("probe '{PAWN}' {limits}")).remove(0);
+        assert_eq!(cells(&probed, "verdict cause exceptions"), "cursed-win,length,KQvK=2,KRvK=2");
+        let desk = Desk::new();
+        desk.run(&format!("survey KPvK {limits} --out plots")).exits(0);
+        assert!(desk.read("plots/KPvK-distances.svg").contains("Cursed depth"));
     }
 }
 

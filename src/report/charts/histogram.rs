@@ -55,9 +55,11 @@ pub(in crate::report) fn histogram(
         let end = boundary.filter(|&boundary| boundary <= 200.0).unwrap_or(longest(wins)) + 1.5;
         let distance =
             Axis { title: "Distance to zeroing (plies)", range: 0.0..end, labels: 11, format: &whole_numbers };
-        let Some(boundary) = boundary.filter(|_| !cursed.is_empty()) else {
+        if cursed.is_empty() {
             return panel(area, distance, wins, BLUE, true);
-        };
+        }
+        // With no limit of its own a phase's cursed depths count from 1.
+        let boundary = boundary.unwrap_or(0.0);
         let span = (longest(cursed) + 2.0 - boundary).max(0.45 * end);
         let (left, right) = area.split_horizontally((f64::from(WIDTH) * (end / (end + span)).max(0.4)) as u32);
         panel(&left, distance, wins, BLUE, true)?;

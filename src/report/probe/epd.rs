@@ -37,6 +37,7 @@ impl Row {
             ]);
             ours.extend(judgement.known_dtz().map(|dtz| ("dtz", dtz.to_string())));
             ours.push(("limit", judgement.limit.to_string()));
+            ours.extend(self.exceptions.clone().map(|exceptions| ("exceptions", exceptions)));
         }
         let mut line = Epd::from_position(position, EnPassantMode::Legal).to_string();
         line.extend(ours.iter().map(|(code, text)| format!(" {code} {};", operand(code, text))));

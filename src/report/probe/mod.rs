@@ -28,6 +28,8 @@ pub(crate) struct Row {
     fen: String,
     best_move: Option<String>,
     claim: Option<&'static str>,
+    /// The endgames that have their own limits, if any do.
+    exceptions: Option<String>,
 }
 
 /// The optional columns.
@@ -61,6 +63,7 @@ impl Row {
             claim: position.and_then(|position| claim(position, limits.of(crate::Material::of(position.board())))),
             record,
             answer,
+            exceptions: limits.has_exceptions().then(|| limits.exceptions()),
             needs: None,
             line: None,
             keeping,
@@ -121,6 +124,7 @@ fn frame(rows: &[Row], columns: &Columns) -> DataFrame {
         .with("claim", |row| row.claim)
         .with_if(columns.line, "line", |row| row.line.as_ref().map(single::bare_moves))
         .with("limit", |row| Some(row.judgement()?.limit))
+        .with_if(rows.iter().any(|row| row.exceptions.is_some()), "exceptions", |row| row.exceptions.as_ref())
         .with("source", |row| Some(row.judgement()?.method.name()))
         .with("error", Row::error);
     columns

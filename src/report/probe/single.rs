@@ -99,9 +99,11 @@ pub(crate) fn view(row: &Row, position: &Chess, moves: &[RankedMove]) -> String 
     };
     let mut parts = vec![headline(&text), abreast(&[letters(position.board()), facts])];
     parts.extend((!moves.is_empty()).then(|| move_rows(position, moves).to_string()));
+    let except = row.exceptions.as_ref().map_or(String::new(), |exceptions| format!(", with {exceptions}"));
     parts.extend(
-        row.judgement()
-            .map(|judgement| aside(&format!("From {}; limit {}.", sources([judgement.method]), judgement.limit))),
+        row.judgement().map(|judgement| {
+            aside(&format!("From {}; limit {}{except}.", sources([judgement.method]), judgement.limit))
+        }),
     );
     parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
