@@ -113,9 +113,9 @@ impl Outlet for Writer {
         chunks.for_each_init(Vec::new, |bytes: &mut Vec<u8>, (chunk, blocks)| {
             let mut entries = Vec::new();
             bytes.clear();
-            for ((number, block), section) in
-                (chunk * BLOCKS_AT_ONCE..).zip(blocks).flat_map(|block| Section::ALL.map(|section| (block, section)))
-            {
+            // Like sections lie together, so that reading verdicts brings few depths into memory.
+            let numbered = |section| (chunk * BLOCKS_AT_ONCE..).zip(blocks).map(move |block| (block, section));
+            for ((number, block), section) in Section::ALL.into_iter().flat_map(numbered) {
                 let (subject, start) = (Subject { layout, block, winner }, bytes.len());
                 match section {
                     Section::Wins => subject.write_verdicts(section, &traced.unwon, number, bytes),
