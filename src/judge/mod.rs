@@ -122,6 +122,10 @@ pub struct Judge {
     pub(crate) foresight: Option<Box<dyn FnOnce() -> BTreeSet<Material> + Send + Sync>>,
 }
 
+/// How much of the store's files may stay in memory. Questions that are asked in the files' order seldom come back.
+const MOST_RESIDENT: usize = 160 << 20;
+const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
+
 /// Positions that are alike in this lie close together in a file.
 pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
     let board = position.board();
@@ -179,12 +183,13 @@ impl Judge {
         key: impl Fn(&T) -> K + Sync,
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
+        let most_resident = if size_of::<K>() == 0 { MOST_RESIDENT } else { MOST_RESIDENT_IN_ORDER };
         let mut open: Vec<_> = (0..items.len()).collect();
         open.par_sort_by_cached_key(|&at| key(&items[at]));
         let (mut results, mut repaired) = (items.iter().map(|_| None).collect::<Vec<_>>(), BTreeSet::new());
         while !open.is_empty() {
             let try_one = |&at: &usize| {
-                self.source().store().trim();
+                self.source().store().trim(most_resident);
                 ask(&Prober::new(&self.shelf), &items[at])
             };
             let tried: Vec<_> = open.par_iter().with_max_len(16).map(try_one).collect();

@@ -22,8 +22,6 @@ use crate::{Error, Limits, Material, Progress, Result, atlas::Layout, part_file}
 
 const SOLUTION: &str = "hms";
 const PART: &str = "part";
-/// Probing gives back the memory of the files that it has read once that is more than this.
-const MOST_RESIDENT: usize = 96 << 20;
 
 #[derive(Default)]
 struct Shared {
@@ -198,10 +196,10 @@ impl Store {
             .inspect(|path| self.throw_out(path, "a part of it fails its checksum", progress));
     }
 
-    /// Gives back the memory that probing has taken, once that is much.
+    /// Gives back the memory that probing has taken, once that is more than `most` bytes.
     #[inline]
-    pub(crate) fn trim(&self) {
-        if self.0.resident.load(Relaxed) > MOST_RESIDENT && self.0.resident.swap(0, Relaxed) > MOST_RESIDENT {
+    pub(crate) fn trim(&self, most: usize) {
+        if self.0.resident.load(Relaxed) > most && self.0.resident.swap(0, Relaxed) > most {
             held(&self.0.open).iter().for_each(|solution| solution.let_go());
         }
     }
