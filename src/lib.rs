@@ -1,6 +1,7 @@
 //! Where perfect endgame play and the draw rules disagree.
 //!
-//! Everything starts from a [`Source`]: a set of Syzygy [`Tables`], a [`Store`] of solved endgames, and the move [`Limits`] in force.
+//! Everything starts from a [`Source`]: a set of Syzygy [`Tables`], a [`Store`] of solved endgames,
+//! and the move [`Limits`] in force.
 //!
 //! - A [`Judge`] gives the exact verdict of a position at any clock, with a best move.
 //! - A [`Survey`] counts the wins that the rule takes away in a whole endgame.

@@ -96,7 +96,7 @@ pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| match env::var("HALF
 ///
 /// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`.
 macro_rules! vectorized {
-    ($simd:pat => $work:expr) => {
+    (|$simd:pat_param| $work:expr) => {
         fearless_simd::dispatch!(*$crate::machine::LEVEL, $simd => $work)
     };
 }

@@ -112,7 +112,7 @@ impl Chart {
     /// The rows in which the man of this number takes every square.
     pub(super) fn strip(&self, stage: Stage, squares: &Squares, man: usize) -> Strip {
         let (layout, mut strip) = (&*self.layout, Strip::EMPTY);
-        vectorized!(simd => if man < layout.anchors {
+        vectorized!(|simd| if man < layout.anchors {
             let (mut squares, others) = (*squares, (0..layout.anchors).filter(|&other| other != man));
             for square in Bitboard(!others.fold(0, |taken, other| taken | bit(squares[other]))) {
                 squares[man] = square;
@@ -170,7 +170,7 @@ impl Chart {
 
 /// Exchanges rows with lanes, by swapping ever smaller corners.
 fn transpose(rows: &mut [u64; 64]) {
-    vectorized!(_ => {
+    vectorized!(|_| {
         let mut low = u64::from(u32::MAX);
         for width in [32, 16, 8, 4, 2, 1] {
             for pair in rows.chunks_exact_mut(2 * width) {

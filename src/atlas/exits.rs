@@ -193,7 +193,7 @@ impl<'a> Exits<'a> {
             return count;
         }
         let Promotions { once, twice } = &self.promotions[mover][slice];
-        vectorized!(simd => {
+        vectorized!(|simd| {
             for promoting in [once, twice] {
                 if let Some(movers) = promoting.at(stage).get(number * layout.strips + strip) {
                     count.add(Wide::load(simd, movers));
@@ -261,7 +261,7 @@ fn count_into(
             for strip in Bitboard(layout.strips_of(block)).into_iter().map(usize::from) {
                 let Some(movers) = movers(block, strip) else { continue };
                 let mut count = Counted { once: once[strip], twice: twice.get(strip).copied().unwrap_or(Strip::EMPTY) };
-                vectorized!(simd => count.add(Wide::load(simd, &movers)));
+                vectorized!(|simd| count.add(Wide::load(simd, &movers)));
                 once[strip] = count.once;
                 twice.get_mut(strip).into_iter().for_each(|twice| *twice = count.twice);
             }

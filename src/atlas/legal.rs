@@ -63,7 +63,7 @@ fn slides(role: Role) -> bool {
 /// If `last` is the white king, the side to move may have no sliding piece.
 pub(super) fn legal(men: &[Piece], squares: &[Square], last: Piece, turn: Color) -> Strip {
     let geometry = &*GEOMETRY;
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let (mut occupied, mut king) = (0, None);
         for (man, &square) in men.iter().zip(squares) {
             occupied |= bit(square);
@@ -71,10 +71,11 @@ pub(super) fn legal(men: &[Piece], squares: &[Square], last: Piece, turn: Color)
         }
         // The lanes that are ruled out, and the rows.
         let (mut barred, mut barred_rows) = (Wide::load(simd, &geometry.own), occupied);
-        barred = barred | match king {
-            Some(king) => Wide::splat(simd, occupied | attacks::king_attacks(king).0),
-            None => Wide::splat(simd, occupied) | Wide::load(simd, geometry.attacks(Role::King)),
-        };
+        barred = barred
+            | match king {
+                Some(king) => Wide::splat(simd, occupied | attacks::king_attacks(king).0),
+                None => Wide::splat(simd, occupied) | Wide::load(simd, geometry.attacks(Role::King)),
+            };
         for (&man, &square) in men.iter().zip(squares) {
             if man.color != turn || man.role == Role::King {
                 continue;
@@ -82,7 +83,8 @@ pub(super) fn legal(men: &[Piece], squares: &[Square], last: Piece, turn: Color)
             let attacked = attacked_from(square, man, occupied);
             match king {
                 _ if turn != LANE_SIDE && slides(man.role) => {
-                    barred = barred | (Wide::splat(simd, attacked) & !Wide::load(simd, &geometry.hidden_by_last[square as usize]));
+                    barred = barred
+                        | (Wide::splat(simd, attacked) & !Wide::load(simd, &geometry.hidden_by_last[square as usize]));
                 }
                 _ if turn != LANE_SIDE => barred = barred | Wide::splat(simd, attacked),
                 Some(king) if attacked & bit(king) != 0 => {
@@ -127,9 +129,11 @@ impl Layout {
     /// The legal lanes of each listed row of a block.
     pub fn legal_rows(&self, block: &Block, turn: Color) -> Vec<u64> {
         let mut strips = vec![Strip::EMPTY; self.strips];
-        vectorized!(simd => for strip in Bitboard(self.strips_of(block)) {
+        vectorized!(|simd| for strip in Bitboard(self.strips_of(block)) {
             let strip = strip as usize;
-            Wide::load(simd, &self.legal(block, strip, turn)).only_rows(self.listed_rows(strip)).store(&mut strips[strip]);
+            Wide::load(simd, &self.legal(block, strip, turn))
+                .only_rows(self.listed_rows(strip))
+                .store(&mut strips[strip]);
         });
         bytemuck::cast_slice(&strips).to_vec()
     }

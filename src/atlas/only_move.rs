@@ -62,7 +62,7 @@ impl<'a> MoveCounter<'a> {
             };
             let good: Vec<_> = tests.into_iter().filter(|&(verdict, ..)| occurs(verdict)).map(count).collect();
             let zeroing = slice.zeroing.legal_moves(&slice.blocks()[block], strip, mover);
-            vectorized!(_ => for (row, kept) in kept.iter_mut().enumerate() {
+            vectorized!(|_| for (row, kept) in kept.iter_mut().enumerate() {
                 *kept &= !verdicts[row].of(Verdict::Loss);
                 if *kept == 0 {
                     continue;

@@ -67,7 +67,10 @@ impl Slice<'_> {
         let mut calm = self.layout.legal_rows(block, !turn);
         for strip in Bitboard(self.layout.strips_of(block)).into_iter().map(usize::from) {
             let captures = self.zeroing.legal_captures(block, strip, turn).once;
-            vectorized!(_ => calm[64 * strip..].iter_mut().zip(captures.0).for_each(|(calm, captures)| *calm &= !captures));
+            vectorized!(|_| calm[64 * strip..]
+                .iter_mut()
+                .zip(captures.0)
+                .for_each(|(calm, captures)| *calm &= !captures));
         }
         calm
     }

@@ -43,7 +43,9 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     fn up_or_down(self, ranks: usize) -> Wide<S> {
         let none = u64x8::splat(self.simd(), 0);
-        by_rank!(rank => *self.0.get(rank + ranks).unwrap_or(&none) | *self.0.get(rank.wrapping_sub(ranks)).unwrap_or(&none))
+        by_rank!(rank => {
+            *self.0.get(rank + ranks).unwrap_or(&none) | *self.0.get(rank.wrapping_sub(ranks)).unwrap_or(&none)
+        })
     }
 
     /// Slides from rank to rank, straight or to one side. `open` holds the lanes in which each square can be crossed.

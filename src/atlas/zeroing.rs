@@ -133,7 +133,7 @@ impl<'a> Zeroing<'a> {
         let (layout, geometry) = (self.layout, &*GEOMETRY);
         let (squares, last) = (layout.fixed(block, strip), layout.last_man());
         let occupied = block.occupied | layout.strip_squares(strip);
-        vectorized!(simd => for &Capture { hunter, victim, remainder, promotes } in &self.captures[mover] {
+        vectorized!(|simd| for &Capture { hunter, victim, remainder, promotes } in &self.captures[mover] {
             let (to, king_moves) = (squares[victim], geometry.attacks(Role::King));
             let Some(hunter) = hunter else {
                 // The black king lands in the victim's own lane.
@@ -150,7 +150,10 @@ impl<'a> Zeroing<'a> {
                 continue;
             } else if hunter == last {
                 let after = Wide::splat(simd, targets.row(remainder, &moved(&squares, hunter, to)));
-                count.add((after & !Wide::load(simd, &geometry.between[to as usize])).only_rows(attacked_from(to, man, occupied)));
+                count.add(
+                    (after & !Wide::load(simd, &geometry.between[to as usize]))
+                        .only_rows(attacked_from(to, man, occupied)),
+                );
             } else if victim == last {
                 let mut after = Strip::EMPTY;
                 for to in Bitboard(attacked_from(from, man, occupied) & !occupied) {
@@ -199,7 +202,7 @@ impl<'a> Zeroing<'a> {
         for push in self.pushes(block, strip, mover) {
             // What a pawn becomes does not bear on its own king's safety.
             let after = legal(&men[..last], &push.squares, men[last], !mover);
-            vectorized!(simd => for _ in 0..if push.promotes { 2 } else { 1 } {
+            vectorized!(|simd| for _ in 0..if push.promotes { 2 } else { 1 } {
                 count.add(Wide::load(simd, &after).clear_of(push.passed.map_or(0, bit)));
             });
         }

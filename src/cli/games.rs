@@ -120,7 +120,7 @@ impl Args {
                 }
                 Ok(())
             });
-            // Output that cannot be written ends the run, as does a lack of memory; input that cannot be read, only its file.
+            // Unwritable output or a lack of memory ends the run; input that cannot be read, only its file.
             unwritten.map_or(Ok(()), Err)?;
             match read {
                 Err(error @ Error::Memory { .. }) => return Err(error),

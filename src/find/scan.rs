@@ -84,7 +84,7 @@ pub(super) fn scan<T: Default + Send>(slice: &Slice, query: &Query, add: impl Fn
                     add(&mut result, Group { turn, block, row, lanes, plies });
                 }
             };
-            vectorized!(_ => {
+            vectorized!(|_| {
                 for (row, (kept, verdicts)) in kept.iter().zip(verdicts).enumerate() {
                     found(row, kept & if is_layered { verdicts.of(Verdict::Draw) } else { !0 }, 0);
                 }

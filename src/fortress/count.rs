@@ -28,7 +28,7 @@ pub(super) fn count(source: &Source, material: Material, attacker: Color, filter
         let parts: Vec<_> = blocks
             .fold(Totals::default, |mut totals, (block, verdicts)| {
                 verdicts.copy_from_slice(&slice.verdicts(attacker, block, 0));
-                vectorized!(_ => count_block(slice, block, verdicts, attacker, filter, &mut totals));
+                vectorized!(|_| count_block(slice, block, verdicts, attacker, filter, &mut totals));
                 totals
             })
             .collect();

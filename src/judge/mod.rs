@@ -172,20 +172,30 @@ impl Judge {
         items: &[T],
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
-        self.each_by(items, |_| (), ask)
+        self.ask_in_turn(items, (0..items.len()).collect(), MOST_RESIDENT, ask)
     }
 
-    /// The same, asking in the order of `key` and answering in that of the items. An item that needs an endgame solved
-    /// is asked again once that is done, so that solving has every thread and happens once for all that wait on it.
+    /// The same, asking in the order of `key` and answering in that of the items.
     pub(crate) fn each_by<T: Sync, K: Ord + Send, R: Send>(
         &mut self,
         items: &[T],
         key: impl Fn(&T) -> K + Sync,
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
-        let most_resident = if size_of::<K>() == 0 { MOST_RESIDENT } else { MOST_RESIDENT_IN_ORDER };
-        let mut open: Vec<_> = (0..items.len()).collect();
-        open.par_sort_by_cached_key(|&at| key(&items[at]));
+        let mut order: Vec<_> = (0..items.len()).collect();
+        order.par_sort_by_cached_key(|&at| key(&items[at]));
+        self.ask_in_turn(items, order, MOST_RESIDENT_IN_ORDER, ask)
+    }
+
+    /// Asks about the `open` items. One that needs an endgame solved is asked again once that is done, so that solving
+    /// has every thread and happens once for all that wait on it.
+    fn ask_in_turn<T: Sync, R: Send>(
+        &mut self,
+        items: &[T],
+        mut open: Vec<usize>,
+        most_resident: usize,
+        ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
+    ) -> Vec<Result<R>> {
         let (mut results, mut repaired) = (items.iter().map(|_| None).collect::<Vec<_>>(), BTreeSet::new());
         while !open.is_empty() {
             let try_one = |&at: &usize| {

@@ -15,7 +15,8 @@ impl Prober<'_> {
         Ok(self.phase(position)?.without_distance(position, verdict))
     }
 
-    /// The best move under the fifty-move rule makes progress under none. Without the DTZ file, any that keeps the verdict.
+    /// The best move under the fifty-move rule makes progress under none. Without a DTZ file, any
+    /// that keeps the verdict.
     pub(super) fn bare_answer(&self, position: &Chess) -> Probed<Answer> {
         let (judgement, files) = (self.bare_judgement(position)?, Prober::new(self.shelf.files_alone()));
         let best_move = match files.answer(&with_clock(position, 0), Precision::Verdict) {

@@ -1,4 +1,5 @@
-//! Dead positions (Article 5.2.2), and sides that cannot mate. What is declared dead here is dead; some dead positions are missed.
+//! Dead positions (Article 5.2.2), and sides that cannot mate.
+//! What is declared dead here is dead; some dead positions are missed.
 
 use shakmaty::{Bitboard, Chess, Color, Piece, Position, Role, Square, attacks};
 

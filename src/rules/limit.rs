@@ -37,7 +37,7 @@ impl Limit {
         }
     }
 
-    /// Whether the game is drawn at `clock` without a claim (Article 9.6.2). A limit above 75 moves sets that rule aside.
+    /// Whether the game is drawn at `clock` without a claim (Article 9.6.2), which a limit above 75 sets aside.
     pub(crate) fn ends_the_game_at(self, clock: u32) -> bool {
         (self.plies()..=clock).contains(&SEVENTY_FIVE_MOVES)
     }

@@ -18,7 +18,7 @@ impl TimeControl {
         };
         let periods = tag.split(':').map(period).collect::<Option<Vec<_>>>()?;
         let (first, increment) = periods[0];
-        // The standard counts seconds. But nobody plays 90 seconds with 30 more a move, or gets a second period after so few.
+        // The standard counts seconds. But nobody plays 90 seconds with 30 a move, or with a second period.
         let in_minutes = first <= 150.0 && (increment >= 10.0 || periods.len() > 1);
         let base: f64 = periods.iter().map(|(base, _)| base).sum();
         // The Laws add sixty times the increment (A.1, B.1).

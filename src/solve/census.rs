@@ -39,7 +39,7 @@ impl Census {
         for turn in Color::ALL {
             let weigh = |block| {
                 let legal = layout.legal_rows(block, turn);
-                vectorized!(_ => layout.weigh(block, 0.., &legal))
+                vectorized!(|_| layout.weigh(block, 0.., &legal))
             };
             self.0[turn].legal += layout.blocks(slice).par_iter().map(weigh).sum::<u64>();
         }

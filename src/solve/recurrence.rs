@@ -39,7 +39,8 @@ struct Scratch {
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch { marks: Box::new([Strip::EMPTY; 64]), found: Gatherer::default() });
+    static SCRATCH: RefCell<Scratch> =
+        RefCell::new(Scratch { marks: Box::new([Strip::EMPTY; 64]), found: Gatherer::default() });
 }
 
 /// The positions of one side to move that may yet be decided.
@@ -130,7 +131,7 @@ impl Undecided {
             if found.is_empty() {
                 return (found, 0);
             }
-            vectorized!(_ => {
+            vectorized!(|_| {
                 if layout.twins {
                     let rows: &mut [u64] = bytemuck::cast_slice_mut(plane);
                     found.iter().for_each(|(row, lanes)| rows[exchanged(row)] &= !lanes);
@@ -166,7 +167,7 @@ impl<'a> Tracer<'a> {
         let losable = layout.plane(slice, |number, block, strip| {
             let (legal, escapes) =
                 (layout.legal(block, strip, !winner), exits.moves((slice, number, strip), !winner, Stage::Rule));
-            vectorized!(simd => (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
+            vectorized!(|simd| (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
         });
         Tracer {
             layout,
@@ -215,12 +216,18 @@ impl<'a> Tracer<'a> {
         let (all_moves, unwon) = (&self.losers_moves, &*self.unwon.plane);
         let found = self.losable.take(self.layout, self.slice, |work| {
             let moves = &all_moves[work.number];
-            let marks = frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum());
+            let marks =
+                frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum());
             if marks > 0 {
                 let is_sparse = marks < MARKS_A_STRIP * work.strips.count_ones() as usize;
-                vectorized!(simd => {
+                vectorized!(|simd| {
                     work.mark(moves, frontier.filter(|_| is_sparse).unwrap_or_default());
-                    work.go_through(simd, is_sparse, #[inline(always)] |strip, candidates| moves.without_move_into(unwon, strip, candidates));
+                    work.go_through(
+                        simd,
+                        is_sparse,
+                        #[inline(always)]
+                        |strip, candidates| moves.without_move_into(unwon, strip, candidates),
+                    );
                 });
             }
         });
@@ -234,11 +241,21 @@ impl<'a> Tracer<'a> {
             let moves = &all_moves[work.number];
             let marks: usize = frontier.iter().map(|layer| moves.marks_for(&layer.blocks)).sum();
             if marks >= MARKS_A_SWEEP * (moves.fan_out() + 4) * work.strips.count_ones() as usize {
-                vectorized!(simd => work.go_through(simd, false, #[inline(always)] |strip, unwon| unwon & !moves.without_move_into(lost, strip, unwon)));
+                vectorized!(|simd| work.go_through(
+                    simd,
+                    false,
+                    #[inline(always)]
+                    |strip, unwon| unwon & !moves.without_move_into(lost, strip, unwon)
+                ));
             } else if marks > 0 {
-                vectorized!(simd => {
+                vectorized!(|simd| {
                     work.mark(moves, frontier);
-                    work.go_through(simd, true, #[inline(always)] |_, marked| marked);
+                    work.go_through(
+                        simd,
+                        true,
+                        #[inline(always)]
+                        |_, marked| marked,
+                    );
                 });
             }
         });
@@ -249,9 +266,14 @@ impl<'a> Tracer<'a> {
         let (exits, slice) = (self.exits, self.slice);
         let found = self.unwon.take(self.layout, slice, |work| {
             let number = work.number;
-            vectorized!(simd => work.go_through(simd, false, #[inline(always)] |strip, unwon| {
-                unwon & Wide::load(simd, &exits.moves((slice, number, strip), exits.winner, stage).once)
-            }));
+            vectorized!(|simd| work.go_through(
+                simd,
+                false,
+                #[inline(always)]
+                |strip, unwon| {
+                    unwon & Wide::load(simd, &exits.moves((slice, number, strip), exits.winner, stage).once)
+                }
+            ));
         });
         self.layer(true, depth, found).map(|layer| Layer { by_zeroing: true, ..layer })
     }
@@ -263,7 +285,7 @@ impl<'a> Tracer<'a> {
         let blocks = (plane.par_chunks_mut(layout.strips), strips, layout.blocks(slice)).into_par_iter().enumerate();
         blocks.for_each(|(number, (losable, strips, block))| {
             *strips = layout.strips_of(block);
-            vectorized!(simd => for strip in Bitboard(*strips).into_iter().map(usize::from) {
+            vectorized!(|simd| for strip in Bitboard(*strips).into_iter().map(usize::from) {
                 let escapes = |stage| exits.moves((slice, number, strip), loser, stage).once;
                 let blessed = Wide::load(simd, &escapes(Stage::Rule)) & !Wide::load(simd, &escapes(Stage::Theory));
                 let legal = Wide::load(simd, &layout.legal(block, strip, loser));

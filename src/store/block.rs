@@ -2,7 +2,7 @@
 //!
 //! Only the winner's depths are kept. The loser's follow from his moves, which are few.
 
-use std::{cell::RefCell, cmp::Reverse};
+use std::cell::RefCell;
 
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use shakmaty::{Bitboard, Color};
@@ -10,6 +10,7 @@ use shakmaty::{Bitboard, Color};
 use super::{
     plane_code::{self, Coded, Loose},
     rank_code,
+    ranking::Ranking,
     records::{Records, record},
 };
 use crate::{
@@ -50,8 +51,41 @@ struct Scratch {
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Scratch> =
-        RefCell::new(Scratch { loose: Vec::new(), slow: Box::new([Strip::EMPTY; 64]), ranks: vec![[0; 64]; 4096], packed: vec![0; 4096 + 64] });
+    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch {
+        loose: Vec::new(),
+        slow: Box::new([Strip::EMPTY; 64]),
+        ranks: vec![[0; 64]; 4096],
+        packed: vec![0; 4096 + 64],
+    });
+}
+
+impl Scratch {
+    /// Notes each slow win, and one byte of its rank.
+    #[inline(always)]
+    fn scatter<S: Simd>(&mut self, simd: S, ranking: &Ranking, digit: usize) {
+        for (rank, (_, layers)) in ranking.by_rank.iter().enumerate() {
+            let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
+            for layer in layers {
+                for (row, lanes) in layer.iter() {
+                    self.slow[row / 64].0[row % 64] |= lanes;
+                    let earlier = u8x64::load_array_ref(simd, &self.ranks[row]);
+                    mask8x64::from_bitmask(simd, lanes).select(byte, earlier).store_array(&mut self.ranks[row]);
+                }
+            }
+        }
+    }
+
+    /// Appends the code of those bytes for one strip.
+    #[inline(always)]
+    fn write_ranks<S: Simd>(&mut self, simd: S, strip: usize, low_bits: u8, out: &mut Vec<u8>) {
+        let (slow, mut len) = (&self.slow[strip], 0);
+        for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
+            let ranks = u8x64::load_array_ref(simd, &self.ranks[64 * strip + row]);
+            ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut self.packed[len..len + 64]);
+            len += slow.0[row].count_ones() as usize;
+        }
+        rank_code::encode(simd, &mut self.packed, len, low_bits, out);
+    }
 }
 
 impl Subject<'_> {
@@ -70,12 +104,12 @@ impl Subject<'_> {
         self.layout.strips_of(self.block) >> strip & 1 != 0
     }
 
-    /// Appends `Wins` or `Losses`, given the chart's planes and this block's number in them. Nothing, if there are none.
+    /// Appends `Wins` or `Losses`, given the chart's planes and this block's number in them. Nothing, if none.
     pub fn write_verdicts(self, section: Section, planes: &Staged, number: usize, out: &mut Vec<u8>) {
         let (strips, has_curses, mut any) = (self.layout.strips, planes.theory.is_some(), false);
         let [rule, theory] = [Stage::Rule, Stage::Theory].map(|stage| &planes.at(stage)[number * strips..][..strips]);
         SCRATCH.with_borrow_mut(|Scratch { loose, .. }| {
-            vectorized!(simd => {
+            vectorized!(|simd| {
                 loose.clear();
                 for (strip, theory) in theory.iter().enumerate() {
                     let (legal, theory) = (self.listed(simd, strip, section), Wide::load(simd, theory));
@@ -107,65 +141,43 @@ impl Subject<'_> {
     }
 
     /// Appends `Depths`, given the block's planes of unwon positions and its slow wins by depth.
-    pub fn write_depths(self, unwon: &[Strip], mut slow_wins: Vec<(Depth, Vec<&Entries>)>, out: &mut Vec<u8>) {
+    pub fn write_depths(self, unwon: &[Strip], slow_wins: Vec<(Depth, Vec<&Entries>)>, out: &mut Vec<u8>) {
         if slow_wins.is_empty() {
             return;
         }
-        let count = |found: &[&Entries]| vectorized!(_ => found.iter().map(#[inline(always)] |found| found.count()).sum::<u64>());
-        let mut ranked: Vec<_> = slow_wins.drain(..).map(|(depth, found)| (count(&found), depth, found)).collect();
-        ranked.sort_by_key(|&(count, ..)| Reverse(count));
-        // A rank past 255 takes a second byte, which is coded like the first.
-        let digits = if ranked.len() > 256 { 2 } else { 1 };
-        let low_bits = [0, 8].map(|shift| {
-            let mut counts = [0; 256];
-            ranked.iter().enumerate().for_each(|(rank, (count, ..))| counts[rank >> shift & 255] += count);
-            rank_code::best_low_bits(&counts)
-        });
-        let strips = self.layout.strips;
-        let mut records = Records::new(out, 2 + digits * strips);
-        SCRATCH.with_borrow_mut(|Scratch { loose, slow, ranks, packed }| vectorized!(simd => {
-            slow[..strips].fill(Strip::EMPTY);
-            for (digit, &own_low_bits) in low_bits.iter().enumerate().take(digits) {
-                for (rank, (_, _, found)) in ranked.iter().enumerate() {
-                    let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
-                    for found in found {
-                        for (row, lanes) in found.iter() {
-                            slow[row / 64].0[row % 64] |= lanes;
-                            let earlier = u8x64::load_array_ref(simd, &ranks[row]);
-                            mask8x64::from_bitmask(simd, lanes).select(byte, earlier).store_array(&mut ranks[row]);
-                        }
-                    }
+        let (ranking, strips) = (Ranking::new(slow_wins), self.layout.strips);
+        let mut records = Records::new(out, 2 + ranking.digits() * strips);
+        SCRATCH.with_borrow_mut(|scratch| {
+            vectorized!(|simd| {
+                scratch.slow[..strips].fill(Strip::EMPTY);
+                scratch.scatter(simd, &ranking, 0);
+                scratch.loose.clear();
+                for (strip, (&slow, unwon)) in scratch.slow.iter().zip(&unwon[..strips]).enumerate() {
+                    let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, unwon);
+                    scratch.loose.push(Loose { set: slow, care: won.strip() });
                 }
-                let mut pattern = Strip::EMPTY;
-                if digit == 0 {
-                    loose.clear();
+                let pattern = plane_code::encode_pattern(simd, &scratch.loose, records.out);
+                records.end_record();
+                for strip in 0..strips {
+                    if self.has_strip(strip) {
+                        let Loose { set, care } = &scratch.loose[strip];
+                        let (slow, won) = (Wide::load(simd, set), Wide::load(simd, care));
+                        plane_code::encode(slow, won, Wide::load(simd, &pattern), records.out);
+                    }
+                    scratch.write_ranks(simd, strip, ranking.low_bits[0], records.out);
+                    records.end_record();
+                }
+                ranking.write_alphabet(records.out);
+                records.end_record();
+                if ranking.digits() > 1 {
+                    scratch.scatter(simd, &ranking, 1);
                     for strip in 0..strips {
-                        let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, &unwon[strip]);
-                        loose.push(Loose { set: slow[strip], care: won.strip() });
+                        scratch.write_ranks(simd, strip, ranking.low_bits[1], records.out);
+                        records.end_record();
                     }
-                    pattern = plane_code::encode_pattern(simd, loose, records.out);
-                    records.end_record();
                 }
-                for (strip, Loose { set: slow, care }) in loose.iter().enumerate() {
-                    let mut len = 0;
-                    if digit == 0 && self.has_strip(strip) {
-                        plane_code::encode(Wide::load(simd, slow), Wide::load(simd, care), Wide::load(simd, &pattern), records.out);
-                    }
-                    for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
-                        let ranks = u8x64::load_array_ref(simd, &ranks[64 * strip + row]);
-                        ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut packed[len..len + 64]);
-                        len += slow.0[row].count_ones() as usize;
-                    }
-                    rank_code::encode(simd, packed, len, own_low_bits, records.out);
-                    records.end_record();
-                }
-                if digit == 0 {
-                    records.out.extend([digits as u8, low_bits[0], low_bits[1]]);
-                    records.out.extend(ranked.iter().flat_map(|(_, depth, _)| (2 * depth.plies as u16 + u16::from(depth.cursed)).to_le_bytes()));
-                    records.end_record();
-                }
-            }
-        }));
+            })
+        });
     }
 
     /// Fills a block of the chart's planes from `Wins` or `Losses`. `theory` may have no strips.
@@ -176,7 +188,7 @@ impl Subject<'_> {
         rule: &mut [Strip],
         theory: &mut [Strip],
     ) -> Option<()> {
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let none = Wide::splat(simd, 0);
             let pattern = if let Some(bytes) = bytes { plane_code::pattern(simd, bytes)? } else { none }.strip();
             for strip in Bitboard(self.layout.strips_of(self.block)).into_iter().map(usize::from) {
@@ -230,13 +242,15 @@ impl Subject<'_> {
         depths: impl FnOnce() -> Result<Option<&'b [u8]>, E>,
         Place { row, lane, .. }: Place,
     ) -> Result<Option<Option<Depth>>, E> {
-        let won = match vectorized!(simd => plane_code::look_up(simd, wins, row, lane)) {
+        let won = match vectorized!(|simd| plane_code::look_up(simd, wins, row, lane)) {
             Some((true, won)) => won,
             other => return Ok(other.map(|_| None)),
         };
         let Some(depths) = depths()? else { return Ok(Some(Some(Depth::AT_ONCE))) };
-        Ok(vectorized!(simd => {
-            let (true, coded) = plane_code::look_up(simd, depths, row, lane)? else { return Some(Some(Depth::AT_ONCE)) };
+        Ok(vectorized!(|simd| {
+            let (true, coded) = plane_code::look_up(simd, depths, row, lane)? else {
+                return Some(Some(Depth::AT_ONCE));
+            };
             let (strip, row) = (row / 64, row % 64);
             let slow = self.slow_wins(simd, strip, [(&won, wins), (&coded, depths)])?;
             let (mut place, mut len) = ((slow.0[row] & !(u64::MAX << lane as u32)).count_ones() as usize, 0);
@@ -251,7 +265,7 @@ impl Subject<'_> {
 
 /// From `Wins` or `Losses`: whether a position is decided so in theory, and if it is, whether the rule draws it.
 pub(super) fn read_verdict(bytes: &[u8], Place { row, lane, .. }: Place) -> Option<Option<bool>> {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let (true, decided) = plane_code::look_up(simd, bytes, row, lane)? else { return Some(None) };
         Some(Some(Coded::at(simd, decided.rest()?)?.has(row % 64, lane, || None)?))
     })

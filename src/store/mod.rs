@@ -5,6 +5,7 @@ mod folder;
 mod header;
 mod plane_code;
 mod rank_code;
+mod ranking;
 mod records;
 mod solution;
 mod terms;

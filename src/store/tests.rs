@@ -35,14 +35,16 @@ fn a_plane_reads_back_wherever_it_matters() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..500 {
         let ([set, not_cared, pattern], mut code) = ([(); 3].map(|()| random_strip(&mut rng)), Vec::new());
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let (wide, care) = (Wide::load(simd, &set), !Wide::load(simd, &not_cared));
             plane_code::encode(wide, care, Wide::load(simd, &pattern), &mut code);
             code.extend([7; 64]);
             let coded = Coded::at(simd, &code).unwrap();
             assert!(((coded.unfold(Wide::load(simd, &pattern)).unwrap() ^ wide) & care).is_empty());
             assert_eq!(coded.rest(), Some(&[7; 64][..]));
-            for (row, lane) in (0..64).flat_map(|row| Bitboard(!not_cared.0[row]).into_iter().map(move |lane| (row, lane))) {
+            for (row, lane) in
+                (0..64).flat_map(|row| Bitboard(!not_cared.0[row]).into_iter().map(move |lane| (row, lane)))
+            {
                 let has = |strip: &Strip| Some(Bitboard(strip.0[row]).contains(lane));
                 assert_eq!(coded.has(row, lane, || has(&pattern)), has(&set));
             }
@@ -78,7 +80,7 @@ fn ranks_read_back_singly_and_together() {
         let numbers: Vec<_> = (0..len).map(|_| rng.u8(..=most) >> rng.u8(..4)).collect();
         numbers.iter().for_each(|&number| counts[usize::from(number)] += 1);
         let low_bits = rank_code::best_low_bits(&counts);
-        vectorized!(simd => rank_code::encode(simd, &mut [&numbers[..], &[0; 64]].concat(), len, low_bits, &mut code));
+        vectorized!(|simd| rank_code::encode(simd, &mut [&numbers[..], &[0; 64]].concat(), len, low_bits, &mut code));
         code.extend([255; 64]);
         assert!(ranks(&code, len, low_bits).into_iter().eq(numbers.iter().map(|&number| u16::from(number))));
         for (place, &number) in numbers.iter().enumerate() {
@@ -117,7 +119,7 @@ fn slow_wins(subject: Subject, wins: &[u8], depths: &[u8]) -> Vec<(Depth, u64)> 
     let (&[digits, low_bits, _], alphabet) = record(depths, 1 + layout.strips).unwrap().split_first_chunk().unwrap();
     assert_eq!(digits, 1);
     let mut weights = [0; 256];
-    vectorized!(simd => for strip in Bitboard(layout.strips_of(block)).into_iter().map(usize::from) {
+    vectorized!(|simd| for strip in Bitboard(layout.strips_of(block)).into_iter().map(usize::from) {
         let [won, coded] = [wins, depths].map(|section| Coded::at(simd, record(section, 1 + strip).unwrap()).unwrap());
         let slow = subject.slow_wins(simd, strip, [(&won, wins), (&coded, depths)]).unwrap();
         let len = slow.0.iter().map(|lanes| lanes.count_ones() as usize).sum();

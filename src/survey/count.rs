@@ -63,9 +63,9 @@ fn add_slice(slice: &Slice, turn: Color, filter: &Filter, census: Option<&mut Ce
             let mut lanes = layer.blocks[number].lanes().to_vec();
             lanes.iter_mut().zip(layer.blocks[number].rows()).for_each(|(lanes, row)| *lanes &= kept[row]);
             let first = layer.blocks[number].rows().zip(lanes.iter().copied()).filter(|&(_, lanes)| lanes != 0).take(1);
-            (vectorized!(_ => layout.weigh(block, layer.blocks[number].rows(), &lanes)), first.collect::<Entries>())
+            (vectorized!(|_| layout.weigh(block, layer.blocks[number].rows(), &lanes)), first.collect::<Entries>())
         };
-        (vectorized!(_ => layout.weigh(block, 0.., &kept)), layers.iter().map(narrowed).collect::<Vec<_>>(), by_square)
+        (vectorized!(|_| layout.weigh(block, 0.., &kept)), layers.iter().map(narrowed).collect::<Vec<_>>(), by_square)
     };
     let parts: Vec<_> = slice.blocks().par_iter().enumerate().map(of_block).collect();
     if let Some(census) = census {
@@ -96,7 +96,7 @@ fn count_squares(slice: &Slice, number: usize, verdicts: &[Verdicts], kept: &[u6
     let (layout, block) = (slice.layout, &slice.blocks()[number]);
     let weight = layout.placements(block);
     let (mut squares, mut lanes) = (vec![[Counts::default(); 64]; layout.men.len()], [[0; 64]; 5]);
-    vectorized!(_ => for (strip, (verdicts, kept)) in verdicts.chunks(64).zip(kept.chunks(64)).enumerate() {
+    vectorized!(|_| for (strip, (verdicts, kept)) in verdicts.chunks(64).zip(kept.chunks(64)).enumerate() {
         let (by_row, fixed) = squares.split_last_mut().expect("there is a man");
         let mut of_strip = Counts::default();
         for ((verdicts, &kept), by_row) in verdicts.iter().zip(kept).zip(by_row).filter(|((_, kept), _)| **kept != 0) {

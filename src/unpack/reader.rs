@@ -80,8 +80,8 @@ impl Stored<'_> {
 }
 
 impl Reader<'_> {
-    /// Calls `read` for each listed row that has a legal lane, with what `begin` has made of that block's entry in `outputs`.
-    /// Returns whether it always said yes.
+    /// Calls `read` for each listed row that has a legal lane, with what `begin` has made of its block's entry in
+    /// `outputs`. Returns whether it always said yes.
     pub fn walk<T: Send, U>(
         &self,
         layout: &Layout,
@@ -111,14 +111,21 @@ impl Reader<'_> {
             tiles.entry(tile).or_default().push((symmetry, block, output));
         }
         tiles.into_values().par_bridge().all(|tile| {
-            let mut tile: Vec<_> = tile.into_iter().map(|(symmetry, block, output)| (symmetry, block, layout.legal_rows(block, self.located.turn), begin(output))).collect();
-            vectorized!(_ => {
+            let open = |(symmetry, block, output)| {
+                (symmetry, block, layout.legal_rows(block, self.located.turn), begin(output))
+            };
+            let mut tile: Vec<_> = tile.into_iter().map(open).collect();
+            vectorized!(|_| {
                 let mut all = true;
                 for row in (0..layout.rows()).filter(|row| layout.listed_rows(row / 64) >> (row % 64) & 1 != 0) {
                     for (symmetry, block, legal, output) in &mut tile {
                         let row = layout.row_image(row, *symmetry);
                         if legal[row] != 0 {
-                            all &= read(output, row, Stored { values, indexer: &indexer, squares: layout.squares(block, row) });
+                            all &= read(
+                                output,
+                                row,
+                                Stored { values, indexer: &indexer, squares: layout.squares(block, row) },
+                            );
                         }
                     }
                 }

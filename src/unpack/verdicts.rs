@@ -49,7 +49,7 @@ impl Claimed {
                     for lane in 0..64 {
                         words[lane / 8] |= u64::from(value(lane)) << (8 * (lane % 8));
                     }
-                    vectorized!(simd => {
+                    vectorized!(|simd| {
                         let values = u8x64::load_array(simd, bytemuck::cast(words));
                         for (plane, bit) in block.iter_mut().zip([WON, LOST, BY_RULE]) {
                             plane[row / 64].0[row % 64] = (values & bit).simd_ne(0).to_bitmask();
@@ -75,7 +75,7 @@ impl Claimed {
         stage: Stage,
     ) -> Strip {
         let (at, legal) = (number * layout.strips + strip, layout.legal(block, strip, self.turn));
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let mut decided = Wide::load(simd, &if winner == self.turn { &self.won } else { &self.lost }[at]);
             if stage == Stage::Rule {
                 decided = decided & !Wide::load(simd, &self.by_rule[at]);
@@ -90,7 +90,7 @@ impl Claimed {
             return Strip::EMPTY;
         }
         let good = exits.captures(block, strip, self.turn, stage).once;
-        vectorized!(simd => (Wide::load(simd, claimed) & !Wide::load(simd, &good)).strip())
+        vectorized!(|simd| (Wide::load(simd, claimed) & !Wide::load(simd, &good)).strip())
     }
 
     fn has_curses(&self) -> bool {

@@ -47,7 +47,7 @@ impl Part {
             }
         }
         let intact = tasks.into_par_iter().all(|(blocks, mut out)| {
-            vectorized!(_ => {
+            vectorized!(|_| {
                 for block in blocks {
                     decoder.block(&file[coded.data.start + block * coded.block_bytes..], out, lengths[block])?;
                     out = &mut out[lengths[block]..];
