@@ -173,7 +173,7 @@ impl Args {
         let Some(folder) = store.folder() else { invalid!("this command needs a store; name its folder with --store") };
         let mut out = run.output(Results::of("store", &["store"]), &[])?;
         let rows = match &self.command {
-            Command::Build(wanted) => wanted.rows(run, true)?,
+            Command::Build(wanted) => wanted.rows(run, true).inspect(|_| store.sweep())?,
             Command::Plan(wanted) => wanted.rows(run, false)?,
             Command::List => store.list()?.iter().map(row).collect(),
             Command::Clean { endgames } => {

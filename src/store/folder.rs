@@ -276,6 +276,13 @@ impl Store {
         Ok(files.into_iter().filter_map(listed).collect())
     }
 
+    /// Removes what killed runs have left, where that can be done.
+    pub(crate) fn sweep(&self) {
+        for (material, path) in self.files("").into_iter().flatten().filter(|(_, path)| !is_finished(path)) {
+            let _ = self.remove(&Listed { material, path, bytes: 0, condition: Condition::Unfinished });
+        }
+    }
+
     /// Removes a file, unless it may be of a newer format or another process is writing it. Returns whether it did.
     pub(crate) fn remove(&self, file: &Listed) -> Result<bool> {
         let failed = |error| Error::io(&file.path, error);

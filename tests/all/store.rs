@@ -226,8 +226,8 @@ fn killed_and_simultaneous_builds_leave_right_answers() {
 fn an_interrupted_build_goes_on_from_what_it_finished() {
     let desk = Desk::new();
     desk.run("store build KQvK KRvK --store store").exits(0);
-    desk.write("store/KPvK.part", "half of a file");
-    assert_eq!(with_status(&desk.rows("store list --store store"), "unfinished"), ["KPvK"]);
+    desk.write("store/KPvK.part", "half of a file").write("store/KQvK.part", "");
+    assert_eq!(with_status(&desk.rows("store list --store store"), "unfinished"), ["KQvK", "KPvK"]);
     let built = desk.rows("store build KPvK --store store");
     assert_eq!(with_status(&built, "stored"), ["KQvK", "KRvK"]);
     assert_eq!(stored(&desk).len(), built.len());
