@@ -15,7 +15,8 @@ def read_all(text):
 def test_study(lesson):
     games = read_all((lesson / "study.pgn").read_text())
     assert len(games) == 12
-    assert not any("\n" in node.comment for game in games for node in [game, *game.mainline()])
+    comments = [text for game in games for node in [game, *game.mainline()] for text in node.comments]
+    assert comments and not any("\n" in text for text in comments)
     exercises = [game for game in games if game.variations[0].nags]
     assert len(exercises) == 10
     for game in exercises:
