@@ -288,8 +288,11 @@ impl Rules {
                 }
             }
         }
-        let (result, termination) =
-            (audit.result.filter(|_| game.error.is_none()), Termination::of_tag(&audit.termination));
+        let result = audit.result.filter(|_| game.error.is_none());
+        let termination = match game.closing_comment().filter(|_| audit.termination.is_empty()) {
+            Some(comment) => Termination::of_closing_comment(&comment),
+            None => Termination::of_tag(&audit.termination),
+        };
         let on_a_board = !self.options.automatic && termination != Termination::Adjudication;
         let end = result
             .filter(|_| on_a_board)

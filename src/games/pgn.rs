@@ -47,6 +47,12 @@ impl Game<'_> {
         Some(if value.contains('\\') { value.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { value })
     }
 
+    /// The text from the first comment after the last move, if there is one.
+    pub fn closing_comment(&self) -> Option<Cow<'_, str>> {
+        let rest = &self.text[self.spans.last().map_or(self.tags_end, |span| span.end)..];
+        Some(decode(&rest[memchr(b'{', rest)?..]))
+    }
+
     pub fn is_untagged(&self) -> bool {
         self.tags.is_empty()
     }

@@ -1,4 +1,4 @@
-//! How a game ended, by its `Termination` tag.
+//! How a game ended, by its `Termination` tag or its closing comment.
 
 /// The endings that change what a result says about the board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,17 @@ impl Termination {
             Termination::Time
         } else {
             Termination::Other
+        }
+    }
+
+    /// Reads what follows the last move. An annotator may speak of time for other reasons, so only set phrases count.
+    pub fn of_closing_comment(text: &str) -> Termination {
+        let text = text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        match () {
+            () if says(&["by adjudication", "adjudicated"]) => Termination::Adjudication,
+            () if says(&[" on time", "time forfeit", "ran out of time"]) => Termination::Time,
+            () => Termination::Other,
         }
     }
 }

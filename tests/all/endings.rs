@@ -33,6 +33,14 @@ fn a_result_that_contradicts_the_verdict_is_a_finding() {
 }
 
 #[test]
+fn a_closing_comment_stands_in_for_the_tag() {
+    let closed = |comment: &str| found("", QUEEN_WINS, &format!("60. Qd3+ {{{comment}}} 0-1"));
+    assert_eq!(closed("White forfeits on\ntime"), "");
+    assert_eq!(closed("Black wins by adjudication"), "1,wrong-result,black,");
+    assert_eq!(closed("Resigned in time trouble"), "1,needless-loss,white,");
+}
+
+#[test]
 fn time_decides_unless_the_opponent_cannot_mate() {
     assert_eq!(found("Time forfeit", QUEEN_WINS, "0-1") + &found("Anna won on time", ROOKS_DRAW, "0-1"), "");
     assert_eq!(found("Game drawn by timeout vs insufficient material", BARE_KING, "1/2-1/2"), "");
