@@ -123,7 +123,7 @@ pub struct Judge {
 }
 
 /// How much of the store's files may stay in memory. Questions that are asked in the files' order seldom come back.
-const MOST_RESIDENT: usize = 160 << 20;
+const MOST_RESIDENT: usize = 144 << 20;
 const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
 
 /// Positions that are alike in this lie close together in a file.
