@@ -24,7 +24,6 @@ use crate::{
     input::{Lines, excerpt},
     judge::{Probed, Prober, Stop},
     material::MAX_MEN,
-    plan,
     rules::{Date, Laws},
 };
 
@@ -94,9 +93,8 @@ struct Rules {
 impl Auditor {
     /// An auditor that draws on `source`.
     pub fn new(source: Source, options: AuditOptions) -> Auditor {
-        let known =
-            Material::all(plan::MAX_MEN).into_iter().chain(source.tables().endgames()).chain([Material::default()]);
-        let covered = known.filter(|&material| !options.without_tables && source.check(material).is_ok()).collect();
+        let covered =
+            source.endgames().filter(|&material| !options.without_tables && source.check(material).is_ok()).collect();
         let player = options.player.as_deref().map(Wanted::new);
         Auditor {
             rules: Rules { options, player, limits: source.limits().clone(), covered },

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, atomic::AtomicU64};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Limit, Material, Method, Source, plan::MAX_MEN, store::Solution};
+use crate::{Limit, Material, Method, Source, store::Solution};
 
 /// Where an endgame's values come from.
 #[derive(Clone, Copy)]
@@ -32,10 +32,8 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn new(source: Source) -> Shelf {
-        let endgames =
-            Material::all(MAX_MEN).into_iter().chain(source.tables().endgames()).chain([Material::default()]);
         Shelf {
-            entries: endgames.map(|material| (material, Entry::default())).collect(),
+            entries: source.endgames().map(|material| (material, Entry::default())).collect(),
             source,
             files_alone: OnceLock::new(),
         }

@@ -14,7 +14,7 @@ use crate::{
     Error, Material, Result,
     atlas::{Chart, Known, Layout, Wanted},
     machine::available_memory,
-    solve::{Job, Reach},
+    solve::{Census, Job},
     store::{Claim, Header, Solution, Terms, Writer},
 };
 
@@ -149,17 +149,17 @@ impl Source {
                 outlet: Some(&*writer),
                 progress: &progress,
             };
-            let reach = job.run(None)?;
-            self.publish(*writer, &reach, known.terms());
+            let census = job.run(None)?;
+            self.publish(*writer, census, known.terms());
         }
         self.progress.solved(material);
         Ok(Outcome::Done)
     }
 
     /// `terms` are those of the endgames that this one leads to.
-    pub(super) fn publish(&self, writer: Writer, reach: &Reach, mut terms: Terms) {
+    pub(super) fn publish(&self, writer: Writer, census: Census, mut terms: Terms) {
         let material = writer.layout.material;
-        terms.add(&Terms::of_phase(material, self.limits().of(material), reach.longest, reach.census.has_curses()));
-        self.store.publish(writer, &Header { material, terms, census: reach.census.clone() }, &*self.progress);
+        terms.add(&Terms::of_phase(material, self.limits().of(material), census.longest(), census.has_curses()));
+        self.store.publish(writer, &Header { material, terms, census }, &*self.progress);
     }
 }

@@ -125,6 +125,11 @@ impl Source {
         &self.tables
     }
 
+    /// Every endgame that the solver or a file could cover, bare kings included, under its Syzygy name.
+    pub(crate) fn endgames(&self) -> impl Iterator<Item = Material> + use<> {
+        Material::all(MAX_MEN).into_iter().chain(self.tables.endgames()).chain([Material::default()])
+    }
+
     pub(crate) fn store(&self) -> &Store {
         &self.store
     }

@@ -9,9 +9,9 @@ use super::{
     solving::{Task, successors},
 };
 use crate::{
-    Error, Limit, Material, Result, Tables,
+    Error, Limit, Material, Result,
     atlas::{Known, Layout, Slice, Wanted, Zeroing},
-    solve::{Census, Job, Outlet, Reach, Viewer},
+    solve::{Census, Job, Outlet, Viewer},
     store::Claim,
     unpack::{self, Audit, Files, Inflated},
 };
@@ -55,15 +55,7 @@ impl Source {
         match (self.method(material), asked) {
             (Method::Syzygy, asked) => {
                 self.tables().open_all(material)?;
-                let (layout, files) = (Arc::new(Layout::new(material)), Files::new(self.tables()));
-                let job = Job {
-                    layout: &layout,
-                    limit: Limit::FIFTY,
-                    known: &files,
-                    outlet: None,
-                    progress: &self.reporter(&task),
-                };
-                self.announced(&[], Some(&task), false, || Ok(audited(self.tables(), &job, false, asked)?.census))
+                self.audited(&task, &Files::new(self.tables()), false, asked)
             }
             (Method::Solver, Some((view, visit))) if view > View::Verdicts => self.trace(&task, view, visit),
             (Method::Solver, asked) => {
@@ -116,12 +108,12 @@ impl Source {
             };
             let viewer =
                 Viewer { wants_layers: &|_, _| true, counts_moves: view == View::Moves, group_of: &|_| 0, view: visit };
-            let reach = job.run(Some(viewer))?;
+            let census = job.run(Some(viewer))?;
             if let Some(writer) = writer {
-                self.publish(*writer, &reach, known.terms());
+                self.publish(*writer, census.clone(), known.terms());
             }
             self.progress.solved(material);
-            Ok(reach.census)
+            Ok(census)
         })
     }
 
@@ -133,33 +125,33 @@ impl Source {
         solver.solve(endgames.iter().filter(can_be_read).flat_map(|&material| successors(material)))?;
         let compare = |&material: &Material| {
             self.tables().require(material)?;
-            let (task, layout) =
-                (Task { material, cost: Cost::of_view(material, View::Layers) }, Arc::new(Layout::new(material)));
-            let known = solver.solved(successors(material))?;
-            let job = Job {
-                layout: &layout,
-                limit: Limit::FIFTY,
-                known: &known,
-                outlet: None,
-                progress: &self.reporter(&task),
-            };
-            self.announced(&[], Some(&task), false, || audited(self.tables(), &job, true, None).map(drop))
+            let task = Task { material, cost: Cost::of_view(material, View::Layers) };
+            self.audited(&task, &solver.solved(successors(material))?, true, None).map(drop)
         };
         Ok(endgames.iter().map(compare).collect())
     }
-}
 
-/// Runs a job, and sets each slice against the endgame's own files before anyone sees it.
-fn audited(tables: &Tables, job: &Job, thorough: bool, mut asked: Option<(View, &mut Visitor)>) -> Result<Reach> {
-    let (audit, mut inflated) = (Audit::new(tables, job.layout, thorough)?, Inflated::default());
-    let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
-    job.run(Some(Viewer {
-        wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),
-        counts_moves: view == View::Moves,
-        group_of: &|slice| audit.group_of(slice),
-        view: &mut |slice| {
-            audit.check(slice, &mut inflated)?;
-            asked.as_mut().map_or(Ok(()), |(_, visit)| visit(slice))
-        },
-    }))
+    /// Traces an endgame from `known`, and sets each slice against its own files before anyone sees it.
+    fn audited(
+        &self,
+        task: &Task,
+        known: &dyn Known,
+        thorough: bool,
+        mut asked: Option<(View, &mut Visitor)>,
+    ) -> Result<Census> {
+        let layout = &Arc::new(Layout::new(task.material));
+        let job = Job { layout, limit: Limit::FIFTY, known, outlet: None, progress: &self.reporter(task) };
+        let (audit, mut inflated) = (Audit::new(self.tables(), layout, thorough)?, Inflated::default());
+        let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
+        let viewer = Viewer {
+            wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),
+            counts_moves: view == View::Moves,
+            group_of: &|slice| audit.group_of(slice),
+            view: &mut |slice| {
+                audit.check(slice, &mut inflated)?;
+                asked.as_mut().map_or(Ok(()), |(_, visit)| visit(slice))
+            },
+        };
+        self.announced(&[], Some(task), false, || job.run(Some(viewer)))
+    }
 }

@@ -45,8 +45,17 @@ impl Census {
         }
     }
 
+    fn depths(&self) -> impl Iterator<Item = Depth> {
+        self.0.iter().flat_map(|side| side.decided.keys()).map(|&(_, depth)| depth)
+    }
+
     pub fn has_curses(&self) -> bool {
-        self.0.iter().flat_map(|side| side.decided.keys()).any(|(_, depth)| depth.cursed)
+        self.depths().any(|depth| depth.cursed)
+    }
+
+    /// The greatest distance.
+    pub fn longest(&self) -> u32 {
+        self.depths().filter(|depth| !depth.cursed).map(|depth| depth.plies).max().unwrap_or(0)
     }
 
     pub fn add_layer(&mut self, layer: &Layer) {

@@ -40,14 +40,6 @@ pub(crate) struct Viewer<'a> {
     pub view: &'a mut dyn FnMut(&Slice) -> Result<()>,
 }
 
-/// What is known of an endgame once it is traced.
-#[derive(Default)]
-pub(crate) struct Reach {
-    pub census: Census,
-    /// The greatest distance.
-    pub longest: u32,
-}
-
 pub(crate) struct Job<'a> {
     pub layout: &'a Arc<Layout>,
     pub limit: Limit,
@@ -65,28 +57,28 @@ struct Part {
 }
 
 impl Job<'_> {
-    pub fn run(&self, viewer: Option<Viewer>) -> Result<Reach> {
-        let (layout, zeroing, mut reach) = (self.layout, Zeroing::new(self.layout), Reach::default());
+    pub fn run(&self, viewer: Option<Viewer>) -> Result<Census> {
+        let (layout, zeroing, mut total) = (self.layout, Zeroing::new(self.layout), Census::default());
         let winners = winners_of(layout.material);
         if let Some(mut viewer) = viewer {
             let exits = Exits::new(layout, &zeroing, &[Color::White, Color::Black], viewer.counts_moves, self.known)?;
-            self.trace_all(exits, Some(&mut viewer), 1.0, &mut reach)?;
+            self.trace_all(exits, Some(&mut viewer), 1.0, &mut total)?;
         } else {
             // One side at a time takes half the memory.
             for &winner in &winners {
                 let exits = Exits::new(layout, &zeroing, &[winner], false, self.known)?;
-                self.trace_all(exits, None, 1.0 / winners.len() as f64, &mut reach)?;
+                self.trace_all(exits, None, 1.0 / winners.len() as f64, &mut total)?;
             }
             if layout.material == layout.material.swapped() {
-                reach.census.merge(reach.census.clone().swapped());
+                total.merge(total.clone().swapped());
             }
         }
         let legal = (0..layout.slices()).into_par_iter().fold(Census::default, |mut census, slice| {
             census.add_legal(layout, slice);
             census
         });
-        legal.collect::<Vec<_>>().into_iter().for_each(|census| reach.census.merge(census));
-        Ok(reach)
+        legal.collect::<Vec<_>>().into_iter().for_each(|census| total.merge(census));
+        Ok(total)
     }
 
     /// The slices by group, and then in waves: a pawn move leads to one of the two waves before.
@@ -106,7 +98,7 @@ impl Job<'_> {
         mut exits: Vec<Exits>,
         mut viewer: Option<&mut Viewer>,
         share: f64,
-        reach: &mut Reach,
+        total: &mut Census,
     ) -> Result<()> {
         let layout = self.layout;
         let wants_layers = viewer
@@ -123,8 +115,7 @@ impl Job<'_> {
                     for (&slice, parts) in slices.iter().zip(traced) {
                         let mut layers = Vec::new();
                         for (exits, Part { traced, census, layers: own }) in exits.iter_mut().zip(parts) {
-                            reach.longest = reach.longest.max(traced.longest);
-                            reach.census.merge(census);
+                            total.merge(census);
                             exits.own[exits.winner].slices[slice] = traced.unwon;
                             exits.own[!exits.winner].slices[slice] = traced.lost;
                             layers.extend(own);

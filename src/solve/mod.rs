@@ -5,5 +5,5 @@ mod endgame;
 mod recurrence;
 
 pub(crate) use census::{Census, SideCensus};
-pub(crate) use endgame::{Job, Outlet, Reach, Viewer, winners_of};
+pub(crate) use endgame::{Job, Outlet, Viewer, winners_of};
 pub(crate) use recurrence::Traced;

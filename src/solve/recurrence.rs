@@ -27,8 +27,6 @@ pub(crate) struct Traced {
     pub unwon: Staged,
     /// With the other side to move.
     pub lost: Staged,
-    /// The greatest distance.
-    pub longest: u32,
 }
 
 /// Room to work on one block.
@@ -314,7 +312,7 @@ pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, 
     let [mates, mut forced] = tracer.find_stuck();
     let (mut wins, mut losses, mut depth) = (Vec::new(), Vec::from_iter(mates), Depth::AT_ONCE);
     tracer.add_to_lost(&losses);
-    let (mut under_the_rule, mut longest, mut has_curses) = (None, 0, false);
+    let (mut under_the_rule, mut has_curses) = (None, false);
     loop {
         let (begins_a_stage, mut new_wins) = (depth.plies == 1, Vec::new());
         if begins_a_stage && depth.cursed {
@@ -340,7 +338,7 @@ pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, 
             .for_each(&mut *sink);
 
         if !wins.is_empty() || !losses.is_empty() {
-            (longest, has_curses) = (if depth.cursed { longest } else { depth.plies }, depth.cursed);
+            has_curses = depth.cursed;
             depth = depth.next(limit);
         } else if !depth.cursed && exits.has_curses(slice) {
             depth = Depth { cursed: true, plies: 1 };
@@ -352,8 +350,8 @@ pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, 
     let staged = |rule, theory| Staged { rule, theory };
     match under_the_rule.filter(|_| has_curses) {
         Some((unwon_by_rule, lost_by_rule)) => {
-            Traced { unwon: staged(unwon_by_rule, Some(unwon)), lost: staged(lost_by_rule, Some(lost)), longest }
+            Traced { unwon: staged(unwon_by_rule, Some(unwon)), lost: staged(lost_by_rule, Some(lost)) }
         }
-        None => Traced { unwon: staged(unwon, None), lost: staged(lost, None), longest },
+        None => Traced { unwon: staged(unwon, None), lost: staged(lost, None) },
     }
 }

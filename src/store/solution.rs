@@ -107,8 +107,7 @@ impl Solution {
         let [checked, touched] = [(); 2].map(|()| Flags::new(directory.len() / ENTRY));
         let (winners, windows) = (winners_of(header.material), Flags::new(bytes.all().len() / WINDOW + 1));
         let (layout, is_sound) = (OnceLock::new(), OnceLock::new());
-        let depths = header.census.0.iter().flat_map(|side| side.decided.keys()).filter(|(_, depth)| !depth.cursed);
-        let longest = depths.map(|(_, depth)| depth.plies).max().unwrap_or(0);
+        let longest = header.census.longest();
         Ok(Solution {
             header,
             path,
