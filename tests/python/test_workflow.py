@@ -18,6 +18,10 @@ def test_workflow(root, tmp_path):
     job.mkdir()
     for folder in ("3-4-5-wdl", "3-4-5-dtz"):
         (mirror / folder).symlink_to(root / "tables")
+    # A clone has a second reference whose name ends in HEAD.
+    clone = tmp_path / "clone"
+    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", root, clone], check=True)
+    subprocess.run(["git", "-C", clone, "update-ref", "refs/remotes/origin/HEAD", "HEAD"], check=True)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=mirror)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -25,7 +29,7 @@ def test_workflow(root, tmp_path):
             "PATH": f"{Path(os.environ['HALFMOVE']).parent}:/usr/bin:/bin",
             "MIRROR": f"http://127.0.0.1:{server.server_port}",
             "PIECES": "4",
-            "HALFMOVE_GIT": str(root),
+            "HALFMOVE_GIT": str(clone),
             "HOME": str(tmp_path),
             "GITHUB_OUTPUT": "outputs",
             "GITHUB_STEP_SUMMARY": "summary.md",
