@@ -40,9 +40,17 @@ pub enum Error {
         /// In bytes.
         has: u64,
     },
-    /// Whole endgames are held for five men at most.
-    #[error("{0} has {men} men; whole endgames, and limits other than 50 and none, reach up to five", men = .0.men())]
+    /// Whole endgames are held for six men at most.
+    #[error("{0} has {men} men; whole endgames, and limits other than 50 and none, reach up to six", men = .0.men())]
     TooManyMen(Material),
+    /// Six men are solved only on request, and the store does not have this endgame under these limits.
+    #[error("{endgame} is not solved for limit {limit}")]
+    NotSolved {
+        /// Under its Syzygy name.
+        endgame: Material,
+        /// The limits, as `--limit` takes them.
+        limit: String,
+    },
     /// A legal position that no table could cover.
     #[error("{0}")]
     Uncovered(String),
@@ -65,7 +73,7 @@ pub enum Error {
 impl Error {
     /// Whether this only says that a legal position is outside the tables, so that its verdict is unknown.
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Error::MissingTables(_) | Error::TooManyMen(_) | Error::Uncovered(_))
+        matches!(self, Error::MissingTables(_) | Error::TooManyMen(_) | Error::NotSolved { .. } | Error::Uncovered(_))
     }
 
     pub(crate) fn io(path: impl AsRef<Path>, cause: impl fmt::Display) -> Error {

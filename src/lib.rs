@@ -36,6 +36,7 @@ mod material;
 mod part_file;
 mod plan;
 mod positions;
+mod published;
 mod report;
 mod rules;
 mod solve;

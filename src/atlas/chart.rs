@@ -7,9 +7,13 @@ use shakmaty::{Bitboard, Color, Piece, Role, Square};
 
 use super::{
     layout::{Block, Layout, Squares, bit},
+    scope::Scope,
     strip::{Strip, Wide},
 };
-use crate::machine::{Pages, vectorized};
+use crate::{
+    Result,
+    machine::{Pages, vectorized},
+};
 
 /// A bit for each position of a slice, block after block. One without strips has no position.
 pub(crate) type Plane = Pages<Strip>;
@@ -38,11 +42,6 @@ impl Staged {
     #[inline(always)]
     pub fn at(&self, stage: Stage) -> &[Strip] {
         self.theory.as_ref().filter(|_| stage == Stage::Theory).unwrap_or(&self.rule)
-    }
-
-    /// Makes the plane of the rule, and that of theory if it `differs`.
-    pub fn made_like(differs: bool, make: impl Fn(Stage) -> Plane) -> Staged {
-        Staged { rule: make(Stage::Rule), theory: differs.then(|| make(Stage::Theory)) }
     }
 }
 
@@ -83,16 +82,21 @@ impl Chart {
         Chart { slices: (0..layout.slices()).map(|_| Staged::default()).collect(), layout }
     }
 
+    /// The slices that `of_slice` gives, as far as they are in `scope`.
+    pub fn within(
+        layout: Arc<Layout>,
+        scope: Scope,
+        of_slice: impl Fn(usize) -> Result<Staged> + Sync,
+    ) -> Result<Chart> {
+        let wanted = |slice| if scope.has_slice(slice) { of_slice(slice) } else { Ok(Staged::default()) };
+        Ok(Chart { slices: (0..layout.slices()).into_par_iter().map(wanted).collect::<Result<_>>()?, layout })
+    }
+
     /// The chart where the winner has a bare king, and so never wins.
-    pub fn unwinnable(layout: Arc<Layout>, turn: Color, winner: Color) -> Chart {
-        let legal = |slice| Staged {
-            rule: layout.plane(slice, |_, block, strip| layout.legal(block, strip, turn)),
-            theory: None,
-        };
-        if turn != winner {
-            return Chart::empty(layout);
-        }
-        Chart { slices: (0..layout.slices()).into_par_iter().map(legal).collect(), layout }
+    pub fn unwinnable(layout: Arc<Layout>, turn: Color, winner: Color, scope: Scope) -> Result<Chart> {
+        let legal = |slice| layout.plane(slice, |_, block, strip| layout.legal(block, strip, turn));
+        let rule = |slice| if turn == winner { legal(slice) } else { Plane::default() };
+        Chart::within(Arc::clone(&layout), scope, |slice| Ok(Staged { rule: rule(slice), theory: None }))
     }
 
     /// Whether the stages differ.
@@ -135,36 +139,63 @@ impl Chart {
         strip
     }
 
-    /// The same positions with the colours swapped. The kings change places, so rows become lanes.
-    pub fn swapped(&self) -> Chart {
-        let layout = Layout::with_king_last(self.layout.material.swapped());
-        let swap = |man: &Piece| Some(if man.role == Role::King { *man } else { man.role.of(!man.color) });
-        let link = Link::new(&self.layout, layout.men.iter().map(swap).collect());
-        self.remade(layout, |stage, squares| {
-            let mut strip = link.strip(self, stage, &squares.map(Square::flip_vertical));
+    /// The chart of the other colouring than that of `stored`, made from what `read` gives for the part that it is
+    /// asked for. The kings change places, so rows become lanes.
+    pub fn swapped(stored: &Layout, scope: Scope, read: impl FnOnce(Scope) -> Result<Chart>) -> Result<Chart> {
+        let (layout, other) = (Layout::with_king_last(stored.material.swapped()), |man: Piece| man.role.of(!man.color));
+        let there = |&slice: &usize| {
+            stored.slice_with(layout.pawns_of(slice).map(|(pawn, square)| (other(pawn), square.flip_vertical())))
+        };
+        let mut slices: Option<Vec<_>> = scope.slices.map(|slices| slices.iter().map(there).collect());
+        slices.iter_mut().for_each(|slices| slices.sort_unstable());
+        let chart = read(Scope { slices: slices.as_deref(), promoted: scope.promoted.map(other) })?;
+        let swap = |&man: &Piece| Some(if man.role == Role::King { man } else { other(man) });
+        let link = Link::new(stored, layout.men.iter().map(swap).collect());
+        chart.remade(layout, scope, |chart, stage, squares| {
+            let mut strip = link.strip(chart, stage, &squares.map(Square::flip_vertical));
             transpose(&mut strip.0);
             Strip(Square::ALL.map(|king| strip.0[king.flip_vertical() as usize].swap_bytes()))
         })
     }
 
     /// The same chart in its endgame's usual layout.
-    pub fn laid_out(self) -> Chart {
+    pub fn laid_out(self, scope: Scope) -> Result<Chart> {
         let layout = Layout::new(self.layout.material);
         if layout.men == self.layout.men {
-            return self;
+            return Ok(self);
         }
         let link = Link::new(&self.layout, layout.men.iter().copied().map(Some).collect());
-        self.remade(layout, |stage, squares| link.strip(&self, stage, squares))
+        self.remade(layout, scope, |chart, stage, squares| link.strip(chart, stage, squares))
     }
 
-    fn remade(&self, layout: Layout, strip: impl Fn(Stage, &Squares) -> Strip + Sync) -> Chart {
-        let (differs, is_empty) =
-            (self.has_curses(), self.slices.iter().all(|slice| slice.at(Stage::Theory).is_empty()));
-        let of_slice = |slice| {
-            let plane = |stage| layout.plane(slice, |_, block, at| strip(stage, &layout.fixed(block, at)));
-            if is_empty { Staged::default() } else { Staged::made_like(differs, plane) }
+    fn remade(
+        mut self,
+        layout: Layout,
+        scope: Scope,
+        strip: impl Fn(&Chart, Stage, &Squares) -> Strip + Sync,
+    ) -> Result<Chart> {
+        let layout = Arc::new(layout);
+        let at = |old: &Chart, stage| {
+            let of_strip = |_, block: &Block, at| {
+                let squares = layout.fixed(block, at);
+                if scope.admits(&layout, &squares[..layout.last_man()]) {
+                    strip(old, stage, &squares)
+                } else {
+                    Strip::EMPTY
+                }
+            };
+            Chart::within(Arc::clone(&layout), scope, |slice| {
+                Ok(Staged { rule: layout.plane(slice, of_strip), theory: None })
+            })
         };
-        Chart { slices: (0..layout.slices()).into_par_iter().map(of_slice).collect(), layout: Arc::new(layout) }
+        // The old planes of theory go before the new ones of the rule are made.
+        let theory = self.has_curses().then(|| at(&self, Stage::Theory)).transpose()?;
+        self.slices.iter_mut().for_each(|slice| slice.theory = None);
+        let mut chart = at(&self, Stage::Rule)?;
+        for (slice, theory) in chart.slices.iter_mut().zip(theory.into_iter().flat_map(|theory| theory.slices)) {
+            slice.theory = Some(theory.rule).filter(|plane| !plane.is_empty());
+        }
+        Ok(chart)
     }
 }
 

@@ -9,6 +9,8 @@ use super::{
     chart::{Chart, Link, Plane, Stage, Staged},
     layout::{Block, Layout, Squares, bit},
     legal::legal,
+    room::Room,
+    scope::Scope,
     strip::{Strip, Wide},
     zeroing::{Counted, Legal, Push, Targets, Zeroing, ahead, is_about_to_promote, moved},
 };
@@ -21,8 +23,7 @@ pub(crate) struct Wanted<'a> {
     pub turn: Color,
     /// A chart for each.
     pub winners: &'a [Color],
-    /// If only positions just after a promotion will be looked at, the new piece.
-    pub promoted: Option<Piece>,
+    pub scope: Scope<'a>,
 }
 
 /// Where the verdicts of later endgames come from.
@@ -46,7 +47,7 @@ pub(crate) struct Exits<'a> {
     captured: Vec<Option<(Arc<Chart>, Link)>>,
     pub captures_have_curses: bool,
     /// By mover and slice. Each promoted endgame is as large as this one, so it is summed up here and let go.
-    promotions: ByColor<Vec<Promotions>>,
+    promotions: ByColor<BTreeMap<usize, Promotions>>,
     /// This endgame itself, by side to move, as far as it is filled.
     pub own: ByColor<Chart>,
 }
@@ -84,7 +85,7 @@ impl<'a> Exits<'a> {
         let load = |(material, white): (Material, bool)| {
             Ok((
                 (material, white),
-                known.charts(Wanted { material, turn: Color::from_white(!white), winners, promoted: None })?,
+                known.charts(Wanted { material, turn: Color::from_white(!white), winners, scope: Scope::default() })?,
             ))
         };
         let charts: BTreeMap<_, _> = distinct.into_par_iter().map(load).collect::<Result<_>>()?;
@@ -99,61 +100,94 @@ impl<'a> Exits<'a> {
                 winner,
                 captured: linked.collect(),
                 captures_have_curses: charts.values().any(|charts| charts[at].has_curses()),
-                promotions: ByColor::new_with(|_| (0..layout.slices()).map(|_| Promotions::default()).collect()),
+                promotions: ByColor::default(),
                 own: ByColor::new_with(|_| Chart::empty(Arc::clone(layout))),
             }
         };
         Ok(winners.iter().enumerate().map(of_winner).collect())
     }
 
-    /// For each of `winners`, exits that know every capture and promotion. `counts` keeps what `Counted::twice` needs.
-    pub fn new(
-        layout: &Arc<Layout>,
-        zeroing: &'a Zeroing,
-        winners: &[Color],
+    /// Makes `all` know the promotions out of `slices`, and no others. `counts` keeps what `Counted::twice` needs.
+    pub fn chart_promotions(
+        all: &mut [Exits],
+        slices: &[usize],
         counts: bool,
         known: &dyn Known,
-    ) -> Result<Vec<Exits<'a>>> {
-        let mut all = Exits::of_captures(layout, zeroing, winners, &Color::ALL, known)?;
+        room: &Room,
+    ) -> Result<()> {
+        let layout = all[0].zeroing.layout;
+        all.iter_mut().for_each(|exits| exits.promotions = ByColor::default());
         for (piece, material) in layout.material.after_promotions() {
-            let charts = known.charts(Wanted { material, turn: !piece.color, winners, promoted: Some(piece) })?;
-            all.iter_mut().zip(charts).for_each(|(exits, chart)| exits.add_promotions(piece, &chart, counts));
+            // By the slice that it leads to: each slice with a pawn that can promote, and that pawn.
+            let (there, mut ripe) = (Layout::new(material), BTreeMap::<usize, Vec<(usize, usize)>>::new());
+            for &slice in slices {
+                for pawn in layout.ripe_pawns(slice).filter(|&pawn| layout.men[pawn].color == piece.color) {
+                    let others = layout.pawns_of(slice).enumerate().filter(|&(other, _)| other != pawn);
+                    ripe.entry(there.slice_with(others.map(|(_, other)| other))).or_default().push((slice, pawn));
+                }
+            }
+            let (targets, sides) =
+                (Vec::from_iter(ripe.keys().copied()), if room.holds_both_sides(&there) { 2 } else { 1 });
+            for targets in targets.chunks(room.slices_to_read(&there)) {
+                let mut sources: Vec<_> = targets.iter().flat_map(|target| &ripe[target]).copied().collect();
+                sources.sort_unstable();
+                for some in all.chunks_mut(sides) {
+                    let winners: Vec<_> = some.iter().map(|exits| exits.winner).collect();
+                    let scope = Scope { slices: Some(targets), promoted: Some(piece) };
+                    let charts = known.charts(Wanted { material, turn: !piece.color, winners: &winners, scope })?;
+                    for (exits, chart) in some.iter_mut().zip(charts) {
+                        exits.add_promotions(piece, &sources, &chart, counts);
+                    }
+                }
+            }
         }
-        Ok(all)
+        Ok(())
     }
 
-    fn add_promotions(&mut self, piece: Piece, promoted: &Chart, counts: bool) {
+    /// `sources` are slices, in ascending order, each with a pawn that promotes into `promoted`.
+    fn add_promotions(&mut self, piece: Piece, sources: &[(usize, usize)], promoted: &Chart, counts: bool) {
         let (layout, mover, has_curses) = (self.zeroing.layout, piece.color, promoted.has_curses());
-        for pawn in (0..layout.pawns).filter(|&pawn| layout.men[pawn].color == mover) {
-            let mut survivors: Vec<_> = layout.men.iter().copied().map(Some).collect();
-            survivors[pawn] = Some(piece);
-            let link = Link::new(&promoted.layout, survivors);
-            let ripe = |(slice, _): &(usize, _)| is_about_to_promote(layout.blocks(*slice)[0].squares[pawn], mover);
-            self.promotions[mover].par_iter_mut().enumerate().filter(ripe).for_each(
-                |(slice, Promotions { once, twice })| {
-                    for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts)] {
-                        if is_kept && planes.rule.is_empty() {
-                            planes.rule = layout.empty_plane(slice);
-                        }
-                        if has_curses && planes.theory.is_none() {
-                            planes.theory = Some(planes.rule.clone());
-                        }
-                    }
-                    let add = |stage, once: &mut Plane, twice: &mut Plane| {
-                        let good = |block: &Block, strip| {
-                            let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
-                            let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
-                            is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
-                        };
-                        count_into(layout, slice, once, twice, good);
+        let link = |pawn: usize| {
+            let survivors =
+                layout.men.iter().enumerate().map(|(man, &old)| Some(if man == pawn { piece } else { old }));
+            (layout.men[pawn].color == mover).then(|| Link::new(&promoted.layout, survivors.collect()))
+        };
+        let links: Vec<_> = (0..layout.pawns).map(link).collect();
+        let mut by_slice: Vec<_> = sources
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|pawns| (pawns[0].0, pawns, self.promotions[mover].remove(&pawns[0].0).unwrap_or_default()))
+            .collect();
+        by_slice.par_iter_mut().for_each(|&mut (slice, pawns, Promotions { ref mut once, ref mut twice })| {
+            for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts)] {
+                if is_kept && planes.rule.is_empty() {
+                    planes.rule = layout.empty_plane(slice);
+                }
+                if has_curses && planes.theory.is_none() {
+                    planes.theory = Some(planes.rule.clone());
+                }
+            }
+            for &(_, pawn) in pawns {
+                let link = links[pawn].as_ref().expect("the pawn is the mover's");
+                let add = |stage, once: &mut Plane, twice: &mut Plane| {
+                    let good = |block: &Block, strip| {
+                        let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
+                        let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
+                        is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
                     };
-                    add(Stage::Rule, &mut once.rule, &mut twice.rule);
-                    if let (Some(once), Some(twice)) = (&mut once.theory, &mut twice.theory) {
-                        add(Stage::Theory, once, twice);
-                    }
-                },
-            );
-        }
+                    count_into(layout, slice, once, twice, good);
+                };
+                add(Stage::Rule, &mut once.rule, &mut twice.rule);
+                if let (Some(once), Some(twice)) = (&mut once.theory, &mut twice.theory) {
+                    add(Stage::Theory, once, twice);
+                }
+            }
+        });
+        self.promotions[mover].extend(by_slice.into_iter().map(|(slice, _, summed)| (slice, summed)));
+    }
+
+    /// Lets go of a slice's promotions, once it has been traced and looked at.
+    pub fn forget_promotions(&mut self, slice: usize) {
+        self.promotions.iter_mut().for_each(|slices| drop(slices.remove(&slice)));
     }
 
     /// Whether some zeroing move out of this slice might be good at one stage and not at the other.
@@ -165,15 +199,16 @@ impl<'a> Exits<'a> {
             let targets = [step, ahead(step, mover)]
                 .into_iter()
                 .take_while(|&to| !Bitboard::BACKRANKS.contains(to) && !squares[..layout.pawns].contains(&to));
-            // A slice is named by its pawns, so any free squares will do for the other anchors.
             targets.into_iter().any(|to| {
-                let mut after = moved(&squares, pawn, to);
-                after[layout.pawns..].iter_mut().zip(Square::ALL).for_each(|(square, free)| *square = free);
-                self.own[!mover].slices[layout.home(&after).slice as usize].theory.is_some()
+                let after = layout.men.iter().copied().zip(moved(&squares, pawn, to)).take(layout.pawns);
+                self.own[!mover].slices[layout.slice_with(after)].theory.is_some()
             })
         };
         self.captures_have_curses
-            || self.promotions.iter().any(|slices| slices[slice].once.theory.is_some())
+            || self
+                .promotions
+                .iter()
+                .any(|slices| slices.get(&slice).is_some_and(|summed| summed.once.theory.is_some()))
             || (0..layout.pawns).any(pushes_into_curses)
     }
 
@@ -192,9 +227,10 @@ impl<'a> Exits<'a> {
         if layout.pawns == 0 {
             return count;
         }
-        let Promotions { once, twice } = &self.promotions[mover][slice];
+        let is_ripe = (0..layout.pawns).any(|pawn| is_about_to_promote(block.squares[pawn], mover));
+        let summed = is_ripe.then(|| self.promotions[mover].get(&slice)).flatten();
         vectorized!(|simd| {
-            for promoting in [once, twice] {
+            for promoting in summed.into_iter().flat_map(|summed| [&summed.once, &summed.twice]) {
                 if let Some(movers) = promoting.at(stage).get(number * layout.strips + strip) {
                     count.add(Wide::load(simd, movers));
                 }

@@ -22,6 +22,14 @@ impl Entries {
         Entries { words: words.into() }
     }
 
+    pub(super) fn of_words(words: &[u64]) -> Entries {
+        Entries { words: words.into() }
+    }
+
+    pub(super) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.words.len() * 4 / 5
@@ -112,21 +120,31 @@ impl Gatherer {
     }
 }
 
-/// Positions of a slice that have one side to move, one verdict and one depth.
-pub(crate) struct Layer {
+/// What the positions of a layer have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Label {
     pub turn: Color,
     /// Whether the side to move is the one that wins in theory.
     pub wins: bool,
     pub depth: Depth,
     /// Whether these are the wins that a zeroing move gives.
     pub by_zeroing: bool,
+}
+
+impl Label {
+    pub fn verdict(self) -> Verdict {
+        self.depth.verdict(self.wins)
+    }
+
+    pub fn is_slow(self) -> bool {
+        self.depth > Depth::AT_ONCE
+    }
+}
+
+/// Positions of a slice that have one side to move, one verdict and one depth.
+pub(crate) struct Layer {
+    pub label: Label,
     pub blocks: Vec<Entries>,
     /// As `Layout::weigh` counts them.
     pub weight: u64,
-}
-
-impl Layer {
-    pub fn verdict(&self) -> Verdict {
-        self.depth.verdict(self.wins)
-    }
 }

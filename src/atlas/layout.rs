@@ -130,6 +130,13 @@ impl Layout {
         if pawns == 0 { (of_slice / 8, of_slice / 8) } else { (placements(&men[..pawns], 48) / 2 * of_slice, of_slice) }
     }
 
+    /// How many positions, as the published statistics count them, one listed position stands for.
+    pub fn repeats(material: Material) -> u64 {
+        let men = men_in_order(material);
+        let (anchors, inside) = men.split_at(anchors_of(material));
+        (orders(anchors) * orders(inside)) as u64
+    }
+
     fn of_men(material: Material, men: Vec<Piece>) -> Layout {
         let anchors = anchors_of(material);
         let twins = matches!(men[anchors..], [a, b] if a == b);
@@ -219,6 +226,24 @@ impl Layout {
     #[inline(always)]
     pub fn rows(&self) -> usize {
         64 * self.strips
+    }
+
+    pub fn rows_of(&self, slice: usize) -> usize {
+        self.slices[slice].len() * self.rows()
+    }
+
+    /// The pawns of a slice, White's first.
+    pub fn pawns_of(&self, slice: usize) -> impl Iterator<Item = (Piece, Square)> {
+        self.men.iter().copied().zip(self.blocks(slice)[0].squares).take(self.pawns)
+    }
+
+    /// The slice that has these pawns, or their mirror image.
+    pub fn slice_with(&self, pawns: impl Iterator<Item = (Piece, Square)>) -> usize {
+        let mut pawns: Vec<_> = pawns.collect();
+        pawns.sort_by_key(|(pawn, _)| pawn.color == LANE_SIDE);
+        // Any free squares will do for the other anchors.
+        let squares = std::array::from_fn(|man| pawns.get(man).map_or(Square::ALL[man], |&(_, square)| square));
+        self.home(&squares).slice as usize
     }
 
     /// The number of the man whose squares make a strip.

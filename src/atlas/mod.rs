@@ -2,6 +2,7 @@
 //!
 //! docs/architecture.md explains the nouns: lane, row, strip, block, slice, plane, chart and layer.
 
+mod archive;
 mod chart;
 mod exits;
 mod lanes;
@@ -10,20 +11,27 @@ mod layout;
 mod legal;
 mod only_move;
 mod quiet;
+mod room;
+mod scope;
 mod slice;
+mod sparse_bytes;
 mod strip;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod zeroing;
 
+pub(crate) use archive::Archive;
 pub(crate) use chart::{Chart, Plane, Stage, Staged};
 pub(crate) use exits::{Exits, Known, Wanted};
 pub(crate) use lanes::{Verdicts, add_lanes};
-pub(crate) use layer::{Entries, Gatherer, Layer};
+pub(crate) use layer::{Entries, Gatherer, Label, Layer};
 pub(crate) use layout::{Block, LANE_SIDE, Layout, Place, Squares, bit};
 pub(crate) use only_move::MoveCounter;
 pub(crate) use quiet::QuietMoves;
-pub(crate) use slice::Slice;
+pub(crate) use room::Room;
+pub(crate) use scope::Scope;
+pub(crate) use slice::{Seen, Slice};
+pub(crate) use sparse_bytes::{put_nonzero, spread};
 pub(crate) use strip::{Strip, Wide};
 pub(crate) use zeroing::{Zeroing, ahead};

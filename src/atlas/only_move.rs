@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::{chart::Stage, exits::Exits, lanes::Verdicts, quiet::QuietMoves, slice::Slice, zeroing::Counted};
-use crate::{Verdict, machine::vectorized};
+use crate::{Result, Verdict, machine::vectorized};
 
 pub(crate) struct MoveCounter<'a> {
     slice: &'a Slice<'a>,
@@ -33,15 +33,15 @@ impl Count {
 }
 
 impl<'a> MoveCounter<'a> {
-    pub fn new(slice: &'a Slice<'a>, mover: Color, clock: u32) -> MoveCounter<'a> {
-        let after = |block| slice.verdicts(!mover, block, clock.saturating_add(1));
-        MoveCounter {
+    pub fn new(slice: &'a Slice<'a>, mover: Color, clock: u32) -> Result<MoveCounter<'a>> {
+        let after = |block| Ok(slice.see(block, !mover)?.verdicts(clock.saturating_add(1)));
+        Ok(MoveCounter {
             slice,
             exits: slice.exits.expect("moves were asked to be counted"),
             mover,
             quiet: QuietMoves::of_slice(slice.layout, slice.number, mover),
-            after: (0..slice.blocks().len()).into_par_iter().map(after).collect(),
-        }
+            after: (0..slice.blocks().len()).into_par_iter().map(after).collect::<Result<_>>()?,
+        })
     }
 
     /// Clears from each row of a block the lanes that have no such move. `verdicts` are the mover's.

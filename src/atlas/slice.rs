@@ -1,16 +1,23 @@
 //! A filled slice, as the analyses read it.
 
+use std::borrow::Cow;
+
+use rayon::prelude::*;
 use shakmaty::{Bitboard, ByColor, Chess, Color, Square};
 
 use super::{
+    archive::Archive,
     chart::{Chart, Stage},
     exits::Exits,
     lanes::Verdicts,
-    layer::Layer,
+    layer::{Entries, Label},
     layout::{Block, Layout},
     zeroing::Zeroing,
 };
-use crate::{Limit, machine::vectorized, rules::position};
+use crate::{Limit, Result, machine::vectorized, rules::position};
+
+/// Blocks that are looked at before what was made of them is handed on.
+const BLOCKS_AT_ONCE: usize = 256;
 
 /// Every position of an endgame with one placement of the pawns, and either side to move.
 pub(crate) struct Slice<'a> {
@@ -18,12 +25,58 @@ pub(crate) struct Slice<'a> {
     pub number: usize,
     pub limit: Limit,
     pub zeroing: &'a Zeroing<'a>,
-    /// By winner, then by side to move.
-    pub charts: ByColor<&'a ByColor<Chart>>,
-    /// The decided positions, if they were asked for. Those of one verdict and side to move come by rising depth.
-    pub layers: &'a [Layer],
+    /// By winner, then by side to move. Where they would not fit in memory, the layers give the verdicts.
+    pub charts: Option<ByColor<&'a ByColor<Chart>>>,
+    /// By side to move: the decided positions, if they were asked for.
+    pub layers: ByColor<Vec<&'a Archive<'a>>>,
     /// By winner, if moves are to be counted.
     pub exits: Option<ByColor<&'a Exits<'a>>>,
+}
+
+/// One block of a slice, with one side to move.
+pub(crate) struct Seen<'a> {
+    pub slice: &'a Slice<'a>,
+    pub number: usize,
+    pub block: &'a Block,
+    pub turn: Color,
+    /// Those of one verdict come by rising depth.
+    pub layers: Vec<(Label, Cow<'a, Entries>)>,
+}
+
+impl Seen<'_> {
+    /// The verdicts of the listed rows. A clock above 0 takes the layers.
+    pub fn verdicts(&self, clock: u32) -> Vec<Verdicts> {
+        let (slice, turn) = (self.slice, self.turn);
+        let legal = slice.layout.legal_rows(self.block, turn);
+        let mut verdicts: Vec<_> = legal.iter().map(|&firm| Verdicts { firm, ..Verdicts::default() }).collect();
+        if let Some(charts) = slice.charts {
+            let rows = |winner: Color, stage| {
+                let strips = charts[winner][turn].slices[slice.number].at(stage);
+                bytemuck::cast_slice::<_, u64>(strips).get(self.number * legal.len()..).unwrap_or_default()
+            };
+            let planes = [turn, !turn].map(|winner| [Stage::Rule, Stage::Theory].map(|stage| rows(winner, stage)));
+            for (row, (verdicts, legal)) in verdicts.iter_mut().zip(&legal).enumerate() {
+                let at = |plane: &[u64]| plane.get(row).copied().unwrap_or(0);
+                let ([unwon, unwon_in_theory], [lost, lost_in_theory]) = (planes[0].map(at), planes[1].map(at));
+                *verdicts = Verdicts {
+                    wins: legal & !unwon_in_theory,
+                    losses: legal & lost_in_theory,
+                    firm: legal & !((unwon ^ unwon_in_theory) | (lost ^ lost_in_theory)),
+                };
+            }
+        }
+        for (label, found) in &self.layers {
+            if slice.charts.is_none() {
+                for (row, lanes) in found.iter() {
+                    *if label.wins { &mut verdicts[row].wins } else { &mut verdicts[row].losses } |= lanes;
+                }
+            }
+            if label.verdict().at_clock(label.depth.plies, clock, slice.limit).is_drawn_by_rule() {
+                found.iter().for_each(|(row, lanes)| verdicts[row].firm &= !lanes);
+            }
+        }
+        verdicts
+    }
 }
 
 impl Slice<'_> {
@@ -31,34 +84,27 @@ impl Slice<'_> {
         self.layout.blocks(self.number)
     }
 
-    pub fn layers(&self, turn: Color) -> impl Iterator<Item = &Layer> {
-        self.layers.iter().filter(move |layer| layer.turn == turn)
+    pub fn see(&self, number: usize, turn: Color) -> Result<Seen<'_>> {
+        let mut layers = Vec::new();
+        for archive in &self.layers[turn] {
+            layers.append(&mut archive.block(number)?);
+        }
+        Ok(Seen { slice: self, number, block: &self.blocks()[number], turn, layers })
     }
 
-    /// The verdicts of a block's listed rows. A clock above 0 takes the layers.
-    pub fn verdicts(&self, turn: Color, block: usize, clock: u32) -> Vec<Verdicts> {
-        let legal = self.layout.legal_rows(&self.blocks()[block], turn);
-        let rows = |winner: Color, stage| {
-            let strips = self.charts[winner][turn].slices[self.number].at(stage);
-            bytemuck::cast_slice::<_, u64>(strips).get(block * legal.len()..).unwrap_or_default()
-        };
-        let planes = [turn, !turn].map(|winner| [Stage::Rule, Stage::Theory].map(|stage| rows(winner, stage)));
-        let of_row = |(row, legal): (usize, &u64)| {
-            let at = |plane: &[u64]| plane.get(row).copied().unwrap_or(0);
-            let ([unwon, unwon_in_theory], [lost, lost_in_theory]) = (planes[0].map(at), planes[1].map(at));
-            Verdicts {
-                wins: legal & !unwon_in_theory,
-                losses: legal & lost_in_theory,
-                firm: legal & !((unwon ^ unwon_in_theory) | (lost ^ lost_in_theory)),
-            }
-        };
-        let mut verdicts: Vec<_> = legal.iter().enumerate().map(of_row).collect();
-        let is_late =
-            |layer: &&Layer| layer.verdict().at_clock(layer.depth.plies, clock, self.limit) != layer.verdict();
-        for (row, lanes) in self.layers(turn).filter(is_late).flat_map(|layer| layer.blocks[block].iter()) {
-            verdicts[row].firm &= !lanes;
+    /// Shows `look` each block, on all threads, and hands `take` what it made of them, in order.
+    pub fn each_block<T: Send>(
+        &self,
+        turn: Color,
+        look: impl Fn(Seen) -> Result<T> + Sync,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        for first in (0..self.blocks().len()).step_by(BLOCKS_AT_ONCE) {
+            let some = (first..self.blocks().len().min(first + BLOCKS_AT_ONCE)).into_par_iter();
+            let made: Vec<_> = some.map(|number| look(self.see(number, turn)?)).collect::<Result<_>>()?;
+            made.into_iter().try_for_each(&mut take)?;
         }
-        verdicts
+        Ok(())
     }
 
     /// For each row of a block, the lanes in which `turn` is not in check and has no capture; and some illegal ones.

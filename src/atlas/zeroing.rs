@@ -26,6 +26,14 @@ pub(super) fn moved(squares: &Squares, man: usize, to: Square) -> Squares {
     [square(0), square(1), square(2), square(3), square(4)]
 }
 
+impl Layout {
+    /// The numbers of a slice's pawns that are about to promote.
+    pub fn ripe_pawns(&self, slice: usize) -> impl Iterator<Item = usize> {
+        let pawns = self.pawns_of(slice).enumerate();
+        pawns.filter(|&(_, (pawn, square))| is_about_to_promote(square, pawn.color)).map(|(number, _)| number)
+    }
+}
+
 /// The men after some move, each under the number that he had.
 pub(super) struct Remainder {
     pub mover: Color,

@@ -10,8 +10,8 @@ use crate::{
     Counts, Error, Result, Survey, Tally, Verdict,
     input::{Line, Lines, decode, excerpt},
     positions::Splitter,
+    published::Published,
     report::{counted, grouped},
-    survey::published,
 };
 
 fn compare(
@@ -55,7 +55,9 @@ pub(super) fn compare_published(run: &mut Run, surveys: &[Survey]) {
         () if survey.is_sample => Err("this is a sample"),
         () if !survey.filter.keeps_every_placement() => Err("they have no filter"),
         () if !survey.limits.are_fifty_from(survey.material) => Err("they are for a limit of 50"),
-        () => published::counts(survey.material, tally.turn).ok_or("they end at five men"),
+        () => Published::of(survey.material)
+            .map(|published| Counts::from_fn(|verdict| published.counts[tally.turn][-verdict as usize]))
+            .ok_or("they end at six men"),
     });
     agreed.into_iter().for_each(note);
 }

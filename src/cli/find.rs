@@ -29,7 +29,7 @@ use crate::{
   halfmove find KNNvKP --verdict win --plies 20-30 --calm --sample 50 --format epd
   halfmove find KRvKN --only-move --count")]
 pub(super) struct Args {
-    /// An endgame of up to five men, such as KRBvKR
+    /// An endgame of up to six men, such as KRBvKR
     endgame: Material,
     /// Only these verdicts, for the side to move
     #[arg(long, value_delimiter = ',')]

@@ -24,7 +24,7 @@ use crate::{
   halfmove fortress KNNvKP --blockaded --rank rule
   halfmove fortress \"3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 70 120\"")]
 pub(super) struct Args {
-    /// An endgame of up to five men, or a FEN
+    /// An endgame of up to six men, or a FEN
     #[arg(value_name = "ENDGAME|FEN", required = true)]
     input: Vec<String>,
     /// The attacking side [default: the one with more material]

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Audit, AuditOptions, Auditor, Error, Finding, FindingKind, Item, Result,
     error::some_of,
-    plan::MAX_MEN,
+    plan::UNASKED_MEN,
     report::{counted, games::Report},
 };
 
@@ -83,7 +83,7 @@ impl Args {
             without_tables: false,
             laws: self.laws.laws,
         };
-        let (mut auditor, progress) = (Auditor::new(source, options), bar(None, "{human_pos} games {elapsed}"));
+        let (mut auditor, progress) = (Auditor::new(source.clone(), options), bar(None, "{human_pos} games {elapsed}"));
         auditor.expect(&files);
         let (mut items, mut failing) = (0u64, 0);
 
@@ -132,7 +132,7 @@ impl Args {
             run.failed_check(format_args!("{} in all", counted(failing, "such finding")));
         }
         let unseen: BTreeSet<_> =
-            report.collection.missing.keys().copied().filter(|material| material.men() <= MAX_MEN).collect();
+            report.collection.missing.keys().copied().filter(|material| material.men() <= UNASKED_MEN).collect();
         if !unseen.is_empty() && self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::needs_tables)) {
             run.failed_check(format_args!(
                 "the games reach {}, and the tables for that are missing",
@@ -153,6 +153,7 @@ impl Args {
             return Ok(());
         }
         report.finish(&mut out)?;
+        run.advise_building(&source, &report.collection.missing, "game");
         run.finish(out)
     }
 }

@@ -121,7 +121,11 @@ impl Args {
         }
         let lesson = match (Classic::named(&input), endgame) {
             _ if is_file => self.of_games(run, &mut judge, &files, &brief)?,
-            _ if is_position(&input) => lessons::from_position(&mut judge, &parse_position(&input)?, None, &brief)?,
+            _ if is_position(&input) => {
+                let position = parse_position(&input)?;
+                judge.source().prepare(Material::of(position.board()))?;
+                lessons::from_position(&mut judge, &position, None, &brief)?
+            }
             (Some(classic), _) => lessons::from_position(&mut judge, &classic.position(), Some(classic), &brief)?,
             (None, Ok(material)) => lessons::from_endgame(&mut judge, material, &brief)?,
             (None, Err(error)) => {

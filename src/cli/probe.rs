@@ -1,7 +1,7 @@
 //! `halfmove probe`
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     io::{self, IsTerminal},
     iter,
     path::PathBuf,
@@ -172,7 +172,7 @@ impl Args {
 
         let (mut stats, mut missing, progress) =
             (BatchStats::default(), BTreeSet::new(), bar(None, "{human_pos} positions {elapsed}"));
-        let (mut total, mut compared, mut mismatches) = (0, 0, 0);
+        let (mut total, mut compared, mut mismatches, mut unsolved) = (0, 0, 0, BTreeMap::new());
         while let Some(records) =
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
@@ -190,6 +190,9 @@ impl Args {
                     (Ok(position), Ok(answer)) => stats.add(position, &answer.judgement),
                     (Ok(position), Err(error)) if error.is_unknown() => {
                         stats.unknown += 1;
+                        if let Error::NotSolved { endgame, .. } = error {
+                            *unsolved.entry(*endgame).or_default() += 1;
+                        }
                         missing.extend(
                             matches!(error, Error::MissingTables(_))
                                 .then(|| Material::of(position.board()).normalized()),
@@ -224,6 +227,7 @@ impl Args {
         if !missing.is_empty() && (has_no_result || self.check) {
             run.advise(missing);
         }
+        run.advise_building(judge.source(), &unsolved, "position");
         match (compared, mismatches) {
             _ if !self.check => {}
             (0, _) => {

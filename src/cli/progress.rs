@@ -5,11 +5,16 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     sync::{LazyLock, Mutex, MutexGuard},
+    time::{Duration, Instant},
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{Limits, Material, Progress, report::counted};
+use crate::{
+    Limits, Material, Progress,
+    plan::UNASKED_MEN,
+    report::{bytes, counted},
+};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -45,6 +50,13 @@ pub(super) fn seconds_for(work: u64) -> f64 {
     work as f64 / 1000.0 / rayon::current_num_threads().min(cores) as f64
 }
 
+pub(super) fn cost_in_words(work: u64, memory: u64, disk: u64) -> String {
+    format!("about {}, {} of memory and {} of disk", roughly(seconds_for(work)), bytes(memory), bytes(disk))
+}
+
+/// Without a terminal, long work gives a line this often.
+const BETWEEN_LINES: Duration = Duration::from_secs(30);
+
 /// Work that is under way.
 struct Shown {
     bar: ProgressBar,
@@ -52,6 +64,18 @@ struct Shown {
     solved: usize,
     /// Whether several endgames are large, and so each worth a line.
     is_long: bool,
+    last_line: Instant,
+}
+
+impl Shown {
+    /// The estimate, corrected by how the work has gone so far. Endgames differ too much for the recent pace to tell.
+    fn time_left(&self) -> String {
+        let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        // A twentieth of the work is taken to have gone as estimated, which steadies the first figures.
+        let prior = seconds_for(all / 20 + 1);
+        let pace = (self.bar.elapsed().as_secs_f64() + prior) / (seconds_for(done) + prior);
+        roughly((pace * seconds_for(all.saturating_sub(done))).max(1.0))
+    }
 }
 
 /// Shows the solving and unpacking of whole endgames: as a bar on a terminal, and elsewhere in lines.
@@ -61,6 +85,8 @@ pub(super) struct Bar {
     under: String,
     /// Work may begin inside other work.
     shown: Mutex<Vec<Shown>>,
+    /// The memory and the disk that the coming work takes.
+    estimate: Mutex<(u64, u64)>,
 }
 
 /// Smaller endgames are solved before anyone could read of it.
@@ -71,7 +97,7 @@ fn is_large(material: Material) -> bool {
 impl Bar {
     pub fn new(store: Option<&Path>, limits: &Limits) -> Bar {
         let under = if *limits == Limits::default() { String::new() } else { format!(" under limit {limits}") };
-        Bar { store: store.map(Into::into), under, shown: Mutex::default() }
+        Bar { store: store.map(Into::into), under, shown: Mutex::default(), estimate: Mutex::default() }
     }
 
     fn shown(&self) -> MutexGuard<'_, Vec<Shown>> {
@@ -80,6 +106,10 @@ impl Bar {
 }
 
 impl Progress for Bar {
+    fn estimate(&self, memory: u64, disk: u64) {
+        *self.estimate.lock().expect("no holder panics") = (memory, disk);
+    }
+
     fn begin(&self, endgames: &[Material], solving: bool, work: u64) {
         let large: Vec<_> = endgames.iter().rev().filter(|&&material| is_large(material)).collect();
         if solving && let Some(largest) = large.first() {
@@ -91,36 +121,45 @@ impl Progress for Bar {
                 .store
                 .as_ref()
                 .map_or("Nothing is kept".into(), |folder| format!("The result is kept in {}", folder.display()));
-            note(format_args!(
-                "Solving {largest}{others}{}, which takes about {}. {kept}.",
-                self.under,
-                roughly(seconds_for(work))
-            ));
+            let cost = match *self.estimate.lock().expect("no holder panics") {
+                (memory, disk) if largest.men() > UNASKED_MEN => cost_in_words(work, memory, disk),
+                _ => format!("about {}", roughly(seconds_for(work))),
+            };
+            note(format_args!("Solving {largest}{others}{}, which takes {cost}. {kept}.", self.under));
         }
         let verb = if solving { "Solving" } else { "Reading" };
         let bar = match large.len() {
             0 => ProgressBar::hidden(),
-            _ => bar(Some(work), &format!("{verb} {{msg:8}} {{bar:30}} {{percent}}%, {{eta}} left")),
+            _ => bar(Some(work), &format!("{verb} {{prefix:8}} {{bar:30}} {{percent}}%, about {{msg}} left")),
         };
-        self.shown().push(Shown { bar, endgames: endgames.len(), solved: 0, is_long: large.len() > 1 });
+        let shown =
+            Shown { bar, endgames: endgames.len(), solved: 0, is_long: large.len() > 1, last_line: Instant::now() };
+        shown.bar.set_message(shown.time_left());
+        self.shown().push(shown);
     }
 
     fn advance(&self, endgame: Material, work: u64) {
-        if let Some(Shown { bar, .. }) = self.shown().last() {
-            bar.set_message(endgame.to_string());
-            bar.inc(work);
+        let mut shown = self.shown();
+        let Some(shown) = shown.last_mut() else { return };
+        shown.bar.inc(work);
+        if !shown.bar.is_hidden() {
+            shown.bar.set_prefix(endgame.to_string());
+            shown.bar.set_message(shown.time_left());
+        } else if shown.last_line.elapsed() >= BETWEEN_LINES {
+            shown.last_line = Instant::now();
+            note(format_args!("At work on {endgame}; about {} left in all.", shown.time_left()));
         }
     }
 
     fn solved(&self, endgame: Material) {
-        if let Some(Shown { bar, endgames, solved, is_long }) = self.shown().last_mut() {
-            *solved += 1;
-            if bar.is_hidden() && *is_long && (is_large(endgame) || solved == endgames) {
-                note(format_args!(
-                    "Solved {endgame}, {solved} of {endgames}, after {:.1} s.",
-                    bar.elapsed().as_secs_f64()
-                ));
-            }
+        let mut shown = self.shown();
+        let Some(shown) = shown.last_mut() else { return };
+        shown.solved += 1;
+        let (solved, all, seconds) = (shown.solved, shown.endgames, shown.bar.elapsed().as_secs_f64());
+        if shown.bar.is_hidden() && shown.is_long && (is_large(endgame) || solved == all) {
+            let left = if solved < all { format!("; about {} left", shown.time_left()) } else { String::new() };
+            shown.last_line = Instant::now();
+            note(format_args!("Solved {endgame}, {solved} of {all}, after {seconds:.1} s{left}."));
         }
     }
 

@@ -1,16 +1,24 @@
 //! One run of a command: its settings, its messages, and what its exit code must remember.
 
-use std::{collections::BTreeSet, env, fmt::Display, path::PathBuf, process::ExitCode};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    env,
+    fmt::Display,
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use console::style;
 
 use super::{
     options::Common,
-    progress::{Bar, note},
+    progress::{Bar, cost_in_words, note},
 };
 use crate::{
-    Error, Limit, Limits, Result, Source, Store, Tables,
+    Error, Limit, Limits, Material, Result, Source, Store, Tables,
     error::{invalid, list},
+    plan::UNASKED_MEN,
     report::{Format, Intent, Output, counted, printable},
 };
 
@@ -152,7 +160,7 @@ impl Run {
     }
 
     /// Says how to get the tables of these endgames.
-    pub fn advise(&self, endgames: BTreeSet<crate::Material>) {
+    pub fn advise(&self, endgames: BTreeSet<Material>) {
         // Fetching an endgame brings all that it leads to.
         let reached: BTreeSet<_> = endgames
             .iter()
@@ -163,8 +171,32 @@ impl Run {
         let most = endgames.iter().map(|material| material.men()).max().unwrap_or(0);
         let what = if tops.len() > 8 { format!("--pieces {most}") } else { tops.join(" ") };
         let into = self.first_table_folder().map_or(String::new(), |folder| format!(" --into {}", folder.display()));
-        let or_solve = if most <= crate::plan::MAX_MEN { ", or add --solve to work without files" } else { "" };
+        let or_solve = if most <= UNASKED_MEN { ", or add --solve to work without files" } else { "" };
         note(format_args!("Run `halfmove tables fetch {what}{into}`{or_solve}."));
+    }
+
+    /// Names the six-man endgame to solve that would cover the most of what is `lacking`, which counts things of a `kind`.
+    pub fn advise_building(&self, source: &Source, lacking: &BTreeMap<Material, u64>, kind: &str) {
+        let mut lacking = Vec::from_iter(lacking);
+        lacking.sort_by_key(|&(_, count)| Reverse(count));
+        let is_unsolved = |material: Material| matches!(source.check(material), Err(Error::NotSolved { .. }));
+        let Some((&material, &count)) = lacking.into_iter().find(|&(&material, _)| is_unsolved(material)) else {
+            return;
+        };
+        let limit = (*source.limits() != Limits::default()).then(|| format!(" --limit {}", source.limits()));
+        let store = self.common.store.as_ref().map(|folder| format!(" --store {}", folder.display()));
+        let costs = || source.plan_unchecked(material).into_iter().map(|task| task.cost);
+        note(format_args!(
+            "Six men are solved only on request. `halfmove store build {material}{}{}` would cover {}, and takes {}.",
+            limit.unwrap_or_default(),
+            store.unwrap_or_default(),
+            counted(count, kind),
+            cost_in_words(
+                costs().map(|cost| cost.milliseconds).sum(),
+                costs().map(|cost| cost.peak()).max().unwrap_or(0),
+                costs().map(|cost| cost.disk).sum()
+            )
+        ));
     }
 
     /// Reports that a check the user asked for has failed.

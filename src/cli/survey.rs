@@ -15,7 +15,7 @@ use crate::{
     error::invalid,
     filter::parse_piece,
     material::{piece_name, role_name},
-    plan::MAX_MEN,
+    plan::{MAX_MEN, UNASKED_MEN},
     report::{counted, survey},
 };
 
@@ -25,6 +25,7 @@ use crate::{
   halfmove survey KRBvKR KNNvKP --out report
   halfmove survey KNNvKP --blockaded --turn white --by p
   halfmove survey KRBvKR --limit 50,75,100,none
+  halfmove survey KBBvKNN --limit 50,75
   halfmove survey --all --check --format markdown")]
 pub(super) struct Args {
     /// Such as KRBvKR, krb-kr or "R+B vs R"; the first side is White
@@ -33,10 +34,13 @@ pub(super) struct Args {
     /// Every endgame of up to five men, or with --tables all that they cover, ranked by how much the rule bites
     #[arg(long, conflicts_with = "endgames")]
     all: bool,
+    /// With --all: up to N men. All six-man endgames take hours, and over 100 GB of disk
+    #[arg(long, value_name = "N", requires = "all", value_parser = clap::value_parser!(u8).range(3..=MAX_MEN as i64))]
+    pieces: Option<u8>,
     /// Break the wins down by the square of this piece: K for White's king, p for Black's pawn
     #[arg(long, value_name = "PIECE", value_delimiter = ',', value_parser = parse_piece)]
     by: Vec<Piece>,
-    /// Estimate from N random positions a side [default: 100000 for six and seven men]
+    /// Estimate from N random positions a side [default: 100000 for seven men, and for six with --tables]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     sample: Option<u64>,
     /// The seed of the sample
@@ -58,14 +62,16 @@ impl Args {
             let mut seen = BTreeSet::new();
             return Ok(self.endgames.iter().copied().filter(|&material| seen.insert(material)).collect());
         }
-        let mut all = if common.solve { BTreeSet::new() } else { sources[0].tables().endgames() };
-        if common.solve || common.tables.is_empty() {
-            all.extend(Material::all(MAX_MEN));
-        }
-        // The published counts and the solver end at five men.
-        all.retain(|&material| {
-            material.men() <= MAX_MEN
-                || !(self.check || sources.iter().any(|source| source.method(material) == Method::Solver))
+        let mut all = match common.solve || common.tables.is_empty() {
+            true => Material::all(self.pieces.map_or(UNASKED_MEN, usize::from)),
+            false => sources[0].tables().endgames(),
+        };
+        // Of larger files only samples can be drawn, and only at fifty moves or none.
+        let can_be_sampled =
+            |material| !self.check && sources.iter().all(|source| source.method_of_whole(material) == Method::Syzygy);
+        all.retain(|&material| match self.pieces {
+            Some(most) => material.men() <= most.into(),
+            None => material.men() <= UNASKED_MEN || can_be_sampled(material),
         });
         all.retain(|&material| options.filter.check(material).is_ok());
         if all.is_empty() {

@@ -8,7 +8,7 @@ use std::{fmt, ops::RangeInclusive};
 pub(crate) use pick::{Order, Pick, pick};
 use shakmaty::{Bitboard, Chess};
 
-use self::scan::scan;
+use self::scan::{Group, scan};
 use crate::{Filter, Material, Method, Result, Source, Verdict, fen::with_clock, plan::View};
 
 /// Positions handed over at a time.
@@ -68,10 +68,11 @@ pub(crate) fn count(source: &Source, material: Material, query: &Query) -> Resul
     query.filter.check(material)?;
     let mut total = 0;
     source.view(material, query.view(false), &mut |slice| {
-        total += scan(slice, query, |count: &mut u64, group| *count += u64::from(group.lanes.count_ones()))
-            .into_iter()
-            .sum::<u64>();
-        Ok(())
+        let add = |count: &mut u64, group: Group| *count += u64::from(group.lanes.count_ones());
+        scan(slice, query, add, |count| {
+            total += count;
+            Ok(())
+        })
     })?;
     Ok(total)
 }
@@ -85,12 +86,12 @@ pub(crate) fn stream(
 ) -> Result<()> {
     query.filter.check(material)?;
     // Whoever takes the matches will judge them, and cannot wait for the end of this very tracing.
-    if source.method(material) == Method::Solver {
+    if source.method_of_whole(material) == Method::Solver {
         source.solve([material])?;
     }
     let mut batch = Vec::new();
     source.view(material, query.view(true), &mut |slice| {
-        for mut groups in scan(slice, query, |groups: &mut Vec<_>, group| groups.push(group)) {
+        scan(slice, query, Vec::push, |mut groups| {
             groups.sort_unstable_by_key(|group| (group.row, group.plies, group.lanes));
             for group in groups {
                 for lane in Bitboard(group.lanes) {
@@ -104,8 +105,8 @@ pub(crate) fn stream(
                     take(std::mem::take(&mut batch))?;
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     })?;
     take(batch)
 }

@@ -61,7 +61,7 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
         for (pick, (best, bound)) in picks.iter().zip(&mut chosen) {
             let (most, salt) = (pick.most.unwrap_or(usize::MAX).min(MAX_PICKED + 1), mix(pick.seed.wrapping_add(1)));
             let gathered = AtomicU64::new(best.len() as u64);
-            let found = scan(
+            scan(
                 slice,
                 &pick.query,
                 #[inline(always)]
@@ -91,8 +91,14 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
                         prune(found, most, bound);
                     }
                 },
-            );
-            best.extend(found.into_iter().flatten());
+                |found| {
+                    best.extend(found);
+                    if best.len() > 2 * most {
+                        prune(best, most, bound);
+                    }
+                    Ok(())
+                },
+            )?;
             prune(best, most, bound);
             if best.len() > MAX_PICKED {
                 invalid!(

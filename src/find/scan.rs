@@ -1,12 +1,11 @@
 //! Applies a query to the rows of a slice.
 
-use rayon::prelude::*;
 use shakmaty::Color;
 
 use super::Query;
 use crate::{
-    Verdict,
-    atlas::{MoveCounter, Slice, Verdicts},
+    Result, Verdict,
+    atlas::{MoveCounter, Seen, Slice, Verdicts},
     machine::vectorized,
 };
 
@@ -30,24 +29,19 @@ fn zugzwangs(mover: Verdicts, other: Verdicts) -> u64 {
 }
 
 /// The lanes of each row of a block that meet every condition but that on plies, and the verdicts.
-fn matches(
-    slice: &Slice,
-    query: &Query,
-    turn: Color,
-    number: usize,
-    moves: Option<&MoveCounter>,
-) -> (Vec<u64>, Vec<Verdicts>) {
-    let (layout, block) = (slice.layout, &slice.blocks()[number]);
+fn matches(seen: &Seen, query: &Query, moves: Option<&MoveCounter>) -> Result<(Vec<u64>, Vec<Verdicts>)> {
+    let &Seen { slice, number, block, turn, .. } = seen;
+    let layout = slice.layout;
     let allowed = if query.verdicts.is_empty() { &Verdict::ALL[..] } else { &query.verdicts };
     let matching = |verdicts: Verdicts| {
         let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
         if query.plies.is_some() { lanes & (verdicts.wins | verdicts.losses) } else { lanes }
     };
-    let verdicts = slice.verdicts(turn, number, query.clock);
+    let verdicts = seen.verdicts(query.clock);
     let mut kept: Vec<_> = verdicts.iter().map(|&verdicts| matching(verdicts)).collect();
     if query.zugzwang {
-        for ((kept, &verdicts), other) in kept.iter_mut().zip(&verdicts).zip(slice.verdicts(!turn, number, query.clock))
-        {
+        let others = slice.see(number, !turn)?.verdicts(query.clock);
+        for ((kept, &verdicts), other) in kept.iter_mut().zip(&verdicts).zip(others) {
             *kept &= zugzwangs(verdicts, other);
             // A placement that matches with either side to move is listed once: with a side that loses, White first.
             if *kept != 0 && query.filter.turn.is_none() {
@@ -65,37 +59,41 @@ fn matches(
         }
         moves.inspect(|moves| moves.keep_only_moves(number, &verdicts, &mut kept));
     }
-    (kept, verdicts)
+    Ok((kept, verdicts))
 }
 
-/// Folds the matches of each block, for each side to move, into a `T`.
-pub(super) fn scan<T: Default + Send>(slice: &Slice, query: &Query, add: impl Fn(&mut T, Group) + Sync) -> Vec<T> {
-    let mut folded = Vec::new();
+/// Folds the matches of each block, for each side to move, into a `T`, and hands those to `take` in order.
+pub(super) fn scan<T: Default + Send>(
+    slice: &Slice,
+    query: &Query,
+    add: impl Fn(&mut T, Group) + Sync,
+    mut take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
     for turn in query.filter.turns() {
-        let moves = query.only_move.then(|| MoveCounter::new(slice, turn, query.clock));
-        let layers = slice.layers(turn).map(|layer| (layer, layer.depth.shown(slice.limit)));
-        let layers: Vec<_> =
-            layers.filter(|(_, plies)| query.plies.as_ref().is_none_or(|range| range.contains(plies))).collect();
-        let is_layered = !layers.is_empty() || query.plies.is_some();
-        folded.par_extend((0..slice.blocks().len()).into_par_iter().map(|block| {
-            let ((kept, verdicts), mut result) = (matches(slice, query, turn, block, moves.as_ref()), T::default());
+        let moves = query.only_move.then(|| MoveCounter::new(slice, turn, query.clock)).transpose()?;
+        let look = |seen: Seen| {
+            let ((kept, verdicts), mut result) = (matches(&seen, query, moves.as_ref())?, T::default());
             let mut found = |row, lanes, plies| {
                 if lanes != 0 {
-                    add(&mut result, Group { turn, block, row, lanes, plies });
+                    add(&mut result, Group { turn, block: seen.number, row, lanes, plies });
                 }
             };
             vectorized!(|_| {
                 for (row, (kept, verdicts)) in kept.iter().zip(verdicts).enumerate() {
-                    found(row, kept & if is_layered { verdicts.of(Verdict::Draw) } else { !0 }, 0);
+                    found(row, kept & if seen.layers.is_empty() { !0 } else { verdicts.of(Verdict::Draw) }, 0);
                 }
-                for &(layer, plies) in &layers {
-                    for (row, lanes) in layer.blocks[block].iter() {
-                        found(row, lanes & kept[row], plies);
+                for (label, entries) in &seen.layers {
+                    let plies = label.depth.shown(slice.limit);
+                    if query.plies.as_ref().is_none_or(|range| range.contains(&plies)) {
+                        for (row, lanes) in entries.iter() {
+                            found(row, lanes & kept[row], plies);
+                        }
                     }
                 }
             });
-            result
-        }));
+            Ok(result)
+        };
+        slice.each_block(turn, look, &mut take)?;
     }
-    folded
+    Ok(())
 }

@@ -27,7 +27,7 @@ pub(super) fn count(source: &Source, material: Material, attacker: Color, filter
         let blocks = kept[slice.number].par_chunks_mut(slice.layout.rows()).enumerate();
         let parts: Vec<_> = blocks
             .fold(Totals::default, |mut totals, (block, verdicts)| {
-                verdicts.copy_from_slice(&slice.verdicts(attacker, block, 0));
+                verdicts.copy_from_slice(&slice.see(block, attacker).unwrap().verdicts(0));
                 vectorized!(|_| count_block(slice, block, verdicts, attacker, filter, &mut totals));
                 totals
             })

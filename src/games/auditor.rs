@@ -93,8 +93,7 @@ struct Rules {
 impl Auditor {
     /// An auditor that draws on `source`.
     pub fn new(source: Source, options: AuditOptions) -> Auditor {
-        let covered =
-            source.endgames().filter(|&material| !options.without_tables && source.check(material).is_ok()).collect();
+        let covered = if options.without_tables { FxHashSet::default() } else { source.covered().collect() };
         let player = options.player.as_deref().map(Wanted::new);
         Auditor {
             rules: Rules { options, player, limits: source.limits().clone(), covered },

@@ -37,7 +37,7 @@ pub struct Judgement {
     pub plies: u32,
     /// Whether `plies` is certain. If not, the truth may be one more, and the verdict does not depend on it.
     pub exact: bool,
-    /// False for a decided position of six or seven men under no limit, whose distance no file has.
+    /// False for a decided position under no limit that comes from a WDL file of six or seven men.
     /// `dtz` and `plies` are then 0.
     pub has_distance: bool,
     /// The position's clock.
@@ -233,7 +233,7 @@ impl Judge {
     fn supply(&mut self, endgames: Vec<Material>) -> Vec<Result<()>> {
         let source = &self.shelf.source;
         let is_solved =
-            |material: &Material| source.method(*material) == Method::Solver && source.check(*material).is_ok();
+            |material: &Material| source.check_unasked(*material).is_ok() && source.method(*material) == Method::Solver;
         if endgames.iter().any(is_solved) {
             let foreseen = self.foresight.take().map(|foresee| foresee()).unwrap_or_default();
             // A failure comes up again below, for the endgames that it concerns.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use shakmaty::{Chess, Position};
 
 use super::{Judge, Judgement, Precision};
-use crate::{Error, Limit, Material, Result, Verdict, error::invalid};
+use crate::{Limit, Material, Result, Verdict, error::invalid};
 
 /// Far more than any phase takes, and few enough that the limits tried stay small.
 const MOST_MOVES: u32 = 500;
@@ -55,7 +55,8 @@ impl Judge {
             .map(|(at, judgement)| {
                 let judgement = judgement?;
                 if !judgement.has_distance {
-                    return Err(Error::TooManyMen(Material::of(positions[at].board())));
+                    let unlimited = self.source().clone().with_limits(Limit::None);
+                    unlimited.check_unasked(Material::of(positions[at].board()))?;
                 }
                 if floor(&judgement) > MOST_MOVES && judgement.verdict != Verdict::Draw {
                     invalid!(

@@ -94,7 +94,7 @@ impl<'a> Prober<'a> {
         let is_solved = method == Method::Solver && material.men() > 2;
         let solution = is_solved.then(|| self.shelf.solution(material, entry)).flatten();
         if is_solved && solution.is_none() {
-            self.shelf.source.check(material)?;
+            self.shelf.source.check_unasked(material)?;
             return Err(Stop::Needs(material));
         }
         let swapped = material != on_the_board;
@@ -179,9 +179,9 @@ impl<'a> Prober<'a> {
     pub(super) fn spend(&self, phase: Phase) -> Probed<()> {
         let (probes, men) = (self.probes.take(), phase.material.men());
         self.spent.update(|spent| spent + probes);
-        if let Some(entry) = phase.entry.filter(|_| men <= plan::MAX_MEN) {
+        if let Some(entry) = phase.entry.filter(|_| men <= plan::UNASKED_MEN) {
             let searched = entry.searched.fetch_add(probes, Ordering::Relaxed);
-            if searched >= PROBES_BEFORE_SOLVING[usize::from(men == plan::MAX_MEN)] {
+            if searched >= PROBES_BEFORE_SOLVING[usize::from(men == plan::UNASKED_MEN)] {
                 return Err(Stop::Needs(phase.material));
             }
         }

@@ -5,6 +5,8 @@ mod graph;
 mod progress;
 mod solving;
 mod source;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub(crate) use cost::Cost;
@@ -14,4 +16,6 @@ pub use source::{Method, Source};
 pub(crate) use view::View;
 
 /// The most men that the solver takes.
-pub(crate) const MAX_MEN: usize = 5;
+pub(crate) const MAX_MEN: usize = 6;
+/// The most that it takes without being asked for that very endgame, since that is a matter of seconds.
+pub(crate) const UNASKED_MEN: usize = 5;

@@ -4,6 +4,8 @@ use crate::Material;
 
 /// Hears how the solving or unpacking of whole endgames goes. Its methods may be called from any thread.
 pub trait Progress: Send + Sync {
+    /// The work that `begin` announces next takes about so many bytes of memory at its peak, and of disk.
+    fn estimate(&self, _memory: u64, _disk: u64) {}
     /// These endgames are about to be solved or unpacked. `work` is about the milliseconds that one core would take.
     fn begin(&self, _endgames: &[Material], _solving: bool, _work: u64) {}
     /// So many more units of `endgame` are done.

@@ -14,7 +14,7 @@ use crate::{
     Error, Material, Result,
     atlas::{Chart, Known, Layout, Wanted},
     machine::available_memory,
-    solve::{Census, Job},
+    solve::{Census, Done, Job},
     store::{Claim, Header, Solution, Terms, Writer},
 };
 
@@ -29,14 +29,29 @@ pub(crate) fn successors(material: Material) -> BTreeSet<Material> {
     material.successors().filter(|next| next.men() > 2).map(Material::normalized).collect()
 }
 
+fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Material) -> bool) -> Vec<Task> {
+    let mut pending: BTreeSet<_> =
+        wanted.into_iter().filter(|material| material.men() > 2).map(Material::normalized).collect();
+    let mut tasks = Vec::new();
+    // Endgames sort after those they lead to, so none is met twice.
+    while let Some(material) = pending.pop_last() {
+        if !is_stored(material) {
+            pending.extend(successors(material));
+            tasks.push(Task { material, cost: Cost::of(material) });
+        }
+    }
+    tasks.reverse();
+    tasks
+}
+
 /// Solutions, by their Syzygy names.
 pub(super) struct Solved(pub BTreeMap<Material, Arc<Solution>>);
 
 impl Known for Solved {
-    fn charts(&self, Wanted { material, turn, winners, .. }: Wanted) -> Result<Vec<Arc<Chart>>> {
+    fn charts(&self, Wanted { material, turn, winners, scope }: Wanted) -> Result<Vec<Arc<Chart>>> {
         let chart = |&winner| match material.men_of(winner) {
-            1 => Ok(Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner)),
-            _ => self.0[&material.normalized()].chart(turn, winner, material != material.normalized()),
+            1 => Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner, scope),
+            _ => self.0[&material.normalized()].chart(turn, winner, material != material.normalized(), scope),
         };
         winners.iter().map(|winner| chart(winner).map(Arc::new)).collect()
     }
@@ -54,20 +69,16 @@ impl Solved {
 impl Source {
     /// What must be solved, in a possible order, for the store to have `wanted`.
     pub(crate) fn plan(&self, wanted: impl IntoIterator<Item = Material>) -> Result<Vec<Task>> {
-        let mut pending: BTreeSet<_> =
-            wanted.into_iter().filter(|material| material.men() > 2).map(Material::normalized).collect();
-        let mut tasks = Vec::new();
-        // Endgames sort after those they lead to, so none is met twice.
-        while let Some(material) = pending.pop_last() {
-            if material.men() > MAX_MEN {
-                return Err(Error::TooManyMen(material));
-            } else if self.sound(material).is_none() {
-                pending.extend(successors(material));
-                tasks.push(Task { material, cost: Cost::of(material) });
-            }
+        let wanted: Vec<_> = wanted.into_iter().collect();
+        match wanted.iter().find(|material| material.men() > MAX_MEN) {
+            Some(&material) => Err(Error::TooManyMen(material)),
+            None => Ok(tasks_for(wanted, |material| self.sound(material).is_some())),
         }
-        tasks.reverse();
-        Ok(tasks)
+    }
+
+    /// The same for one endgame, at a glance: a stored file is taken to be sound.
+    pub(crate) fn plan_unchecked(&self, wanted: Material) -> Vec<Task> {
+        tasks_for([wanted], |material| self.stored(material).is_some())
     }
 
     /// The memory that tasks may share, if each of them fits.
@@ -95,6 +106,8 @@ impl Source {
             return last();
         }
         let (room, endgames) = (self.room_for(all())?, all().map(|task| task.material).collect::<Vec<_>>());
+        let peak = all().map(|task| task.cost.peak()).max().unwrap_or(0);
+        self.progress.estimate(peak, all().map(|task| task.cost.disk).sum());
         self.progress.begin(&endgames, solving, all().map(|task| task.cost.milliseconds).sum());
         let node = |task: &Task| {
             let successors = successors(task.material);
@@ -121,14 +134,17 @@ impl Source {
         endgames.into_iter().map(solution).collect::<Result<_>>().map(Solved)
     }
 
-    /// Passes on each further share of a task's work.
-    pub(super) fn reporter(&self, &Task { material, cost }: &Task) -> impl Fn(f64) + Sync {
-        let done = Mutex::new(0.0);
-        move |share| {
-            let mut done = done.lock().expect("no holder panics");
-            let units = |share: f64| (share * cost.milliseconds as f64).round() as u64;
-            self.progress.advance(material, units(*done + share) - units(*done));
-            *done += share;
+    /// Passes on each further part of a task's work.
+    pub(super) fn reporter(&self, &Task { material, cost }: &Task) -> impl Fn(Done) + Sync {
+        let so_far = Mutex::new(0.0);
+        move |done| {
+            let units = |share: f64| (share.min(1.0) * cost.milliseconds as f64).round() as u64;
+            let mut so_far = so_far.lock().expect("no holder panics");
+            let before = units(*so_far);
+            *so_far += cost.share_of(done);
+            if units(*so_far) > before {
+                self.progress.advance(material, units(*so_far) - before);
+            }
         }
     }
 
@@ -139,7 +155,7 @@ impl Source {
         };
         // Another process may have finished it since the plan was made.
         if self.sound(material).is_some() {
-            progress(1.0);
+            self.progress.advance(material, task.cost.milliseconds);
         } else {
             let known = self.solved(successors(material))?;
             let job = Job {
@@ -147,6 +163,7 @@ impl Source {
                 limit: self.limits().of(material),
                 known: &known,
                 outlet: Some(&*writer),
+                room: &self.room,
                 progress: &progress,
             };
             let census = job.run(None)?;

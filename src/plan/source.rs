@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    MAX_MEN,
+    MAX_MEN, UNASKED_MEN,
     progress::{Progress, Silent},
 };
-use crate::{Error, Limit, Limits, Material, Result, Store, Tables, store::Solution, tables::Metric};
+use crate::{Error, Limit, Limits, Material, Result, Store, Tables, atlas::Room, store::Solution, tables::Metric};
 
 /// How a result was made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +38,7 @@ enum Solving {
 /// Tables, a store and limits: what every analysis draws its verdicts from.
 ///
 /// Syzygy files serve wherever every phase of play has a limit of fifty moves. Elsewhere the solver does.
+/// Six men are solved only for a survey of that endgame; single positions are judged once the store has it.
 #[derive(Clone)]
 pub struct Source {
     tables: Tables,
@@ -45,6 +46,7 @@ pub struct Source {
     limits: Limits,
     solving: Solving,
     pub(super) memory: Option<u64>,
+    pub(crate) room: Room,
     pub(super) progress: Arc<dyn Progress>,
 }
 
@@ -52,7 +54,8 @@ impl Source {
     /// These tables, under the fifty-move rule, with a temporary store. A missing file is an error.
     pub fn new(tables: Tables) -> Source {
         let (store, limits) = (Store::temporary(), Limits::default());
-        Source { tables, store, limits, solving: Solving::Nothing, memory: None, progress: Arc::new(Silent) }
+        let (solving, room) = (Solving::Nothing, Room::default());
+        Source { tables, store, limits, solving, memory: None, room, progress: Arc::new(Silent) }
     }
 
     /// Sets other limits than fifty moves.
@@ -60,19 +63,20 @@ impl Source {
         Source { limits: limits.into(), ..self }
     }
 
-    /// Uses the solver even at fifty moves, and reads files only for endgames beyond it.
+    /// Uses the solver even at fifty moves. Files serve only for seven men, and for single positions of six men whose
+    /// endgame is not in the store.
     pub fn solving(self) -> Source {
         Source { solving: Solving::Everything, ..self }
     }
 
-    /// Uses the solver for the endgames of up to five men whose files are missing.
+    /// Uses the solver for the endgames whose files are missing, and for whole endgames of six men.
     pub fn solving_the_rest(self) -> Source {
         Source { solving: Solving::TheRest, ..self }
     }
 
     /// Keeps what is solved in `store`, and looks there first.
     pub fn with_store(self, store: Store) -> Source {
-        Source { store, ..self }
+        Source { room: Room { folder: store.folder().map(Into::into), ..self.room }, store, ..self }
     }
 
     /// Solves within so many bytes of memory, instead of what is available. Work that cannot fit is refused.
@@ -100,20 +104,40 @@ impl Source {
         self.method_needing(material, |metric| metric == Metric::Wdl)
     }
 
+    /// Where they come from for an analysis of the whole endgame. Files of six men are too large to read whole.
+    pub(crate) fn method_of_whole(&self, material: Material) -> Method {
+        let files_serve = self.limits.are_fifty_from(material) || self.limits == Limit::None.into();
+        match material.men() {
+            MAX_MEN if self.solving == Solving::Nothing && files_serve => Method::Syzygy,
+            MAX_MEN => Method::Solver,
+            _ => self.method(material),
+        }
+    }
+
     fn method_needing(&self, material: Material, is_needed: fn(Metric) -> bool) -> Method {
         let lacks_files = || self.tables.missing(material).iter().any(|name| is_needed(name.metric));
+        let are_fifty = self.limits.are_fifty_from(material);
         match self.solving {
+            Solving::Nothing if are_fifty => Method::Syzygy,
             _ if self.has_no_distances(material) => Method::Syzygy,
-            Solving::Everything if material.men() <= MAX_MEN || lacks_files() => Method::Solver,
-            _ if !self.limits.are_fifty_from(material) => Method::Solver,
+            _ if !are_fifty || self.has_solved_six(material) => Method::Solver,
+            Solving::Everything if material.men() <= UNASKED_MEN || lacks_files() => Method::Solver,
             Solving::TheRest if material.men() <= MAX_MEN && lacks_files() => Method::Solver,
             _ => Method::Syzygy,
         }
     }
 
-    /// Whether there is no limit and `material` is beyond the solver. WDL files then give verdicts, and nothing plies.
+    fn has_solved_six(&self, material: Material) -> bool {
+        material.men() == MAX_MEN && self.stored(material.normalized()).is_some()
+    }
+
+    /// Whether there is no limit and only WDL files can speak for `material`. They give verdicts, and nothing plies.
     pub(crate) fn has_no_distances(&self, material: Material) -> bool {
-        material.men() > MAX_MEN && self.limits == Limit::None.into()
+        let could_be_solved = material.men() == MAX_MEN && self.solving != Solving::Nothing;
+        material.men() > UNASKED_MEN
+            && self.limits == Limit::None.into()
+            && !self.has_solved_six(material)
+            && (!could_be_solved || self.tables.require_verdicts(material).is_ok())
     }
 
     /// The same files under the fifty-move rule, and no solver.
@@ -130,6 +154,14 @@ impl Source {
         Material::all(MAX_MEN).into_iter().chain(self.tables.endgames()).chain([Material::default()])
     }
 
+    /// Those of them whose positions can be judged.
+    pub(crate) fn covered(&self) -> impl Iterator<Item = Material> {
+        // Looking for each six-man endgame in the store would take longer than many a run.
+        let mut candidates = self.tables.endgames();
+        candidates.extend(self.store.endgames().into_iter().chain(Material::all(UNASKED_MEN)));
+        candidates.into_iter().chain([Material::default()]).filter(|&material| self.check(material).is_ok())
+    }
+
     pub(crate) fn store(&self) -> &Store {
         &self.store
     }
@@ -139,9 +171,23 @@ impl Source {
         match self.method(material) {
             Method::Syzygy if self.has_no_distances(material) => self.tables.require_verdicts(material),
             Method::Syzygy => self.tables.require(material),
-            Method::Solver if material.men() > MAX_MEN => Err(Error::TooManyMen(material)),
-            Method::Solver => Ok(()),
+            Method::Solver if self.has_solved_six(material) => Ok(()),
+            Method::Solver => self.check_unasked(material),
         }
+    }
+
+    /// Checks that `material` may be solved for the sake of single positions.
+    pub(crate) fn check_unasked(&self, material: Material) -> Result<()> {
+        match material.men() {
+            ..=UNASKED_MEN => Ok(()),
+            MAX_MEN => Err(Error::NotSolved { endgame: material.normalized(), limit: self.limits.to_string() }),
+            _ => Err(Error::TooManyMen(material)),
+        }
+    }
+
+    /// Solves an endgame that the user has named, if its positions cannot be judged otherwise.
+    pub(crate) fn prepare(&self, material: Material) -> Result<()> {
+        if let Err(Error::NotSolved { .. }) = self.check(material) { self.solve([material]) } else { Ok(()) }
     }
 
     /// The stored solution of an endgame under its Syzygy name. Its parts are checked as they are read.

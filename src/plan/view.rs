@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     Error, Limit, Material, Result,
-    atlas::{Known, Layout, Slice, Wanted, Zeroing},
+    atlas::{Known, Layout, Scope, Slice, Wanted, Zeroing},
+    error::invalid,
     solve::{Census, Job, Outlet, Viewer},
     store::Claim,
     unpack::{self, Audit, Files, Inflated},
@@ -32,7 +33,14 @@ pub(crate) enum View {
 impl Source {
     /// Checks, without any long work, that the whole of `material` can be shown.
     pub(crate) fn check_whole(&self, material: Material) -> Result<()> {
-        if material.men() > MAX_MEN { Err(Error::TooManyMen(material)) } else { self.check(material) }
+        match (self.method_of_whole(material), material.men()) {
+            (Method::Solver, ..=MAX_MEN) => Ok(()),
+            (Method::Syzygy, ..=unpack::MAX_MEN) => self.check(material),
+            (Method::Syzygy, MAX_MEN) => {
+                invalid!("files of six men are not read whole; add --solve to solve {material}")
+            }
+            _ => Err(Error::TooManyMen(material)),
+        }
     }
 
     /// How many positions have each verdict and depth.
@@ -52,12 +60,13 @@ impl Source {
         if asked.is_some() {
             self.room_for([&task])?;
         }
-        match (self.method(material), asked) {
+        let fits = || material.pawns() > 0 || self.room.holds_all_planes(&Layout::new(material));
+        match (self.method_of_whole(material), asked) {
             (Method::Syzygy, asked) => {
                 self.tables().open_all(material)?;
                 self.audited(&task, &Files::new(self.tables()), false, asked)
             }
-            (Method::Solver, Some((view, visit))) if view > View::Verdicts => self.trace(&task, view, visit),
+            (Method::Solver, Some((view, visit))) if view > View::Verdicts || !fits() => self.trace(&task, view, visit),
             (Method::Solver, asked) => {
                 self.solve([material])?;
                 let known = self.solved([material.normalized()].into())?;
@@ -71,19 +80,24 @@ impl Source {
     }
 
     fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
-        let chart = |winner, turn| {
-            let chart = known.charts(Wanted { material, turn, winners: &[winner], promoted: None })?.remove(0);
-            Ok(Arc::into_inner(chart).expect("the chart was made for us").laid_out())
-        };
-        let both = |winner| {
-            Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
-        };
-        let (charts, layout) =
-            (ByColor { white: both(Color::White)?, black: both(Color::Black)? }, &Layout::new(material));
+        let layout = &Layout::new(material);
         let (zeroing, limit) = (&Zeroing::new(layout), self.limits().of(material));
-        (0..layout.slices()).try_for_each(|number| {
-            visit(&Slice { layout, number, limit, zeroing, charts: charts.as_ref(), layers: &[], exits: None })
-        })
+        for slices in Vec::from_iter(0..layout.slices()).chunks(self.room.slices_to_read(layout)) {
+            let scope = Scope { slices: Some(slices), promoted: None };
+            let chart = |winner, turn| {
+                let chart = known.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
+                Arc::into_inner(chart).expect("the chart was made for us").laid_out(scope)
+            };
+            let both = |winner| {
+                Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
+            };
+            let charts = ByColor { white: both(Color::White)?, black: both(Color::Black)? };
+            for &number in slices {
+                let (charts, layers) = (Some(charts.as_ref()), ByColor::default());
+                visit(&Slice { layout, number, limit, zeroing, charts, layers, exits: None })?;
+            }
+        }
+        Ok(())
     }
 
     /// Traces one endgame from its stored successors: a file has only the winner's depths, and none in order.
@@ -104,6 +118,7 @@ impl Source {
                 limit: self.limits().of(material),
                 known: &known,
                 outlet,
+                room: &self.room,
                 progress: &self.reporter(task),
             };
             let viewer =
@@ -115,13 +130,14 @@ impl Source {
             self.progress.solved(material);
             Ok(census)
         })
+        // Another process may have been writing it, and what was found here is still to be judged.
+        .and_then(|census| self.solve([name]).map(|()| census))
     }
 
     /// For each endgame, sets all that its files hold against the solver.
     pub(crate) fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
         let solver = self.files_alone().solving();
-        let can_be_read =
-            |material: &&Material| material.men() <= unpack::MAX_MEN && self.tables().require(**material).is_ok();
+        let can_be_read = |material: &&Material| self.tables().require(**material).is_ok();
         solver.solve(endgames.iter().filter(can_be_read).flat_map(|&material| successors(material)))?;
         let compare = |&material: &Material| {
             self.tables().require(material)?;
@@ -140,7 +156,8 @@ impl Source {
         mut asked: Option<(View, &mut Visitor)>,
     ) -> Result<Census> {
         let layout = &Arc::new(Layout::new(task.material));
-        let job = Job { layout, limit: Limit::FIFTY, known, outlet: None, progress: &self.reporter(task) };
+        let job =
+            Job { layout, limit: Limit::FIFTY, known, outlet: None, room: &self.room, progress: &self.reporter(task) };
         let (audit, mut inflated) = (Audit::new(self.tables(), layout, thorough)?, Inflated::default());
         let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
         let viewer = Viewer {

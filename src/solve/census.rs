@@ -7,13 +7,13 @@ use shakmaty::{Bitboard, Board, ByColor, Color, Position};
 
 use crate::{
     Verdict,
-    atlas::{Layer, Layout},
+    atlas::{Label, Layout},
     machine::vectorized,
     rules::{Depth, position},
 };
 
 /// Of a slice's longest positions, how many rows are looked through for the record.
-const RECORD_ROWS: usize = 16;
+pub(crate) const RECORD_ROWS: usize = 16;
 
 /// The positions with one side to move. Counts are weights, as `Layout::weigh` gives them.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -58,18 +58,21 @@ impl Census {
         self.depths().filter(|depth| !depth.cursed).map(|depth| depth.plies).max().unwrap_or(0)
     }
 
-    pub fn add_layer(&mut self, layer: &Layer) {
-        *self.0[layer.turn].decided.entry((layer.wins, layer.depth)).or_default() += layer.weight;
+    pub fn add(&mut self, label: Label, weight: u64) {
+        *self.0[label.turn].decided.entry((label.wins, label.depth)).or_default() += weight;
     }
 
-    /// Offers the first few positions of a layer as records.
-    pub fn add_records(&mut self, layout: &Layout, slice: usize, layer: &Layer) {
-        let blocks = layer.blocks.iter().zip(layout.blocks(slice));
-        for (block, (row, lanes)) in
-            blocks.flat_map(|(found, block)| found.iter().map(move |row| (block, row))).take(RECORD_ROWS)
-        {
-            let lane = Bitboard(lanes).first().expect("no entry is empty");
-            self.offer(layer.turn, layer.verdict(), (layer.depth, layout.board(&layout.squares(block, row), lane)));
+    /// Offers as records the first few of some rows of a layer, each given by its block, its number and its lanes.
+    pub fn add_records(
+        &mut self,
+        (layout, slice): (&Layout, usize),
+        label: Label,
+        rows: impl IntoIterator<Item = (usize, usize, u64)>,
+    ) {
+        for (block, row, lanes) in rows.into_iter().take(RECORD_ROWS) {
+            let (squares, lane) = (layout.squares(&layout.blocks(slice)[block], row), Bitboard(lanes).first());
+            let board = layout.board(&squares, lane.expect("no entry is empty"));
+            self.offer(label.turn, label.verdict(), (label.depth, board));
         }
     }
 

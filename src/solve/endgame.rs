@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::{
-    census::Census,
+    census::{Census, RECORD_ROWS},
     recurrence::{Traced, trace},
+    schedule::{Group, batches},
 };
 use crate::{
     Limit, Material, Result,
-    atlas::{Exits, Known, Layer, Layout, Slice, Staged, Zeroing},
-    rules::Depth,
+    atlas::{Archive, Exits, Known, Label, Layer, Layout, Room, Slice, Staged, Zeroing},
 };
 
 /// Rows traced at once where slices are small: enough for every thread, with little memory.
@@ -26,14 +26,25 @@ pub(crate) fn winners_of(material: Material) -> Vec<Color> {
 
 /// Takes one side's winning in each slice as soon as it is traced, on any thread.
 pub(crate) trait Outlet: Sync {
-    /// `slow_wins` are the layers of wins that take more than a ply.
-    fn take(&self, slice: usize, winner: Color, traced: &Traced, slow_wins: &[&Layer]);
+    /// Only the planes of theory count. `layers`, by side to move, has at least the slow wins and the blessed losses.
+    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()>;
 }
+
+/// A further part of a job that is done.
+#[derive(Clone, Copy)]
+pub(crate) enum Done {
+    /// A share of the work that every position takes. The shares add up to 1.
+    Share(f64),
+    /// So many positions, as the published statistics count them, turned out to take more than a ply.
+    Slow(u64),
+}
+
+type WantsLayers<'a> = &'a (dyn Fn(usize, Color) -> bool + Sync);
 
 /// Looks at whole slices, one at a time and in a fixed order.
 pub(crate) struct Viewer<'a> {
     /// Whether it needs a slice's layers for this side to move.
-    pub wants_layers: &'a (dyn Fn(usize, Color) -> bool + Sync),
+    pub wants_layers: WantsLayers<'a>,
     pub counts_moves: bool,
     /// Slices come group by group. Pawns keep their files, so a group that goes by files needs nothing of another.
     pub group_of: &'a (dyn Fn(usize) -> usize + Sync),
@@ -45,29 +56,36 @@ pub(crate) struct Job<'a> {
     pub limit: Limit,
     pub known: &'a dyn Known,
     pub outlet: Option<&'a dyn Outlet>,
-    /// Hears each further share of the work, which adds up to 1.
-    pub progress: &'a (dyn Fn(f64) + Sync),
+    pub room: &'a Room,
+    pub progress: &'a (dyn Fn(Done) + Sync),
 }
 
 /// One side's winning in one slice.
-struct Part {
-    traced: Traced,
+struct Part<'a> {
+    /// `None` if nothing will read the planes.
+    traced: Option<Traced>,
     census: Census,
-    layers: Vec<Layer>,
+    /// By side to move.
+    layers: ByColor<Archive<'a>>,
 }
 
-impl Job<'_> {
+/// What is kept of each slice.
+#[derive(Clone, Copy)]
+struct Kept<'a> {
+    planes: bool,
+    layers: WantsLayers<'a>,
+}
+
+impl<'a> Job<'a> {
     pub fn run(&self, viewer: Option<Viewer>) -> Result<Census> {
         let (layout, zeroing, mut total) = (self.layout, Zeroing::new(self.layout), Census::default());
-        let winners = winners_of(layout.material);
+        let exits = |winners: &[Color]| Exits::of_captures(layout, &zeroing, winners, &Color::ALL, self.known);
         if let Some(mut viewer) = viewer {
-            let exits = Exits::new(layout, &zeroing, &[Color::White, Color::Black], viewer.counts_moves, self.known)?;
-            self.trace_all(exits, Some(&mut viewer), 1.0, &mut total)?;
+            self.trace_all(exits(&[Color::White, Color::Black])?, Some(&mut viewer), &mut total)?;
         } else {
             // One side at a time takes half the memory.
-            for &winner in &winners {
-                let exits = Exits::new(layout, &zeroing, &[winner], false, self.known)?;
-                self.trace_all(exits, None, 1.0 / winners.len() as f64, &mut total)?;
+            for winner in winners_of(layout.material) {
+                self.trace_all(exits(&[winner])?, None, &mut total)?;
             }
             if layout.material == layout.material.swapped() {
                 total.merge(total.clone().swapped());
@@ -81,95 +99,109 @@ impl Job<'_> {
         Ok(total)
     }
 
-    /// The slices by group, and then in waves: a pawn move leads to one of the two waves before.
-    fn schedule(&self, group_of: &dyn Fn(usize) -> usize) -> Vec<Vec<Vec<usize>>> {
-        let layout = self.layout;
-        let mut groups: BTreeMap<usize, BTreeMap<u32, Vec<usize>>> = BTreeMap::new();
-        for slice in 0..layout.slices() {
-            let pawns = layout.blocks(slice)[0].squares.into_iter().zip(&layout.men).take(layout.pawns);
-            let steps_left = pawns.map(|(square, pawn)| (!pawn.color).relative_rank(square.rank()) as u32).sum();
-            groups.entry(group_of(slice)).or_default().entry(steps_left).or_default().push(slice);
+    fn trace_all(&self, mut exits: Vec<Exits>, mut viewer: Option<&mut Viewer>, total: &mut Census) -> Result<()> {
+        let counts_moves = viewer.as_ref().is_some_and(|viewer| viewer.counts_moves);
+        let group_of = |slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice));
+        for batch in batches(self.layout, self.room, exits.len() << usize::from(counts_moves), &group_of) {
+            let slices: Vec<_> = batch.iter().flatten().flatten().copied().collect();
+            Exits::chart_promotions(&mut exits, &slices, counts_moves, self.known, self.room)?;
+            batch.iter().try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
         }
-        groups.into_values().map(|waves| waves.into_values().collect()).collect()
+        Ok(())
     }
 
-    fn trace_all(
+    fn trace_group(
         &self,
-        mut exits: Vec<Exits>,
+        waves: &Group,
+        exits: &mut [Exits],
         mut viewer: Option<&mut Viewer>,
-        share: f64,
         total: &mut Census,
     ) -> Result<()> {
-        let layout = self.layout;
-        let wants_layers = viewer
-            .as_ref()
-            .map_or(&(|_, _| false) as &(dyn Fn(usize, Color) -> bool + Sync), |viewer| viewer.wants_layers);
-        let at_once = ROWS_AT_ONCE.div_ceil(layout.blocks(0).len() * layout.rows() * exits.len());
-        for waves in self.schedule(&|slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice))) {
-            for (number, wave) in waves.iter().enumerate() {
-                for slices in wave.chunks(at_once) {
-                    let parts = |&slice: &usize| {
-                        exits.par_iter().map(|exits| self.trace_part(slice, exits, wants_layers)).collect()
-                    };
-                    let traced: Vec<Vec<Part>> = slices.par_iter().with_max_len(8).map(parts).collect();
-                    for (&slice, parts) in slices.iter().zip(traced) {
-                        let mut layers = Vec::new();
-                        for (exits, Part { traced, census, layers: own }) in exits.iter_mut().zip(parts) {
-                            total.merge(census);
-                            exits.own[exits.winner].slices[slice] = traced.unwon;
-                            exits.own[!exits.winner].slices[slice] = traced.lost;
-                            layers.extend(own);
-                        }
-                        if let (Some(viewer), [white, black]) = (&mut viewer, &exits[..]) {
-                            let (exits, zeroing) = (ByColor { white, black }, white.zeroing);
-                            let (charts, limit) = (exits.map(|exits| &exits.own), self.limit);
-                            (viewer.view)(&Slice {
-                                layout,
-                                number: slice,
-                                limit,
-                                zeroing,
-                                charts,
-                                layers: &layers,
-                                exits: Some(exits),
-                            })?;
-                        }
-                    }
-                    (self.progress)(share * slices.len() as f64 / layout.slices() as f64);
-                }
-                let finished = if number + 1 == waves.len() { number + 1 } else { number.saturating_sub(1) };
-                for &slice in waves[number.saturating_sub(2)..finished].iter().flatten() {
+        let (layout, room) = (self.layout, self.room);
+        let kept = match &viewer {
+            None => Kept { planes: layout.pawns > 0, layers: &|_, _| false },
+            Some(_) if layout.pawns == 0 && !room.holds_all_planes(layout) => {
+                Kept { planes: false, layers: &|_, _| true }
+            }
+            Some(viewer) => Kept { planes: true, layers: viewer.wants_layers },
+        };
+        let at_once = ROWS_AT_ONCE.div_ceil(layout.rows_of(0) * exits.len());
+        let least_sides = if room.holds_both_sides(layout) { 1 } else { 2 };
+        for (number, wave) in waves.iter().enumerate() {
+            for slices in wave.chunks(at_once) {
+                let parts = |&slice: &usize| {
                     exits
-                        .iter_mut()
-                        .flat_map(|exits| exits.own.iter_mut())
-                        .for_each(|own| own.slices[slice] = Staged::default());
+                        .par_iter()
+                        .with_min_len(least_sides)
+                        .map(|exits| self.trace_part(slice, exits, kept))
+                        .collect()
+                };
+                let traced: Vec<Vec<Part>> = slices.par_iter().with_max_len(8).map(parts).collect::<Result<_>>()?;
+                for (&slice, parts) in slices.iter().zip(traced) {
+                    let mut layers = Vec::new();
+                    for (exits, part) in exits.iter_mut().zip(parts) {
+                        total.merge(part.census);
+                        if let Some(Traced { unwon, lost }) = part.traced {
+                            (exits.own[exits.winner].slices[slice], exits.own[!exits.winner].slices[slice]) =
+                                (unwon, lost);
+                        }
+                        layers.push(part.layers);
+                    }
+                    if let (Some(viewer), [white, black]) = (&mut viewer, &exits[..]) {
+                        let of_turn = |turn| {
+                            layers.iter().map(move |part| &part[turn]).filter(move |_| (kept.layers)(slice, turn))
+                        };
+                        (viewer.view)(&Slice {
+                            layout,
+                            number: slice,
+                            limit: self.limit,
+                            zeroing: white.zeroing,
+                            charts: kept.planes.then_some(ByColor { white: &white.own, black: &black.own }),
+                            layers: ByColor::new_with(|turn| of_turn(turn).collect()),
+                            exits: Some(ByColor { white, black }),
+                        })?;
+                    }
+                    exits.iter_mut().for_each(|exits| exits.forget_promotions(slice));
                 }
+            }
+            let finished = if number + 1 == waves.len() { number + 1 } else { number.saturating_sub(1) };
+            for &slice in waves[number.saturating_sub(2)..finished].iter().flatten() {
+                let charts = exits.iter_mut().flat_map(|exits| exits.own.iter_mut());
+                charts.for_each(|own| own.slices[slice] = Staged::default());
             }
         }
         Ok(())
     }
 
-    fn trace_part(&self, slice: usize, exits: &Exits, wants_layers: &(dyn Fn(usize, Color) -> bool + Sync)) -> Part {
-        let outlet = self.outlet.filter(|_| winners_of(self.layout.material).contains(&exits.winner));
-        let is_slow_win = |layer: &Layer| layer.wins && layer.depth > Depth::AT_ONCE;
-        let (mut census, mut layers, mut deepest) = (Census::default(), Vec::new(), BTreeMap::new());
-        let traced = trace(self.layout, slice, self.limit, exits, &mut |layer| {
-            census.add_layer(&layer);
-            let first = layer.blocks.iter().position(|found| !found.is_empty()).expect("no layer is empty");
-            deepest.insert(layer.verdict(), Layer { blocks: layer.blocks[..=first].to_vec(), ..layer });
-            if wants_layers(slice, layer.turn) || (outlet.is_some() && is_slow_win(&layer)) {
-                layers.push(layer);
+    fn trace_part(&self, slice: usize, exits: &Exits, kept: Kept) -> Result<Part<'a>> {
+        let (layout, winners) = (&**self.layout, winners_of(self.layout.material));
+        let is_stored = winners.contains(&exits.winner);
+        let outlet = self.outlet.filter(|_| is_stored);
+        let is_written =
+            |label: Label| outlet.is_some() && if label.wins { label.is_slow() } else { label.depth.cursed };
+        let (mut census, mut deepest) = (Census::default(), BTreeMap::new());
+        let mut layers = ByColor::new_with(|_| Archive::new(self.room));
+        let share = f64::from(is_stored) / (2 * winners.len() * layout.slices()) as f64;
+        let mut first_share = Some(Done::Share(share));
+        let mut sink = |layer: Layer| {
+            let label = layer.label;
+            census.add(label, layer.weight);
+            let (block, first) =
+                layer.blocks.iter().enumerate().find(|(_, found)| !found.is_empty()).expect("no layer is empty");
+            let rows = first.iter().take(RECORD_ROWS).map(|(row, lanes)| (block, row, lanes));
+            deepest.insert(label.verdict(), (label, rows.collect::<Vec<_>>()));
+            if label.is_slow() {
+                first_share.take().into_iter().for_each(self.progress);
+                (self.progress)(Done::Slow(layer.weight / layout.symmetries().len() as u64));
             }
-        });
-        deepest.values().for_each(|layer| census.add_records(self.layout, slice, layer));
-        if let Some(outlet) = outlet {
-            outlet.take(
-                slice,
-                exits.winner,
-                &traced,
-                &layers.iter().filter(|layer| is_slow_win(layer)).collect::<Vec<_>>(),
-            );
-        }
-        layers.retain(|layer| wants_layers(slice, layer.turn));
-        Part { traced, census, layers }
+            if (kept.layers)(slice, label.turn) || is_written(label) {
+                layers[label.turn].add(layer);
+            }
+        };
+        let traced = trace(layout, slice, self.limit, exits, kept.planes, &mut sink);
+        deepest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
+        outlet.map(|outlet| outlet.take(slice, exits.winner, &traced, &layers)).transpose()?;
+        first_share.into_iter().chain([Done::Share(share)]).for_each(self.progress);
+        Ok(Part { traced: kept.planes.then_some(traced), census, layers })
     }
 }

@@ -3,7 +3,8 @@
 mod census;
 mod endgame;
 mod recurrence;
+mod schedule;
 
-pub(crate) use census::{Census, SideCensus};
-pub(crate) use endgame::{Job, Outlet, Viewer, winners_of};
+pub(crate) use census::{Census, RECORD_ROWS, SideCensus};
+pub(crate) use endgame::{Done, Job, Outlet, Viewer, winners_of};
 pub(crate) use recurrence::Traced;

@@ -11,7 +11,7 @@ use shakmaty::{Bitboard, Color};
 
 use crate::{
     Limit,
-    atlas::{Entries, Exits, Gatherer, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
+    atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
     machine::vectorized,
     rules::Depth,
 };
@@ -181,7 +181,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn layer(&self, wins: bool, depth: Depth, (blocks, weight): (Vec<Entries>, u64)) -> Option<Layer> {
-        (weight > 0).then(|| Layer { turn: self.winner ^ !wins, wins, depth, by_zeroing: false, blocks, weight })
+        let label = Label { turn: self.winner ^ !wins, wins, depth, by_zeroing: false };
+        (weight > 0).then_some(Layer { label, blocks, weight })
     }
 
     /// The losable positions without a quiet move: the mates, and those that must zero and lose. Stalemates just go.
@@ -273,7 +274,7 @@ impl<'a> Tracer<'a> {
                 }
             ));
         });
-        self.layer(true, depth, found).map(|layer| Layer { by_zeroing: true, ..layer })
+        self.layer(true, depth, found).map(|layer| Layer { label: Label { by_zeroing: true, ..layer.label }, ..layer })
     }
 
     /// Makes losable what escaped only into a draw by rule.
@@ -307,7 +308,15 @@ impl<'a> Tracer<'a> {
 }
 
 /// Traces where `exits.winner` wins in a slice, and hands each layer to `sink` once it has served.
-pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, sink: &mut dyn FnMut(Layer)) -> Traced {
+/// Unless `keeps_the_rule`, both stages of what is returned are those of theory.
+pub(super) fn trace(
+    layout: &Layout,
+    slice: usize,
+    limit: Limit,
+    exits: &Exits,
+    keeps_the_rule: bool,
+    sink: &mut dyn FnMut(Layer),
+) -> Traced {
     let mut tracer = Tracer::new(layout, slice, exits);
     let [mates, mut forced] = tracer.find_stuck();
     let (mut wins, mut losses, mut depth) = (Vec::new(), Vec::from_iter(mates), Depth::AT_ONCE);
@@ -316,7 +325,7 @@ pub(super) fn trace(layout: &Layout, slice: usize, limit: Limit, exits: &Exits, 
     loop {
         let (begins_a_stage, mut new_wins) = (depth.plies == 1, Vec::new());
         if begins_a_stage && depth.cursed {
-            under_the_rule = Some((tracer.unwon.plane.clone(), tracer.lost.clone()));
+            under_the_rule = keeps_the_rule.then(|| (tracer.unwon.plane.clone(), tracer.lost.clone()));
             tracer.admit_the_blessed();
         }
         // Neither kind may see what the other finds at this same depth: losses go first, and are entered last.

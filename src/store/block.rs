@@ -2,7 +2,7 @@
 //!
 //! Only the winner's depths are kept. The loser's follow from his moves, which are few.
 
-use std::cell::RefCell;
+use std::{borrow::Cow, cell::RefCell};
 
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use shakmaty::{Bitboard, Color};
@@ -14,7 +14,7 @@ use super::{
     records::{Records, record},
 };
 use crate::{
-    atlas::{Block, Entries, Layout, Place, Stage, Staged, Strip, Wide},
+    atlas::{Block, Entries, Label, Layout, Place, Strip, Wide},
     machine::vectorized,
     rules::Depth,
 };
@@ -41,10 +41,14 @@ pub(super) struct Subject<'a> {
     pub winner: Color,
 }
 
+/// A block's positions in each layer, by rising depth.
+type Layers<'a> = [(Label, Cow<'a, Entries>)];
+
 /// Room to code a block.
 struct Scratch {
     loose: Vec<Loose>,
-    slow: Box<[Strip; 64]>,
+    /// The slow wins, or the positions that the rule draws.
+    noted: Box<[Strip; 64]>,
     /// For each slow win, a byte of its depth's rank.
     ranks: Vec<[u8; 64]>,
     packed: Vec<u8>,
@@ -53,7 +57,7 @@ struct Scratch {
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch {
         loose: Vec::new(),
-        slow: Box::new([Strip::EMPTY; 64]),
+        noted: Box::new([Strip::EMPTY; 64]),
         ranks: vec![[0; 64]; 4096],
         packed: vec![0; 4096 + 64],
     });
@@ -67,7 +71,7 @@ impl Scratch {
             let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
             for layer in layers {
                 for (row, lanes) in layer.iter() {
-                    self.slow[row / 64].0[row % 64] |= lanes;
+                    self.noted[row / 64].0[row % 64] |= lanes;
                     let earlier = u8x64::load_array_ref(simd, &self.ranks[row]);
                     mask8x64::from_bitmask(simd, lanes).select(byte, earlier).store_array(&mut self.ranks[row]);
                 }
@@ -78,7 +82,7 @@ impl Scratch {
     /// Appends the code of those bytes for one strip.
     #[inline(always)]
     fn write_ranks<S: Simd>(&mut self, simd: S, strip: usize, low_bits: u8, out: &mut Vec<u8>) {
-        let (slow, mut len) = (&self.slow[strip], 0);
+        let (slow, mut len) = (&self.noted[strip], 0);
         for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
             let ranks = u8x64::load_array_ref(simd, &self.ranks[64 * strip + row]);
             ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut self.packed[len..len + 64]);
@@ -104,11 +108,16 @@ impl Subject<'_> {
         self.layout.strips_of(self.block) >> strip & 1 != 0
     }
 
-    /// Appends `Wins` or `Losses`, given the chart's planes and this block's number in them. Nothing, if none.
-    pub fn write_verdicts(self, section: Section, planes: &Staged, number: usize, out: &mut Vec<u8>) {
-        let (strips, has_curses, mut any) = (self.layout.strips, planes.theory.is_some(), false);
-        let [rule, theory] = [Stage::Rule, Stage::Theory].map(|stage| &planes.at(stage)[number * strips..][..strips]);
-        SCRATCH.with_borrow_mut(|Scratch { loose, .. }| {
+    /// Appends `Wins` or `Losses`, given the block in the chart's plane of theory. Nothing, if there are none.
+    pub fn write_verdicts(self, section: Section, theory: &[Strip], layers: &Layers, out: &mut Vec<u8>) {
+        let (strips, mut any) = (self.layout.strips, false);
+        let cursed = &layers[layers.partition_point(|(label, _)| !label.depth.cursed)..];
+        SCRATCH.with_borrow_mut(|Scratch { loose, noted, .. }| {
+            if !cursed.is_empty() {
+                noted[..strips].fill(Strip::EMPTY);
+                let rows = cursed.iter().flat_map(|(_, found)| found.iter());
+                rows.for_each(|(row, lanes)| noted[row / 64].0[row % 64] |= lanes);
+            }
             vectorized!(|simd| {
                 loose.clear();
                 for (strip, theory) in theory.iter().enumerate() {
@@ -127,11 +136,11 @@ impl Subject<'_> {
                     if self.has_strip(strip) {
                         let decided = Wide::load(simd, set);
                         plane_code::encode(decided, Wide::load(simd, care), Wide::load(simd, &pattern), records.out);
-                        if has_curses {
-                            let cursed = Wide::load(simd, &theory[strip]) ^ Wide::load(simd, &rule[strip]);
-                            plane_code::encode(cursed, decided, Wide::splat(simd, 0), records.out);
-                        } else {
+                        if cursed.is_empty() {
                             records.out.push(0);
+                        } else {
+                            let cursed = Wide::load(simd, &noted[strip]);
+                            plane_code::encode(cursed, decided, Wide::splat(simd, 0), records.out);
                         }
                     }
                     records.end_record();
@@ -140,8 +149,11 @@ impl Subject<'_> {
         });
     }
 
-    /// Appends `Depths`, given the block's planes of unwon positions and its slow wins by depth.
-    pub fn write_depths(self, unwon: &[Strip], slow_wins: Vec<(Depth, Vec<&Entries>)>, out: &mut Vec<u8>) {
+    /// Appends `Depths`, given the block's unwon positions and its wins.
+    pub fn write_depths(self, unwon: &[Strip], wins: &Layers, out: &mut Vec<u8>) {
+        let by_depth = wins.chunk_by(|a, b| a.0.depth == b.0.depth).filter(|layers| layers[0].0.is_slow());
+        let slow_wins: Vec<_> =
+            by_depth.map(|layers| (layers[0].0.depth, layers.iter().map(|(_, found)| &**found).collect())).collect();
         if slow_wins.is_empty() {
             return;
         }
@@ -149,10 +161,10 @@ impl Subject<'_> {
         let mut records = Records::new(out, 2 + ranking.digits() * strips);
         SCRATCH.with_borrow_mut(|scratch| {
             vectorized!(|simd| {
-                scratch.slow[..strips].fill(Strip::EMPTY);
+                scratch.noted[..strips].fill(Strip::EMPTY);
                 scratch.scatter(simd, &ranking, 0);
                 scratch.loose.clear();
-                for (strip, (&slow, unwon)) in scratch.slow.iter().zip(&unwon[..strips]).enumerate() {
+                for (strip, (&slow, unwon)) in scratch.noted.iter().zip(unwon).enumerate() {
                     let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, unwon);
                     scratch.loose.push(Loose { set: slow, care: won.strip() });
                 }

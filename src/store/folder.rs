@@ -115,6 +115,15 @@ impl Store {
         Ok(files)
     }
 
+    /// The endgames that have a file, under whatever limits.
+    pub(crate) fn endgames(&self) -> BTreeSet<Material> {
+        self.files("").into_iter().flatten().map(|(material, _)| material).chain(self.open_endgames()).collect()
+    }
+
+    fn open_endgames(&self) -> Vec<Material> {
+        held(&self.0.open).iter().map(|solution| solution.header.material).collect()
+    }
+
     fn open(&self, material: Material, path: &Path) -> io::Result<Result<Solution, Unreadable>> {
         let solution =
             Solution::new(Bytes::of(&fs::File::open(path)?)?, Some(path.into()), Arc::clone(&self.0.resident));

@@ -4,11 +4,11 @@
 //! with some lanes toggled wherever the block's *pattern* is set: what most of its strips have in common. The other
 //! rows are given by the bytes in which they differ from the prediction. One bit can be read without the rest.
 
-use fearless_simd::{i8x64, mask8x64, prelude::*, u8x64, u64x8};
+use fearless_simd::{i8x64, mask8x64, prelude::*, u64x8};
 use shakmaty::{Bitboard, Square};
 
 use super::records::record;
-use crate::atlas::{Strip, Wide};
+use crate::atlas::{Strip, Wide, put_nonzero, spread};
 
 /// The flag, beside those of the five words, of a base that is left out because it is full.
 const FULL_BASE: u8 = 32;
@@ -18,22 +18,6 @@ const FULL_BASE: u8 = 32;
 pub(super) struct Loose {
     pub set: Strip,
     pub care: Strip,
-}
-
-/// Appends the bytes that are not zero, and returns which those are.
-#[inline(always)]
-fn put_nonzero<S: Simd>(words: u64x8<S>, out: &mut Vec<u8>) -> u64 {
-    let (bytes, start) = (words.to_bytes(), out.len());
-    let kept = bytes.simd_ne(0);
-    out.extend_from_slice(bytes.compress(kept).as_slice());
-    out.truncate(start + kept.to_bitmask().count_ones() as usize);
-    kept.to_bitmask()
-}
-
-/// The reverse: spreads the first bytes over the places that `kept` names.
-#[inline(always)]
-fn spread<S: Simd>(simd: S, bytes: &[u8], kept: u64) -> Option<u64x8<S>> {
-    Some(u64x8::from_bytes(u8x64::from_slice(simd, bytes.get(..64)?).expand(mask8x64::from_bitmask(simd, kept))))
 }
 
 /// Appends the code of the pattern that a block's strips have, and returns it as a reader will have it.

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Error, Result, Verdict,
-    atlas::{Chart, Layout, Place, Plane, Staged},
+    atlas::{Chart, Layout, Place, Plane, Scope, Staged},
     machine::Mapped,
     rules::Depth,
     solve::winners_of,
@@ -222,10 +222,10 @@ impl Solution {
     }
 
     /// The chart of this endgame, or with `swapped` of its other colouring. The winner must have more than a king.
-    pub fn chart(&self, turn: Color, winner: Color, swapped: bool) -> Result<Chart> {
+    pub fn chart(&self, turn: Color, winner: Color, swapped: bool, scope: Scope) -> Result<Chart> {
         let (layout, material) = (self.layout(), self.header.material);
         if if material == material.swapped() { winner.is_black() } else { swapped } {
-            return Ok(self.chart(!turn, !winner, false)?.swapped());
+            return Chart::swapped(layout, scope, |scope| self.chart(!turn, !winner, false, scope));
         }
         let section = if turn == winner { Section::Wins } else { Section::Losses };
         let has_curses =
@@ -237,7 +237,8 @@ impl Solution {
             in_theory.resize_with(layout.blocks(slice).len(), Default::default);
             let blocks =
                 (rule.par_chunks_mut(layout.strips), in_theory, layout.blocks(slice)).into_par_iter().enumerate();
-            blocks.try_for_each(|(number, (rule, theory, block))| {
+            let wanted = blocks.filter(|(_, (.., block))| scope.admits(layout, &block.squares[..layout.anchors]));
+            wanted.try_for_each(|(number, (rule, theory, block))| {
                 let bytes = self.section_of(winner, layout.block_number(slice, number), section)?;
                 Subject { layout, block, winner }
                     .read_verdicts(section, bytes, rule, theory)
@@ -245,8 +246,6 @@ impl Solution {
             })?;
             Ok(if has_curses { Staged::new(rule, theory) } else { Staged { rule, theory: None } })
         };
-        let slices = (0..layout.slices()).into_par_iter().map(of_slice).collect::<Result<_>>();
-        self.let_go();
-        Ok(Chart { layout: Arc::clone(layout), slices: slices? })
+        Chart::within(Arc::clone(layout), scope, of_slice).inspect(|_| self.let_go())
     }
 }

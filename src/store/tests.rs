@@ -1,6 +1,6 @@
 //! The codes, and whole files read back bit by bit.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Material, Result, Source, Tables,
-    atlas::{Entries, Layout, Place, Stage, Staged, Strip, Wide},
+    atlas::{Entries, Label, Layout, Place, Scope, Stage, Strip, Wide},
     machine::vectorized,
     rules::Depth,
     solve::winners_of,
@@ -102,10 +102,12 @@ fn a_block_holds_more_depths_than_a_byte_can_count() {
     depths
         .iter()
         .for_each(|&((row, lane), depth)| *rows.entry(depth).or_default().entry(row).or_default() |= 1 << lane as u32);
-    let layers: Vec<_> = rows.into_iter().map(|(depth, rows)| (depth, Entries::from_iter(rows))).collect();
-    let (unwon, mut wins, mut coded) = (Staged { rule: layout.empty_plane(0), theory: None }, Vec::new(), Vec::new());
-    subject.write_verdicts(Section::Wins, &unwon, 0, &mut wins);
-    subject.write_depths(&unwon.rule, layers.iter().map(|(depth, found)| (*depth, vec![found])).collect(), &mut coded);
+    let label = |depth| Label { turn: Color::White, wins: true, depth, by_zeroing: false };
+    let layers: Vec<_> =
+        rows.into_iter().map(|(depth, rows)| (label(depth), Cow::Owned(Entries::from_iter(rows)))).collect();
+    let (unwon, mut wins, mut coded) = ([Strip::EMPTY; 64], Vec::new(), Vec::new());
+    subject.write_verdicts(Section::Wins, &unwon, &layers, &mut wins);
+    subject.write_depths(&unwon, &layers, &mut coded);
     [&mut wins, &mut coded].into_iter().for_each(|section| section.extend([0; 64]));
     for ((row, lane), depth) in depths {
         let read = subject.read_depth(&wins, || Ok::<_, ()>(Some(&coded)), Place { slice: 0, block: 0, row, lane });
@@ -141,7 +143,7 @@ fn adds_up(solution: &Solution) {
     let blocks =
         || (0..layout.slices()).flat_map(|slice| (0..layout.blocks(slice).len()).map(move |block| (slice, block)));
     for (winner, turn) in winners_of(material).into_iter().flat_map(|winner| Color::ALL.map(|turn| (winner, turn))) {
-        let (chart, wins) = (solution.chart(turn, winner, false).unwrap(), turn == winner);
+        let (chart, wins) = (solution.chart(turn, winner, false, Scope::default()).unwrap(), turn == winner);
         let counted = || solution.header.census.0[turn].decided.iter().filter(|((own, _), _)| *own == wins);
         for stage in [Stage::Rule, Stage::Theory] {
             let weigh = |(slice, number): (usize, usize)| {
@@ -197,7 +199,9 @@ fn all_files_add_up_to_their_summaries() {
 fn contents(solution: &Solution) -> Result<(String, Vec<u64>, Vec<Option<Depth>>)> {
     let (layout, mut bits, mut depths) = (solution.layout(), Vec::new(), Vec::new());
     for (turn, stage) in Color::ALL.into_iter().flat_map(|turn| [(turn, Stage::Rule), (turn, Stage::Theory)]) {
-        bits.extend_from_slice(bytemuck::cast_slice(solution.chart(turn, Color::White, false)?.slices[0].at(stage)));
+        bits.extend_from_slice(bytemuck::cast_slice(
+            solution.chart(turn, Color::White, false, Scope::default())?.slices[0].at(stage),
+        ));
     }
     for block in layout.blocks(0) {
         for (row, lanes) in layout.legal_rows(block, Color::White).into_iter().enumerate() {

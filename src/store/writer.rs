@@ -8,7 +8,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use shakmaty::Color;
+use shakmaty::{ByColor, Color};
 
 use super::{
     block::{Section, Subject},
@@ -16,7 +16,8 @@ use super::{
     solution::{Bytes, ENTRY, checksum, entry_number},
 };
 use crate::{
-    atlas::{Layer, Layout, Stage},
+    Result,
+    atlas::{Archive, Layout, Stage},
     solve::{Outlet, Traced, winners_of},
 };
 
@@ -106,43 +107,39 @@ impl Writer {
 }
 
 impl Outlet for Writer {
-    fn take(&self, slice: usize, winner: Color, traced: &Traced, slow_wins: &[&Layer]) {
+    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
         let layout = &*self.layout;
         let side = self.winners.iter().position(|&side| side == winner).expect("this side's winning is kept");
         let chunks = layout.blocks(slice).par_chunks(BLOCKS_AT_ONCE).enumerate();
-        chunks.for_each_init(Vec::new, |bytes: &mut Vec<u8>, (chunk, blocks)| {
+        chunks.try_for_each_init(Default::default, |sections: &mut [Vec<u8>; 3], (chunk, blocks)| {
             let mut entries = Vec::new();
-            bytes.clear();
-            // Like sections lie together, so that reading verdicts brings few depths into memory.
-            let numbered = |section| (chunk * BLOCKS_AT_ONCE..).zip(blocks).map(move |block| (block, section));
-            for ((number, block), section) in Section::ALL.into_iter().flat_map(numbered) {
-                let (subject, start) = (Subject { layout, block, winner }, bytes.len());
-                match section {
-                    Section::Wins => subject.write_verdicts(section, &traced.unwon, number, bytes),
-                    Section::Losses => subject.write_verdicts(section, &traced.lost, number, bytes),
-                    Section::Depths => {
-                        let by_depth = slow_wins.chunk_by(|a, b| a.depth == b.depth);
-                        let found =
-                            by_depth.filter(|layers| layers.iter().any(|layer| !layer.blocks[number].is_empty()));
-                        let found = found.map(|layers| {
-                            (layers[0].depth, layers.iter().map(|layer| &layer.blocks[number]).collect())
-                        });
-                        subject.write_depths(
-                            &traced.unwon.at(Stage::Theory)[number * layout.strips..],
-                            found.collect(),
-                            bytes,
-                        );
+            sections.iter_mut().for_each(Vec::clear);
+            for (number, block) in (chunk * BLOCKS_AT_ONCE..).zip(blocks) {
+                let (subject, wins, losses) =
+                    (Subject { layout, block, winner }, layers[winner].block(number)?, layers[!winner].block(number)?);
+                let [unwon, lost] = [&traced.unwon, &traced.lost]
+                    .map(|planes| &planes.at(Stage::Theory)[number * layout.strips..][..layout.strips]);
+                for (section, bytes) in Section::ALL.into_iter().zip(&mut *sections) {
+                    let start = bytes.len();
+                    match section {
+                        Section::Wins => subject.write_verdicts(section, unwon, &wins, bytes),
+                        Section::Losses => subject.write_verdicts(section, lost, &losses, bytes),
+                        Section::Depths => subject.write_depths(unwon, &wins, bytes),
                     }
+                    let entry = entry_number(layout, side, layout.block_number(slice, number), section);
+                    entries.push((entry, section, start, bytes.len() - start, checksum(entry, &bytes[start..])));
                 }
-                let entry = entry_number(layout, side, layout.block_number(slice, number), section);
-                entries.push((entry, start as u64, (bytes.len() - start) as u32, checksum(entry, &bytes[start..])));
             }
+            // Like sections lie together, so that reading verdicts brings few depths into memory.
             let (spool, directory) = &mut *self.spool.lock().expect("no holder panics");
-            for (entry, start, length, sum) in entries {
+            for (entry, section, start, length, sum) in entries {
+                let start = start + sections[..section as usize].iter().map(Vec::len).sum::<usize>();
                 directory[entry] =
-                    (u128::from(spool.len + start) | u128::from(length) << 64 | u128::from(sum) << 96).to_le_bytes();
+                    (u128::from(spool.len + start as u64) | (length as u128) << 64 | u128::from(sum) << 96)
+                        .to_le_bytes();
             }
-            spool.append(bytes);
-        });
+            spool.append(&sections.concat());
+            Ok(())
+        })
     }
 }

@@ -1,15 +1,17 @@
 //! Tallies every position of an endgame.
 
-use rayon::prelude::*;
+use std::{borrow::Cow, cmp::Reverse};
+
+use rustc_hash::FxHashMap;
 use shakmaty::{ByColor, Color, Piece, Square};
 
 use super::{Counts, SurveyOptions, Tally};
 use crate::{
     Filter, Material, Result, Source, Verdict,
-    atlas::{Entries, LANE_SIDE, Layer, Slice, Verdicts, add_lanes},
+    atlas::{Entries, LANE_SIDE, Label, Seen, Slice, add_lanes},
     machine::vectorized,
     plan::View,
-    solve::Census,
+    solve::{Census, RECORD_ROWS},
     symmetry::Symmetry,
 };
 
@@ -26,7 +28,7 @@ pub(super) fn count(source: &Source, material: Material, options: &SurveyOptions
     let mut filtered = Census::default();
     let mut visit = |slice: &Slice| {
         for turn in filter.turns().map(|turn| turn ^ swapped) {
-            add_slice(slice, turn, filter, (!is_whole).then_some(&mut filtered), &mut squares[turn]);
+            add_slice(slice, turn, filter, (!is_whole).then_some(&mut filtered), &mut squares[turn])?;
         }
         Ok(())
     };
@@ -52,48 +54,57 @@ pub(super) fn count(source: &Source, material: Material, options: &SurveyOptions
 }
 
 /// Adds what `filter` keeps of a slice to `census` and to `squares`, where those are wanted.
-fn add_slice(slice: &Slice, turn: Color, filter: &Filter, census: Option<&mut Census>, squares: &mut BySquare) {
-    let (layout, layers) = (slice.layout, slice.layers(turn).filter(|_| census.is_some()).collect::<Vec<_>>());
-    let of_block = |(number, block)| {
-        let mut kept = filter.rows(slice, block, turn);
+fn add_slice(
+    slice: &Slice,
+    turn: Color,
+    filter: &Filter,
+    census: Option<&mut Census>,
+    squares: &mut BySquare,
+) -> Result<()> {
+    let (layout, wants_layers, wants_squares) = (slice.layout, census.is_some(), !squares.is_empty());
+    let look = |seen: Seen| {
+        let (block, mut kept) = (seen.block, filter.rows(slice, seen.block, turn));
         kept.iter_mut().zip(layout.legal_rows(block, turn)).for_each(|(kept, legal)| *kept &= legal);
-        let by_square =
-            (!squares.is_empty()).then(|| count_squares(slice, number, &slice.verdicts(turn, number, 0), &kept));
-        let narrowed = |layer: &&Layer| {
-            let mut lanes = layer.blocks[number].lanes().to_vec();
-            lanes.iter_mut().zip(layer.blocks[number].rows()).for_each(|(lanes, row)| *lanes &= kept[row]);
-            let first = layer.blocks[number].rows().zip(lanes.iter().copied()).filter(|&(_, lanes)| lanes != 0).take(1);
-            (vectorized!(|_| layout.weigh(block, layer.blocks[number].rows(), &lanes)), first.collect::<Entries>())
+        // A layer's weight in what is kept, and its first row there.
+        let narrowed = |(label, found): &(Label, Cow<Entries>)| {
+            let mut lanes = found.lanes().to_vec();
+            lanes.iter_mut().zip(found.rows()).for_each(|(lanes, row)| *lanes &= kept[row]);
+            let (row, first) = found.rows().zip(lanes.iter().copied()).find(|&(_, lanes)| lanes != 0)?;
+            Some((*label, vectorized!(|_| layout.weigh(block, found.rows(), &lanes)), (seen.number, row, first)))
         };
-        (vectorized!(|_| layout.weigh(block, 0.., &kept)), layers.iter().map(narrowed).collect::<Vec<_>>(), by_square)
+        let layers: Vec<_> = seen.layers.iter().filter(|_| wants_layers).filter_map(narrowed).collect();
+        let by_square = if wants_squares { count_squares(&seen, &kept) } else { Vec::new() };
+        Ok((vectorized!(|_| layout.weigh(block, 0.., &kept)), layers, by_square))
     };
-    let parts: Vec<_> = slice.blocks().par_iter().enumerate().map(of_block).collect();
+    let (mut legal, mut layers) = (0, FxHashMap::<Label, (u64, Vec<_>)>::default());
+    slice.each_block(turn, look, |(weight, of_layers, by_square)| {
+        legal += weight;
+        for (label, weight, first) in of_layers {
+            let (sum, rows) = layers.entry(label).or_default();
+            *sum += weight;
+            rows.extend((rows.len() < RECORD_ROWS).then_some(first));
+        }
+        for (man, of_man) in layout.men.iter().copied().chain([LANE_SIDE.king()]).zip(by_square) {
+            let (_, sums) = squares.iter_mut().find(|(kind, _)| *kind == man).expect("every kind is counted");
+            sums.iter_mut().zip(of_man).for_each(|(sum, counts)| *sum += counts);
+        }
+        Ok(())
+    })?;
     if let Some(census) = census {
-        census.0[turn].legal += parts.iter().map(|(legal, ..)| legal).sum::<u64>();
-        for (at, &layer) in layers.iter().enumerate().rev() {
-            // The weight is of all that is kept; the entries, a block's first, are enough to find a record in.
-            let (weight, blocks) =
-                (parts.iter().map(|part| part.1[at].0).sum(), parts.iter().map(|part| part.1[at].1.clone()));
-            if weight > 0 {
-                let kept = Layer { blocks: blocks.collect(), weight, ..*layer };
-                census.add_layer(&kept);
-                census.add_records(layout, slice.number, &kept);
-            }
+        census.0[turn].legal += legal;
+        let mut layers = Vec::from_iter(layers);
+        layers.sort_by_key(|(label, _)| Reverse(label.depth));
+        for (label, (weight, rows)) in layers {
+            census.add(label, weight);
+            census.add_records((layout, slice.number), label, rows);
         }
     }
-    let men = || layout.men.iter().copied().chain([LANE_SIDE.king()]);
-    for (kind, sums) in squares {
-        for (_, squares) in
-            parts.iter().flat_map(|part| men().zip(part.2.iter().flatten())).filter(|(man, _)| man == kind)
-        {
-            sums.iter_mut().zip(squares).for_each(|(sum, &counts)| *sum += counts);
-        }
-    }
+    Ok(())
 }
 
 /// By man, the black king last.
-fn count_squares(slice: &Slice, number: usize, verdicts: &[Verdicts], kept: &[u64]) -> Vec<[Counts; 64]> {
-    let (layout, block) = (slice.layout, &slice.blocks()[number]);
+fn count_squares(seen: &Seen, kept: &[u64]) -> Vec<[Counts; 64]> {
+    let (layout, block, verdicts) = (seen.slice.layout, seen.block, seen.verdicts(0));
     let weight = layout.placements(block);
     let (mut squares, mut lanes) = (vec![[Counts::default(); 64]; layout.men.len()], [[0; 64]; 5]);
     vectorized!(|_| for (strip, (verdicts, kept)) in verdicts.chunks(64).zip(kept.chunks(64)).enumerate() {

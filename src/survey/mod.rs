@@ -1,17 +1,18 @@
 //! How many wins the rule takes away in a whole endgame.
 
 mod count;
-pub(crate) mod published;
+mod cross_check;
 mod sample;
 mod tally;
 
+pub(crate) use cross_check::cross_check;
 pub(crate) use sample::interval;
 #[cfg(test)]
 pub(crate) use sample::random_position;
 use shakmaty::{Chess, Color};
 pub use tally::{Counts, Tally};
 
-use crate::{Filter, Limit, Limits, Material, Method, Result, Source, Verdict, plan::MAX_MEN};
+use crate::{Error, Filter, Limit, Limits, Material, Method, Result, Source, Verdict, plan::MAX_MEN};
 
 /// Positions for each side to move where an endgame is too large to visit whole.
 const DEFAULT_SAMPLE: u64 = 100_000;
@@ -24,7 +25,8 @@ pub struct SurveyOptions {
     pub filter: Filter,
     /// Whether to break the counts down by the square of each piece.
     pub squares: bool,
-    /// Draw this many random positions for each side to move, instead of visiting all. Six and seven men always do.
+    /// Draw this many random positions for each side to move, instead of visiting all.
+    /// Seven men always do, and so do six where the source has only files.
     pub sample: Option<u64>,
     /// The seed of the sample.
     pub seed: u64,
@@ -68,10 +70,10 @@ impl Survey {
 
     /// Surveys each endgame; one that fails does not stop the rest. Those that are solved share their sub-endgames.
     pub fn of_all(source: &Source, endgames: &[Material], options: &SurveyOptions) -> Vec<Result<Survey>> {
-        let sample = |material: Material| options.sample.or((material.men() > MAX_MEN).then_some(DEFAULT_SAMPLE));
+        let sample = |material| Survey::sample_size(source, material, options);
         let is_solved = |&material: &Material| {
             sample(material).is_none()
-                && source.method(material) == Method::Solver
+                && source.method_of_whole(material) == Method::Solver
                 && Survey::check(source, material, options).is_ok()
         };
         // Several are solved under one announcement. A failure comes up again below.
@@ -82,7 +84,7 @@ impl Survey {
             Survey::check(source, material, options)?;
             sample(material).map_or_else(
                 || count::count(source, material, options),
-                |size| sample::sample(source, material, size, options),
+                |size| source.prepare(material).and_then(|()| sample::sample(source, material, size, options)),
             )
         };
         let survey = |&material: &Material| {
@@ -101,7 +103,18 @@ impl Survey {
     /// Finds what would stop a survey, without any long work.
     pub(crate) fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
         options.filter.check(material)?;
-        source.check(material)
+        match Survey::sample_size(source, material, options).map(|_| source.check(material)) {
+            None => source.check_whole(material),
+            Some(Err(Error::NotSolved { .. })) => Ok(()),
+            Some(checked) => checked,
+        }
+    }
+
+    /// How many positions are drawn for each side to move, unless all are visited.
+    pub(crate) fn sample_size(source: &Source, material: Material, options: &SurveyOptions) -> Option<u64> {
+        let is_too_large = material.men() > MAX_MEN
+            || (material.men() == MAX_MEN && source.method_of_whole(material) == Method::Syzygy);
+        options.sample.or(is_too_large.then_some(DEFAULT_SAMPLE))
     }
 
     /// The tally with `turn` to move, unless the filter leaves it out.

@@ -6,7 +6,7 @@ use shakmaty::{Board, Chess, Color, Position, Role, Square};
 use super::{SurveyOptions, Tally};
 use crate::{Filter, Judge, Material, Precision, Result, Source, Verdict, error::invalid, rules::position};
 
-const BATCH: u64 = 1 << 16;
+pub(super) const BATCH: u64 = 1 << 16;
 /// A filter that keeps fewer than about one placement in this many is refused.
 const TRIES: usize = 1_000_000;
 

@@ -1,6 +1,7 @@
 //! Sets an endgame's own files against its traced slices, position by position.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use shakmaty::{Bitboard, ByColor, Color};
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     Limit, Result, Tables, Verdict,
-    atlas::{Layer, Layout, Slice, Stage},
+    atlas::{Label, Layout, Seen, Slice, Stage},
     tables::Metric,
 };
 
@@ -59,7 +60,7 @@ impl<'a> Audit<'a> {
                 held.take_if(|reader| located.is_none_or(|located| !std::ptr::eq(reader.located.part, located.part)));
                 let Some(located) = located else { continue };
                 let reader = held.take().map_or_else(|| located.inflate(), Ok)?;
-                if !agree(&reader, slice, turn) {
+                if !agree(&reader, slice, turn)? {
                     return Err(located
                         .file
                         .fault("its values do not follow from those of the endgames that it leads to"));
@@ -71,40 +72,47 @@ impl<'a> Audit<'a> {
     }
 }
 
-fn verdicts_agree(reader: &Reader, slice: &Slice, turn: Color) -> bool {
+fn verdicts_agree(reader: &Reader, slice: &Slice, turn: Color) -> Result<bool> {
     let (layout, all_exits) = (slice.layout, slice.exits.expect("a traced slice has its exits"));
     let claimed = Claimed::read(reader, layout, slice.number, turn, |_| true);
     let tests = Color::ALL.map(|winner| [(winner, Stage::Rule), (winner, Stage::Theory)]);
-    slice.blocks().par_iter().enumerate().all(|(number, block)| {
+    Ok(slice.blocks().par_iter().enumerate().all(|(number, block)| {
         Bitboard(layout.strips_of(block)).into_iter().map(usize::from).all(|strip| {
             tests.as_flattened().iter().all(|&(winner, stage)| {
-                let traced = &slice.charts[winner][turn].slices[slice.number].at(stage)[number * layout.strips + strip];
+                let traced =
+                    &all_exits[winner].own[turn].slices[slice.number].at(stage)[number * layout.strips + strip];
                 let rough = claimed.strip(layout, (number, block, strip), winner, stage);
                 rough == *traced || claimed.after_captures(&rough, all_exits[winner], block, strip, stage) == *traced
             })
         })
-    })
+    }))
 }
 
+/// The values that a file may store for some layer.
+type Allowed = [bool; 256];
+
 /// The lanes that each layer has in each row of a block.
-struct ByRow {
+struct ByRow<'a> {
     /// Where each row's entries begin, and where the last row's end.
     starts: Vec<u32>,
     lanes: Vec<u64>,
     layers: Vec<u16>,
+    allowed: Vec<&'a Allowed>,
 }
 
-impl ByRow {
-    fn new(rows: usize, block: usize, layers: &[&Layer]) -> ByRow {
+impl<'a> ByRow<'a> {
+    fn new(seen: &Seen, allowed: &'a FxHashMap<Label, Allowed>) -> ByRow<'a> {
+        // Where a zeroing move gives the win, the file may hold anything.
+        let (rows, layers) = (seen.slice.layout.rows(), || seen.layers.iter().filter(|(label, _)| !label.by_zeroing));
         let mut starts = vec![0; rows + 2];
-        layers.iter().for_each(|layer| layer.blocks[block].rows().for_each(|row| starts[row + 2] += 1));
+        layers().for_each(|(_, found)| found.rows().for_each(|row| starts[row + 2] += 1));
         for row in 2..starts.len() {
             starts[row] += starts[row - 1];
         }
-        let total = starts[rows + 1] as usize;
-        let mut by_row = ByRow { starts, lanes: vec![0; total], layers: vec![0; total] };
-        for (number, layer) in layers.iter().enumerate() {
-            for (row, lanes) in layer.blocks[block].iter() {
+        let (total, allowed) = (starts[rows + 1] as usize, layers().map(|(label, _)| &allowed[label]).collect());
+        let mut by_row = ByRow { starts, lanes: vec![0; total], layers: vec![0; total], allowed };
+        for (number, (_, found)) in layers().enumerate() {
+            for (row, lanes) in found.iter() {
                 let next = &mut by_row.starts[row + 1];
                 (by_row.lanes[*next as usize], by_row.layers[*next as usize]) = (lanes, number as u16);
                 *next += 1;
@@ -114,24 +122,25 @@ impl ByRow {
     }
 }
 
-fn distances_agree(reader: &Reader, slice: &Slice, turn: Color) -> bool {
-    // Where a zeroing move gives the win, the file may hold anything.
-    let layers: Vec<_> = slice.layers(turn).filter(|layer| !layer.by_zeroing).collect();
+fn distances_agree(reader: &Reader, slice: &Slice, turn: Color) -> Result<bool> {
     let fits = |verdict: Verdict, plies: u32, stored: u8| {
         let part = reader.located.part;
         part.plies(verdict, stored)
             .is_some_and(|least| (least..=least + u32::from(part.rounds(verdict))).contains(&plies))
     };
-    let allowed = |layer: &&Layer| {
-        std::array::from_fn(|stored| fits(layer.verdict(), layer.depth.shown(Limit::FIFTY).max(1), stored as u8))
+    let allowed = |&label: &Label| {
+        (
+            label,
+            std::array::from_fn(|stored| fits(label.verdict(), label.depth.shown(Limit::FIFTY).max(1), stored as u8)),
+        )
     };
-    let allowed: Vec<[bool; 256]> = layers.iter().map(allowed).collect();
-    let by_row = |block| ByRow::new(slice.layout.rows(), block, &layers);
-    reader.walk(
+    let allowed = slice.layers[turn].iter().flat_map(|archive| archive.labels()).map(allowed).collect();
+    let blocks: Vec<_> = (0..slice.blocks().len()).map(|block| slice.see(block, turn)).collect::<Result<_>>()?;
+    Ok(reader.walk(
         slice.layout,
         slice.number,
-        0..,
-        by_row,
+        blocks.iter(),
+        |seen| ByRow::new(seen, &allowed),
         #[inline(always)]
         |block, row, stored| {
             let (entries, mut agree) = (block.starts[row] as usize..block.starts[row + 1] as usize, true);
@@ -139,11 +148,11 @@ fn distances_agree(reader: &Reader, slice: &Slice, turn: Color) -> bool {
                 let value = stored.by_lane();
                 for (&lanes, &layer) in block.lanes[entries.clone()].iter().zip(&block.layers[entries]) {
                     for lane in Bitboard(lanes) {
-                        agree &= allowed[usize::from(layer)][usize::from(value(lane as usize))];
+                        agree &= block.allowed[usize::from(layer)][usize::from(value(lane as usize))];
                     }
                 }
             }
             agree
         },
-    )
+    ))
 }

@@ -7,12 +7,12 @@ use std::{
 
 use fearless_simd::{prelude::*, u8x64};
 use rayon::prelude::*;
-use shakmaty::{Bitboard, Color, Piece};
+use shakmaty::Color;
 
 use super::reader::{BY_RULE, LOST, Located, Reader, WON};
 use crate::{
     Material, Result, Tables,
-    atlas::{Block, Chart, Exits, Known, Layout, Plane, Squares, Stage, Staged, Strip, Wanted, Wide, Zeroing},
+    atlas::{Block, Chart, Exits, Known, Layout, Plane, Scope, Squares, Stage, Staged, Strip, Wanted, Wide, Zeroing},
     machine::vectorized,
     tables::Metric,
 };
@@ -113,22 +113,15 @@ impl Files<'_> {
         Files { tables, small: Mutex::default() }
     }
 
-    fn read(&self, material: Material, turn: Color, promoted: Option<Piece>) -> Result<BothWinners> {
+    fn read(&self, material: Material, turn: Color, scope: Scope) -> Result<BothWinners> {
         let (layout, winners) = (Arc::new(Layout::new(material)), [Color::White, Color::Black]);
         if material.men() == 2 {
-            return Ok(winners.map(|winner| Arc::new(Chart::unwinnable(Arc::clone(&layout), turn, winner))));
+            let chart = |winner| Chart::unwinnable(Arc::clone(&layout), turn, winner, scope).map(Arc::new);
+            return Ok([chart(Color::White)?, chart(Color::Black)?]);
         }
         let zeroing = Zeroing::new(&layout);
         let all_exits = Exits::of_captures(&layout, &zeroing, &winners, &[turn], self)?;
-        // Without pawns, any edge is a mirror image of the last rank.
-        let reached = |piece: Piece| {
-            if layout.pawns > 0 { (!piece.color).backrank().into() } else { Bitboard(0xff81_8181_8181_81ff) }
-        };
-        let area = promoted.map_or(Bitboard::FULL, reached);
-        let men: Vec<_> =
-            (0..layout.men.len()).filter(|&man| promoted.is_none_or(|piece| layout.men[man] == piece)).collect();
-        let wanted = |squares: &Squares| men.iter().any(|&man| area.contains(squares[man]));
-
+        let wanted = |squares: &Squares| scope.admits(&layout, squares);
         let mut by_part: BTreeMap<usize, (Located, Vec<usize>)> = BTreeMap::new();
         for slice in 0..layout.slices() {
             let located =
@@ -164,11 +157,11 @@ impl Files<'_> {
 }
 
 impl Known for Files<'_> {
-    fn charts(&self, Wanted { material, turn, winners, promoted }: Wanted) -> Result<Vec<Arc<Chart>>> {
+    fn charts(&self, Wanted { material, turn, winners, scope }: Wanted) -> Result<Vec<Arc<Chart>>> {
         let (key, small) = ((material, turn.is_white()), || self.small.lock().expect("no holder panics"));
         let known = small().get(&key).cloned();
-        let both = known.map_or_else(|| self.read(material, turn, promoted), Ok)?;
-        if promoted.is_none() {
+        let both = known.map_or_else(|| self.read(material, turn, scope), Ok)?;
+        if scope.promoted.is_none() {
             small().insert(key, both.clone());
         }
         Ok(winners.iter().map(|winner| Arc::clone(&both[usize::from(winner.is_black())])).collect())

@@ -8,9 +8,11 @@ use super::{Run, Status, report};
 use crate::{
     Error, Material, Result, TableName, Tables,
     cli::progress::bar,
+    plan::MAX_MEN,
     report::{Output, counted},
+    survey::cross_check,
     tables::{TableFile, official},
-    unpack::MAX_MEN,
+    unpack,
 };
 
 /// Check each file's length and own checksum; exit 1 for any fault
@@ -26,7 +28,7 @@ pub(super) struct Args {
     /// Also demand every file of up to N men
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=7))]
     pieces: Option<u8>,
-    /// Also compare every position of up to five men with the solver
+    /// Also compare with the solver: every position of up to five men, and a million of each six-man endgame
     #[arg(long)]
     deep: bool,
 }
@@ -62,7 +64,10 @@ fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [Status]) -> Resul
         let endgames: Vec<_> =
             names.iter().map(|name| name.material).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         let source = run.source_of(tables.preferring(round.iter().map(|&(_, at)| at)));
-        for (material, agrees) in endgames.iter().zip(source.compare_with_solver(&endgames)?) {
+        let (whole, sampled) =
+            endgames.split_at(endgames.partition_point(|material| material.men() <= unpack::MAX_MEN));
+        let sampled = sampled.iter().map(|&material| cross_check(&source, material));
+        for (material, agrees) in endgames.iter().zip(source.compare_with_solver(whole)?.into_iter().chain(sampled)) {
             let (status, detail) = match agrees {
                 Ok(()) => continue,
                 Err(error @ (Error::MissingTables(_) | Error::Memory { .. })) => ("unchecked", error.to_string()),
@@ -104,8 +109,13 @@ impl Args {
         }
         let count = |status: &str| rows.iter().filter(|row| row.status == status).count();
         let faults = rows.iter().filter(|row| !is_sound(row)).count();
-        let deep =
-            if self.deep && faults == 0 { " Every position of up to five men is as the solver finds it." } else { "" };
+        let deep = match files.iter().any(|file| file.name.material.men() == MAX_MEN) {
+            _ if !self.deep || faults > 0 => "",
+            false => " Every position of up to five men is as the solver finds it.",
+            true => {
+                " Every position of up to five men, and a million of each six-man endgame, is as the solver finds it."
+            }
+        };
         let lead = format!(
             "{} checked: {} official, {} of another valid build, {}.{deep}",
             counted(files.len() as u64, "file"),

@@ -1,0 +1,39 @@
+//! Sets an endgame's files against the solver on seeded positions, where they are too large to be read whole.
+
+use fastrand::Rng;
+use shakmaty::{Color, EnPassantMode, fen::Fen};
+
+use super::sample::{BATCH, random_position};
+use crate::{Error, Filter, Judge, Material, Precision, Result, Source, judge::whereabouts};
+
+const POSITIONS: u64 = 1_000_000;
+
+pub(crate) fn cross_check(source: &Source, material: Material) -> Result<()> {
+    let (files, solver) = (source.files_alone(), source.files_alone().solving());
+    files.check(material)?;
+    solver.solve([material])?;
+    let (mut judges, mut rng) = ([files, solver].map(Judge::new), Rng::with_seed(0));
+    for done in (0..POSITIONS).step_by(BATCH as usize) {
+        let draw =
+            |at: u64| random_position(material, Color::from_white(at.is_multiple_of(2)), &Filter::default(), &mut rng);
+        let positions = (done..POSITIONS.min(done + BATCH)).map(draw).collect::<Result<Vec<_>>>()?;
+        let [read, solved] = judges.each_mut().map(|judge| {
+            judge.each_by(&positions, whereabouts, |prober, position| prober.judgement(position, Precision::Verdict))
+        });
+        for ((position, read), solved) in positions.iter().zip(read).zip(solved) {
+            let (read, solved) = (read?, solved?);
+            let allowed = read.dtz.abs()..=read.dtz.abs() + i32::from(read.rounded);
+            if read.verdict != solved.verdict || !allowed.contains(&solved.dtz.abs()) {
+                return Err(Error::Invalid(format!(
+                    "the files give {} with DTZ {} for {}, and the solver {} with {}",
+                    read.verdict,
+                    read.dtz,
+                    Fen::from_position(position, EnPassantMode::Legal),
+                    solved.verdict,
+                    solved.dtz
+                )));
+            }
+        }
+    }
+    Ok(())
+}
