@@ -11,6 +11,7 @@ use std::{
 use bytemuck::Pod;
 use fearless_simd::Level;
 use memmap2::{Mmap, MmapMut};
+use rayon::prelude::*;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -102,6 +103,18 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Starts to bring `items` into the cache. docs/performance.md gives the gain.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T: Pod>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in bytemuck::cast_slice::<_, u8>(items).chunks(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it changes nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
+    }
+}
+
 /// The memory that is free for this process, within its container's limit if it has one.
 pub(crate) fn available_memory() -> u64 {
     let mut system = System::new();
@@ -116,10 +129,10 @@ pub(crate) fn available_memory() -> u64 {
     limits.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
 }
 
-impl<T: Pod> Clone for Pages<T> {
+impl<T: Pod + Send + Sync> Clone for Pages<T> {
     fn clone(&self) -> Pages<T> {
         let mut copy = Pages::zeroed(self.len());
-        copy.copy_from_slice(self);
+        copy.par_chunks_mut(1 << 12).zip(self.par_chunks(1 << 12)).for_each(|(copy, own)| copy.copy_from_slice(own));
         copy
     }
 }

@@ -9,10 +9,12 @@ use super::{
     layout::{Block, Layout, Squares, bit},
     scope::Scope,
     strip::{Strip, Wide},
+    zeroing::moved,
 };
 use crate::{
     Result,
-    machine::{Pages, vectorized},
+    machine::{Pages, prefetch, vectorized},
+    symmetry::Symmetry,
 };
 
 /// A bit for each position of a slice, block after block. One without strips has no position.
@@ -107,20 +109,32 @@ impl Chart {
     /// The lanes of a row, whichever of its images is stored.
     #[inline(always)]
     pub(super) fn row(&self, stage: Stage, squares: &Squares) -> u64 {
+        let (lanes, back) = self.stored_row(stage, squares);
+        back.squares(*lanes)
+    }
+
+    /// A row as it is stored, and the symmetry that brings it back.
+    #[inline(always)]
+    fn stored_row(&self, stage: Stage, squares: &Squares) -> (&u64, Symmetry) {
         let (home, row) = self.layout.locate(squares);
         let strip =
             self.slices[home.slice as usize].at(stage).get(usize::from(home.block) * self.layout.strips + row / 64);
-        strip.map_or(0, |strip| home.symmetry.inverse().squares(strip.0[row % 64]))
+        (strip.map_or(&0, |strip| &strip.0[row % 64]), home.symmetry.inverse())
     }
 
     /// The rows in which the man of this number takes every square.
     pub(super) fn strip(&self, stage: Stage, squares: &Squares, man: usize) -> Strip {
         let (layout, mut strip) = (&*self.layout, Strip::EMPTY);
         vectorized!(|simd| if man < layout.anchors {
-            let (mut squares, others) = (*squares, (0..layout.anchors).filter(|&other| other != man));
+            let others = (0..layout.anchors).filter(|&other| other != man);
+            // Each row is in another block, so all are asked for from memory before any is used.
+            let mut rows = [(&0, Symmetry::IDENTITY); 64];
             for square in Bitboard(!others.fold(0, |taken, other| taken | bit(squares[other]))) {
-                squares[man] = square;
-                strip.0[square as usize] = self.row(stage, &squares);
+                rows[square as usize] = self.stored_row(stage, &moved(squares, man, square));
+                prefetch(std::slice::from_ref(rows[square as usize].0));
+            }
+            for (lanes, (stored, back)) in strip.0.iter_mut().zip(rows) {
+                *lanes = back.squares(*stored);
             }
         } else {
             let home = layout.home(squares);

@@ -10,7 +10,7 @@ use super::{
     strip::{Strip, Wide},
     sweep::king_steps,
 };
-use crate::{attacks::attacked_from, symmetry::Symmetry};
+use crate::{attacks::attacked_from, machine::prefetch, symmetry::Symmetry};
 
 /// A move of an anchor, which leads to another block.
 struct Step {
@@ -103,6 +103,10 @@ impl<'a> QuietMoves<'a> {
     /// Marks each listed position of the block that has a move to one of `targets`, and some illegal ones.
     #[inline(always)]
     pub fn mark_predecessors(&self, targets: &[Entries], marks: &mut [u64; 4096]) {
+        for step in &self.steps {
+            let words = targets[usize::from(step.block)].words();
+            prefetch(&words[..words.len().min(16)]);
+        }
         for (row, lanes) in targets[self.number].iter() {
             if self.moves_lane_king {
                 marks[row] |= king_steps(lanes).into_iter().fold(0, |all, step| all | step);
@@ -137,6 +141,9 @@ impl<'a> QuietMoves<'a> {
     pub fn without_move_into<S: Simd>(&self, plane: &[Strip], strip: usize, mut positions: Wide<S>) -> Wide<S> {
         let (simd, strips, square) = (positions.simd(), self.layout.strips, Square::new(strip as u32 % 64));
         let (here, picked) = (&plane[self.number * strips..][..strips], self.layout.strip_squares(strip));
+        if let Some(next) = here.get(strip + 2) {
+            prefetch(&next.0);
+        }
         if self.moves_lane_king {
             positions = positions & !Wide::load(simd, &here[strip]).before_king_move();
             if positions.is_empty() {
@@ -152,19 +159,28 @@ impl<'a> QuietMoves<'a> {
         }
         if let Some(man) = self.inside[0] {
             let between = &GEOMETRY.between[strip].0;
-            for to in Bitboard(attacked_from(square, man, self.block.occupied) & !self.block.occupied) {
+            let targets = Bitboard(attacked_from(square, man, self.block.occupied) & !self.block.occupied);
+            for to in targets {
+                prefetch(&here[to as usize].0);
+            }
+            for to in targets {
                 positions = positions & !Wide::load(simd, &here[to as usize]).clear_of(between[to as usize]);
             }
         }
+        let there = |step: &Step| {
+            &plane[usize::from(step.block) * strips + (step.there.square(square) as usize & (strips - 1))]
+        };
         for steps in self.steps.chunks(4) {
             if positions.is_empty() {
                 break;
             }
             for step in steps {
+                prefetch(&there(step).0);
+            }
+            for step in steps {
                 if step.between & picked == 0 {
-                    let there = usize::from(step.block) * strips + (step.there.square(square) as usize & (strips - 1));
                     positions =
-                        positions & !Wide::load(simd, &plane[there]).image(step.there.inverse()).clear_of(step.between);
+                        positions & !Wide::load(simd, there(step)).image(step.there.inverse()).clear_of(step.between);
                 }
             }
         }

@@ -18,6 +18,9 @@ use crate::{
     store::{Claim, Header, Solution, Terms, Writer},
 };
 
+/// Endgames that take more memory than this together are solved one after another. Each then has work for all threads.
+const MOST_TOGETHER: u64 = 4 << 30;
+
 /// An endgame to solve, under its Syzygy name.
 pub(crate) struct Task {
     pub material: Material,
@@ -120,9 +123,14 @@ impl Source {
         let waiting = |task: usize| {
             self.progress.warn(&format!("waiting for another process, which is solving {}", tasks[task].material));
         };
-        let outcome =
-            graph::run(&nodes, room, rayon::current_num_threads(), |task| self.solve_one(&tasks[task]), waiting)
-                .and_then(|()| last());
+        let outcome = graph::run(
+            &nodes,
+            room.min(MOST_TOGETHER),
+            rayon::current_num_threads(),
+            |task| self.solve_one(&tasks[task]),
+            waiting,
+        )
+        .and_then(|()| last());
         self.progress.end();
         outcome
     }

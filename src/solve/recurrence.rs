@@ -12,7 +12,7 @@ use shakmaty::{Bitboard, Color};
 use crate::{
     Limit,
     atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
-    machine::vectorized,
+    machine::{prefetch, vectorized},
     rules::Depth,
 };
 
@@ -20,6 +20,9 @@ use crate::{
 const MARKS_A_SWEEP: usize = 6;
 /// With this many marks to a strip nearly every strip gets one, so losses are looked for without marking.
 const MARKS_A_STRIP: usize = 8;
+
+/// Strips are asked for from memory so many before their turn.
+const STRIPS_AHEAD: usize = 4;
 
 /// What tracing a slice leaves.
 pub(crate) struct Traced {
@@ -76,8 +79,13 @@ impl Work<'_> {
     /// Decides what `judge` picks of the undecided positions in each strip: of all, or of the marked ones.
     #[inline(always)]
     fn go_through<S: Simd>(&mut self, simd: S, only_marked: bool, judge: impl Fn(usize, Wide<S>) -> Wide<S>) {
-        let strips = if only_marked { self.marked_strips(simd) } else { *self.strips };
-        for strip in Bitboard(strips).into_iter().map(usize::from) {
+        let mut left = if only_marked { self.marked_strips(simd) } else { *self.strips };
+        let mut ahead = Bitboard(left).into_iter().map(usize::from);
+        ahead.by_ref().take(STRIPS_AHEAD).for_each(|strip| prefetch(&self.plane[strip].0));
+        while left != 0 {
+            let strip = left.trailing_zeros() as usize;
+            left &= left - 1;
+            ahead.next().inspect(|&strip| prefetch(&self.plane[strip].0));
             let mut candidates = self.undecided(simd, strip);
             if only_marked {
                 candidates = candidates & Wide::load(simd, &self.scratch.marks[strip]);
