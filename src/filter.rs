@@ -31,6 +31,8 @@ pub struct Filter {
     pub on: Vec<(Piece, Bitboard)>,
     /// How the endgame's two bishops stand.
     pub bishops: Option<Bishops>,
+    /// Whether a bishop is on the colour of the square where a pawn of his own side would queen.
+    pub right_bishop: Option<bool>,
     /// The side to move is not in check and has no capture.
     pub calm: bool,
     /// An enemy man of one of these roles stands in front of a pawn. Empty for no such condition.
@@ -77,6 +79,10 @@ impl Filter {
         if self.bishops.is_some() && material.pieces().filter(|piece| piece.role == Role::Bishop).count() != 2 {
             invalid!("{material} does not have two bishops to compare");
         }
+        let has_both = |color: Color| material.count(color.bishop()) > 0 && material.count(color.pawn()) > 0;
+        if self.right_bishop.is_some() && !Color::ALL.into_iter().any(has_both) {
+            invalid!("{material} has no side with both a bishop and a pawn");
+        }
         let can_blockade = |man: Piece| self.blockaders.contains(&man.role) && material.count((!man.color).pawn()) > 0;
         if !self.blockaders.is_empty() && !material.kinds().any(can_blockade) {
             invalid!("{material} has no pawn that such a piece could blockade");
@@ -102,16 +108,35 @@ impl Filter {
 
     /// Whether the side to move is all that it asks about.
     pub(crate) fn keeps_every_placement(&self) -> bool {
-        self.on.is_empty() && self.bishops.is_none() && !self.calm && self.blockaders.is_empty()
+        !self.calm && !self.goes_by_squares()
+    }
+
+    fn goes_by_squares(&self) -> bool {
+        !self.on.is_empty() || self.bishops.is_some() || self.right_bishop.is_some() || !self.blockaders.is_empty()
+    }
+
+    /// The same conditions for the endgame with its colours swapped.
+    pub(crate) fn swapped(&self) -> Filter {
+        let on = self.on.iter().map(|&(man, area)| (man.role.of(!man.color), area.flip_vertical())).collect();
+        Filter { turn: self.turn.map(|turn| !turn), on, ..self.clone() }
     }
 
     /// The squares of the king that `men` lacks for which the placement is kept.
     #[inline(always)]
-    fn placement_lanes(&self, men: &[Piece], squares: &[Square], king: Piece) -> u64 {
+    pub(crate) fn placement_lanes(&self, men: &[Piece], squares: &[Square], king: Piece) -> u64 {
         let placed = || men.iter().copied().zip(squares.iter().copied());
         if let Some(bishops) = self.bishops {
             let on_light = placed().filter(|(man, square)| man.role == Role::Bishop && square.is_light()).count();
             if (on_light == 1) != (bishops == Bishops::Opposite) {
+                return 0;
+            }
+        }
+        if let Some(wanted) = self.right_bishop {
+            let is_controlled = |(pawn, square): (Piece, Square)| {
+                let queening = Square::from_coords(square.file(), (!pawn.color).backrank());
+                placed().any(|(man, at)| man == pawn.color.bishop() && at.is_light() == queening.is_light())
+            };
+            if placed().filter(|(man, _)| man.role == Role::Pawn).any(is_controlled) != wanted {
                 return 0;
             }
         }
@@ -142,7 +167,7 @@ impl Filter {
     pub(crate) fn rows(&self, slice: &Slice, block: &Block, turn: Color) -> Vec<u64> {
         let layout = slice.layout;
         let mut rows = if self.calm { slice.calm(turn, block) } else { vec![!0; layout.rows()] };
-        if !self.on.is_empty() || self.bishops.is_some() || !self.blockaders.is_empty() {
+        if self.goes_by_squares() {
             for (row, lanes) in rows.iter_mut().enumerate().filter(|&(row, _)| layout.lists(block, row)) {
                 *lanes &= self.placement_lanes(&layout.men, &layout.squares(block, row), LANE_SIDE.king());
             }
@@ -189,6 +214,7 @@ impl fmt::Display for Filter {
             self.bishops
                 .map(|bishops| if bishops == Bishops::Like { "like bishops" } else { "opposite bishops" }.into()),
         );
+        parts.extend(self.right_bishop.map(|is_right| if is_right { "right bishop" } else { "wrong bishop" }.into()));
         parts.extend(self.calm.then(|| "calm".into()));
         match self.blockaders[..] {
             [] => {}

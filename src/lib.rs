@@ -33,6 +33,7 @@ mod judge;
 mod lessons;
 mod machine;
 mod material;
+mod named;
 mod part_file;
 mod plan;
 mod positions;
@@ -46,6 +47,7 @@ mod symmetry;
 mod table_name;
 mod tables;
 mod unpack;
+mod words;
 
 pub use error::{Error, Result};
 pub use fen::parse_position;

@@ -172,6 +172,14 @@ impl Chart {
         })
     }
 
+    /// Without the planes of the rule.
+    pub(super) fn in_theory(mut self) -> Chart {
+        for slice in &mut self.slices {
+            slice.theory.take().into_iter().for_each(|theory| slice.rule = theory);
+        }
+        self
+    }
+
     /// The same chart in its endgame's usual layout.
     pub fn laid_out(self, scope: Scope) -> Result<Chart> {
         let layout = Layout::new(self.layout.material);

@@ -107,17 +107,18 @@ impl<'a> Exits<'a> {
         Ok(winners.iter().enumerate().map(of_winner).collect())
     }
 
-    /// Makes `all` know the promotions out of `slices`, and no others. `counts` keeps what `Counted::twice` needs.
+    /// Makes `all` know the promotions of `movers` out of `slices`, and no others.
+    /// `counts` keeps what `Counted::twice` needs.
     pub fn chart_promotions(
         all: &mut [Exits],
-        slices: &[usize],
+        (slices, movers): (&[usize], &[Color]),
         counts: bool,
         known: &dyn Known,
         room: &Room,
     ) -> Result<()> {
         let layout = all[0].zeroing.layout;
         all.iter_mut().for_each(|exits| exits.promotions = ByColor::default());
-        for (piece, material) in layout.material.after_promotions() {
+        for (piece, material) in layout.material.after_promotions().filter(|(piece, _)| movers.contains(&piece.color)) {
             // By the slice that it leads to: each slice with a pawn that can promote, and that pawn.
             let (there, mut ripe) = (Layout::new(material), BTreeMap::<usize, Vec<(usize, usize)>>::new());
             for &slice in slices {

@@ -8,7 +8,7 @@ use super::{
     layout::{Block, LANE_SIDE, Layout},
     legal::GEOMETRY,
     strip::{Strip, Wide},
-    sweep::king_steps,
+    sweep::{king_reach, king_steps},
 };
 use crate::{attacks::attacked_from, machine::prefetch, symmetry::Symmetry};
 
@@ -109,7 +109,7 @@ impl<'a> QuietMoves<'a> {
         }
         for (row, lanes) in targets[self.number].iter() {
             if self.moves_lane_king {
-                marks[row] |= king_steps(lanes).into_iter().fold(0, |all, step| all | step);
+                marks[row] |= king_reach(lanes);
             }
             self.moves_inside(
                 row,

@@ -2,7 +2,10 @@
 
 use std::{fs::File, io, path::PathBuf};
 
-use super::layout::Layout;
+use super::{
+    layer::{Entries, Layer},
+    layout::Layout,
+};
 
 #[derive(Clone)]
 pub(crate) struct Room {
@@ -41,6 +44,11 @@ impl Room {
     /// The rows of the planes in which promotions are summed up.
     pub fn rows_of_promotions(&self) -> usize {
         12 * self.rows
+    }
+
+    /// Whether a layer is small enough to be kept while the next is found.
+    pub fn holds_layer(&self, layer: &Layer) -> bool {
+        layer.blocks.iter().map(Entries::len).sum::<usize>() <= 3 * self.rows
     }
 
     /// The bytes of layers that an archive holds before it writes them out.

@@ -18,6 +18,12 @@ pub(super) fn king_steps(lanes: u64) -> [u64; 8] {
     [east, west, lanes << 8, lanes >> 8, east << 8, east >> 8, west << 8, west >> 8]
 }
 
+/// The lanes from which some king's step leads to one of `lanes`.
+#[inline(always)]
+pub(crate) fn king_reach(lanes: u64) -> u64 {
+    king_steps(lanes).into_iter().fold(0, |all, step| all | step)
+}
+
 /// Moves each row `FILES` files to the east, or to the west.
 #[inline(always)]
 fn shifted<S: Simd, const FILES: usize>(rank: u64x8<S>, east: bool) -> u64x8<S> {

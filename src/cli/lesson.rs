@@ -13,7 +13,8 @@ use super::{
 use crate::{
     AuditOptions, Auditor, Error, Filter, Item, Judge, Material, Result,
     error::{invalid, list},
-    lessons::{self, Brief, CLASSICS, Classic, Lesson, Theme},
+    lessons::{self, Brief, Lesson, Theme},
+    named::{LIBRARY, Named},
     parse_position,
     report::{self, counted, sources},
 };
@@ -106,7 +107,7 @@ impl Args {
         };
         let endgame = input.parse::<Material>();
         // An earlier lesson's folder may well be named after its subject.
-        let is_subject = endgame.is_ok() || Classic::named(&input).is_some();
+        let is_subject = endgame.is_ok() || Named::find(&input).is_some();
         let is_file = input == "-"
             || Path::new(&input).is_file()
             || (Path::new(&input).is_dir() && !is_subject)
@@ -119,7 +120,7 @@ impl Args {
         if brief.filter != Filter::default() && (is_file || endgame.is_err()) {
             invalid!("filters are for a lesson on a whole endgame");
         }
-        let lesson = match (Classic::named(&input), endgame) {
+        let lesson = match (Named::find(&input), endgame) {
             _ if is_file => self.of_games(run, &mut judge, &files, &brief)?,
             _ if is_position(&input) => {
                 let position = parse_position(&input)?;
@@ -131,7 +132,7 @@ impl Args {
             (None, Err(error)) => {
                 return Err(Error::Invalid(format!(
                     "{error} (It is no file either, nor one of {}.)",
-                    list(CLASSICS.iter().map(|classic| classic.name))
+                    list(LIBRARY.iter().map(|classic| classic.name))
                 )));
             }
         };

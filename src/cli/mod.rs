@@ -8,6 +8,7 @@ mod games;
 mod inputs;
 mod lesson;
 mod manual;
+mod names;
 mod options;
 mod probe;
 mod progress;
@@ -54,6 +55,7 @@ enum Command {
     Find(find::Args),
     Fortress(fortress::Args),
     Lesson(lesson::Args),
+    Names(names::Args),
     Store(store::Args),
     Tables(tables::Args),
     Completions(manual::Completions),
@@ -69,6 +71,7 @@ fn dispatch(command: Command, run: &mut Run) -> Result<()> {
         Command::Find(args) => args.run(run),
         Command::Fortress(args) => args.run(run),
         Command::Lesson(args) => args.run(run),
+        Command::Names(args) => args.run(run),
         Command::Store(args) => args.run(run),
         Command::Tables(args) => args.run(run),
         Command::Completions(args) => args.run(),

@@ -101,6 +101,12 @@ enum BishopColors {
     Like,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum BishopForPawn {
+    Right,
+    Wrong,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 pub(super) struct FilterArgs {
@@ -113,6 +119,9 @@ pub(super) struct FilterArgs {
     /// The colours of the two bishops' squares
     #[arg(long, value_name = "COLOURS", ignore_case = true)]
     bishops: Option<BishopColors>,
+    /// A bishop that does, or does not, control his own pawn's queening square
+    #[arg(long, value_name = "WHICH", ignore_case = true)]
+    bishop: Option<BishopForPawn>,
     /// The side to move is not in check and has no capture
     #[arg(long)]
     calm: bool,
@@ -129,6 +138,7 @@ impl FilterArgs {
             bishops: self
                 .bishops
                 .map(|colors| if matches!(colors, BishopColors::Like) { Bishops::Like } else { Bishops::Opposite }),
+            right_bishop: self.bishop.map(|bishop| bishop == BishopForPawn::Right),
             calm: self.calm,
             blockaders: match self.blockaded {
                 None => Vec::new(),

@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     io::{self, IsTerminal},
     iter,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
@@ -20,6 +20,7 @@ use crate::{
     Error, Judge, Material, Precision, Result,
     error::invalid,
     fen::with_clock,
+    named::Named,
     positions::{BatchStats, Batches, Input, Reading, Record},
     report::{
         Output, counted,
@@ -38,8 +39,8 @@ const BATCH: usize = 1 << 15;
   halfmove probe positions.csv --exact --format csv
   halfmove probe suite.epd --check")]
 pub(super) struct Args {
-    /// FENs, URLs, files (FEN lines, EPD, CSV, TSV, JSON Lines, Parquet), folders of them, or - for standard input
-    #[arg(value_name = "FEN|FILE")]
+    /// FENs, URLs, named positions, files (FEN lines, EPD, CSV, TSV, JSON Lines, Parquet), folders of them, or - for standard input
+    #[arg(value_name = "FEN|NAME|FILE")]
     inputs: Vec<String>,
     /// Use this clock, in plies, for every position
     #[arg(long, value_name = "N")]
@@ -152,6 +153,8 @@ impl Args {
         for argument in arguments {
             if is_position(&argument) {
                 given.push(Input::Typed(argument));
+            } else if let Some(named) = Named::find(&argument).filter(|_| !Path::new(&argument).is_file()) {
+                given.push(Input::Typed(format!("{} - - id \"{}\";", named.fen, named.name)));
             } else {
                 let found = inputs::files(run, argument.as_ref(), inputs::POSITIONS);
                 given.extend(found.iter().map(|path| Input::File(path.display().to_string())));

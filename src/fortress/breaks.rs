@@ -1,57 +1,62 @@
 //! The placements of the attacker's men that break a set-up.
 
-use shakmaty::{Board, Chess, Piece, Position};
+use shakmaty::{Board, Chess, Color, Piece, Position, Role};
 
-use super::{Fortresses, SetUp, setup::belongs};
-use crate::{Verdict, atlas::bit, rules::position};
+use super::SetUp;
+use crate::{Filter, Judge, Material, Result, Verdict, rules::position};
 
-/// How many breaking placements of a set-up are kept.
+/// How many breaking placements of a set-up are kept, and how many placements are tried.
 const KEPT: usize = 100;
+const TRIED: usize = 300_000;
 
-#[derive(Default)]
-pub(crate) struct Breaks {
-    /// Distinct placements, all and those that win under the rule.
-    pub placements: u64,
-    pub winning: u64,
-    /// The most instructive first: quiet ones, with the attacker's king near.
-    pub examples: Vec<Chess>,
-}
-
-impl Fortresses {
-    pub fn breaks(&self, setup: &SetUp) -> Breaks {
-        let men: Vec<_> = self.material.pieces().filter(|&man| !belongs(man, self.attacker)).collect();
-        let (mut breaks, mut boards) = (Breaks::default(), Vec::new());
-        place(&mut setup.board(), &men, &mut |board| {
-            let place = self.layout.place(board, false);
-            let (verdicts, lane) =
-                (self.verdicts[place.slice][place.block * self.layout.rows() + place.row], bit(place.lane));
-            breaks.placements += u64::from(verdicts.legal() & lane != 0);
-            if verdicts.of(Verdict::Win) & lane != 0 {
-                boards.push(board.clone());
+/// The most instructive first: with the attacker's king near, and quiet.
+pub(crate) fn breaks(
+    judge: &mut Judge,
+    material: Material,
+    attacker: Color,
+    filter: &Filter,
+    setup: &SetUp,
+) -> Result<Vec<Chess>> {
+    let is_free = |man: &Piece| man.color == attacker && ![Role::Pawn, Role::King].contains(&man.role);
+    let (men, board) = (material.pieces().filter(is_free).collect::<Vec<_>>(), setup.board());
+    let target = board.king_of(!attacker).expect("a set-up has its king");
+    let mut kings = Vec::from_iter(!board.occupied());
+    kings.sort_by_key(|king| king.distance(target));
+    let (mut breaks, mut tried) = (Vec::new(), 0);
+    for ring in kings.chunk_by(|a, b| a.distance(target) == b.distance(target)) {
+        let mut positions = Vec::new();
+        for &king in ring {
+            let mut board = board.clone();
+            board.set_piece_at(king, attacker.king());
+            place(&mut board, &men, &mut |board| {
+                positions.extend(position(board.clone(), attacker).filter(|position| filter.keeps(position)));
+                tried += 1;
+                tried < TRIED
+            });
+        }
+        positions.sort_by_cached_key(|position| (!position.capture_moves().is_empty(), position.is_check()));
+        for some in positions.chunks(10 * KEPT) {
+            for (position, verdict) in
+                some.iter().zip(judge.each(some, |prober, position| prober.fresh_verdict(position)))
+            {
+                breaks.extend((verdict? == Verdict::Win).then(|| position.clone()));
+                if breaks.len() == KEPT {
+                    return Ok(breaks);
+                }
             }
-        });
-        breaks.winning = boards.len() as u64;
-        let interest = |position: &Chess| {
-            let kings = position.board().kings();
-            (
-                !position.capture_moves().is_empty(),
-                position.is_check(),
-                kings.first().zip(kings.last()).map(|(a, b)| a.distance(b)),
-            )
-        };
-        breaks.examples = boards.into_iter().filter_map(|board| position(board, self.attacker)).collect();
-        breaks.examples.sort_by_cached_key(interest);
-        breaks.examples.truncate(KEPT);
-        breaks
+        }
     }
+    Ok(breaks)
 }
 
-fn place(board: &mut Board, men: &[Piece], visit: &mut impl FnMut(&Board)) {
+/// Goes on while `visit` says so.
+fn place(board: &mut Board, men: &[Piece], visit: &mut impl FnMut(&Board) -> bool) -> bool {
     let Some((&man, rest)) = men.split_first() else { return visit(board) };
     let after_twin = board.by_piece(man).last();
-    for square in (!board.occupied()).into_iter().filter(|&square| after_twin.is_none_or(|twin| twin < square)) {
+    (!board.occupied()).into_iter().filter(|&square| after_twin.is_none_or(|twin| twin < square)).all(|square| {
         board.set_piece_at(square, man);
-        place(board, rest, visit);
+        let goes_on = place(board, rest, visit);
         board.discard_piece_at(square);
-    }
+        goes_on
+    })
 }

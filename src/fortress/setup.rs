@@ -1,4 +1,4 @@
-//! The squares of the defender's men and of all pawns, in one fixed mirror image.
+//! The squares of some men: the defender's, and where strength is measured the attacker's pawns too.
 
 use std::{cmp::Reverse, fmt};
 
@@ -8,22 +8,27 @@ use crate::{Material, symmetry::Symmetry};
 
 /// Each man's letter and square; 0 past the last man.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SetUp([(u8, Square); 4]);
+pub(crate) struct SetUp([(u8, Square); 5]);
 
-pub(super) fn belongs(man: Piece, attacker: Color) -> bool {
-    man.color != attacker || man.role == Role::Pawn
-}
-
-/// The men of a set-up: the defender's king, pieces and pawns, then the attacker's pawns.
-pub(super) fn members(material: Material, attacker: Color) -> Vec<Piece> {
-    let mut men: Vec<_> = material.pieces().filter(|&man| belongs(man, attacker)).collect();
+/// The men that `belongs` picks, in a set-up's order: the defender's king, pieces and pawns, then the attacker's.
+pub(super) fn members(material: Material, attacker: Color, belongs: impl Fn(Piece) -> bool) -> Vec<Piece> {
+    let mut men: Vec<_> = material.pieces().filter(|&man| belongs(man)).collect();
     men.sort_by_key(|man| (man.color == attacker, Reverse(man.role)));
     men
 }
 
 impl SetUp {
+    /// Men of one side, as they stand.
+    pub(super) fn of(men: impl Iterator<Item = (Square, Piece)>) -> SetUp {
+        let mut men: Vec<_> = men.collect();
+        men.sort_by_key(|&(square, man)| (Reverse(man.role), square));
+        SetUp(std::array::from_fn(|at| {
+            men.get(at).map_or((0, Square::A1), |&(square, man)| (man.char() as u8, square))
+        }))
+    }
+
     /// The least image of `members` on `squares`.
-    pub(super) fn new(members: &[Piece], squares: [Square; 4]) -> SetUp {
+    pub(super) fn least(members: &[Piece], squares: [Square; 5]) -> SetUp {
         let image = |symmetry: Symmetry| {
             let mut image = squares.map(|square| symmetry.square(square));
             let mut start = 0;
@@ -43,6 +48,15 @@ impl SetUp {
 
     pub fn men(&self) -> impl Iterator<Item = (Piece, Square)> + use<> {
         self.0.into_iter().filter_map(|(letter, square)| Some((Piece::from_char(letter.into())?, square)))
+    }
+
+    /// `Kg7 Rf6 g7`
+    pub fn in_notation(&self) -> String {
+        let name = |(man, square): (Piece, Square)| match man.role {
+            Role::Pawn => square.to_string(),
+            role => format!("{}{square}", role.upper_char()),
+        };
+        self.men().map(name).collect::<Vec<_>>().join(" ")
     }
 
     pub fn board(&self) -> Board {

@@ -7,20 +7,23 @@ use crate::{Judge, Judgement, Precision, Result, fen::with_clock, rules::positio
 pub(crate) struct SafeSquares {
     pub man: Piece,
     pub from: Square,
-    /// Each legal square, and the position with the man on it as the attacker, on move, sees it.
+    /// The attacker, unless the defender is in check.
+    pub turn: Color,
+    /// Each legal square, and the position with the man on it as the side to move sees it.
     pub squares: Vec<(Square, Judgement)>,
 }
 
 pub(crate) fn safe_squares(judge: &mut Judge, start: &Chess, attacker: Color) -> Result<Vec<SafeSquares>> {
     let mut defenders: Vec<_> = start.board().iter().filter(|(_, man)| man.color != attacker).collect();
     defenders.sort_by_key(|(_, man)| std::cmp::Reverse(man.role));
+    let turn = if start.is_check() { start.turn() } else { attacker };
     let survey = |(from, man): (Square, Piece)| {
         let mut without = start.board().clone();
         without.discard_piece_at(from);
         let moved = |to: Square| {
             let mut board = without.clone();
             board.set_piece_at(to, man);
-            Some((to, with_clock(&position(board, attacker)?, start.halfmoves())))
+            Some((to, with_clock(&position(board, turn)?, start.halfmoves())))
         };
         // A bishop stays on its colour.
         let reachable =
@@ -30,6 +33,7 @@ pub(crate) fn safe_squares(judge: &mut Judge, start: &Chess, attacker: Color) ->
         Ok(SafeSquares {
             man,
             from,
+            turn,
             squares: squares
                 .into_iter()
                 .zip(judgements)

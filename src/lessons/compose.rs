@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use shakmaty::{Board, Chess, Color, Position, san::SanPlus};
+use shakmaty::{Board, Chess, Color, Position};
 
 use super::{
-    CLASSICS, Classic, Exercise, Lesson, Task, Theme,
+    Exercise, Lesson, Task, Theme,
     questions::{claim_question, may_claim, same_position},
     retract::retractions,
     solution::Problem,
@@ -17,6 +17,7 @@ use crate::{
     fen::with_clock,
     find::{Found, Order, Pick, Query, pick},
     judge::{Probed, Prober},
+    named::{LIBRARY, Named},
     rules::{Claim, ClaimRule, History, numbered},
     symmetry::Symmetry,
 };
@@ -178,8 +179,8 @@ pub(crate) fn from_endgame(judge: &mut Judge, material: Material, brief: &Brief)
 
     let mut exercises = Vec::new();
     let is_classic =
-        |classic: &&Classic| Material::of(classic.position().board()) == material && brief.filter == Filter::default();
-    for classic in CLASSICS.iter().filter(is_classic).take(brief.count / 2) {
+        |classic: &&Named| Material::of(classic.position().board()) == material && brief.filter == Filter::default();
+    for classic in LIBRARY.iter().filter(is_classic).take(brief.count / 2) {
         exercises.extend(walk(
             judge,
             &classic.position(),
@@ -222,7 +223,7 @@ fn questions(judge: &mut Judge, theme: Theme, found: &[Found], wanted: usize, se
 }
 
 /// The first choice that the student faces, and the narrowest ones on the hardest way on from there.
-fn walk(judge: &mut Judge, start: &Chess, classic: Option<&Classic>, brief: &Brief) -> Result<Vec<Exercise>> {
+fn walk(judge: &mut Judge, start: &Chess, classic: Option<&Named>, brief: &Brief) -> Result<Vec<Exercise>> {
     const LONGEST_WALK: usize = 120;
     let material = Material::of(start.board());
     judge.one(|prober| {
@@ -241,9 +242,7 @@ fn walk(judge: &mut Judge, start: &Chess, classic: Option<&Classic>, brief: &Bri
             let step = if position.turn() == student {
                 let mut problem = Problem::new(prober, position)?;
                 if let Some(classic) = classic.filter(|_| history.plies() == 0) {
-                    problem.right.sort_by_key(|right| {
-                        SanPlus::from_move(position.clone(), right.step).to_string() != classic.key
-                    });
+                    problem.right.sort_by_key(|right| right.step != classic.key_move());
                 }
                 let is_new = is_fresh(&exercises, position);
                 let is_narrow = problem.right.len() <= 3
@@ -273,7 +272,7 @@ fn walk(judge: &mut Judge, start: &Chess, classic: Option<&Classic>, brief: &Bri
 pub(crate) fn from_position(
     judge: &mut Judge,
     start: &Chess,
-    classic: Option<&Classic>,
+    classic: Option<&Named>,
     brief: &Brief,
 ) -> Result<Lesson> {
     let title = classic.map_or_else(|| Material::of(start.board()).in_words(), |classic| classic.title.into());

@@ -1,16 +1,20 @@
 //! Exercises for a coach, with every statement computed from the tables.
 
-mod classics;
+mod commentary;
 mod compose;
+mod guide;
 mod questions;
 mod retract;
 mod solution;
+mod tactics;
+mod twin;
 mod words;
 
 use std::{fmt, str::FromStr};
 
-pub(crate) use classics::{CLASSICS, Classic};
+pub(crate) use commentary::Refutation;
 pub(crate) use compose::{Brief, from_endgame, from_games, from_position};
+pub(crate) use guide::{Guide, Try};
 use shakmaty::{Chess, Move};
 
 use crate::{

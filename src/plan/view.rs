@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Limit, Material, Result,
-    atlas::{Known, Layout, Scope, Slice, Wanted, Zeroing},
+    atlas::{Known, Layout, Refuge, Scope, Slice, Wanted, Zeroing},
     error::invalid,
     solve::{Census, Job, Outlet, Viewer},
     store::Claim,
@@ -77,6 +77,20 @@ impl Source {
                 Ok(if material == material.normalized() { census } else { census.swapped() })
             }
         }
+    }
+
+    /// Where White holds in these slices of `material`.
+    pub(crate) fn refuge(&self, material: Material, slices: &[usize]) -> Result<Refuge> {
+        self.check_whole(material)?;
+        self.room_for([&Task { material, cost: Cost::of_view(material, View::Verdicts) }])?;
+        if self.method_of_whole(material) == Method::Syzygy {
+            self.tables().open_all(material)?;
+            return Refuge::new(material, slices, &Files::new(self.tables()), &self.room);
+        }
+        let mut endgames = successors(material);
+        endgames.insert(material.normalized());
+        self.solve(endgames.clone())?;
+        Refuge::new(material, slices, &self.solved(endgames)?, &self.room)
     }
 
     fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use std::{fmt::Write, sync::LazyLock};
 
-use shakmaty::{Board, Color, File, Piece, Rank, Role, Square};
+use shakmaty::{Board, Color, File, Move, Piece, Rank, Role, Square};
 use ttf_parser::{Face, OutlineBuilder};
+
+use crate::material::piece_name;
 
 pub(super) const SQUARE: u32 = 40;
 pub(super) const MARGIN: u32 = 16;
@@ -112,12 +114,32 @@ pub(super) fn drawing(board: &Board, bottom: Color, painted: &[(Square, String, 
     svg + "</g>"
 }
 
-/// A drawing as an element of a page.
-pub(super) fn inline(board: &Board, bottom: Color, painted: &[(Square, String, &str)]) -> String {
+pub(super) const BLUE: &str = "#0072b2";
+pub(super) const ORANGE: &str = "#d55e00";
+pub(super) const GREY: &str = "#555b66";
+
+/// An arrow for a move, to lay over a drawing.
+pub(super) fn arrow(step: Move, bottom: Color, color: &str) -> String {
+    let centre = |square| <[u32; 2]>::from(corner(square, bottom)).map(|edge| f64::from(edge + SQUARE / 2));
+    let ([x, y], [to_x, to_y]) = (centre(step.from().unwrap_or(step.to())), centre(step.to()));
+    let (tip, degrees) = ((to_x - x).hypot(to_y - y) - 5.0, (to_y - y).atan2(to_x - x).to_degrees());
     format!(
-        r#"<svg class="board" viewBox="0 0 {SIZE} {SIZE}" role="img" aria-label="{board}">{}</svg>"#,
-        drawing(board, bottom, painted)
+        r#"<path transform="translate({x} {y}) rotate({degrees:.1})" d="M13 -3.5H{neck:.0}V-9.5L{tip:.0} 0L{neck:.0} 9.5V3.5H13z" fill="{color}" opacity=".85"/>"#,
+        neck = tip - 13.0
     )
+}
+
+/// Part of a page, made of a drawing of `board`.
+pub(super) fn element(board: &Board, drawing: &str) -> String {
+    let men: Vec<_> = board.iter().map(|(square, man)| format!("{} {square}", piece_name(man))).collect();
+    format!(
+        r#"<svg class="board" viewBox="0 0 {SIZE} {SIZE}" role="img" aria-label="{}">{drawing}</svg>"#,
+        men.join(", ")
+    )
+}
+
+pub(super) fn inline(board: &Board, bottom: Color, painted: &[(Square, String, &str)]) -> String {
+    element(board, &drawing(board, bottom, painted))
 }
 
 /// A board for the terminal, with `cell` on each square, right-aligned in `width` columns.

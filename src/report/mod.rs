@@ -16,6 +16,7 @@ pub(crate) mod probe;
 pub(crate) mod store;
 pub(crate) mod survey;
 mod text;
+mod zone;
 
 pub(crate) use folder::Intent;
 pub(crate) use frame::Frame;

@@ -30,8 +30,18 @@ pub(super) fn analysis_link(fen: &str) -> String {
 
 enum Block {
     Heading(String),
+    /// A heading that begins a printed page, and that the contents list.
+    Chapter(String),
+    Subheading(String),
+    Contents,
+    /// A diagram, with paragraphs beside it. Each has a bold start.
+    Exhibit(Diagram, Vec<(String, String)>),
     Text(String),
-    Plot { svg: String, name: String, caption: String },
+    Plot {
+        svg: String,
+        name: String,
+        caption: String,
+    },
     Table(TextTable),
     Diagrams(Vec<Diagram>),
 }
@@ -58,6 +68,23 @@ impl Page {
 
     pub fn heading(&mut self, text: impl Into<String>) -> &mut Page {
         self.add(Block::Heading(text.into()))
+    }
+
+    pub(super) fn chapter(&mut self, text: impl Into<String>) -> &mut Page {
+        self.add(Block::Chapter(text.into()))
+    }
+
+    pub(super) fn subheading(&mut self, text: impl Into<String>) -> &mut Page {
+        self.add(Block::Subheading(text.into()))
+    }
+
+    /// Links to the chapters.
+    pub(super) fn contents(&mut self) -> &mut Page {
+        self.add(Block::Contents)
+    }
+
+    pub(super) fn exhibit(&mut self, diagram: Diagram, paragraphs: Vec<(String, String)>) -> &mut Page {
+        self.add(Block::Exhibit(diagram, paragraphs))
     }
 
     pub fn text(&mut self, text: impl Into<String>) -> &mut Page {

@@ -3,9 +3,22 @@
 use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
 
 use super::text::printable;
-use crate::{fen::fen_of, rules::numbered};
+use crate::{fen::fen_of, lessons::Step, rules::numbered};
 
 const LINE: usize = 79;
+
+/// The moves of a line in running text, with its remarks in brackets.
+pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
+    let (mut text, mut position) = (Movetext::default(), start.clone());
+    for played in steps {
+        text.play(&position, played.step).suffix(if played.only { "!" } else { "" });
+        if let Some(comment) = &played.comment {
+            text.word(&format!("({})", comment.trim_end_matches('.').to_lowercase()));
+        }
+        position.play_unchecked(played.step);
+    }
+    text.joined()
+}
 
 /// A game's moves, comments and variations, broken into lines.
 #[derive(Default)]

@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
         let group_of = |slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice));
         for batch in batches(self.layout, self.room, exits.len() << usize::from(counts_moves), &group_of) {
             let slices: Vec<_> = batch.iter().flatten().flatten().copied().collect();
-            Exits::chart_promotions(&mut exits, &slices, counts_moves, self.known, self.room)?;
+            Exits::chart_promotions(&mut exits, (&slices, &Color::ALL), counts_moves, self.known, self.room)?;
             batch.iter().try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
         }
         Ok(())
@@ -198,7 +198,7 @@ impl<'a> Job<'a> {
                 layers[label.turn].add(layer);
             }
         };
-        let traced = trace(layout, slice, self.limit, exits, kept.planes, &mut sink);
+        let traced = trace(self, slice, exits, kept.planes, &mut sink);
         deepest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
         outlet.map(|outlet| outlet.take(slice, exits.winner, &traced, &layers)).transpose()?;
         first_share.into_iter().chain([Done::Share(share)]).for_each(self.progress);

@@ -2,6 +2,7 @@
 
 mod census;
 mod endgame;
+mod frontier;
 mod recurrence;
 mod schedule;
 

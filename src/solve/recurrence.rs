@@ -9,8 +9,8 @@ use fearless_simd::Simd;
 use rayon::prelude::*;
 use shakmaty::{Bitboard, Color};
 
+use super::{endgame::Job, frontier::Frontier};
 use crate::{
-    Limit,
     atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
     machine::{prefetch, vectorized},
     rules::Depth,
@@ -114,6 +114,11 @@ impl Work<'_> {
             moves.mark_predecessors(&layer.blocks, bytemuck::cast_mut(&mut *self.scratch.marks));
         }
     }
+}
+
+#[inline(always)]
+fn marks_for(moves: &QuietMoves, frontier: Option<&[Layer]>) -> usize {
+    frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum())
 }
 
 /// The row with its two men exchanged.
@@ -223,8 +228,7 @@ impl<'a> Tracer<'a> {
         let (all_moves, unwon) = (&self.losers_moves, &*self.unwon.plane);
         let found = self.losable.take(self.layout, self.slice, |work| {
             let moves = &all_moves[work.number];
-            let marks =
-                frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum());
+            let marks = marks_for(moves, frontier);
             if marks > 0 {
                 let is_sparse = marks < MARKS_A_STRIP * work.strips.count_ones() as usize;
                 vectorized!(|simd| {
@@ -241,12 +245,12 @@ impl<'a> Tracer<'a> {
         self.layer(false, depth, found)
     }
 
-    /// The unwon positions that have a quiet move into `frontier`, which is the newest part of `lost`.
-    fn find_wins(&mut self, depth: Depth, frontier: &[Layer]) -> Option<Layer> {
+    /// The unwon positions that have a quiet move into `lost`, or into `frontier`, which is its newest part.
+    fn find_wins(&mut self, depth: Depth, frontier: Option<&[Layer]>) -> Option<Layer> {
         let (all_moves, lost) = (&self.winners_moves, &*self.lost);
         let found = self.unwon.take(self.layout, self.slice, |work| {
             let moves = &all_moves[work.number];
-            let marks: usize = frontier.iter().map(|layer| moves.marks_for(&layer.blocks)).sum();
+            let marks = marks_for(moves, frontier);
             if marks >= MARKS_A_SWEEP * (moves.fan_out() + 4) * work.strips.count_ones() as usize {
                 vectorized!(|simd| work.go_through(
                     simd,
@@ -256,7 +260,7 @@ impl<'a> Tracer<'a> {
                 ));
             } else if marks > 0 {
                 vectorized!(|simd| {
-                    work.mark(moves, frontier);
+                    work.mark(moves, frontier.unwrap_or_default());
                     work.go_through(
                         simd,
                         true,
@@ -301,9 +305,9 @@ impl<'a> Tracer<'a> {
         });
     }
 
-    fn add_to_lost(&mut self, losses: &[Layer]) {
+    fn add_to_lost(&mut self, losses: Option<&Layer>) {
         let layout = self.layout;
-        for layer in losses {
+        if let Some(layer) = losses {
             self.lost.par_chunks_mut(layout.strips).zip(&layer.blocks).with_min_len(32).for_each(|(block, found)| {
                 let rows: &mut [u64] = bytemuck::cast_slice_mut(block);
                 found.iter().for_each(|(row, lanes)| rows[row] |= lanes);
@@ -318,45 +322,45 @@ impl<'a> Tracer<'a> {
 /// Traces where `exits.winner` wins in a slice, and hands each layer to `sink` once it has served.
 /// Unless `keeps_the_rule`, both stages of what is returned are those of theory.
 pub(super) fn trace(
-    layout: &Layout,
+    job: &Job,
     slice: usize,
-    limit: Limit,
     exits: &Exits,
     keeps_the_rule: bool,
     sink: &mut dyn FnMut(Layer),
 ) -> Traced {
-    let mut tracer = Tracer::new(layout, slice, exits);
+    let mut tracer = Tracer::new(job.layout, slice, exits);
     let [mates, mut forced] = tracer.find_stuck();
-    let (mut wins, mut losses, mut depth) = (Vec::new(), Vec::from_iter(mates), Depth::AT_ONCE);
-    tracer.add_to_lost(&losses);
+    let (mut wins, mut losses, mut depth) = (Frontier::default(), Frontier::default(), Depth::AT_ONCE);
+    tracer.add_to_lost(mates.as_ref());
+    losses.add(mates, job.room, sink);
     let (mut under_the_rule, mut has_curses) = (None, false);
     loop {
-        let (begins_a_stage, mut new_wins) = (depth.plies == 1, Vec::new());
+        let begins_a_stage = depth.plies == 1;
         if begins_a_stage && depth.cursed {
             under_the_rule = keeps_the_rule.then(|| (tracer.unwon.plane.clone(), tracer.lost.clone()));
             tracer.admit_the_blessed();
         }
         // Neither kind may see what the other finds at this same depth: losses go first, and are entered last.
-        let new_losses = Vec::from_iter(match () {
+        let new_losses = match () {
             () if begins_a_stage && depth.cursed => tracer.find_losses(depth, None),
             () if begins_a_stage => forced.take(),
-            () => (!wins.is_empty()).then(|| tracer.find_losses(depth, Some(&wins))).flatten(),
-        });
+            () => (!wins.is_empty()).then(|| tracer.find_losses(depth, wins.layers())).flatten(),
+        };
+        wins.release(sink);
         if begins_a_stage {
-            new_wins.extend(tracer.find_wins_by_zeroing(depth, if depth.cursed { Stage::Theory } else { Stage::Rule }));
+            let stage = if depth.cursed { Stage::Theory } else { Stage::Rule };
+            wins.add(tracer.find_wins_by_zeroing(depth, stage), job.room, sink);
         }
         if !losses.is_empty() {
-            new_wins.extend(tracer.find_wins(depth, &losses));
+            wins.add(tracer.find_wins(depth, losses.layers()), job.room, sink);
         }
-        tracer.add_to_lost(&new_losses);
-        std::mem::replace(&mut wins, new_wins)
-            .into_iter()
-            .chain(std::mem::replace(&mut losses, new_losses))
-            .for_each(&mut *sink);
+        losses.release(sink);
+        tracer.add_to_lost(new_losses.as_ref());
+        losses.add(new_losses, job.room, sink);
 
         if !wins.is_empty() || !losses.is_empty() {
             has_curses = depth.cursed;
-            depth = depth.next(limit);
+            depth = depth.next(job.limit);
         } else if !depth.cursed && exits.has_curses(slice) {
             depth = Depth { cursed: true, plies: 1 };
         } else {

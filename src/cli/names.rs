@@ -1,0 +1,29 @@
+//! `halfmove names`
+
+use super::run::{Results, Run};
+use crate::{Error, Result, named::LIBRARY, report::fortress::write_names};
+
+/// List the named positions: fortresses, active defences and classical wins
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  halfmove names
+  halfmove names --out library")]
+pub(super) struct Args {}
+
+impl Args {
+    pub fn run(self, run: &mut Run) -> Result<()> {
+        let mut out = run.output(Results::of("names", &["names"]), &[])?;
+        write_names(&mut out)?;
+        run.finish(out)
+    }
+}
+
+/// For an argument that is neither an endgame, as `error` says, nor a name.
+pub(super) fn unknown(argument: &str, error: &Error) -> Error {
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(name, &argument.to_lowercase());
+    let nearest = LIBRARY.iter().map(|named| named.name).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    Error::Invalid(match nearest.filter(|name| likeness(name) > 0.6) {
+        Some(name) => format!("`{argument}` is not a named position; did you mean {name}?"),
+        None => format!("{error} (`halfmove names` lists the named positions.)"),
+    })
+}

@@ -1,0 +1,124 @@
+//! Plays out a won position until its point is seen, and says what the point is.
+
+use shakmaty::{Chess, Color, Move, Position, Role};
+
+use super::{
+    Step,
+    tactics::{Motif, gives_a_piece_away, mating_move, motif, worth},
+};
+use crate::{
+    Precision, RankedMove, Verdict,
+    fen::with_clock,
+    judge::{Probed, Prober},
+    material::role_name,
+    rules::{History, after, side_name},
+};
+
+/// Mates of up to so many moves are looked for, and called by their length.
+const SHORT_MATE: u32 = 3;
+/// The winner takes so many plies longer rather than give a piece away.
+const PATIENCE: u32 = 12;
+const LONGEST: usize = 240;
+
+/// Best play in a position that is decided in theory, to mate, a promotion or the win of a man.
+#[derive(Debug, Clone)]
+pub(crate) struct Refutation {
+    pub steps: Vec<Step>,
+    /// A sentence.
+    pub point: String,
+}
+
+/// The winner's move as a player would choose it: the tables' quickest may throw a piece away to reset the count.
+pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<Move>> {
+    let position = &with_clock(history.last(), 0);
+    if let Some(mate) = (1..SHORT_MATE).find_map(|moves| mating_move(position, moves)) {
+        return Ok(Some(mate));
+    }
+    let moves = prober.moves(position, Precision::Verdict)?;
+    let Some(best) = moves.first() else { return Ok(None) };
+    let is_sound = |ranked: &&RankedMove| {
+        ranked.verdict == best.verdict
+            && ranked.plies() <= best.plies() + PATIENCE
+            && !history.positions().contains(&after(position, ranked.step))
+    };
+    let plainness = |ranked: &&RankedMove| {
+        let gain = ranked.step.capture().into_iter().chain(ranked.step.promotion()).map(worth).sum::<u32>();
+        (gives_a_piece_away(position, ranked.step), ranked.plies(), std::cmp::Reverse(gain))
+    };
+    Ok(Some(moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).step))
+}
+
+/// Whether the side to move, who is lost, would do better if he could pass.
+fn is_zugzwang(prober: &Prober, position: &Chess) -> Probed<bool> {
+    let Ok(passed) = position.clone().swap_turn() else { return Ok(false) };
+    let [now, then] =
+        [position, &passed].map(|position| prober.judgement(&with_clock(position, 0), Precision::Verdict));
+    let (now, then) = (now?, then?);
+    Ok(then.verdict.sign() <= 0 || (then.verdict == -now.verdict && then.plies > now.plies + 2))
+}
+
+impl Refutation {
+    pub(super) fn of(prober: &Prober, start: &Chess) -> Probed<Refutation> {
+        let winner = start.turn() ^ (prober.fresh_verdict(start)? < Verdict::Draw);
+        let (mut history, mut steps, mut has_zugzwang) = (History::new(start.clone()), Vec::new(), false);
+        while history.plies() < LONGEST {
+            let is_winners = history.last().turn() == winner;
+            let step = match is_winners {
+                true => winning_move(prober, &history)?,
+                false => prober.answer(&with_clock(history.last(), 0), Precision::Verdict)?.best_move,
+            };
+            let Some(step) = step else { break };
+            history.play(step);
+            let is_first_zugzwang =
+                is_winners && !has_zugzwang && !step.is_capture() && is_zugzwang(prober, history.last())?;
+            has_zugzwang |= is_first_zugzwang;
+            steps.push(Step { comment: is_first_zugzwang.then(|| "Zugzwang.".into()), ..Step::plain(step) });
+            if is_winners && (step.is_capture() || step.is_promotion()) {
+                let back = history.last().capture_moves().into_iter().find(|back| back.to() == step.to());
+                back.inspect(|&back| history.play(back));
+                steps.extend(back.map(Step::plain));
+                // A promotion that only costs the defender a piece has its point in the taking back.
+                let again = history.last().capture_moves().into_iter().find(|again| again.to() == step.to());
+                if back.is_none() || again.is_none() {
+                    break;
+                }
+            }
+        }
+        Ok(Refutation { point: point(&history, winner), steps })
+    }
+
+    /// The winner's moves, up to the point.
+    pub fn moves(&self) -> usize {
+        self.steps.len().div_ceil(2)
+    }
+}
+
+fn point(history: &History, winner: Color) -> String {
+    let (who, plies, positions) = (side_name(winner), history.plies(), history.positions());
+    let Some(&last) = history.moves().last() else { return format!("{who} has given mate.") };
+    let (first, moves) = (usize::from(positions[0].turn() != winner), plies.div_ceil(2) as u32);
+    if history.last().is_checkmate() {
+        let is_forced = first == 0 && moves <= SHORT_MATE && mating_move(&positions[0], moves).is_some();
+        return match moves {
+            1 if is_forced => format!("{who} mates at once."),
+            _ if is_forced => format!("{who} mates in {moves}."),
+            _ => format!("{who} gives mate."),
+        };
+    }
+    match (last.promotion(), last.capture()) {
+        (_, Some(_)) if history.last().turn() == winner => format!("{who} exchanges into a won ending."),
+        (Some(Role::Queen), _) if history.last().turn() != winner => "The pawn queens.".into(),
+        (Some(_), _) if history.last().turn() != winner => "The pawn promotes.".into(),
+        (_, Some(prey)) => {
+            let set_up = plies.checked_sub(3).filter(|&at| positions[at + 1].board().role_at(last.to()) == Some(prey));
+            let prey = role_name(prey);
+            match set_up.and_then(|at| motif(&positions[at + 1], history.moves()[at].to(), last.to())) {
+                Some(Motif::Fork) => format!("A fork wins the {prey}."),
+                Some(Motif::Skewer) => format!("A skewer wins the {prey}."),
+                Some(Motif::Pin) => format!("A pin wins the {prey}."),
+                None => format!("{who} wins the {prey}."),
+            }
+        }
+        _ => format!("{who} is still winning."),
+    }
+}

@@ -1,0 +1,111 @@
+//! One fortress as a page to teach from.
+
+use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
+
+use super::title;
+use crate::{
+    fen::fen_of,
+    fortress::Fortress,
+    lessons::{Guide, Refutation, Try},
+    named::Named,
+    report::{
+        Page,
+        board::{self, BLUE, GREY, ORANGE},
+        counted,
+        page::Diagram,
+        pgn::line_in_words,
+        text::capitalized,
+        zone,
+    },
+    rules::{after, numbered, side_name},
+    words::joined,
+};
+
+fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
+    let arrows: String = arrows.iter().map(|&(step, color)| board::arrow(step, Color::White, color)).collect();
+    let drawing = board::drawing(position.board(), Color::White, &[]) + &arrows;
+    Diagram { svg: board::element(position.board(), &drawing), title: String::new(), caption: String::new(), fen: None }
+}
+
+fn names(position: &Chess, moves: &[Move]) -> String {
+    joined(&moves.iter().map(|&step| SanPlus::from_move(position.clone(), step)).collect::<Vec<_>>(), "or")
+}
+
+fn try_diagram(test: &Try) -> Diagram {
+    let (posed, reply) = (test.posed(), test.replies[0]);
+    let others: Vec<_> = test.saving.iter().copied().filter(|&step| step != reply).collect();
+    let choice = match others.len() {
+        0 => "The only move.".into(),
+        1..=2 => format!("{} also draws; all else loses.", names(&posed, &others)),
+        _ => format!("It keeps the set-up; {} loses.", names(&posed, &test.traps[..1])),
+    };
+    Diagram {
+        title: format!("{} {}!", numbered(&test.position, test.attack), names(&posed, &[reply])),
+        caption: [Some(choice), test.trick()].into_iter().flatten().collect::<Vec<_>>().join(" "),
+        ..with_arrows(&test.position, &[(test.attack, GREY), (reply, BLUE)])
+    }
+}
+
+fn played_out(start: &Chess, refutation: &Refutation) -> [(String, String); 2] {
+    [(String::new(), line_in_words(start, &refutation.steps)), (refutation.point.clone(), String::new())]
+}
+
+pub(super) fn add(page: &mut Page, heading: &str, fortress: &Fortress, guide: &Guide) {
+    let (position, zone) = (&fortress.position, &fortress.zone);
+    let (attacker, defender) = (side_name(fortress.attacker()), side_name(!fortress.attacker()));
+    let mut paragraphs = vec![("The rule.".into(), format!("{}.", capitalized(zone.in_words())))];
+    paragraphs.extend(Named::held_by(fortress).map(|named| ("The idea.".into(), named.idea.into())));
+    let proof = format!(
+        "{defender} never needs another square, whatever {attacker} tries. That holds for {} against king{} {}.",
+        counted(fortress.positions, "position"),
+        if fortress.attack().contains(" and ") { "," } else { " and" },
+        fortress.attack()
+    );
+    paragraphs.push(("Proved.".into(), proof));
+    if !zone.is_free() && zone.size() <= 16 {
+        let setups: Vec<_> = zone.setups().iter().map(|setup| setup.in_notation()).collect();
+        paragraphs.push(("Only these set-ups:".into(), format!("{}.", setups.join("; "))));
+    } else if !zone.is_free() {
+        paragraphs.push((
+            String::new(),
+            format!(
+                "Not every pair of squares will do: the zone has {} set-ups, which fortresses.csv lists.",
+                zone.size()
+            ),
+        ));
+    }
+    if !fortress.copies.is_empty() {
+        let copies: Vec<_> = fortress.copies.iter().map(|copy| title(copy).to_lowercase()).collect();
+        paragraphs.push(("It also holds with".into(), format!("{}.", copies.join("; "))));
+    }
+    let svg = board::element(position.board(), &zone::drawing(position.board(), Color::White, zone));
+    page.chapter(heading).exhibit(Diagram { svg, ..Diagram::of(position, String::new(), String::new()) }, paragraphs);
+
+    if !guide.tries.is_empty() {
+        page.subheading(format!("{attacker}'s most dangerous tries")).diagrams(guide.tries.iter().map(try_diagram));
+    }
+    if let Some(mistake) = &guide.mistake {
+        let (test, posed) = (&mistake.test, mistake.test.posed());
+        let lead = (
+            format!("{}?", numbered(&posed, mistake.step)),
+            format!(
+                "looks safe after {}, but loses. Right is {}.",
+                numbered(&test.position, test.attack),
+                names(&posed, &test.replies[..1])
+            ),
+        );
+        let diagram = Diagram {
+            fen: Some(fen_of(&posed)),
+            ..with_arrows(&posed, &[(mistake.step, ORANGE), (test.replies[0], BLUE)])
+        };
+        let paragraphs = [lead].into_iter().chain(played_out(&after(&posed, mistake.step), &mistake.refutation));
+        page.subheading("The natural move that loses").exhibit(diagram, paragraphs.collect());
+    }
+    if let Some(twin) = &guide.twin {
+        let how = if twin.is_too_long { "wins in theory, though too slowly for the move limit" } else { "wins" };
+        let lead = (format!("With {},", twin.change), format!("{attacker} {how}."));
+        let paragraphs = [lead].into_iter().chain(played_out(&twin.position, &twin.refutation));
+        page.subheading("The losing twin")
+            .exhibit(Diagram::of(&twin.position, String::new(), String::new()), paragraphs.collect());
+    }
+}
