@@ -1,6 +1,6 @@
 //! The library of named positions. docs/fortresses.md gives the sources of the names.
 
-use shakmaty::{Board, Chess, Move, Position, san::SanPlus};
+use shakmaty::{Board, Chess, Move, Position, attacks, san::SanPlus};
 
 use crate::{fortress::Fortress, parse_position, rules::position, symmetry::Symmetry};
 
@@ -45,8 +45,8 @@ pub(crate) static LIBRARY: [Named; 19] = [
         name: "rook-pawn",
         aliases: &[],
         title: "Rook's pawn against queen",
-        fen: "K7/8/8/8/8/2Q5/p7/1k6 w",
-        key: "Qb3+",
+        fen: "8/8/8/4K3/3Q4/8/p7/1k6 w",
+        key: "Qb4+",
         idea: "The king hides in front of the pawn, where he is stalemated if the attacker spends a move on his king.",
     },
     Named {
@@ -181,9 +181,18 @@ impl Named {
         LIBRARY.iter().find(|named| names(named).any(|own| plain(own) == plain(name)))
     }
 
-    /// The position of the library that a fortress holds, in some mirror image or colouring.
+    /// The position of the library that a fortress holds, in some mirror image or colouring, give or take a step of
+    /// the defending king.
     pub fn held_by(fortress: &Fortress) -> Option<&'static Named> {
-        LIBRARY.iter().find(|named| images(&named.position()).any(|image| fortress.holds(&image)))
+        let king = (!fortress.attacker()).king();
+        let holds = |image: Chess| {
+            let from = image.board().king_of(king.color).expect("both kings are on the board");
+            (attacks::king_attacks(from) & !image.board().occupied()).with(from).into_iter().any(|to| {
+                let board = image.board().iter().map(|(square, man)| (if man == king { to } else { square }, man));
+                position(board.collect(), image.turn()).is_some_and(|near| fortress.holds(&near))
+            })
+        };
+        LIBRARY.iter().find(|named| images(&named.position()).any(holds))
     }
 
     pub fn position(&self) -> Chess {

@@ -10,13 +10,11 @@ use crate::Material;
 pub(crate) struct Published {
     /// By side to move: the positions of each verdict, wins first.
     pub counts: ByColor<[u64; 5]>,
-    /// The decided positions whose depth is more than a ply.
-    pub slow: u64,
-    /// The entropy of the histograms of wins, in bytes.
-    pub entropy: u64,
+    /// How widely the wins, and the losses, are spread over depths: the sum of the square root of each depth's share.
+    pub spread: [f64; 2],
 }
 
-/// A line an endgame: its Syzygy name, and then the fields in order.
+/// A line an endgame: its Syzygy name, the counts with White and with Black to move, and the spreads in hundredths.
 static LINES: LazyLock<BTreeMap<&str, &str>> =
     LazyLock::new(|| include_str!("published.txt").lines().filter_map(|line| line.split_once(' ')).collect());
 
@@ -26,6 +24,6 @@ impl Published {
         let numbers: Vec<u64> = LINES.get(name.to_string().as_str())?.split(' ').flat_map(str::parse).collect();
         let first = |turn: Color| if turn.is_white() == (name == material) { 0 } else { 5 };
         let counts = ByColor::new_with(|turn| std::array::from_fn(|at| numbers[first(turn) + at]));
-        Some(Published { counts, slow: numbers[10], entropy: numbers[11] })
+        Some(Published { counts, spread: [10, 11].map(|at| numbers[at] as f64 / 100.0) })
     }
 }

@@ -26,7 +26,7 @@ const PROBED: [&str; 12] = [
 
 #[derive(Parser)]
 struct Options {
-    /// Which to run: survey, store, probe, games, verify [default: all]
+    /// Which to run: survey, store, probe, games, verify, six [default: all but six]
     only: Vec<String>,
     /// The folder of test data, with tables, expected and games
     #[arg(long)]
@@ -76,11 +76,15 @@ impl Bench {
 
     /// Without `--tables` it finds only the embedded tables, as when it is just installed.
     fn halfmove(&self, line: &str, store: &Path) -> Command {
+        self.on_threads(THREADS, line, store)
+    }
+
+    fn on_threads(&self, threads: usize, line: &str, store: &Path) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfmove"));
         command.current_dir(&self.scratch).env("HOME", &self.scratch).env("HALFMOVE_STORE", store);
         command.envs(env::var_os("HALFMOVE_VECTORS").map(|level| ("HALFMOVE_VECTORS", level)));
         command.args(line.split_whitespace()).args(line.ends_with("--tables").then(|| self.path_list()));
-        command.args(["--threads", &THREADS.to_string(), "--format", "csv"]);
+        command.args(["--threads", &threads.to_string(), "--format", "csv"]);
         command
     }
 
@@ -104,7 +108,8 @@ impl Bench {
         let folder = absolute(self.options.generator.as_ref()?);
         let mut command = Command::new(folder.join(if name.contains('P') { "rtbgenp" } else { "rtbgen" }));
         command.args(["-t", &THREADS.to_string(), "-g", "--stats", name]);
-        Some(("the generator", run(command.env("RTBPATH", self.path_list()).current_dir(&self.scratch), None).0))
+        let tables = env::join_paths(self.folders().into_iter().chain([self.data("partial-tables")])).unwrap();
+        Some(("the generator", run(command.env("RTBPATH", tables).current_dir(&self.scratch), None).0))
     }
 
     fn survey(&self) {
@@ -128,6 +133,21 @@ impl Bench {
         let job = format!("store build --pieces 5, {:.2} GB; the peer on KRBvKR alone", bytes as f64 / 1e9);
         report(&job, &ours, None, self.generator("KRBvKR"));
         clear(&self.empty);
+    }
+
+    /// Each run is long, and so is made once.
+    fn six(&self) {
+        for name in ["KBBvKNN", "KRNvKNN"] {
+            let line = format!("survey {name} --solve");
+            let once = |threads| {
+                clear(&self.empty);
+                Measured::once(run(&self.on_threads(threads, &line, &self.empty), None))
+            };
+            let (ours, alone) = (once(THREADS), once(1));
+            report(&format!("{line}, two threads against one"), &ours, None, Some(("one thread", alone.warm)));
+            clear(&self.empty);
+            report(&line, &ours, None, self.generator(name));
+        }
     }
 
     fn probe(&self) {
@@ -189,13 +209,16 @@ fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(THREADS).build_global().unwrap();
     let scratch = folder.path().to_owned();
     let bench = Bench { options, built: scratch.join("built"), empty: scratch.join("empty"), scratch };
-    let wants = |name: &str| bench.options.only.is_empty() || bench.options.only.iter().any(|only| only == name);
+    let wants = |name: &str| {
+        (bench.options.only.is_empty() && name != "six") || bench.options.only.iter().any(|only| only == name)
+    };
     let jobs = [
         ("survey", Bench::survey as fn(&Bench)),
         ("store", Bench::store),
         ("probe", Bench::probe),
         ("games", Bench::games),
         ("verify", Bench::verify),
+        ("six", Bench::six),
     ];
     if wants("probe") || wants("games") {
         run(&bench.halfmove("store build --pieces 5 --limit 50,75", &bench.built), None);

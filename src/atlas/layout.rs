@@ -130,11 +130,9 @@ impl Layout {
         if pawns == 0 { (of_slice / 8, of_slice / 8) } else { (placements(&men[..pawns], 48) / 2 * of_slice, of_slice) }
     }
 
-    /// How many positions, as the published statistics count them, one listed position stands for.
-    pub fn repeats(material: Material) -> u64 {
-        let men = men_in_order(material);
-        let (anchors, inside) = men.split_at(anchors_of(material));
-        (orders(anchors) * orders(inside)) as u64
+    /// About how many of its rows are listed.
+    pub fn listed_size(material: Material) -> u64 {
+        Layout::size(material).0 / orders(&men_in_order(material)[anchors_of(material)..]) as u64
     }
 
     fn of_men(material: Material, men: Vec<Piece>) -> Layout {

@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// Every endgame of up to five men, or with --tables all that they cover, ranked by how much the rule bites
     #[arg(long, conflicts_with = "endgames")]
     all: bool,
-    /// With --all: up to N men. All six-man endgames take hours, and over 100 GB of disk
+    /// With --all: up to N men. All 365 of six men take hours and hundreds of GB; `store plan` says how many
     #[arg(long, value_name = "N", requires = "all", value_parser = clap::value_parser!(u8).range(3..=MAX_MEN as i64))]
     pieces: Option<u8>,
     /// Break the wins down by the square of this piece: K for White's king, p for Black's pawn

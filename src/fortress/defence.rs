@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Color, Move, Position, Role};
 
 use super::{
-    Fortress, SMALL,
+    Fortress,
     attack::{Attack, Class},
     frame::Frame,
     hold::{ATTACKER, Hold},
-    search::{Effort, burden, core, smallest},
+    search::{Effort, SMALL, burden, core, is_small, smallest},
     siege::{Siege, Spot, Stand},
 };
 use crate::{
@@ -132,7 +132,7 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
     });
     // A zone that is hardly smaller is no reason to go anywhere.
     let worth_going =
-        |core: &Fortress| core.zone.size() <= SMALL && (5 * core.zone.size() <= 4 * zone.len() || zone.len() > SMALL);
+        |core: &Fortress| is_small(&core.stands) && (5 * core.zone.size() <= 4 * zone.len() || !is_small(&zone));
     if let Some(core) = inner_core.filter(worth_going).filter(|core| !core.stands.contains(&start.stand)) {
         let wider: Vec<_> =
             zone.iter().chain(core.stands.iter().filter(|stand| !zone.contains(stand))).copied().collect();
@@ -140,7 +140,7 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
             return Ok(Standing::OnTheWay(Box::new(core), way));
         }
     }
-    if zone.len() > SMALL {
+    if !is_small(&zone) {
         return Ok(Standing::Active);
     }
     let shown = if position.turn() == attacker {

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use shakmaty::{Board, Color, Piece, Position, Role, Square};
 
 use super::{
-    Fortress, SMALL,
+    Fortress,
     attack::{Attack, Class},
     frame::Frame,
     hold::{ATTACKER, DEFENDER},
-    search::{Effort, burden, core, smallest},
+    search::{Effort, SMALL, burden, core, is_small, smallest},
     seeds::{Seed, seeds},
     siege::{Siege, Spot, Stand},
 };
@@ -26,9 +26,9 @@ const WORK: usize = 10_000_000_000;
 /// Seeds tried side by side. Later ones are skipped if what these find holds them.
 const SEEDS_AT_ONCE: usize = 8;
 /// For the first seeds of each class, for the rest, and for making the best finds smaller.
-const DEEP: Effort = Effort { work: 80_000_000, widest: 3 * SMALL, patience: 20 };
+const DEEP: Effort = Effort { work: 150_000_000, widest: 3 * SMALL, patience: 20 };
 const QUICK: Effort = Effort { work: 20_000_000, widest: 12, patience: 5 };
-const POLISH: Effort = Effort { work: 400_000_000, widest: 2 * SMALL, patience: 100 };
+const POLISH: Effort = Effort { work: 1_000_000_000, widest: 2 * SMALL, patience: 200 };
 const DEEP_SEEDS: usize = 48;
 const POLISHED: usize = 8;
 
@@ -68,6 +68,7 @@ fn wing(pawns: impl Iterator<Item = Square>) -> Option<u8> {
 /// More for a fortress that holds many positions with little to remember.
 fn merit(fortress: &Fortress) -> impl Ord + use<> {
     (
+        is_small(&fortress.stands),
         (fortress.positions as f64 / (fortress.zone.size() as f64).powf(0.75)) as u64,
         Reverse(burden(&fortress.stands)),
         fortress.stands.clone(),
@@ -113,7 +114,9 @@ impl Campaign<'_> {
                 position.board().iter().map(|(square, man)| (symmetry.square(square), man)).collect::<Board>()
             });
             for image in images {
-                found.iter().all(|(fortress, _)| !fortress.holds_inwardly(&image, ATTACKER)).then_some(())?;
+                let holds =
+                    |fortress: &Fortress| is_small(&fortress.stands) && fortress.holds_inwardly(&image, ATTACKER);
+                found.iter().all(|(fortress, _)| !holds(fortress)).then_some(())?;
             }
             let (zone, start) = core(&siege, &smallest(&siege, start, None, effort, 0)?, start)?;
             self.prove(&siege, &zone, start)
@@ -158,7 +161,7 @@ impl Campaign<'_> {
             self.prove(&siege, &zone, start).into_iter().for_each(|better| *best = better);
         });
         self.winnow(&mut found);
-        found.into_iter().map(|(fortress, _)| fortress).filter(|fortress| fortress.zone.size() <= SMALL).collect()
+        found.into_iter().map(|(fortress, _)| fortress).filter(|fortress| is_small(&fortress.stands)).collect()
     }
 }
 

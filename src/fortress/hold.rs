@@ -116,13 +116,15 @@ impl<'a> Hold<'a> {
         goal(self)
     }
 
-    /// The same zone without one set-up, if it still meets `goal`.
-    pub fn without(&self, post: usize, goal: impl Fn(&Hold) -> bool) -> Option<Hold<'a>> {
+    /// The same zone without some set-ups, if it still meets `goal`.
+    pub fn without(&self, posts: &[usize], goal: impl Fn(&Hold) -> bool) -> Option<Hold<'a>> {
         let (mut hold, mut dirty, rows) = (self.clone(), vec![false; self.posts.len()], self.rows());
         self.siege.spend(rows * self.posts.len() / 2);
-        hold.kept[post] = false;
-        hold.held.iter_mut().for_each(|set| set[post * rows..][..rows].fill(0));
-        self.links[post].iter().for_each(|&(other, _)| dirty[other] = true);
+        for &post in posts {
+            hold.kept[post] = false;
+            hold.held.iter_mut().for_each(|set| set[post * rows..][..rows].fill(0));
+            self.links[post].iter().for_each(|&(other, _)| dirty[other] = true);
+        }
         hold.settle(dirty, goal).then_some(hold)
     }
 

@@ -26,6 +26,3 @@ pub(crate) use squares::{SafeSquares, safe_squares};
 use strength::Strength;
 pub(crate) use strength::{Ranking, Strengths};
 pub(crate) use zone::Zone;
-
-/// The most set-ups in a zone that counts as small.
-pub(crate) const SMALL: usize = 64;

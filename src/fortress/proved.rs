@@ -40,9 +40,13 @@ fn awkwardness(position: &Chess) -> (bool, u32) {
         Role::Pawn => 2 * (attacker.relative_rank(square.rank()) as u32).abs_diff(5),
         _ => square.distance(target).abs_diff(3),
     };
-    let off_centre = |square: shakmaty::Square| u32::from(!Bitboard(0x007e_7e7e_7e7e_7e00).contains(square));
+    let off_centre = |square: shakmaty::Square| 4 * u32::from(!Bitboard(0x007e_7e7e_7e7e_7e00).contains(square));
     let men = board.iter().filter(|(_, man)| man.color == attacker);
-    (hangs, men.map(|man| of_man(man) + off_centre(man.0)).sum::<u32>() + 2 * position.capture_moves().len() as u32)
+    (
+        hangs,
+        men.map(|man| of_man(man) + if man.1.role == Role::Pawn { 0 } else { off_centre(man.0) }).sum::<u32>()
+            + 2 * position.capture_moves().len() as u32,
+    )
 }
 
 impl Fortress {
@@ -85,6 +89,11 @@ impl Fortress {
 
     pub fn material(&self) -> Material {
         Material::of(self.position.board())
+    }
+
+    /// The set-up of `position`.
+    pub fn home(&self) -> SetUp {
+        SetUp::of(self.position.board().iter().filter(|(_, man)| man.color != self.attacker()))
     }
 
     /// The class of attack in words.

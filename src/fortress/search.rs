@@ -3,14 +3,20 @@
 use std::cmp::Reverse;
 
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
-use shakmaty::Square;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shakmaty::{Bitboard, Square};
 
 use super::{
     hold::{ATTACKER, DEFENDER, Hold, Sets},
     siege::{Siege, Spot, Stand, open},
 };
 use crate::atlas::bit;
+
+/// A small zone has at most so many set-ups, and at most so many squares for any one man.
+pub(super) const SMALL: usize = 64;
+const MOST_SQUARES: u32 = 12;
+/// The most rows, over all its set-ups, of a zone that is made by flooding.
+const FLOODED_ROWS: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
@@ -82,9 +88,14 @@ fn squares_used(zone: &[Stand]) -> [u64; 5] {
     std::array::from_fn(|man| zone.iter().fold(0, |all, stand| all | bit(stand[man])))
 }
 
-/// Fewer set-ups are better, and then fewer squares to remember.
-pub(super) fn burden(zone: &[Stand]) -> (usize, u32) {
-    (zone.len(), squares_used(zone).iter().map(|squares| squares.count_ones()).sum())
+/// Whether a player could keep the zone in mind.
+pub(super) fn is_small(zone: &[Stand]) -> bool {
+    zone.len() <= SMALL && squares_used(zone).iter().all(|squares| squares.count_ones() <= MOST_SQUARES)
+}
+
+/// A small zone is better, then fewer set-ups, and then fewer squares to remember.
+pub(super) fn burden(zone: &[Stand]) -> (bool, usize, u32) {
+    (!is_small(zone), zone.len(), squares_used(zone).iter().map(|squares| squares.count_ones()).sum())
 }
 
 struct Search<'a> {
@@ -121,6 +132,38 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Every set-up with the king within so many steps of his square, if they are few enough and hold the start.
+    fn flood(&self, radius: u32) -> Option<Hold<'a>> {
+        let (mut zone, mut seen) = (vec![self.start.stand], FxHashSet::from_iter([self.start.stand]));
+        for at in 0..=FLOODED_ROWS / self.siege.attack.rows.len() {
+            let Some(stand) = zone.get(at) else {
+                return Some(Hold::new(self.siege, &zone)).filter(|hold| hold.holds(self.start));
+            };
+            let post = self.siege.post(stand);
+            let moves = self.siege.moves(&post).iter().map(|&(stand, _)| stand);
+            zone.extend(moves.filter(|stand| stand[0].distance(self.start.stand[0]) <= radius && seen.insert(*stand)));
+        }
+        None
+    }
+
+    /// Takes from each man the squares that the start is held without: those farthest from the start's king first.
+    fn narrow(&mut self, mut hold: Hold<'a>) -> Hold<'a> {
+        let (start, used) = (self.start, squares_used(&hold.zone()));
+        let own = hold.number_of(&start.stand).expect("the start is in the zone");
+        let of_man =
+            |man: usize| Bitboard(used[man]).without(start.stand[man]).into_iter().map(move |square| (man, square));
+        let mut squares: Vec<_> = (0..self.siege.defenders.len()).flat_map(of_man).collect();
+        let noise = self.rng.u32(1..12);
+        squares.sort_by_cached_key(|&(man, square)| {
+            Reverse(2 * square.distance(start.stand[0]) + 4 * u32::from(man == 0) + self.rng.u32(..noise))
+        });
+        for (man, square) in squares {
+            let posts: Vec<_> = (0..hold.posts.len()).filter(|&post| hold.posts[post].stand[man] == square).collect();
+            hold = hold.without(&posts, |hold| hold.holds_at(own, start)).unwrap_or(hold);
+        }
+        Hold::new(self.siege, &hold.zone())
+    }
+
     /// Drops each set-up that `goal` is met without: the weakest first, the latest first, or at random.
     fn prune(&mut self, mut hold: Hold<'a>, goal: impl Fn(&Hold) -> bool) -> Hold<'a> {
         let mut order: Vec<_> = (0..hold.posts.len()).collect();
@@ -131,7 +174,7 @@ impl<'a> Search<'a> {
             _ => {}
         }
         for post in order {
-            hold = hold.without(post, &goal).unwrap_or(hold);
+            hold = hold.without(&[post], &goal).unwrap_or(hold);
         }
         hold
     }
@@ -172,12 +215,20 @@ pub(super) fn smallest(
             Some(best) if search.rng.u8(..3) > 0 => (search.ruin(best), 2 * best.len() + 4),
             Some(best) => ((vec![start.stand], Vec::new()), search.rng.usize(6..=2 * best.len() + 4)),
         };
-        let Some(hold) = search.grow(base, &shunned, widest.min(effort.widest)) else { continue };
+        // Votes scatter where a piece has many good squares. Then all of them are a better start.
+        let floods = widest > 16 && effort.widest > SMALL && base.len() == 1 && search.rng.bool();
+        let flooded = floods.then(|| (1..=3).find_map(|radius| search.flood(radius))).flatten();
+        let Some(mut hold) = flooded.or_else(|| search.grow(base, &shunned, widest.min(effort.widest))) else {
+            continue;
+        };
+        if hold.posts.len() > SMALL || search.rng.bool() {
+            hold = search.narrow(hold);
+        }
         let own = hold.number_of(&start.stand).expect("the start is in the zone");
         let zone = search.prune(hold, |hold| hold.holds_at(own, start)).zone();
         if best.as_ref().is_none_or(|best| burden(&zone) < burden(best)) {
             (best, in_vain) = (Some(zone), 0);
-        } else if best.as_ref().is_some_and(|best| zone.len() == best.len() && burden(&zone).1 <= burden(best).1) {
+        } else if best.as_ref().is_some_and(|best| burden(&zone) == burden(best)) {
             best = Some(zone);
         }
     }

@@ -17,7 +17,7 @@ use crate::{
     symmetry::Symmetry,
 };
 
-/// Of the set-ups that share their king's square and all pawns, so many are kept.
+/// Of the set-ups that share their king's square, their bishops' colours and all pawns, so many are kept.
 const OF_A_KIND: usize = 40;
 
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ pub(super) fn seeds(
     let pawns: Vec<_> = (0..attack.rows.len()).map(|row| pawns_of(attack, row)).collect();
     let of_king = |king: Square| {
         let (siege, near) = (Siege::new(refuge, attack), king_reach(king_reach(bit(king))));
-        let mut kinds = FxHashMap::<(u64, u64), Vec<Seed>>::default();
+        let mut kinds = FxHashMap::<_, Vec<Seed>>::default();
         stands(&siege, std::array::from_fn(|man| if man == 0 { king } else { Square::A1 }), 1, &mut |stand| {
             let is_less = |symmetry: &Symmetry| siege.sorted(stand.map(|square| symmetry.square(square))) < stand;
             if symmetries.iter().any(is_less) || !is_charted(&siege, &stand) {
@@ -75,8 +75,13 @@ pub(super) fn seeds(
             {
                 *merits.entry(pawns).or_default() += safe.count_ones() + 4 * (safe & near).count_ones();
             }
-            let own = siege.defenders.iter().zip(stand).filter(|(man, _)| man.role == Role::Pawn);
-            let own = own.fold(0, |all, (_, square)| all | bit(square));
+            let squares_of = |role| {
+                siege.defenders.iter().zip(stand).filter(move |(man, _)| man.role == role).map(|(_, square)| square)
+            };
+            let own = (
+                squares_of(Role::Pawn).collect::<Bitboard>(),
+                squares_of(Role::Bishop).filter(|square| square.is_light()).count(),
+            );
             for (pawns, merit) in merits {
                 let kind = kinds.entry((own, pawns)).or_default();
                 let at = kind.partition_point(|seed| seed.merit >= merit);

@@ -1,6 +1,6 @@
 //! What solving an endgame takes, estimated from its men and its published statistics. The factors are fitted to runs.
 
-use super::View;
+use super::{UNASKED_MEN, View};
 use crate::{
     Material,
     atlas::Layout,
@@ -15,9 +15,9 @@ pub(crate) struct Cost {
     /// Bytes at the peak, with room to spare.
     pub memory: u64,
     pub disk: u64,
-    /// The share of the time that goes to the positions that take more than a ply, and how many they are.
-    slow_share: f64,
-    slow: u64,
+    /// The share of the time that goes to finding layers, and how widely those are spread.
+    layers_share: f64,
+    spread: f64,
 }
 
 /// What the program takes before it solves anything.
@@ -25,27 +25,40 @@ pub(super) const BASE_MEMORY: u64 = 40 << 20;
 
 impl Cost {
     pub fn of(material: Material) -> Cost {
-        let ((rows, slice), repeats) = (Layout::size(material), Layout::repeats(material));
-        let halves = 1 + u64::from(material == material.swapped());
-        let (slow, entropy) =
-            Published::of(material).map_or((0, 0), |known| (known.slow / halves, known.entropy / halves));
-        let traced = rows * winners_of(material).len() as u64;
-        let nanoseconds = [traced * (40 + 25 * material.pawns() as u64), slow / repeats * 60];
-        let (at_once, waiting) = if material.pawns() == 0 { (slice, 0) } else { (slice.max(1 << 20).min(rows), rows) };
+        let ((rows, slice), listed) = (Layout::size(material), Layout::listed_size(material) as f64);
+        let (winners, pawns, is_large) =
+            (winners_of(material).len() as f64, material.pawns(), material.men() > UNASKED_MEN);
+        let sides = if material == material.swapped() { 2.0 } else { 1.0 };
+        let [wins, losses] =
+            Published::of(material).map_or([0.0; 2], |known| known.spread.map(|spread| spread / sides));
+        // Five men stay mostly in the processor's cache.
+        let nanoseconds_a_row = match is_large {
+            true => [winners * if pawns > 0 { 80.0 } else { 38.0 }, 74.0 * (wins + losses)],
+            false => [winners * (30.0 + 20.0 * pawns as f64), 20.0 * (wins + losses)],
+        };
+        let all: f64 = nanoseconds_a_row.iter().sum();
+        let memory = match (is_large, pawns) {
+            (false, 0) => 130 * rows,
+            (false, _) => 130 * slice.max(1 << 20).min(rows) + 12 * rows,
+            (true, 0) => 800_000_000 + 24 * rows + 20 * listed as u64,
+            // The most is held while an endgame without pawns is read, to see what promotions lead to.
+            (true, 1) => 6_500_000_000,
+            (true, _) => 5_000_000_000,
+        };
         Cost {
-            milliseconds: 1 + nanoseconds.iter().sum::<u64>() / 1_000_000,
-            memory: (130 * at_once + 12 * waiting).min(6_000_000_000),
-            disk: traced + 2 * entropy / repeats,
-            slow_share: nanoseconds[1] as f64 / nanoseconds.iter().sum::<u64>() as f64,
-            slow: slow.max(1),
+            milliseconds: 1 + (listed * all / 1e6) as u64,
+            memory,
+            disk: 1000 + (listed * (0.1 * winners + 3.0 * wins)) as u64,
+            layers_share: nanoseconds_a_row[1] / all,
+            spread: (wins + losses).max(0.01),
         }
     }
 
     /// The share of the time that this part of the work takes.
     pub(super) fn share_of(self, done: Done) -> f64 {
         match done {
-            Done::Share(share) => share * (1.0 - self.slow_share),
-            Done::Slow(positions) => positions as f64 / self.slow as f64 * self.slow_share,
+            Done::Share(share) => share * (1.0 - self.layers_share),
+            Done::Spread(spread) => spread / self.spread * self.layers_share,
         }
     }
 
@@ -57,7 +70,11 @@ impl Cost {
     /// The same where both sides' winning is held at once, to be looked at or set against files.
     pub(super) fn of_view(material: Material, view: View) -> Cost {
         let cost = Cost::of(material);
-        let memory = cost.memory * if view == View::Verdicts && material.pawns() == 0 { 3 } else { 4 } / 2;
-        Cost { memory: memory.min(7_500_000_000), ..cost }
+        let memory = match view {
+            _ if material.men() > UNASKED_MEN => cost.memory + 1_000_000_000,
+            View::Verdicts if material.pawns() == 0 => cost.memory * 3 / 2,
+            _ => cost.memory * 2,
+        };
+        Cost { memory, ..cost }
     }
 }

@@ -18,6 +18,9 @@ use crate::{
 /// Rows traced at once where slices are small: enough for every thread, with little memory.
 const ROWS_AT_ONCE: usize = 1 << 20;
 
+/// About so many of the placements in a slice are legal.
+const LEGAL_SHARE: f64 = 0.65;
+
 /// The sides whose winning must be traced to know an endgame. A bare king never wins, and like sides win alike.
 pub(crate) fn winners_of(material: Material) -> Vec<Color> {
     let is_needed = |&side: &Color| material.men_of(side) > 1 && (side.is_white() || material != material.swapped());
@@ -35,8 +38,8 @@ pub(crate) trait Outlet: Sync {
 pub(crate) enum Done {
     /// A share of the work that every position takes. The shares add up to 1.
     Share(f64),
-    /// So many positions, as the published statistics count them, turned out to take more than a ply.
-    Slow(u64),
+    /// A layer is found. This is its part of the spread, as `Published` has it.
+    Spread(f64),
 }
 
 type WantsLayers<'a> = &'a (dyn Fn(usize, Color) -> bool + Sync);
@@ -182,6 +185,8 @@ impl<'a> Job<'a> {
         let (mut census, mut deepest) = (Census::default(), BTreeMap::new());
         let mut layers = ByColor::new_with(|_| Archive::new(self.room));
         let share = f64::from(is_stored) / (2 * winners.len() * layout.slices()) as f64;
+        let placements: u64 = layout.blocks(slice).iter().map(|block| layout.placements(block)).sum();
+        let whole = LEGAL_SHARE * ((placements * 64 * layout.rows() as u64) >> u32::from(layout.twins)) as f64;
         let mut first_share = Some(Done::Share(share));
         let mut sink = |layer: Layer| {
             let label = layer.label;
@@ -192,8 +197,8 @@ impl<'a> Job<'a> {
             deepest.insert(label.verdict(), (label, rows.collect::<Vec<_>>()));
             if label.is_slow() {
                 first_share.take().into_iter().for_each(self.progress);
-                (self.progress)(Done::Slow(layer.weight / layout.symmetries().len() as u64));
             }
+            (self.progress)(Done::Spread((layer.weight as f64 / whole).sqrt() / layout.slices() as f64));
             if (kept.layers)(slice, label.turn) || is_written(label) {
                 layers[label.turn].add(layer);
             }

@@ -2,7 +2,6 @@
 
 use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
 
-use super::title;
 use crate::{
     fen::fen_of,
     fortress::Fortress,
@@ -75,8 +74,8 @@ pub(super) fn add(page: &mut Page, heading: &str, fortress: &Fortress, guide: &G
         ));
     }
     if !fortress.copies.is_empty() {
-        let copies: Vec<_> = fortress.copies.iter().map(|copy| title(copy).to_lowercase()).collect();
-        paragraphs.push(("It also holds with".into(), format!("{}.", copies.join("; "))));
+        let copies: Vec<_> = fortress.copies.iter().map(|copy| copy.home().in_notation()).collect();
+        paragraphs.push(("The same shape holds with".into(), format!("{}.", copies.join("; "))));
     }
     let svg = board::element(position.board(), &zone::drawing(position.board(), Color::White, zone));
     page.chapter(heading).exhibit(Diagram { svg, ..Diagram::of(position, String::new(), String::new()) }, paragraphs);

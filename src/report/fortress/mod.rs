@@ -16,21 +16,17 @@ use super::{
 };
 use crate::{
     Material, Result,
+    error::list,
     fen::fen_of,
     fortress::Fortress,
+    material::role_name,
     named::{LIBRARY, Named},
 };
 
 /// Its name in the library, or else its main set-up.
 fn title(fortress: &Fortress) -> String {
-    let home = || {
-        let men = fortress.position.board().iter().filter(|(_, man)| man.color != fortress.attacker());
-        let mut men: Vec<_> = men.collect();
-        men.sort_by_key(|(_, man)| std::cmp::Reverse(man.role));
-        capitalized(crate::error::list(
-            men.iter().map(|(square, man)| format!("{} {square}", crate::material::role_name(man.role))),
-        ))
-    };
+    let home =
+        || capitalized(list(fortress.home().men().map(|(man, square)| format!("{} {square}", role_name(man.role)))));
     Named::held_by(fortress).map_or_else(home, |named| named.title.into())
 }
 

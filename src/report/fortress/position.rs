@@ -48,7 +48,11 @@ fn finding(defence: &Defence) -> String {
                 spare.map_or(String::new(), |spare| format!(", with {} to spare", counted(spare.into(), "move")));
             let why = match judgement.cause {
                 Some(Cause::Clock) => {
-                    format!("{attacker} needs {} and has {}", moves(judgement.plies), moves(judgement.plies_left()))
+                    format!(
+                        "{attacker} needs {} and has {}",
+                        moves(judgement.plies),
+                        judgement.plies_left().div_ceil(2)
+                    )
                 }
                 _ => "the win is too long even from a count of 0".into(),
             };
