@@ -16,7 +16,7 @@ pub(crate) struct Named {
 }
 
 /// Fortresses, active defences, and then wins.
-pub(crate) static LIBRARY: [Named; 19] = [
+pub(crate) static LIBRARY: [Named; 20] = [
     Named {
         name: "wrong-bishop",
         aliases: &[],
@@ -138,6 +138,14 @@ pub(crate) static LIBRARY: [Named; 19] = [
         idea: "The kings are a knight's move apart, and the rook guards the file beside its king, ready to block a check.",
     },
     Named {
+        name: "beyond-troitzky",
+        aliases: &[],
+        title: "A pawn beyond the Troitzky line",
+        fen: "2k5/8/2K5/3N4/8/p7/N7/8 b",
+        key: "Kd8",
+        idea: "The pawn queens soon after the blockading knight leaves. The king draws unless he is shut in a corner that this knight can reach in time.",
+    },
+    Named {
         name: "philidor",
         aliases: &[],
         title: "The Philidor position",
@@ -199,7 +207,14 @@ impl Named {
         parse_position(self.fen).expect("the named positions are legal")
     }
 
-    pub fn key_move(&self) -> Move {
+    /// The position and its thematic move, with the colours `swapped` or not.
+    pub fn coloured(&self, swapped: bool) -> (Chess, Move) {
+        let own = self.position();
+        let other = position(own.board().clone().into_mirrored(), !own.turn()).expect("a mirror image is legal");
+        if swapped { (other, self.key_move().to_mirrored()) } else { (own, self.key_move()) }
+    }
+
+    fn key_move(&self) -> Move {
         let key: SanPlus = self.key.parse().expect("the key is a move");
         key.san.to_move(&self.position()).expect("the key is legal")
     }

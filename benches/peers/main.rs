@@ -135,15 +135,11 @@ impl Bench {
         clear(&self.empty);
     }
 
-    /// Each run is long, and so is made once.
     fn six(&self) {
         for name in ["KBBvKNN", "KRNvKNN"] {
             let line = format!("survey {name} --solve");
-            let once = |threads| {
-                clear(&self.empty);
-                Measured::once(run(&self.on_threads(threads, &line, &self.empty), None))
-            };
-            let (ours, alone) = (once(THREADS), once(1));
+            let [ours, alone] =
+                [THREADS, 1].map(|threads| self.measure(1, &self.on_threads(threads, &line, &self.empty)));
             report(&format!("{line}, two threads against one"), &ours, None, Some(("one thread", alone.warm)));
             clear(&self.empty);
             report(&line, &ours, None, self.generator(name));

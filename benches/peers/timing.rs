@@ -56,12 +56,6 @@ pub struct Measured {
     memory: f64,
 }
 
-impl Measured {
-    pub fn once((seconds, memory): (f64, f64)) -> Measured {
-        Measured { warm: seconds, cold: seconds, memory }
-    }
-}
-
 /// One run without `folders` in the page cache, and the best of `runs` more. `before` comes before each.
 pub fn measure(runs: usize, command: &Command, folders: &[PathBuf], before: impl Fn()) -> Measured {
     before();

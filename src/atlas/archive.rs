@@ -55,10 +55,12 @@ impl<'a> Archive<'a> {
 
     pub fn add(&mut self, layer: Layer) {
         self.piles.resize_with(layer.blocks.len(), Pile::default);
-        for (pile, found) in self.piles.iter_mut().zip(layer.blocks).filter(|(_, found)| !found.is_empty()) {
-            self.held_bytes += size_of_val(found.words()) + 2 * size_of::<(u32, Entries)>();
-            pile.held.push((self.labels.len() as u32, found));
-        }
+        let (number, blocks) =
+            (self.labels.len() as u32, self.piles.par_iter_mut().zip(layer.blocks).with_min_len(1024));
+        let add = |(pile, found): (&mut Pile, Entries)| {
+            size_of_val(pile.held.push_mut((number, found)).1.words()) + 2 * size_of::<(u32, Entries)>()
+        };
+        self.held_bytes += blocks.filter(|(_, found)| !found.is_empty()).map(add).sum::<usize>();
         self.labels.push(layer.label);
         if self.held_bytes > self.room.archive_bytes() {
             self.write_out();
@@ -111,7 +113,8 @@ impl<'a> Archive<'a> {
                     file.seek(SeekFrom::Start(range.start)).map_err(failed)?;
                     file.read_exact(&mut bytes[..length]).map_err(failed)?;
                 }
-                let take = |layer: usize, found| Some(layers.push((*self.labels.get(layer)?, Cow::Owned(found))));
+                let take =
+                    |layer: usize, found| self.labels.get(layer).map(|&label| layers.push((label, Cow::Owned(found))));
                 decode(&bytes, take).ok_or_else(|| failed(io::ErrorKind::InvalidData.into()))?;
             }
         }

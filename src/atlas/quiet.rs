@@ -1,6 +1,7 @@
 //! Moves that do not zero the clock. They stay in the slice and can be played backwards.
 
 use fearless_simd::Simd;
+use rayon::prelude::*;
 use shakmaty::{Bitboard, Color, Piece, Square};
 
 use super::{
@@ -49,7 +50,7 @@ impl<'a> QuietMoves<'a> {
             steps.sort_by_key(|step| (step.there.number(), step.between.count_ones()));
             QuietMoves { layout, number, block, moves_lane_king: mover == LANE_SIDE, inside, steps }
         };
-        layout.blocks(slice).iter().enumerate().map(of_block).collect()
+        layout.blocks(slice).par_iter().enumerate().with_min_len(256).map(of_block).collect()
     }
 
     /// About how many rows a row's moves lead to.

@@ -5,7 +5,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::run::Run;
-use crate::{Error, fen::looks_like_position, report::is_result};
+use crate::{
+    Error,
+    fen::looks_like_position,
+    positions::{Batches, Input, Reading},
+    report::is_result,
+};
 
 pub(super) const GAMES: &[&str] = &["pgn"];
 pub(super) const POSITIONS: &[&str] = &["fen", "epd", "csv", "tsv", "jsonl", "ndjson", "parquet"];
@@ -38,6 +43,25 @@ pub(super) fn files(run: &mut Run, path: &Path, endings: &[&str]) -> Vec<PathBuf
         run.fault(Error::io(path, format_args!("this folder holds no .{} file", endings.join(", ."))));
     }
     found
+}
+
+/// Whether a file's name says that it holds positions, and not games.
+pub(super) fn holds_positions(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let bare = PACKED.iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(&name);
+    match bare.rsplit_once('.').map(|(_, ending)| ending) {
+        Some(ending) if POSITIONS.contains(&ending) => true,
+        Some("pgn" | "zip") => false,
+        // Any other ending says nothing, so the first line must.
+        _ => {
+            path.is_file() && {
+                let reading = Reading { column: None, overrides_clocks: true };
+                let records = Batches::new(vec![Input::File(path.display().to_string())], reading, &mut drop)
+                    .next_batch(1, &mut drop);
+                records.first().is_some_and(|record| record.position.is_ok() && !record.text.starts_with('['))
+            }
+        }
+    }
 }
 
 /// Puts together again each FEN that was typed without quotes.

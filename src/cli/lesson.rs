@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use shakmaty::{Color, Position};
+use shakmaty::{Color, Move, Position};
 
 use super::{
     inputs::{self, is_position, rejoined},
@@ -11,35 +11,38 @@ use super::{
     run::{Results, Run},
 };
 use crate::{
-    AuditOptions, Auditor, Error, Filter, Item, Judge, Material, Result,
-    error::{invalid, list},
+    Audit, AuditOptions, Auditor, Filter, Item, Judge, Material, Result,
+    error::invalid,
+    games::Given,
     lessons::{self, Brief, Lesson, Theme},
-    named::{LIBRARY, Named},
-    parse_position,
+    named::Named,
+    positions::{Batches, Input, Reading},
     report::{self, counted, sources},
 };
 
+const USUAL_EXERCISES: usize = 12;
+const MOST_EXERCISES: usize = 500;
 /// Games with findings that are kept to choose from.
 const MOST_GAMES: usize = 5000;
 
-/// Make a worksheet to print and a study to import
+/// Make a worksheet to play, a handout to print and a study to import
 #[derive(clap::Args)]
-#[command(after_help = "Classical positions:
-  philidor, lolli, cochrane, second-rank, szen, troitzky, karstedt, kling-horwitz
-
-Examples:
-  halfmove lesson KRBvKR --out thursday
-  halfmove lesson philidor --out thursday
+#[command(after_help = "Examples:
+  halfmove lesson KQvKRP --out thursday
+  halfmove lesson karstedt --out thursday
+  halfmove lesson wrong-bishop vancura my-positions.csv --out thursday
   halfmove lesson KNNvKP --theme fiftieth --exercises 6 --seed 2 --out thursday
-  halfmove lesson club.pgn --player anna --out homework")]
+  halfmove lesson club.pgn --player anna --out homework
+
+`halfmove names` lists the named positions.")]
 pub(super) struct Args {
-    /// An endgame, a classical position, a FEN, or a PGN file or folder of a student's games
+    /// An endgame; or named positions, FENs, files of positions and PGN files of set-ups; or a student's games
     #[arg(value_name = "ENDGAME|NAME|FEN|FILE", required = true)]
     input: Vec<String>,
-    /// How many exercises
-    #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u16).range(1..=500))]
-    exercises: u16,
-    /// Only these themes: hold, win, fiftieth, zugzwang, claim, same
+    /// How many exercises [default: 12, or all of a list]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_EXERCISES as i64))]
+    exercises: Option<u16>,
+    /// Only these themes: fortress, hold, reach, twin, break, fiftieth, win, zugzwang, claim, same
     #[arg(long, value_delimiter = ',')]
     theme: Vec<Theme>,
     /// Another seed gives other exercises
@@ -57,24 +60,115 @@ pub(super) struct Args {
     filter: FilterArgs,
 }
 
-impl Args {
-    fn of_games(&self, run: &mut Run, judge: &mut Judge, files: &[PathBuf], brief: &Brief) -> Result<Lesson> {
-        let options = AuditOptions {
-            player: self.player.clone(),
-            laws: self.laws.laws,
-            detail: Some(|audit| !audit.findings.is_empty()),
-            ..AuditOptions::default()
-        };
-        let (mut auditor, mut games, mut any) = (Auditor::new(judge.source().clone(), options), Vec::new(), false);
+/// What one argument names.
+enum Subject {
+    Endgame(Material),
+    Named(&'static Named),
+    Positions(Vec<Input>),
+    Pgn(Vec<PathBuf>),
+}
+
+impl Subject {
+    fn of(run: &mut Run, argument: String) -> Result<Subject> {
+        let path = Path::new(&argument);
+        // An earlier lesson's folder may well be named after its subject.
+        Ok(match (Named::find(&argument), argument.parse::<Material>()) {
+            _ if argument == "-" => Subject::Pgn(vec![path.into()]),
+            _ if path.is_file() => Subject::of_files(vec![path.into()]),
+            _ if is_position(&argument) => Subject::Positions(vec![Input::Typed(argument)]),
+            (Some(named), _) => Subject::Named(named),
+            (None, Ok(material)) => Subject::Endgame(material),
+            _ if path.is_dir() => {
+                Subject::of_files(inputs::files(run, path, &[inputs::GAMES, inputs::POSITIONS].concat()))
+            }
+            _ if path.extension().is_some_and(|ending| ending.len() > 1 && !argument.contains(' ')) => {
+                Subject::of_files(vec![path.into()])
+            }
+            (None, Err(error)) => return Err(super::names::unknown(&argument, &error)),
+        })
+    }
+
+    /// Games, if there are any among the files.
+    fn of_files(files: Vec<PathBuf>) -> Subject {
+        match files.iter().all(|file| inputs::holds_positions(file)) {
+            true => Subject::Positions(files.iter().map(|file| Input::File(file.display().to_string())).collect()),
+            false => Subject::Pgn(files.into_iter().filter(|file| !inputs::holds_positions(file)).collect()),
+        }
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Subject::Pgn(files) => files.clone(),
+            Subject::Positions(inputs) => inputs
+                .iter()
+                .filter_map(|input| if let Input::File(path) = input { Some(path.into()) } else { None })
+                .collect(),
+            Subject::Endgame(_) | Subject::Named(_) => Vec::new(),
+        }
+    }
+}
+
+/// All that the arguments hold.
+#[derive(Default)]
+struct Gathered {
+    /// Each with its place, and its thematic move.
+    list: Vec<(String, Given, Option<Move>)>,
+    /// The played games that have findings.
+    games: Vec<Audit>,
+    /// Played games: all, those that could be read, and those with a position that could be judged.
+    played: usize,
+    sound: usize,
+    covered: usize,
+    player_not_found: Option<String>,
+}
+
+impl Gathered {
+    fn add_positions(&mut self, run: &mut Run, inputs: Vec<Input>) {
+        let mut batches =
+            Batches::new(inputs, Reading { column: None, overrides_clocks: false }, &mut |error| run.fault(error));
+        for record in batches.next_batch(MOST_EXERCISES + 1, &mut |error| run.fault(error)) {
+            let first = |names: &[&str]| {
+                let cell = |name: &&str| {
+                    record
+                        .carried
+                        .get(batches.carried.iter().position(|column| column.trim().eq_ignore_ascii_case(name))?)
+                };
+                let text = |name| {
+                    cell(name)
+                        .map(String::as_str)
+                        .or_else(|| record.notes.get(name))
+                        .filter(|text| !text.trim().is_empty())
+                };
+                names.iter().find_map(text).map(String::from)
+            };
+            let (title, note) =
+                (first(&["title", "name"]).or(record.notes.id.clone()), first(&["note", "notes", "comment", "c0"]));
+            match record.position {
+                Ok(position) => self.list.push((record.place, Given { position, title, note }, None)),
+                Err(error) => run.fault(format_args!("{}: {error}", record.place)),
+            }
+        }
+    }
+
+    fn add_pgn(&mut self, run: &mut Run, mut auditor: Auditor, files: &[PathBuf], wants_set_ups: bool) {
         auditor.expect(files);
         for path in files {
             let read = auditor.open(path, |item| {
                 match item {
-                    Item::Game(audit) => {
-                        any = true;
-                        audit.error.iter().for_each(|error| run.fault(error));
-                        games.extend((!audit.findings.is_empty() && games.len() < MOST_GAMES).then_some(*audit));
-                    }
+                    Item::Game(mut audit) => match audit.set_up.take().filter(|_| wants_set_ups) {
+                        Some(given) => {
+                            self.list.push((format!("{}, game {}", path.display(), audit.number), *given, None))
+                        }
+                        None => {
+                            audit.error.iter().for_each(|error| run.fault(error));
+                            self.played += 1;
+                            self.sound += usize::from(audit.error.is_none());
+                            self.covered += usize::from(!audit.judged.is_empty());
+                            self.games.extend(
+                                (!audit.findings.is_empty() && self.games.len() < MOST_GAMES).then_some(*audit),
+                            );
+                        }
+                    },
                     Item::Stray(message) => run.fault(message),
                     Item::OtherVariant(_) | Item::OtherPlayers => {}
                 }
@@ -82,70 +176,111 @@ impl Args {
             });
             read.unwrap_or_else(|error| run.fault(error));
         }
-        if !any {
-            invalid!("{}", auditor.player_not_found().unwrap_or("there is no game to make a lesson from".into()));
+        self.player_not_found = auditor.player_not_found();
+    }
+}
+
+impl Args {
+    fn of_several(&self, run: &mut Run, judge: &mut Judge, subjects: Vec<Subject>, brief: &Brief) -> Result<Lesson> {
+        let is_one_fen =
+            matches!(&subjects[..], [Subject::Positions(inputs)] if matches!(inputs[..], [Input::Typed(_)]));
+        let mut all = Gathered::default();
+        for subject in subjects {
+            match subject {
+                Subject::Endgame(material) => invalid!("{material} is a whole endgame, and makes a lesson by itself"),
+                Subject::Named(named) => {
+                    let (position, key) = named.coloured(false);
+                    all.list.push((
+                        named.name.into(),
+                        Given { position, title: Some(named.title.into()), note: Some(named.idea.into()) },
+                        Some(key),
+                    ));
+                }
+                Subject::Positions(inputs) => all.add_positions(run, inputs),
+                Subject::Pgn(files) => {
+                    let detail: fn(&Audit) -> bool = |audit| !audit.findings.is_empty();
+                    let options = AuditOptions {
+                        player: self.player.clone(),
+                        laws: self.laws.laws,
+                        detail: Some(detail),
+                        ..AuditOptions::default()
+                    };
+                    all.add_pgn(run, Auditor::new(judge.source().clone(), options), &files, self.player.is_none());
+                }
+            }
         }
-        let title = self
-            .player
-            .as_ref()
-            .map_or("Lessons from your games".into(), |player| format!("Lessons from the games of {player}"));
-        lessons::from_games(judge, title, &games, self.player.as_deref(), brief)
+        let count = self.exercises.map_or(all.list.len(), usize::from);
+        match &all.list[..] {
+            [(_, given, _)] if is_one_fen => lessons::from_position(judge, given, None, brief),
+            [] if all.played == 0 => invalid!(
+                "{}",
+                all.player_not_found.unwrap_or("there is no game or position to make a lesson from".into())
+            ),
+            [] if all.sound == 0 && all.games.is_empty() => {
+                invalid!("no game could be read to its end, so none was checked for mistakes")
+            }
+            [] => lessons::from_games(judge, (&all.games, all.covered > 0), self.player.as_deref(), brief),
+            _ if count > MOST_EXERCISES => {
+                invalid!("a lesson has at most {MOST_EXERCISES} exercises; take the first ones with --exercises")
+            }
+            list => {
+                if all.played > 0 {
+                    note(format_args!(
+                        "{} left out: this is a lesson of given positions.",
+                        counted(all.played as u64, "played game")
+                    ));
+                }
+                lessons::from_list(
+                    judge,
+                    &list[..list.len().min(MOST_EXERCISES)],
+                    &Brief { count, ..brief.clone() },
+                    &mut |fault| run.fault(fault),
+                )
+            }
+        }
     }
 
     pub fn run(self, run: &mut Run) -> Result<()> {
         if run.common.out.is_none() {
             invalid!("say where the worksheet and the study go, with --out DIR");
         }
-        let (mut judge, input) = (Judge::new(run.source()?), rejoined(&self.input).join(" "));
-        let themes = if self.theme.is_empty() { Theme::ALL.into() } else { self.theme.clone() };
+        let mut arguments = rejoined(&self.input);
+        // A name or an endgame may be typed in several words.
+        let whole = arguments.join(" ");
+        if Named::find(&whole).is_some() || whole.parse::<Material>().is_ok() {
+            arguments = vec![whole];
+        }
+        let subjects = arguments.into_iter().map(|argument| Subject::of(run, argument)).collect::<Result<Vec<_>>>()?;
         let brief = Brief {
-            count: self.exercises.into(),
+            count: self.exercises.map_or(USUAL_EXERCISES, usize::from),
             seed: self.seed,
-            themes,
+            themes: self.theme.clone(),
             filter: self.filter.filter(),
             attacker: self.attacker.map(Color::from),
         };
-        let endgame = input.parse::<Material>();
-        // An earlier lesson's folder may well be named after its subject.
-        let is_subject = endgame.is_ok() || Named::find(&input).is_some();
-        let is_file = input == "-"
-            || Path::new(&input).is_file()
-            || (Path::new(&input).is_dir() && !is_subject)
-            || (!is_position(&input) && input.to_lowercase().contains(".pgn"));
-        let files = if is_file { inputs::files(run, Path::new(&input), inputs::GAMES) } else { Vec::new() };
-        let studies = (1..=brief.count.div_ceil(report::lesson::CHAPTERS)).map(report::lesson::study_name);
-        let names: Vec<_> = studies.chain(["worksheet.html".into()]).collect();
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let studies = (1..=MOST_EXERCISES.div_ceil(report::lesson::CHAPTERS)).map(report::lesson::study_name);
+        let names: Vec<_> = studies.chain(["worksheet.html".into(), "handout.html".into()]).collect();
+        let (names, files) = (
+            names.iter().map(String::as_str).collect::<Vec<_>>(),
+            subjects.iter().flat_map(Subject::files).collect::<Vec<_>>(),
+        );
         let mut out = run.output(Results { files: &names, ..Results::of("lesson", &["exercises"]) }, &files)?;
-        if brief.filter != Filter::default() && (is_file || endgame.is_err()) {
-            invalid!("filters are for a lesson on a whole endgame");
-        }
-        let lesson = match (Named::find(&input), endgame) {
-            _ if is_file => self.of_games(run, &mut judge, &files, &brief)?,
-            _ if is_position(&input) => {
-                let position = parse_position(&input)?;
-                judge.source().prepare(Material::of(position.board()))?;
-                lessons::from_position(&mut judge, &position, None, &brief)?
-            }
-            (Some(classic), _) => lessons::from_position(&mut judge, &classic.position(), Some(classic), &brief)?,
-            (None, Ok(material)) => lessons::from_endgame(&mut judge, material, &brief)?,
-            (None, Err(error)) => {
-                return Err(Error::Invalid(format!(
-                    "{error} (It is no file either, nor one of {}.)",
-                    list(LIBRARY.iter().map(|classic| classic.name))
-                )));
-            }
+        let mut judge = Judge::new(run.source()?);
+        let lesson = match subjects[..] {
+            [Subject::Endgame(material)] => lessons::from_endgame(&mut judge, material, &brief)?,
+            _ if brief.filter != Filter::default() => invalid!("filters are for a lesson on a whole endgame"),
+            [Subject::Named(named)] => lessons::from_name(&mut judge, named, &brief)?,
+            _ => self.of_several(run, &mut judge, subjects, &brief)?,
         };
-        if lesson.exercises.len() < brief.count {
+        if self.exercises.is_some_and(|count| lesson.exercises.len() < count.into()) {
             note(format_args!("Found {} worth teaching.", counted(lesson.exercises.len() as u64, "exercise")));
         }
-        let methods =
-            lesson.exercises.iter().map(|exercise| judge.source().method(Material::of(exercise.position.board())));
-        report::lesson::write(
-            &mut out,
-            &lesson,
-            &format!("Every verdict is from {}; limit {}.", sources(methods), judge.source().limits()),
-        )?;
+        let methods = lesson
+            .exercises
+            .iter()
+            .map(|exercise| judge.source().method(Material::of(exercise.setting.position.board())));
+        let method = format!("Every verdict is from {}; limit {}.", sources(methods), judge.source().limits());
+        report::lesson::write(&mut out, &lesson, &method)?;
         run.finish(out)
     }
 }

@@ -10,6 +10,7 @@ mod lesson;
 mod manual;
 mod names;
 mod options;
+mod practise;
 mod probe;
 mod progress;
 mod rows;
@@ -55,6 +56,7 @@ enum Command {
     Find(find::Args),
     Fortress(fortress::Args),
     Lesson(lesson::Args),
+    Practise(practise::Args),
     Names(names::Args),
     Store(store::Args),
     Tables(tables::Args),
@@ -71,6 +73,7 @@ fn dispatch(command: Command, run: &mut Run) -> Result<()> {
         Command::Find(args) => args.run(run),
         Command::Fortress(args) => args.run(run),
         Command::Lesson(args) => args.run(run),
+        Command::Practise(args) => args.run(run),
         Command::Names(args) => args.run(run),
         Command::Store(args) => args.run(run),
         Command::Tables(args) => args.run(run),

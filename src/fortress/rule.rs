@@ -28,12 +28,12 @@ impl Shelter {
         self.by_king.iter().filter(|(_, strength)| is_sheltered(strength)).map(|(&square, _)| square).collect()
     }
 
-    /// The corners, safest first, each with the share that is held in its four squares under siege.
+    /// The corners, safest first, each with the share that the limit saves in its four squares, under siege.
     pub fn corners(&self) -> Vec<(Square, f64)> {
         let of_corner = |corner: Square| {
             let mut sum = Strength::default();
             self.by_king.iter().filter(|(square, _)| square.distance(corner) <= 1).for_each(|(_, &more)| sum.add(more));
-            Some((corner, sum.under_siege()?))
+            Some((corner, sum.saved_under_siege()?))
         };
         let mut corners: Vec<_> = Bitboard::CORNERS.into_iter().filter_map(of_corner).collect();
         corners.sort_by(|a, b| b.1.total_cmp(&a.1));

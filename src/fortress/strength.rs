@@ -45,6 +45,11 @@ impl Strength {
         self.held(1, 2)
     }
 
+    /// The same under siege.
+    pub fn saved_under_siege(&self) -> Option<f64> {
+        self.held(4, 5)
+    }
+
     /// Held under the rule, of the calm placements with the attacker's king two squares from the defender's.
     pub fn under_siege(&self) -> Option<f64> {
         self.held(3, 5)

@@ -34,6 +34,13 @@ impl Zone {
         self.0.len()
     }
 
+    /// Whether the defender's men on a board stand in one of the set-ups.
+    pub fn has(&self, board: &Board) -> bool {
+        let defender = self.0[0].men().next().expect("a set-up has its king").0.color;
+        let men = || board.iter().filter(move |(_, man)| man.color == defender);
+        men().count() == self.0[0].men().count() && self.0.contains(&SetUp::of(men()))
+    }
+
     /// The men who never move, then the king, then the others.
     pub fn beats(&self) -> Vec<Beat> {
         let (boards, mut beats) = (self.0.iter().map(SetUp::board).collect::<Vec<Board>>(), Vec::new());

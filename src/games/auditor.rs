@@ -229,6 +229,7 @@ impl Rules {
             result: tagged.or(ending),
             plies: game.history.plies(),
             events: Events::of(&game.history),
+            set_up: self.options.detail.filter(|_| error.is_none()).and_then(|_| game.set_up()),
             error,
             ..Audit::default()
         };

@@ -9,6 +9,7 @@ mod notation;
 mod pgn;
 mod players;
 mod review;
+mod set_up;
 mod split;
 mod stats;
 mod syntax;
@@ -17,6 +18,7 @@ mod termination;
 pub use auditor::{AuditOptions, Auditor, Item};
 pub use finding::{Finding, FindingKind};
 pub(crate) use notation::{read_move, without_number};
+pub(crate) use set_up::Given;
 use shakmaty::{Color, KnownOutcome};
 pub(crate) use stats::Collection;
 
@@ -85,6 +87,8 @@ pub struct Audit {
     pub annotated: Option<String>,
     pub(crate) laws: Laws,
     pub(crate) time_control: Option<String>,
+    /// If it starts from a FEN and is not a finished game.
+    pub(crate) set_up: Option<Box<Given>>,
     /// Kept as `AuditOptions::detail` says.
     pub(crate) history: Option<History>,
 }

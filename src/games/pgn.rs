@@ -53,6 +53,13 @@ impl Game<'_> {
         Some(decode(&rest[memchr(b'{', rest)?..]))
     }
 
+    /// The first comment, if it comes before any move.
+    pub fn opening_comment(&self) -> Option<Cow<'_, str>> {
+        let head = &self.text[self.tags_end..self.spans.first().map_or(self.text.len(), |span| span.start)];
+        let comment = &head[memchr(b'{', head)? + 1..];
+        Some(decode(&comment[..memchr(b'}', comment)?]))
+    }
+
     pub fn is_untagged(&self) -> bool {
         self.tags.is_empty()
     }

@@ -11,6 +11,9 @@ use crate::{
     rules::{History, after},
 };
 
+/// Each step between the kings makes a try as much easier as so many more saving replies in a thousand.
+const APART: usize = 40;
+
 impl Prober<'_> {
     /// The moves that do not lose, at clock 0.
     pub fn saving_moves(&self, position: &Chess) -> Probed<Vec<Move>> {
@@ -42,8 +45,13 @@ impl Prober<'_> {
     }
 
     /// The move that troubles the other side most. In a decided position that is the best one. In a drawn one it keeps
-    /// the mover's men and the game going, is new, and leaves the smallest share of saving replies.
+    /// the mover's men and the game going, is new, brings the king, and leaves the smallest share of saving replies.
     pub fn hardest_try(&self, history: &History) -> Probed<Option<Move>> {
+        self.varied_try(history, &mut || 0)
+    }
+
+    /// The same, where each move's share of saving replies, in thousandths, counts for `whim` more.
+    pub fn varied_try(&self, history: &History, whim: &mut dyn FnMut() -> usize) -> Probed<Option<Move>> {
         let position = history.last();
         let answer = self.answer(position, Precision::Verdict)?;
         if answer.judgement.verdict != Verdict::Draw {
@@ -53,10 +61,13 @@ impl Prober<'_> {
         for step in self.saving_moves(position)? {
             let next = after(position, step);
             let (replies, saving) = (next.legal_moves().len(), self.saving_moves(&next)?);
-            let gives_up = replies == 0 || saving.iter().any(|reply| reply.is_capture());
+            let gives_up = replies == 0 || saving.iter().any(|reply| reply.is_capture() || reply.is_promotion());
             let stood = |position: &Chess| history.positions().iter().filter(|earlier| *earlier == position).count();
             let repeats = saving.iter().map(|&reply| stood(&after(&next, reply))).fold(stood(&next), usize::max);
-            tries.push(((gives_up, step.is_capture(), repeats, 1000 * saving.len() / replies.max(1)), step, next));
+            let kings = next.board().kings();
+            let apart = kings.first().zip(kings.last()).map_or(0, |(a, b)| a.distance(b) as usize);
+            let ease = 1000 * saving.len() / replies.max(1) + APART * apart + whim();
+            tries.push(((gives_up, step.is_capture() || step.is_promotion(), repeats, ease), step, next));
         }
         tries.sort_by_key(|&(key, ..)| key);
         for (_, step, next) in tries.iter().filter(|((gives_up, ..), ..)| !gives_up) {

@@ -7,7 +7,7 @@ use super::{
     tactics::{Motif, gives_a_piece_away, mating_move, motif, worth},
 };
 use crate::{
-    Precision, RankedMove, Verdict,
+    Answer, Precision, RankedMove, Verdict,
     fen::with_clock,
     judge::{Probed, Prober},
     material::role_name,
@@ -18,7 +18,7 @@ use crate::{
 const SHORT_MATE: u32 = 3;
 /// The winner takes so many plies longer rather than give a piece away.
 const PATIENCE: u32 = 12;
-const LONGEST: usize = 240;
+pub(super) const LONGEST: usize = 240;
 
 /// Best play in a position that is decided in theory, to mate, a promotion or the win of a man.
 #[derive(Debug, Clone)]
@@ -30,12 +30,18 @@ pub(crate) struct Refutation {
 
 /// The winner's move as a player would choose it: the tables' quickest may throw a piece away to reset the count.
 pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<Move>> {
-    let position = &with_clock(history.last(), 0);
-    if let Some(mate) = (1..SHORT_MATE).find_map(|moves| mating_move(position, moves)) {
+    let position = history.last();
+    let Answer { judgement, best_move } = prober.answer(position, Precision::Verdict)?;
+    let Some(quickest) = best_move else { return Ok(None) };
+    let mates =
+        (1..SHORT_MATE).filter(|&moves| judgement.plies < 2 * moves && judgement.spare().is_none_or(|spare| spare > 3));
+    if let Some(mate) = mates.into_iter().find_map(|moves| mating_move(position, moves)) {
         return Ok(Some(mate));
+    } else if !gives_a_piece_away(position, quickest) {
+        return Ok(Some(quickest));
     }
     let moves = prober.moves(position, Precision::Verdict)?;
-    let Some(best) = moves.first() else { return Ok(None) };
+    let best = &moves[0];
     let is_sound = |ranked: &&RankedMove| {
         ranked.verdict == best.verdict
             && ranked.plies() <= best.plies() + PATIENCE
@@ -59,13 +65,18 @@ fn is_zugzwang(prober: &Prober, position: &Chess) -> Probed<bool> {
 
 impl Refutation {
     pub(super) fn of(prober: &Prober, start: &Chess) -> Probed<Refutation> {
+        Refutation::within(prober, start, LONGEST)
+    }
+
+    /// The same, cut short after so many plies.
+    pub(super) fn within(prober: &Prober, start: &Chess, most: usize) -> Probed<Refutation> {
         let winner = start.turn() ^ (prober.fresh_verdict(start)? < Verdict::Draw);
         let (mut history, mut steps, mut has_zugzwang) = (History::new(start.clone()), Vec::new(), false);
-        while history.plies() < LONGEST {
+        while history.plies() < most {
             let is_winners = history.last().turn() == winner;
             let step = match is_winners {
                 true => winning_move(prober, &history)?,
-                false => prober.answer(&with_clock(history.last(), 0), Precision::Verdict)?.best_move,
+                false => prober.answer(history.last(), Precision::Verdict)?.best_move,
             };
             let Some(step) = step else { break };
             history.play(step);
@@ -84,7 +95,20 @@ impl Refutation {
                 }
             }
         }
-        Ok(Refutation { point: point(&history, winner), steps })
+        let unfinished = || {
+            let plies = prober.judgement(history.last(), Precision::Verdict)?.plies;
+            let goal = if history.last().board().pawns().any() {
+                "mate, a capture or a pawn move"
+            } else {
+                "mate or a capture"
+            };
+            Probed::Ok(format!(
+                "At the end of this line {} forces {goal} in {}.",
+                side_name(winner),
+                super::words::moves(plies)
+            ))
+        };
+        Ok(Refutation { point: point(&history, winner).map_or_else(unfinished, Ok)?, steps })
     }
 
     /// The winner's moves, up to the point.
@@ -93,25 +117,31 @@ impl Refutation {
     }
 }
 
-fn point(history: &History, winner: Color) -> String {
+/// What the last move of a line has achieved, if anything.
+pub(super) fn point(history: &History, winner: Color) -> Option<String> {
     let (who, plies, positions) = (side_name(winner), history.plies(), history.positions());
-    let Some(&last) = history.moves().last() else { return format!("{who} has given mate.") };
-    let (first, moves) = (usize::from(positions[0].turn() != winner), plies.div_ceil(2) as u32);
+    let Some(&last) = history.moves().last() else { return Some(format!("{who} has given mate.")) };
+    let moves = plies.div_ceil(2) as u32;
     if history.last().is_checkmate() {
-        let is_forced = first == 0 && moves <= SHORT_MATE && mating_move(&positions[0], moves).is_some();
-        return match moves {
+        let is_forced =
+            positions[0].turn() == winner && moves <= SHORT_MATE && mating_move(&positions[0], moves).is_some();
+        return Some(match moves {
             1 if is_forced => format!("{who} mates at once."),
             _ if is_forced => format!("{who} mates in {moves}."),
             _ => format!("{who} gives mate."),
-        };
+        });
     }
-    match (last.promotion(), last.capture()) {
-        (_, Some(_)) if history.last().turn() == winner => format!("{who} exchanges into a won ending."),
-        (Some(Role::Queen), _) if history.last().turn() != winner => "The pawn queens.".into(),
-        (Some(_), _) if history.last().turn() != winner => "The pawn promotes.".into(),
-        (_, Some(prey)) => {
-            let set_up = plies.checked_sub(3).filter(|&at| positions[at + 1].board().role_at(last.to()) == Some(prey));
-            let prey = role_name(prey);
+    Some(match (last.promotion(), last.capture()) {
+        _ if history.last().turn() == winner => {
+            let before = history.moves()[..plies - 1].last()?;
+            let is_exchange = last.is_capture() && (before.is_capture() || before.is_promotion());
+            is_exchange.then(|| format!("{who} exchanges into a won ending."))?
+        }
+        (Some(Role::Queen), _) => "The pawn queens.".into(),
+        (Some(_), _) => "The pawn promotes.".into(),
+        (None, prey) => {
+            let set_up = plies.checked_sub(3).filter(|&at| positions[at + 1].board().role_at(last.to()) == prey);
+            let prey = role_name(prey?);
             match set_up.and_then(|at| motif(&positions[at + 1], history.moves()[at].to(), last.to())) {
                 Some(Motif::Fork) => format!("A fork wins the {prey}."),
                 Some(Motif::Skewer) => format!("A skewer wins the {prey}."),
@@ -119,6 +149,5 @@ fn point(history: &History, winner: Color) -> String {
                 None => format!("{who} wins the {prey}."),
             }
         }
-        _ => format!("{who} is still winning."),
-    }
+    })
 }

@@ -6,19 +6,20 @@ use shakmaty::{Chess, Move, Position, Role};
 
 use super::{
     Refutation,
+    problem::changes_material,
     tactics::{gives_a_piece_away, stalemating_capture},
     twin::Twin,
 };
 use crate::{
-    Judge, Result,
+    Judge, Result, Verdict,
     fortress::Fortress,
     judge::{Probed, Prober},
     rules::{after, numbered},
 };
 
 /// The positions of a siege that are looked through for tries, and for twins.
-const POSITIONS: usize = 240;
-const ORIGINALS: usize = 24;
+pub(super) const POSITIONS: usize = 240;
+pub(super) const ORIGINALS: usize = 24;
 const TRIES: usize = 3;
 
 /// A move of the attacker that sets the defender a problem.
@@ -59,31 +60,29 @@ impl Try {
         stalemating_capture(&held).map(|capture| format!("{} would be stalemate.", numbered(&held, capture)))
     }
 
-    fn all(prober: &Prober, fortress: &Fortress, position: &Chess) -> Probed<Vec<Try>> {
+    fn all(prober: &Prober, fortress: Option<&Fortress>, position: &Chess) -> Probed<Vec<Try>> {
         let mut tries = Vec::new();
-        for attack in position.legal_moves() {
+        for attack in position.legal_moves().into_iter().filter(|&attack| !changes_material(attack)) {
             let posed = after(position, attack);
-            if fortress.holds(&posed) && !gives_a_piece_away(position, attack) {
-                let saving = prober.saving_moves(&posed)?;
-                let is_trap = |step: &Move| !saving.contains(step) && !gives_a_piece_away(&posed, *step);
-                let traps: Vec<_> = posed.legal_moves().into_iter().filter(is_trap).collect();
-                let replies = fortress.replies(&posed);
-                tries.extend((!traps.is_empty()).then(|| Try {
-                    position: position.clone(),
-                    attack,
-                    replies,
-                    saving,
-                    traps,
-                }));
+            if fortress.is_some_and(|fortress| !fortress.holds(&posed)) || gives_a_piece_away(position, attack) {
+                continue;
+            }
+            let saving = prober.saving_moves(&posed)?;
+            let is_trap = |step: &Move| !saving.contains(step) && !gives_a_piece_away(&posed, *step);
+            let traps: Vec<_> = posed.legal_moves().into_iter().filter(is_trap).collect();
+            let is_open = !traps.is_empty() && !saving.iter().any(|&step| changes_material(step));
+            if is_open && (fortress.is_some() || prober.fresh_verdict(&posed)? == Verdict::Draw) {
+                let replies = fortress.map_or_else(|| saving.clone(), |fortress| fortress.replies(&posed));
+                tries.push(Try { position: position.clone(), attack, replies, saving, traps });
             }
         }
         Ok(tries)
     }
 
-    /// The most dangerous first, and each reply in each set-up once before any comes again.
-    pub(super) fn hardest(judge: &mut Judge, fortress: &Fortress) -> Result<Vec<Try>> {
-        let positions = fortress.siege_positions(POSITIONS);
-        let all = judge.each(&positions, |prober, position| Try::all(prober, fortress, position));
+    /// The tries from drawn `positions`: the most dangerous first, and each reply in each set-up once before any
+    /// comes again.
+    pub(super) fn hardest(judge: &mut Judge, positions: &[Chess], fortress: Option<&Fortress>) -> Result<Vec<Try>> {
+        let all = judge.each(positions, |prober, position| Try::all(prober, fortress, position));
         let mut tries: Vec<_> = all.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         tries.sort_by_cached_key(|test| {
             let choices = test.saving.len() + test.traps.len();
@@ -98,7 +97,7 @@ impl Try {
         let mut rounds: Vec<_> = tries
             .into_iter()
             .map(|test| {
-                let kind = (test.position.board().by_color(!fortress.attacker()), test.replies[0]);
+                let kind = (test.position.them(), test.replies[0]);
                 seen.push(kind);
                 (seen.iter().filter(|&&other| other == kind).count(), test)
             })
@@ -126,7 +125,7 @@ impl Mistake {
 
 impl Guide {
     pub fn of(judge: &mut Judge, fortress: &Fortress) -> Result<Guide> {
-        let mut tries = Try::hardest(judge, fortress)?;
+        let mut tries = Try::hardest(judge, &fortress.siege_positions(POSITIONS), Some(fortress))?;
         let originals = [vec![fortress.position.clone()], fortress.siege_positions(ORIGINALS)].concat();
         let mistake = judge.one(|prober| Mistake::most_natural(prober, &tries[..tries.len().min(2 * TRIES)]))?;
         tries.truncate(TRIES);

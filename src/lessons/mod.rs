@@ -1,69 +1,54 @@
-//! Exercises for a coach, with every statement computed from the tables.
+//! Exercises for a coach, with every statement computed from the tables. docs/lessons.md says how they are chosen.
 
+mod arc;
 mod commentary;
-mod compose;
+mod draft;
+mod drawn;
+mod given;
 mod guide;
+mod homework;
+mod model;
+mod play;
+mod practice;
+mod problem;
 mod questions;
 mod retract;
-mod solution;
 mod tactics;
+mod theme;
 mod twin;
 mod words;
 
-use std::{fmt, str::FromStr};
+use std::sync::Arc;
 
+pub(crate) use arc::{from_endgame, from_name};
 pub(crate) use commentary::Refutation;
-pub(crate) use compose::{Brief, from_endgame, from_games, from_position};
+pub(crate) use given::{from_list, from_position};
 pub(crate) use guide::{Guide, Try};
-use shakmaty::{Chess, Move};
+pub(crate) use homework::from_games;
+pub(crate) use practice::{Practice, Remark};
+use shakmaty::{Chess, Color, Move};
+pub(crate) use theme::Theme;
 
 use crate::{
-    Error, Result,
-    error::{invalid, list},
-    rules::History,
+    Filter, Limit,
+    fortress::Fortress,
+    rules::{History, after},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Theme {
-    Hold,
-    Win,
-    Fiftieth,
-    Zugzwang,
-    Claim,
-    Same,
+/// What the coach asked for.
+#[derive(Clone)]
+pub(crate) struct Brief {
+    pub count: usize,
+    pub seed: u64,
+    /// Empty for those that suit the subject.
+    pub themes: Vec<Theme>,
+    pub filter: Filter,
+    pub attacker: Option<Color>,
 }
 
-impl Theme {
-    pub const ALL: [Theme; 6] = [Theme::Hold, Theme::Win, Theme::Fiftieth, Theme::Zugzwang, Theme::Claim, Theme::Same];
-
-    pub fn name(self) -> &'static str {
-        ["hold", "win", "fiftieth", "zugzwang", "claim", "same"][self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        [
-            "Hold the fortress",
-            "Win before the clock runs out",
-            "Reach the fiftieth move",
-            "Zugzwang",
-            "May you claim?",
-            "Same position or not?",
-        ][self as usize]
-    }
-}
-
-impl fmt::Display for Theme {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Theme {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Theme> {
-        let theme = Theme::ALL.into_iter().find(|theme| theme.name().eq_ignore_ascii_case(text));
-        theme.map_or_else(|| invalid!("`{text}` is not a theme; the themes are {}", list(Theme::ALL)), Ok)
+impl Brief {
+    fn allows(&self, theme: Theme) -> bool {
+        self.themes.is_empty() || self.themes.contains(&theme)
     }
 }
 
@@ -82,63 +67,122 @@ impl Step {
     }
 }
 
-/// A move that the student might try.
+/// A move that the student might play, and what comes of it.
 #[derive(Debug, Clone)]
-pub(crate) struct Attempt {
+pub(crate) struct Choice {
     pub step: Move,
     pub right: bool,
     pub comment: String,
+    /// After a right move the opponent's reply, if it was worked out. After a wrong one, the refutation.
+    pub line: Vec<Step>,
+    /// How the exercise ends, if it does with this move.
+    pub ending: Option<String>,
+    /// The number of the student's next turn.
+    pub next: Option<usize>,
+}
+
+/// A position with the student to move.
+#[derive(Debug, Clone)]
+pub(crate) struct Turn {
+    pub position: Chess,
+    /// Every legal move. The one to learn comes first.
+    pub choices: Vec<Choice>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Solution {
-    /// Every legal move, best first.
-    pub attempts: Vec<Attempt>,
-    /// From the right move on. It ends on a move of the student's.
-    pub main_line: Vec<Step>,
-    /// The opponent's answer to that, unless the game is over or has left the tables.
-    pub reply: Option<Move>,
-    /// The most tempting wrong move and its refutation, ending likewise.
-    pub mistake: Vec<Step>,
+    /// The first is the exercise's.
+    pub turns: Vec<Turn>,
+    /// The most tempting wrong move, refuted to the end.
+    pub mistake: Option<Choice>,
+}
+
+impl Solution {
+    /// The turns of the main line, each with the student's move.
+    pub fn main_turns(&self) -> impl Iterator<Item = (&Turn, &Choice)> {
+        let turns = std::iter::successors(self.turns.first(), |turn| Some(&self.turns[turn.choices[0].next?]));
+        turns.map(|turn| (turn, &turn.choices[0]))
+    }
+
+    pub fn main_line(&self) -> Vec<Step> {
+        let steps = |(turn, choice): (&Turn, &Choice)| {
+            let only = turn.choices.get(1).is_some_and(|second| !second.right);
+            [vec![Step { only, ..Step::plain(choice.step) }], choice.line.clone()].concat()
+        };
+        self.main_turns().flat_map(steps).collect()
+    }
+
+    pub fn ending(&self) -> &str {
+        self.main_turns().last().and_then(|(_, choice)| choice.ending.as_deref()).unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Question {
+    /// The diagram, and any moves after it that the question is about.
+    pub moves: History,
+    pub answer: bool,
+    pub reason: String,
+    /// Play from there that shows why.
+    pub line: Vec<Step>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) enum Task {
     FindTheMove(Solution),
-    /// A question about the moves that follow the diagram.
-    YesOrNo {
-        moves: History,
-        answer: bool,
-        reason: String,
-    },
+    YesOrNo(Question),
 }
 
-#[derive(Debug, Clone)]
-pub(crate) struct Exercise {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Grade {
+    Easy,
+    Medium,
+    Hard,
+}
+
+impl Grade {
+    pub fn name(self) -> &'static str {
+        ["easy", "medium", "hard"][self as usize]
+    }
+}
+
+/// What stands above and on a diagram.
+#[derive(Clone)]
+pub(crate) struct Setting {
     pub theme: Theme,
     pub title: String,
     /// What to know beforehand, or where the position comes from.
     pub background: Option<String>,
-    /// The student is on move.
     pub position: Chess,
-    pub prompt: String,
-    pub task: Task,
-    difficulty: u32,
+    /// The opponent's move, where the diagram has him on move.
+    pub lead_in: Option<Move>,
+    /// A fortress whose zone is marked.
+    pub marked: Option<Arc<Fortress>>,
 }
 
-impl Exercise {
-    pub fn grade(&self) -> &'static str {
-        match self.difficulty {
-            ..18 => "easy",
-            18..34 => "medium",
-            _ => "hard",
-        }
+impl Setting {
+    fn new(theme: Theme, title: impl Into<String>, position: Chess) -> Setting {
+        Setting { theme, title: title.into(), background: None, position, lead_in: None, marked: None }
     }
+
+    /// The position that the student faces.
+    pub fn posed(&self) -> Chess {
+        self.lead_in.map_or_else(|| self.position.clone(), |step| after(&self.position, step))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Exercise {
+    pub setting: Setting,
+    pub prompt: String,
+    pub task: Task,
+    pub grade: Grade,
+    pub limit: Limit,
 }
 
 #[derive(Clone)]
 pub(crate) struct Lesson {
     pub title: String,
-    /// From easy to hard.
+    /// In the order of teaching.
     pub exercises: Vec<Exercise>,
 }

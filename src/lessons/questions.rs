@@ -2,12 +2,15 @@
 
 use shakmaty::{Chess, Position};
 
-use super::{Exercise, Task, Theme};
+use super::{
+    Brief, Grade, Question, Setting, Theme,
+    draft::{Draft, Plan},
+    model::afresh,
+};
 use crate::{
-    Limit, Verdict,
+    Judge, Limit, Precision, Result, Verdict,
     judge::{Probed, Prober},
-    rules::after,
-    rules::{Claim, ClaimRule, History, numbered, side_name},
+    rules::{Claim, ClaimRule, History, after, numbered, side_name},
 };
 
 /// Plays `plies` drawing moves after which the men stand as they do now. In five, one side has lost a tempo.
@@ -33,21 +36,31 @@ fn shuffle(prober: &Prober, history: &History, plies: usize) -> Probed<Option<Hi
     extend(prober, history, history.last(), plies)
 }
 
-fn question(theme: Theme, moves: History, prompt: String, answer: bool, reason: String) -> Exercise {
-    let (title, position) = (theme.title().into(), moves.positions()[0].clone());
-    let difficulty = if theme == Theme::Same { 4 } else { 12 };
-    Exercise {
-        theme,
-        title,
-        background: None,
-        position,
-        prompt,
-        task: Task::YesOrNo { moves, answer, reason },
-        difficulty,
-    }
+fn question(theme: Theme, moves: History, prompt: String, answer: bool, reason: String) -> Draft {
+    let (title, grade) =
+        if theme == Theme::Same { ("Same position or not?", Grade::Easy) } else { ("May you claim?", Grade::Medium) };
+    let setting = Setting::new(theme, title, moves.positions()[0].clone());
+    Draft { setting, plan: Plan::Question(prompt, Question { moves, answer, reason, line: Vec::new() }, grade) }
 }
 
-pub(super) fn same_position(prober: &Prober, start: &Chess, same: bool) -> Probed<Option<Exercise>> {
+/// Questions set a move after these drawn positions, where the defender has room to shuffle. Their answers vary.
+pub(super) fn questions(judge: &mut Judge, theme: Theme, positions: &[Chess], brief: &Brief) -> Result<Vec<Draft>> {
+    let (mut drafts, mut rng) = (Vec::new(), fastrand::Rng::with_seed(brief.seed ^ theme as u64));
+    for position in positions.iter().skip(usize::from(theme == Theme::Same)).step_by(2) {
+        let yes = if drafts.len() % 2 == 0 { rng.bool() } else { drafts.last().and_then(Draft::answer) == Some(false) };
+        drafts.extend(judge.one(|prober| {
+            let Some(step) = prober.answer(position, Precision::Verdict)?.best_move else { return Ok(None) };
+            let start = afresh(&after(position, step));
+            if theme == Theme::Same { same_position(prober, &start, yes) } else { may_claim(prober, &start, yes) }
+        })?);
+        if drafts.len() == brief.count {
+            break;
+        }
+    }
+    Ok(drafts)
+}
+
+fn same_position(prober: &Prober, start: &Chess, same: bool) -> Probed<Option<Draft>> {
     let Some(moves) = shuffle(prober, &History::new(start.clone()), if same { 4 } else { 5 })? else { return Ok(None) };
     let (answer, now) = (moves.last() == start, side_name(moves.last().turn()));
     let reason = match answer {
@@ -65,7 +78,7 @@ pub(super) fn same_position(prober: &Prober, start: &Chess, same: bool) -> Probe
     )))
 }
 
-pub(super) fn may_claim(prober: &Prober, start: &Chess, valid: bool) -> Probed<Option<Exercise>> {
+fn may_claim(prober: &Prober, start: &Chess, valid: bool) -> Probed<Option<Draft>> {
     let Some(once) = shuffle(prober, &History::new(start.clone()), 4)? else { return Ok(None) };
     let Some(twice) = shuffle(prober, &once, if valid { 4 } else { 5 })? else { return Ok(None) };
     let last = twice.plies() - 1;
@@ -74,7 +87,7 @@ pub(super) fn may_claim(prober: &Prober, start: &Chess, valid: bool) -> Probed<O
 }
 
 /// Asks whether `claim` is valid at the end of `moves`.
-pub(super) fn claim_question(moves: History, claim: Claim, limit: Limit) -> Exercise {
+pub(super) fn claim_question(moves: History, claim: Claim, limit: Limit) -> Draft {
     let (ruling, claimant) = (claim.rule_on(&moves, limit), side_name(moves.last().turn()));
     let declares =
         claim.declared.map_or(String::new(), |step| format!(" declares {} and", numbered(moves.last(), step)));

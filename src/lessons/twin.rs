@@ -71,7 +71,7 @@ fn changes(board: &Board, attacker: Color) -> Vec<(Board, String)> {
 }
 
 impl Twin {
-    /// Up to `most` twins of these positions, each with a change of its own. The best come first.
+    /// Up to `most` twins of these positions, with changes of several kinds. The best come first.
     pub(super) fn of(prober: &Prober, originals: &[Chess], most: usize) -> Probed<Vec<Twin>> {
         let mut found = Vec::new();
         for original in originals {
@@ -93,7 +93,7 @@ impl Twin {
         found.sort_by_key(|&(key, ..)| key);
         let mut twins = Vec::<Twin>::new();
         for (_, original, position, change) in found {
-            if twins.len() < most && twins.iter().all(|twin| twin.change != change) {
+            if twins.len() < most && twins.iter().filter(|twin| twin.change == change).count() <= most / 4 {
                 let (refutation, is_too_long) =
                     (Refutation::of(prober, &position)?, prober.fresh_verdict(&position)?.is_drawn_by_rule());
                 twins.push(Twin { original: original.clone(), position, change, refutation, is_too_long });

@@ -1,18 +1,37 @@
-//! The sentences of an exercise.
+//! The sentences of an exercise. They count in moves.
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Move, Position};
 
-use crate::{Cause, Judgement, RankedMove, Verdict, rules::after, rules::side_name};
+use super::{
+    Refutation,
+    problem::{Problem, TIGHT},
+    tactics::stalemating_capture,
+};
+use crate::{
+    Cause, Judgement, RankedMove, Verdict,
+    fortress::Fortress,
+    material::role_name,
+    rules::{after, numbered, side_name},
+};
 
-pub(super) fn prompt(position: &Chess, judgement: &Judgement) -> String {
-    let (student, left) = (side_name(position.turn()), judgement.plies_left());
+/// The moves that the side to move has in so many plies.
+pub(super) fn moves(plies: u32) -> String {
+    match plies.div_ceil(2) {
+        1 => "1 move".into(),
+        moves => format!("{moves} moves"),
+    }
+}
+
+pub(super) fn prompt(problem: &Problem) -> String {
+    let (student, judgement) = (side_name(problem.position.turn()), &problem.judgement);
+    let left = moves(judgement.plies_left());
     match judgement.verdict {
-        Verdict::Win if judgement.spare().is_some_and(|spare| spare <= 10) => {
-            format!("{student} to move and win, with only {left} plies left before the defender may claim.")
+        Verdict::Win if problem.is_tight() => {
+            format!("{student} to move and win. There are only {left} left to mate, capture or move a pawn.")
         }
         Verdict::Win => format!("{student} to move and win."),
         Verdict::BlessedLoss if judgement.cause == Some(Cause::Clock) => {
-            format!("{student} to move is lost in theory, but may claim a draw in {left} plies. Last that long.")
+            format!("{student} to move is lost in theory, but can claim a draw in {left}. Last that long.")
         }
         Verdict::BlessedLoss => {
             format!("{student} to move is lost in theory. Keep the win too long for the move limit.")
@@ -21,34 +40,87 @@ pub(super) fn prompt(position: &Chess, judgement: &Judgement) -> String {
     }
 }
 
-/// What comes of a move.
-pub(super) fn outcome(position: &Chess, had: Verdict, ranked: &RankedMove) -> String {
-    let next = after(position, ranked.step);
-    let goal = if next.board().pawns().any() { "mate, a capture or a pawn move" } else { "mate or a capture" };
+/// What the winner needs and has, in the position that `judgement` is of.
+fn race(winner: &str, judgement: &Judgement) -> String {
+    let waits = u32::from(judgement.verdict.sign() < 0);
+    let (needs, has) = (judgement.plies.saturating_sub(waits), judgement.plies_left().saturating_sub(waits));
+    format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2))
+}
+
+/// Why a right move is right.
+pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&Fortress>) -> String {
+    let (position, next) = (&problem.position, after(&problem.position, ranked.step));
     let (student, opponent) = (side_name(position.turn()), side_name(!position.turn()));
-    let (needs, has) = (ranked.after.plies_in_words(), ranked.after.plies_left());
-    let by_clock = ranked.after.cause == Some(Cause::Clock);
-    match ranked.verdict {
-        Verdict::Win if next.is_checkmate() => "Mate.".into(),
-        Verdict::Win if ranked.after.spare().is_some_and(|spare| spare <= 10) => {
-            format!("Wins in time: {student} needs {needs} more and has {has}.")
+    let slower = ranked.plies().saturating_sub(problem.right.iter().map(RankedMove::plies).min().unwrap_or(0));
+    let was_inside = |fortress: &Fortress| fortress.zone.has(position.board());
+    match (ranked.verdict, stalemating_capture(&next)) {
+        _ if next.is_checkmate() => "Mate.".into(),
+        _ if next.is_stalemate() => "Stalemate.".into(),
+        (Verdict::Win, _) if !ranked.step.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
+            format!("In time: {}.", race(student, &ranked.after))
         }
-        Verdict::Win => format!("Wins: {student} forces {goal} in {needs}."),
-        Verdict::CursedWin if by_clock => format!("Too slow: {student} needs {needs} more and has {has}."),
-        Verdict::CursedWin => "Still wins in theory, but not within the move limit.".into(),
-        Verdict::Draw if next.is_stalemate() => "Stalemate.".into(),
-        Verdict::Draw if had == Verdict::Win => "Only draws.".into(),
-        Verdict::Draw => "Holds the draw.".into(),
-        Verdict::BlessedLoss if had == Verdict::Win => "Gives up the win, and even loses in theory.".into(),
-        Verdict::BlessedLoss if by_clock => format!("Lasts long enough: {opponent} needs {needs} and has {has}."),
-        Verdict::BlessedLoss => "Loses in theory, but the win is too long for the move limit.".into(),
-        Verdict::Loss if had == Verdict::BlessedLoss && ranked.step.is_zeroing() => {
-            format!("Resets the clock and loses: {opponent} needs {needs}.")
+        (Verdict::Win, _) if slower >= 4 && position.board().by_piece(position.turn().pawn()).is_empty() => {
+            format!("Still wins, though it takes {} longer.", moves(slower))
         }
-        Verdict::Loss if had == Verdict::BlessedLoss => {
-            format!("Loses: {opponent} needs only {needs} and has {has}.")
+        (Verdict::Win, _) => "Wins.".into(),
+        (Verdict::CursedWin, _) => "Keeps the draw, and a win in theory.".into(),
+        (Verdict::BlessedLoss, _) if ranked.after.cause == Some(Cause::Clock) => {
+            format!("Lasts long enough: {}.", race(opponent, &ranked.after))
         }
-        Verdict::Loss => format!("Loses: {opponent} forces {goal} in {needs}."),
+        (Verdict::BlessedLoss, _) => "Loses in theory, but the win is too long for the move limit.".into(),
+        (Verdict::Loss, _) => "Lost, like every other move.".into(),
+        (Verdict::Draw, Some(capture)) => format!("Draws: {} is stalemate.", numbered(&next, capture)),
+        (Verdict::Draw, None) => match (ranked.step.capture(), fortress) {
+            (Some(prey), _) => format!("Takes the {} and draws.", role_name(prey)),
+            _ if ranked.step.is_promotion() => "Promotes and draws.".into(),
+            (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => "Draws: the set-up is kept.".into(),
+            (_, Some(fortress)) if fortress.holds(&next) => "Draws: this is the fortress.".into(),
+            (_, Some(fortress)) if was_inside(fortress) && !fortress.zone.has(next.board()) => {
+                "Draws too, though it leaves the set-up.".into()
+            }
+            _ => "Draws.".into(),
+        },
+    }
+}
+
+/// Why a losing move loses.
+pub(super) fn blame(
+    problem: &Problem,
+    ranked: &RankedMove,
+    refutation: &Refutation,
+    fortress: Option<&Fortress>,
+) -> String {
+    let (position, opponent) = (&problem.position, side_name(!problem.position.turn()));
+    let gives_up = |fortress: &Fortress| {
+        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.step).board())
+    };
+    let lead = match problem.judgement.verdict {
+        Verdict::BlessedLoss if ranked.step.is_zeroing() => "Loses: it sets the fifty-move count back to 0.".into(),
+        Verdict::BlessedLoss if problem.is_tight() => format!("Loses: {}.", race(opponent, &ranked.after)),
+        _ if fortress.is_some_and(gives_up) => "Loses: it gives up the set-up.".into(),
+        _ => "Loses.".into(),
+    };
+    format!("{lead} {}", refutation.point)
+}
+
+/// Why a move that does not lose throws the win away. `reply` is the defence.
+pub(super) fn regret(problem: &Problem, ranked: &RankedMove, reply: Option<Move>) -> String {
+    let next = after(&problem.position, ranked.step);
+    let (student, opponent) = (side_name(!next.turn()), side_name(next.turn()));
+    let Some(reply) = reply else { return "Only draws: stalemate.".into() };
+    let held = after(&next, reply);
+    match (ranked.verdict, reply.capture(), stalemating_capture(&held)) {
+        (Verdict::CursedWin, ..) if ranked.after.cause == Some(Cause::Clock) => {
+            format!("Too slow: {}.", race(student, &ranked.after))
+        }
+        (Verdict::CursedWin, ..) => "Too slow: it wins in theory, but not within the move limit.".into(),
+        (Verdict::BlessedLoss, ..) => "Gives up the win, and even loses in theory.".into(),
+        (_, Some(prey), _) => format!("Only draws: {opponent} takes the {}.", role_name(prey)),
+        _ if reply.is_promotion() => "Only draws: the pawn promotes.".into(),
+        (.., Some(capture)) => {
+            format!("Only draws: after {}, {} is stalemate.", numbered(&next, reply), numbered(&held, capture))
+        }
+        _ => format!("Only draws: {} holds.", numbered(&next, reply)),
     }
 }
 

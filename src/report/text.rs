@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use console::{Alignment, measure_text_width, pad_str, style};
 use polars::prelude::{AnyValue, DataFrame};
 
+pub(crate) use crate::words::capitalized;
 use crate::{Method, Verdict};
 
 /// `29,291,010`
@@ -38,12 +39,6 @@ pub(crate) fn percent(share: f64) -> String {
 
 pub(crate) fn share(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
-}
-
-pub(crate) fn capitalized(text: impl Display) -> String {
-    let text = text.to_string();
-    let mut letters = text.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
 pub(crate) fn spelled(verdict: Verdict) -> String {

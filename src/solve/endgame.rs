@@ -201,6 +201,9 @@ impl<'a> Job<'a> {
             (self.progress)(Done::Spread((layer.weight as f64 / whole).sqrt() / layout.slices() as f64));
             if (kept.layers)(slice, label.turn) || is_written(label) {
                 layers[label.turn].add(layer);
+            } else {
+                // Freeing a six-man layer is work for every thread.
+                layer.blocks.into_par_iter().with_min_len(1024).for_each(drop);
             }
         };
         let traced = trace(self, slice, exits, kept.planes, &mut sink);

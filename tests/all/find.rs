@@ -1,4 +1,4 @@
-//! `find` and `fortress`.
+//! `find`.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use halfmove::{
     shakmaty::{Board, Position},
 };
 
-use crate::command::{Desk, TABLES, cells, column, rows};
+use crate::command::{Desk, TABLES, column, rows};
 
 fn count(line: &str) -> u64 {
     Desk::new().run(&format!("find {line} --count --tables '{TABLES}'")).exits(0).stdout.trim().parse().unwrap()
@@ -76,41 +76,4 @@ fn sorting_sampling_and_epd() {
     let desk = Desk::new();
     desk.write("found.epd", desk.run("find KRvKN --sample 50 --clock 90 --format epd").exits(0).stdout);
     desk.run("probe found.epd --check").exits(0).says("Checked 50 positions");
-}
-
-#[test]
-fn a_set_ups_strength_is_what_single_probes_give() {
-    let setups = rows("fortress KRvKP --limit 5");
-    let row = setups.iter().find(|row| row["setup"] == "kc4 pd4").unwrap();
-    let mut judge = Judge::new(Source::new(Tables::embedded()).with_limits("5".parse::<halfmove::Limit>().unwrap()));
-    let mut verdicts = Vec::new();
-    for (king, rook) in (0..64 * 64).map(|both| (both / 64, both % 64)) {
-        let men = [(26, 'k'), (27, 'p'), (king, 'K'), (rook, 'R')].map(|(square, letter)| {
-            (halfmove::shakmaty::Square::new(square), halfmove::shakmaty::Piece::from_char(letter).unwrap())
-        });
-        let board: Board = men.into_iter().collect();
-        if let Some(position) = parse_position(&format!("{board} w")).ok().filter(|_| board.occupied().count() == 4) {
-            verdicts.push(judge.judge(&position).unwrap().judgement.verdict);
-        }
-    }
-    let held = |lost: &dyn Fn(halfmove::Verdict) -> bool| {
-        verdicts.iter().filter(|&&verdict| !lost(verdict)).count() as f64 / verdicts.len() as f64
-    };
-    let expected = [
-        held(&|verdict| verdict.in_theory() == halfmove::Verdict::Win),
-        held(&|verdict| verdict == halfmove::Verdict::Win),
-    ];
-    assert!(expected[0] < expected[1]);
-    for (name, expected) in ["holds_in_theory", "holds_with_rule"].into_iter().zip(expected) {
-        assert!((row[name].as_f64().unwrap() - expected).abs() < 1e-12, "{name}");
-    }
-}
-
-#[test]
-fn the_clock_makes_squares_safe() {
-    let status = |clock| {
-        let squares = rows(&format!("fortress '3k4/4r3/3K4/3B4/8/8/8/5R2 w' --clock {clock}"));
-        cells(squares.iter().find(|row| cells(row, "piece square") == "r,e7").unwrap(), "status")
-    };
-    assert_eq!([71, 72].map(status), ["lost", "clock"]);
 }

@@ -1,176 +1,111 @@
-//! Replays every line of generated lessons, and confirms what they say with single probes.
+//! `lesson`: what it chooses. `study` confirms what it says.
 
-use halfmove::{
-    Judge, Precision, Source, Tables, Verdict, parse_position,
-    shakmaty::{Chess, Position, san::SanPlus},
+use std::collections::BTreeSet;
+
+use halfmove::{Judge, Material, Source, Store, Tables, shakmaty::Position};
+use serde_json::Value;
+
+use crate::{
+    command::{Desk, FAMOUS, TABLES, cells, column},
+    study::{Chapter, Checker},
 };
 
-use crate::command::{Desk, FAMOUS, TABLES, column};
+const PHILIDOR: &str = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 0 1";
+const STALEMATE_TRICK: &str = "8/8/8/8/8/1Q6/2p3K1/1k6 b - - 0 1";
 
-struct Checker {
-    judge: Judge,
-    claims: usize,
+/// Makes a lesson and confirms it.
+fn lesson(desk: &Desk, arguments: &str) -> (Vec<Value>, Vec<Chapter>) {
+    let exercises = desk.rows(&format!("lesson {arguments} --out lesson --store store"));
+    let source =
+        Source::new(Tables::open([TABLES]).unwrap()).solving_the_rest().with_store(Store::at(desk.path("store")));
+    let mut checker = Checker { judge: Judge::new(source), claims: 0 };
+    let chapters =
+        desk.read("lesson/study.pgn").split("[Event ").skip(1).map(|chapter| checker.chapter(chapter)).collect();
+    assert!(2 * checker.claims >= exercises.len().min(64));
+    (exercises, chapters)
 }
 
-/// The number that follows `lead` in a comment.
-fn number_after(comment: &str, lead: &str) -> Option<u32> {
-    comment.split_once(lead)?.1.split([' ', '.']).next()?.parse().ok()
-}
-
-impl Checker {
-    fn verdict(&mut self, position: &Chess) -> Verdict {
-        self.judge.judge(position).unwrap().judgement.verdict
-    }
-
-    fn confirm(&mut self, comment: &str, before: &Chess, after: &Chess) {
-        let judgement =
-            self.judge.judge_all(std::slice::from_ref(after), Precision::Plies).remove(0).unwrap().judgement;
-        let said = [
-            ("Wins", Verdict::Win),
-            ("Mate.", Verdict::Win),
-            ("Too slow", Verdict::CursedWin),
-            ("Still wins in theory", Verdict::CursedWin),
-            ("Holds the draw", Verdict::Draw),
-            ("Only draws", Verdict::Draw),
-            ("Lasts long enough", Verdict::BlessedLoss),
-            ("Loses in theory", Verdict::BlessedLoss),
-            ("Loses:", Verdict::Loss),
-            ("Resets the clock", Verdict::Loss),
-        ];
-        for (_, verdict) in said.into_iter().filter(|(words, _)| comment.contains(words)) {
-            assert_eq!(-judgement.verdict, verdict, "{comment}");
-            self.claims += 1;
-        }
-        if let Some(plies) = ["needs only ", "needs ", "capture in ", "move in "]
-            .into_iter()
-            .find_map(|lead| number_after(comment, lead))
-        {
-            assert!(
-                judgement.plies == plies || comment.contains(&format!("{plies} or {} plies", judgement.plies)),
-                "{comment}"
-            );
-        }
-        if let Some(left) = number_after(comment, "and has ") {
-            assert_eq!(left, 100 - after.halfmoves(), "{comment}");
-        }
-        if comment.contains("The only move") {
-            let had = self.verdict(before).with_rule();
-            assert_eq!(
-                self.judge.moves(before).unwrap().iter().filter(|ranked| ranked.verdict.with_rule() == had).count(),
-                1
-            );
-        }
-        if comment.contains("Zugzwang:") {
-            assert!(judgement.verdict.with_rule() < -self.verdict(&after.clone().swap_turn().unwrap()).with_rule());
-        }
-    }
-
-    fn chapter(&mut self, chapter: &str) {
-        let (tags, movetext) = chapter.split_once("\n\n").unwrap();
-        assert!(["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"].iter().all(|tag| tags.contains(tag)), "{tags}");
-        let start = parse_position(tags.split_once("[FEN ").unwrap().1).unwrap();
-        let is_question = movetext.contains("{ Yes.") || movetext.contains("{ No.");
-        let (mut line, mut outer) = (vec![start.clone()], Vec::new());
-        let mut words = movetext.split_whitespace();
-        while let Some(word) = words.next() {
-            match word {
-                "{" => {
-                    let comment = words.by_ref().take_while(|&word| word != "}").collect::<Vec<_>>().join(" ");
-                    assert!(comment.matches("[%csl").count() <= 1 && comment.matches("[%cal").count() <= 1);
-                    match &line[..] {
-                        _ if comment.contains("The line ends with") => {}
-                        [.., before, after] if !is_question => self.confirm(&comment, before, after),
-                        [_] => assert_eq!(
-                            comment.contains("to move and win"),
-                            !is_question && self.verdict(&start) == Verdict::Win,
-                            "{comment}"
-                        ),
-                        _ => self.question(movetext, &comment, &line),
-                    }
-                }
-                "(" => outer.push(std::mem::replace(&mut line, vec![start.clone()])),
-                ")" | "*" => {
-                    // Lichess shows the side that is to move at the end of the main line.
-                    assert!(
-                        is_question || (line.last().unwrap().turn() == start.turn()) == (word == "*"),
-                        "{movetext}"
-                    );
-                    line = outer.pop().unwrap_or_default();
-                }
-                "$1" | "$2" => {
-                    assert_eq!((-self.verdict(&line[1])).with_rule() == self.verdict(&start).with_rule(), word == "$1")
-                }
-                _ => {
-                    let (position, san) = (
-                        line.last().unwrap().clone(),
-                        word.rsplit('.').next().unwrap().parse::<SanPlus>().unwrap().san,
-                    );
-                    line.push(position.clone().play(san.to_move(&position).unwrap()).unwrap());
-                    if outer.is_empty() && !is_question && position.turn() == start.turn() {
-                        assert_eq!(
-                            (-self.verdict(line.last().unwrap())).with_rule(),
-                            self.verdict(&position).with_rule(),
-                            "{word} in {movetext}"
-                        );
-                    }
-                }
-            }
-        }
-    }
-
-    fn question(&mut self, movetext: &str, comment: &str, line: &[Chess]) {
-        let last = line.last().unwrap();
-        let declared = movetext.split_whitespace().skip_while(|&word| word != "declares").nth(1);
-        let claimed = declared
-            .map(|word| word.rsplit('.').next().unwrap().parse::<SanPlus>().unwrap().san.to_move(last).unwrap())
-            .map(|step| last.clone().play(step).unwrap());
-        let truth = match claimed {
-            Some(claimed) => {
-                line.iter().filter(|&position| *position == claimed).count() >= 2 || claimed.halfmoves() >= 100
-            }
-            None if movetext.contains("claims") => {
-                line.iter().filter(|&position| position == last).count() >= 3 || last.halfmoves() >= 100
-            }
-            None => *last == line[0],
-        };
-        assert_eq!(comment.starts_with("Yes."), truth, "{movetext}");
-        self.claims += 1;
-    }
-}
-
-/// Makes a lesson, confirms it, and returns each exercise's theme.
-fn lesson(desk: &Desk, arguments: &str) -> Vec<String> {
-    let exercises = desk.rows(&format!("lesson {arguments} --out lesson --tables '{TABLES}'"));
-    let mut checker = Checker { judge: Judge::new(Source::new(Tables::open([TABLES]).unwrap())), claims: 0 };
-    let study = desk.read("lesson/study.pgn");
-    study.split("[Event ").skip(1).for_each(|chapter| checker.chapter(chapter));
-    assert!(checker.claims >= exercises.len().min(64));
-    let grades: Vec<_> = column(&exercises, "grade")
-        .iter()
-        .map(|grade| ["easy", "medium", "hard"].iter().position(|name| name == grade))
-        .collect();
-    assert!(grades.is_sorted());
-    column(&exercises, "theme")
+fn study(desk: &Desk) -> String {
+    desk.read("lesson/study.pgn").replace('\n', " ")
 }
 
 #[test]
-fn the_flagship_endgames_give_twelve_exercises_on_every_theme() {
-    for endgame in ["KRBvKR", "KNNvKP"] {
-        let themes = lesson(&Desk::new(), endgame);
-        assert_eq!(themes.len(), 12);
-        for theme in ["hold", "win", "fiftieth", "zugzwang", "claim", "same"] {
-            assert!(themes.iter().any(|found| found == theme), "{endgame} lacks {theme}");
-        }
-    }
-}
-
-#[test]
-fn lessons_from_games_positions_and_names() {
+fn a_lesson_on_an_endgame_has_its_arc() {
+    const ARC: [&str; 7] = ["fortress", "hold", "reach", "twin", "break", "fiftieth", "win"];
     let desk = Desk::new();
-    assert_eq!(lesson(&desk, &format!("'{FAMOUS}' --player Arsovic")), ["hold"]);
-    assert!(desk.read("lesson/study.pgn").replace('\n', " ").contains("( 199...Kf8 $2"));
-    assert_eq!(lesson(&desk, &format!("'{FAMOUS}' --player Kantans")), ["claim"]);
-    assert!(lesson(&desk, "'3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 71 120'").len() > 3);
+    for endgame in
+        ["KBPvK", "KNPvK", "KRvKB", "KQvKP", "KQvKRP", "KQvKBN", "KQvKBB", "KRPvKR", "KBPvKB", "KRBvKR", "KNNvKP"]
+    {
+        let (exercises, chapters) = lesson(&desk, endgame);
+        let themes = column(&exercises, "theme");
+        let count = |wanted: &[&str]| themes.iter().filter(|theme| wanted.contains(&theme.as_str())).count();
+        assert!(themes.iter().map(|theme| ARC.iter().position(|part| part == theme).unwrap()).is_sorted(), "{endgame}");
+        assert!(themes.len() >= 10 && ARC[..5].iter().all(|part| count(&[part]) > 0), "{endgame}: {themes:?}");
+        assert!(2 * count(&["fortress", "hold", "reach", "fiftieth"]) >= themes.len(), "{endgame}: {themes:?}");
+        assert_eq!(count(&["fiftieth", "win"]) > 0, ["KQvKBB", "KRBvKR", "KNNvKP"].contains(&endgame), "{endgame}");
+        let quizzes = exercises.iter().filter(|row| row["theme"] == "twin");
+        assert_eq!(quizzes.map(|row| cells(row, "answer")).collect::<BTreeSet<_>>().len(), 2, "{endgame}");
+        for (row, Chapter { start, moves }) in exercises.iter().zip(&chapters) {
+            assert_eq!(Material::of(start.board()).to_string(), endgame);
+            let takes = moves.iter().step_by(2).take(3).any(|step| step.is_capture() || step.is_promotion());
+            assert!(!(takes && ["fortress", "hold"].contains(&&*cells(row, "theme"))), "{row}");
+        }
+        let (worksheet, handout) = (desk.read("lesson/worksheet.html"), desk.read("lesson/handout.html"));
+        assert!(worksheet.len() < 3_000_000 && worksheet.contains("Nothing else does"), "{endgame}");
+        assert!(
+            ["<script", "Answers", "Nothing else", "Draws", "Loses", "lichess"]
+                .iter()
+                .all(|leak| !handout.contains(leak))
+        );
+    }
+}
+
+#[test]
+fn the_hardest_try_tests_the_idea_and_titles_and_grades_are_true() {
+    let desk = Desk::new();
+    lesson(&desk, &format!("'{STALEMATE_TRICK}'"));
+    assert!(study(&desk).contains("1...Ka1 $1") && study(&desk).contains("2.Qxc2 { Stalemate: a draw. }"));
+    let positions =
+        ["7k/8/6K1/8/8/8/8/R7 w - - 98 60", "K7/7Q/8/8/8/8/1kp5/8 b", "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 70 60"];
+    let (exercises, _) = lesson(&desk, &positions.map(|fen| format!("'{fen}'")).join(" "));
+    assert_eq!(
+        column(&exercises, "title grade"),
+        ["Mate in one,easy", "Find the draw,easy", "Win before the count runs out,hard"]
+    );
+}
+
+#[test]
+fn a_coachs_list_is_kept_as_it_is_given() {
+    let desk = Desk::new();
+    desk.write(
+        "list.csv",
+        format!("Title,FEN,Note\nFirst <b>,{STALEMATE_TRICK},Look at the corner.\nSecond,{PHILIDOR},\nBad,8/8 w,\n"),
+    );
+    desk.write("list.epd", "6bk/8/8/8/8/8/2K5/R7 w - - id \"Third\"; c0 \"Stay put.\";\n");
+    desk.write("list.pgn", "[Event \"Fourth\"]\n[FEN \"8/8/8/8/8/2k5/8/KBN5 w - - 0 1\"]\n\n{ Take your time. } *\n");
+    desk.run("lesson list.csv --out lesson").exits(2).says("list.csv:4").says("2 exercises");
+    desk.write("list.csv", desk.read("list.csv").replace("Bad,8/8 w,\n", ""));
+    let (exercises, _) = lesson(&desk, "list.csv vancura list.epd list.pgn");
+    assert_eq!(column(&exercises, "title"), ["First <b>", "Second", "The Vancura defence", "Third", "Fourth"]);
+    assert_eq!(
+        column(&exercises, "fen")[..4],
+        [STALEMATE_TRICK, PHILIDOR, "R7/6k1/P4r2/8/2K5/8/8/8 w - - 0 1", "6bk/8/8/8/8/8/2K5/R7 w - - 0 1"]
+    );
+    let handout = desk.read("lesson/handout.html");
+    assert!(
+        ["Look at the corner.", "Stay put.", "Take your time.", "White plays 1.Kb5."]
+            .iter()
+            .all(|text| handout.contains(text))
+    );
+    assert!(!handout.contains("First <b>"));
+}
+
+#[test]
+fn lessons_from_positions_and_names_begin_there() {
+    let desk = Desk::new();
+    let (exercises, chapters) = lesson(&desk, "'3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 71 120'");
+    assert!(exercises.len() > 3 && chapters.iter().map(|chapter| chapter.start.halfmoves()).is_sorted());
+    assert_eq!(chapters[0].start.halfmoves(), 71);
     for (name, key) in [
         ("philidor", "1.Rf8+"),
         ("lolli", "1.Re8+"),
@@ -178,10 +113,33 @@ fn lessons_from_games_positions_and_names() {
         ("second-rank", "1...Rf7"),
         ("Szén", "1...Rc2"),
         ("troitzky", "1.Kf3"),
+        ("beyond-troitzky", "1...Kd8"),
     ] {
         lesson(&desk, &format!("{name} --exercises 1"));
-        assert!(desk.read("lesson/study.pgn").replace('\n', " ").contains(&format!("{key} $1")), "{name}");
+        assert!(study(&desk).contains(&format!("{key} $1")), "{name}");
     }
+}
+
+#[test]
+fn homework_puts_mistakes_first_and_says_why_there_is_none() {
+    let desk = Desk::new();
+    assert_eq!(column(&lesson(&desk, &format!("'{FAMOUS}' --player Arsovic")).0, "theme"), ["hold"]);
+    assert!(study(&desk).contains("( 199...Kf8 $2"));
+    let claims: Vec<_> =
+        column(&lesson(&desk, &format!("'{FAMOUS}'")).0, "theme").iter().map(|theme| theme == "claim").collect();
+    assert!(claims.is_sorted() && !claims[0] && claims[claims.len() - 1]);
+    for (moves, why) in [("1. e4 Ke3 1-0", "no game could be read"), ("1. e4 e5 1-0", "no game reaches an endgame")] {
+        desk.write("games.pgn", format!("[White \"A\"]\n\n{moves}\n"));
+        assert!(!desk.run("lesson games.pgn --out none").exits(2).says(why).stderr.contains("no mistakes"));
+    }
+}
+
+#[test]
+fn rule_quizzes_and_zugzwangs_come_when_asked_for() {
+    let (exercises, _) = lesson(&Desk::new(), "KRBvKR --theme claim,same,zugzwang");
+    let kinds: BTreeSet<_> = column(&exercises, "theme answer").into_iter().collect();
+    assert!(["claim,yes", "claim,no", "same,yes", "same,no"].iter().all(|kind| kinds.contains(*kind)), "{kinds:?}");
+    assert!(column(&exercises, "theme").contains(&"zugzwang".into()));
 }
 
 #[test]

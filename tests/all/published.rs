@@ -24,7 +24,7 @@ fn files(folder: &str) -> Vec<String> {
 }
 
 /// Each endgame's published lines, as `white 26048581 positions win in 1 ply.` and `Longest win for white: 100 ply`.
-fn published() -> BTreeMap<String, BTreeSet<String>> {
+pub fn published() -> BTreeMap<String, BTreeSet<String>> {
     let (mut all, mut endgame, mut turn) = (BTreeMap::<String, BTreeSet<String>>::new(), String::new(), "");
     for line in fs::read_to_string(data("expected/published-stats.txt")).unwrap().lines() {
         match line.split(' ').next().unwrap() {
@@ -39,7 +39,7 @@ fn published() -> BTreeMap<String, BTreeSet<String>> {
     all
 }
 
-fn as_published(survey: &Survey) -> BTreeSet<String> {
+pub fn as_published(survey: &Survey) -> BTreeSet<String> {
     let (mut lines, mut longest) = (BTreeSet::new(), BTreeMap::new());
     for tally in &survey.sides {
         let counts = Verdict::ALL
@@ -294,9 +294,9 @@ fn odd_games_are_read_or_refused_with_a_cause() {
 
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
-fn the_classical_fortresses_are_found_unaided() {
+fn the_strongest_set_ups_are_the_classical_ones() {
     let top = |endgame: &str, share: &str| {
-        let setups = rows(&format!("fortress {endgame} {}", all_tables()));
+        let setups = rows(&format!("fortress {endgame} --print setups {}", all_tables()));
         setups
             .iter()
             .take(4)
@@ -308,7 +308,7 @@ fn the_classical_fortresses_are_found_unaided() {
         ["kb1 bb2 nd4 99.10", "ka1 bb2 nd4 98.62", "kb1 ba1 nd4 97.98", "kb2 ba1 nd4 50.60"]
     );
     assert_eq!(top("KBBvKN", "holds_with_rule")[0], "kd4 ne4 96.47");
-    for (name, theme) in [("karstedt", "hold"), ("kling-horwitz", "win")] {
+    for (name, theme) in [("karstedt", "fortress"), ("kling-horwitz", "win")] {
         assert_eq!(
             column(&rows(&format!("lesson {name} --exercises 1 --out lesson {}", all_tables())), "theme"),
             [theme]

@@ -58,7 +58,7 @@ fn other_limits_are_solved() {
     // An exception for a later phase reaches back to the phases before it.
     let wins = |limits| rows(&format!("survey KPvK --turn white --limit {limits}"))[0]["win"].as_u64().unwrap();
     assert!(wins("50,KQvK=2,KRvK=2") < wins("50") && wins("50,KBNvK=2") == wins("50"));
-    Desk::new().run("survey KRBvKNN --limit 75").exits(2).says("up to five");
+    Desk::new().run("survey KRBNvKNN --limit 75").exits(2).says("up to six");
 }
 
 #[test]

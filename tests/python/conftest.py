@@ -1,10 +1,12 @@
 """Tests that need other programs. `HALFMOVE` names the binary."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +25,25 @@ def halfmove(root, tmp_path_factory):
     return run
 
 
-@pytest.fixture(scope="session", params=["KRBvKR", "KNNvKP"])
+@pytest.fixture(scope="session", params=["KRBvKR", "KQvKP"])
 def lesson(request, halfmove, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lesson")
     halfmove("lesson", request.param, "--out", folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A page with a touch screen, whose script must not fail."""
+    context = browser.new_context(has_touch=True)
+    page, errors = context.new_page(), []
+    page.on("pageerror", errors.append)
+    yield page
+    context.close()
+    assert errors == []

@@ -41,13 +41,13 @@ pub(super) fn table(out: &mut Output, shelters: &[Shelter], basis: &Basis) -> Re
             .with("holds_with_rule", |row| row.all.with_rule())
             .with("king_squares", squares)
             .with("corner", |row| corner(row).map(|(corner, _)| corner.to_string()))
-            .with("corner_holds", |row| corner(row).map(|(_, share)| share));
+            .with("corner_saved", |row| corner(row).map(|(_, share)| share));
         basis.added_to(frame)
     })
 }
 
 pub(super) const MEANING: &str = "A rule fortress is lost in theory and drawn only by the move limit. The king is sheltered on a square \
-    if the limit saves most of the placements that are lost from there. A corner's share counts the placements with the attacker's king close.";
+    if the limit saves most of the placements that are lost from there. A corner's share counts only those with the attacker's king close.";
 
 pub(super) fn listing(shelters: &[Shelter]) -> TextTable {
     let row = |shelter: &Shelter| {
@@ -56,7 +56,7 @@ pub(super) fn listing(shelters: &[Shelter]) -> TextTable {
             percent(shelter.all.in_theory()),
             percent(shelter.all.with_rule()),
             shelter.king_squares().count().to_string(),
-            corner(shelter).map_or(String::new(), |(corner, share)| format!("{corner} ({} held)", percent(share))),
+            corner(shelter).map_or(String::new(), |(corner, share)| format!("{corner} ({} saved)", percent(share))),
         ]
     };
     let names = ["rule fortress", ">held in theory", ">with the rule", ">sheltered squares", "run to"];

@@ -1,7 +1,12 @@
 //! The results of `lesson`.
 
+mod key;
+pub(crate) mod practice;
+mod script;
 mod study;
 mod worksheet;
+
+use shakmaty::san::SanPlus;
 
 use super::{
     Frame, Output, TextTable, counted,
@@ -24,11 +29,12 @@ pub(crate) fn study_name(part: usize) -> String {
 /// The right moves, or yes or no.
 fn answer(exercise: &Exercise) -> String {
     match &exercise.task {
-        Task::YesOrNo { answer, .. } => if *answer { "yes" } else { "no" }.into(),
+        Task::YesOrNo(question) => if question.answer { "yes" } else { "no" }.into(),
         Task::FindTheMove(solution) => {
-            let right = solution.attempts.iter().filter(|attempt| attempt.right);
+            let turn = &solution.turns[0];
+            let right = turn.choices.iter().filter(|choice| choice.right);
             right
-                .map(|attempt| shakmaty::san::SanPlus::from_move(exercise.position.clone(), attempt.step).to_string())
+                .map(|choice| SanPlus::from_move(turn.position.clone(), choice.step).to_string())
                 .collect::<Vec<_>>()
                 .join(" ")
         }
@@ -41,15 +47,16 @@ pub(crate) fn write(out: &mut Output, lesson: &Lesson, method: &str) -> Result<(
     out.table("exercises", || {
         (Frame::of(&rows)
             .with("number", |row| row.0)
-            .with("theme", |row| row.1.theme.name())
-            .with("grade", |row| row.1.grade()))
-        .with("title", |row| &row.1.title)
-        .with("fen", |row| fen_of(&row.1.position))
+            .with("theme", |row| row.1.setting.theme.name())
+            .with("grade", |row| row.1.grade.name()))
+        .with("title", |row| &row.1.setting.title)
+        .with("fen", |row| fen_of(&row.1.setting.position))
         .with("prompt", |row| &row.1.prompt)
         .with("answer", |row| answer(row.1))
         .done()
     })?;
-    out.file("worksheet.html", &worksheet::worksheet(lesson, method))?;
+    out.file("worksheet.html", &worksheet::worksheet(lesson, Some(method)))?;
+    out.file("handout.html", &worksheet::worksheet(lesson, None))?;
     for (part, chapters) in rows.chunks(CHAPTERS).enumerate() {
         out.file(
             &study_name(part + 1),
@@ -61,8 +68,17 @@ pub(crate) fn write(out: &mut Output, lesson: &Lesson, method: &str) -> Result<(
     }
     let table =
         TextTable::new([">", "exercise", "grade", "position"]).with_rows(rows.iter().map(|(number, exercise)| {
-            [number.to_string(), exercise.title.clone(), exercise.grade().into(), fen_of(&exercise.position)]
+            [
+                number.to_string(),
+                exercise.setting.title.clone(),
+                exercise.grade.name().into(),
+                fen_of(&exercise.setting.position),
+            ]
         }));
-    let lead = format!("{}: {} in worksheet.html and study.pgn.", lesson.title, counted(rows.len() as u64, "exercise"));
+    let lead = format!(
+        "{}: {} in worksheet.html, handout.html and study.pgn.",
+        lesson.title,
+        counted(rows.len() as u64, "exercise")
+    );
     out.say(format!("{}\n\n{table}\n{}", headline(&lead), aside(method)))
 }

@@ -3,7 +3,7 @@
 use shakmaty::{Chess, Move, Position};
 
 use crate::{
-    lessons::{Exercise, Lesson, Step, Task},
+    lessons::{Exercise, Lesson, Question, Step, Task},
     report::pgn::Movetext,
     rules::{numbered, side_name},
 };
@@ -28,52 +28,62 @@ fn play(text: &mut Movetext, position: &mut Chess, steps: &[Step], first: Option
 }
 
 pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, method: &str) -> String {
-    let (mut text, start) = (Movetext::default(), &exercise.position);
-    let clock = if start.halfmoves() > 0 {
-        format!(" The clock stands at {} plies.", start.halfmoves())
-    } else {
-        String::new()
+    let (mut text, setting, start) = (Movetext::default(), &exercise.setting, &exercise.setting.position);
+    let count = match start.halfmoves() {
+        0 | 1 => String::new(),
+        plies => format!(" The fifty-move count stands at {}.", plies / 2),
     };
-    let background = exercise.background.as_ref().map_or(String::new(), |background| format!("{background} "));
-    text.comment(&[], &format!("{background}{}{clock}", exercise.prompt));
+    let background = setting.background.as_ref().map_or(String::new(), |background| format!("{background} "));
+    text.comment(&[], &format!("{background}{}{count}", exercise.prompt));
+    setting.lead_in.inspect(|&step| _ = text.play(start, step));
     match &exercise.task {
         Task::FindTheMove(solution) => {
+            let (posed, choices, mut line) =
+                (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
+            line.iter_mut()
+                .filter(|played| played.only)
+                .for_each(|played| played.comment = Some("The only move.".into()));
+            line[0].comment = Some(choices[0].comment.clone());
             // Lichess turns the board to the side that is to move at the end of the main line. So that line ends with
             // the opponent's reply or, where there is none, before the student's last move, which is then a comment.
-            let (last, before_last) = solution.main_line.split_last().expect("a line has a move");
-            let main_line = if solution.reply.is_some() { &solution.main_line[..] } else { before_last };
-            let mut position = start.clone();
-            play(&mut text, &mut position, &main_line[..main_line.len().min(1)], Some(("$1", 'G')));
-            if !main_line.is_empty() {
-                for other in solution
-                    .attempts
-                    .iter()
-                    .filter(|attempt| attempt.right && attempt.step != solution.main_line[0].step)
-                    .take(3)
-                {
-                    text.word("(").play(start, other.step).comment(&[], &other.comment).word(")");
+            let last = line.pop_if(|_| solution.main_line().len() % 2 == 1);
+            let mut position = posed.clone();
+            play(&mut text, &mut position, &line[..line.len().min(1)], Some(("$1", 'G')));
+            if !line.is_empty() {
+                for other in choices[1..].iter().filter(|choice| choice.right).take(3) {
+                    text.word("(").play(posed, other.step).comment(&[], &other.comment).word(")");
                 }
-                play(text.word("("), &mut start.clone(), &solution.mistake, Some(("$2", 'R')));
-                play(text.word(")"), &mut position, &main_line[1..], None);
+                if let Some(mistake) = &solution.mistake {
+                    let first = Step { comment: Some(mistake.comment.clone()), ..Step::plain(mistake.step) };
+                    play(
+                        text.word("("),
+                        &mut posed.clone(),
+                        &[&[first], &mistake.line[..]].concat(),
+                        Some(("$2", 'R')),
+                    );
+                    text.word(")");
+                }
+                play(&mut text, &mut position, &line[1..], None);
             }
-            match solution.reply {
-                Some(reply) => text.play(&position, reply),
-                None => text.comment(
+            match last {
+                None => text.comment(&[], solution.ending()),
+                Some(last) => text.comment(
                     &marks('G', last.step),
-                    &format!("The line ends with {}.", numbered(&position, last.step)),
+                    &format!("The line ends with {}. {}", numbered(&position, last.step), solution.ending()),
                 ),
             };
         }
-        Task::YesOrNo { moves, answer, reason } => {
+        Task::YesOrNo(Question { moves, answer, reason, line }) => {
             moves.positions().iter().zip(moves.moves()).for_each(|(position, &step)| _ = text.play(position, step));
+            play(&mut text, &mut moves.last().clone(), line, None);
             text.comment(&[], &format!("{}. {reason}", if *answer { "Yes" } else { "No" }));
         }
     }
-    let name = format!("{number}. {} ({})", exercise.title, exercise.grade());
+    let name = format!("{number}. {} ({})", setting.title, exercise.grade.name());
     let tags = [
         ("Event", format!("{}: {name}", lesson.title)),
         ("Round", number.to_string()),
-        ("White", exercise.title.clone()),
+        ("White", setting.title.clone()),
         ("Black", format!("{} to move", side_name(start.turn()))),
         ("StudyName", lesson.title.clone()),
         ("ChapterName", name),

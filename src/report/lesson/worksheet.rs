@@ -1,15 +1,14 @@
-//! A lesson as one page to print or to try on screen. Its script knows no chess: every answer is in the page.
+//! A lesson as one page: the worksheet, to play on screen or print with its key; or the handout, which has no answers.
 
 use askama::Template;
-use serde_json::{Value, json};
-use shakmaty::{Chess, Move, Position, san::SanPlus};
+use serde_json::{Map, Value, json};
+use shakmaty::{Color, Position};
 
+use super::{key::key, script};
 use crate::{
     fen::fen_of,
-    lessons::{Exercise, Lesson, Step, Task},
-    report::{board, page::analysis_link, pgn::Movetext},
-    rules::after,
-    rules::{numbered, side_name},
+    lessons::{Choice, Exercise, Lesson, Step, Task, Turn},
+    report::{board, page::analysis_link, pgn::line_in_words, zone},
 };
 
 struct Card<'a> {
@@ -17,8 +16,8 @@ struct Card<'a> {
     board: String,
     status: String,
     /// The moves that a question is about.
-    moves: Option<String>,
-    /// The key: each paragraph's bold start, and its text.
+    moves: String,
+    is_question: bool,
     key: Vec<(String, String)>,
     link: String,
     /// What the script needs, as JSON.
@@ -29,108 +28,64 @@ struct Card<'a> {
 #[template(path = "worksheet.html")]
 struct Worksheet<'a> {
     title: &'a str,
-    method: &'a str,
+    /// Where the answers come from. A handout has none.
+    method: Option<&'a str>,
     pieces: &'a str,
     cards: Vec<Card<'a>>,
 }
 
-fn men(position: &Chess) -> Value {
-    position.board().iter().map(|(square, piece)| json!([square.to_string(), board::piece_id(piece)])).collect()
+fn moves_of(line: &[Step]) -> impl Iterator<Item = shakmaty::Move> {
+    line.iter().map(|played| played.step)
 }
 
-/// The board after a move, with what to say of it.
-fn frame(position: &Chess, step: Move, text: String) -> Value {
-    json!({ "from": step.from().map(|from| from.to_string()), "to": step.to().to_string(), "men": men(&after(position, step)), "text": text })
-}
-
-fn frames(start: &Chess, steps: &[Step]) -> Value {
-    let mut position = start.clone();
-    let mut show = |played: &Step| {
-        let shown = frame(
-            &position,
-            played.step,
-            format!("{} {}", numbered(&position, played.step), played.comment.as_deref().unwrap_or_default()),
-        );
-        position.play_unchecked(played.step);
-        shown
+/// By each move's name, what comes of it.
+fn outcomes(turn: &Turn) -> Value {
+    let outcome = |choice: &Choice| {
+        let steps = script::steps(&turn.position, [choice.step].into_iter().chain(moves_of(&choice.line)));
+        let mut fields = Map::from_iter([("steps".into(), steps), ("say".into(), json!(choice.comment))]);
+        fields.extend(choice.right.then(|| ("right".into(), json!(true))));
+        fields.extend(choice.ending.as_ref().map(|ending| ("end".into(), json!(ending))));
+        fields.extend(choice.next.map(|next| ("next".into(), json!(next))));
+        (script::name(choice.step), Value::from(fields))
     };
-    steps.iter().map(&mut show).collect()
-}
-
-/// The moves after the first, with an exclamation mark for each only move.
-fn continuation(start: &Chess, steps: &[Step], skip: usize) -> String {
-    let (mut text, mut position) = (Movetext::default(), start.clone());
-    for (number, played) in steps.iter().enumerate() {
-        if number >= skip {
-            text.play(&position, played.step).suffix(if played.only { "!" } else { "" });
-        }
-        position.play_unchecked(played.step);
-    }
-    text.joined()
+    turn.choices.iter().map(outcome).collect::<Map<_, _>>().into()
 }
 
 fn card(exercise: &Exercise) -> Card<'_> {
-    let start = &exercise.position;
-    let (key, moves, mut data) = match &exercise.task {
+    let (setting, start) = (&exercise.setting, &exercise.setting.position);
+    let (mut data, mut moves) = (script::start(start, exercise.limit), String::new());
+    match &exercise.task {
         Task::FindTheMove(solution) => {
-            let paragraph = |steps: &[Step], mark: &str, lead_in: &str| {
-                let rest = if steps.len() > 1 {
-                    format!(" {lead_in} {}", continuation(start, steps, 1))
-                } else {
-                    String::new()
-                };
-                (
-                    format!("{}{mark}", numbered(start, steps[0].step)),
-                    format!("{}{rest}", steps[0].comment.as_deref().unwrap_or_default()),
-                )
-            };
-            let mut key = vec![
-                paragraph(&solution.main_line, "!", "The hardest test:"),
-                paragraph(&solution.mistake, "?", "For example:"),
-            ];
-            let others =
-                solution.attempts.iter().filter(|attempt| attempt.right && attempt.step != solution.main_line[0].step);
-            let others: Vec<_> =
-                others.map(|attempt| SanPlus::from_move(start.clone(), attempt.step).to_string()).collect();
-            key.insert(
-                1,
-                if others.is_empty() {
-                    (String::new(), "Nothing else does.".into())
-                } else {
-                    (String::new(), format!("Also right: {}.", others.join(", ")))
-                },
-            );
-            let attempts = solution.attempts.iter().map(|attempt| json!({ "right": attempt.right, "frame": frame(start, attempt.step, format!("{} {}", numbered(start, attempt.step), attempt.comment)), "promotion": attempt.step.promotion().map(|role| role.upper_char()) }));
-            (
-                key,
-                None,
-                json!({ "attempts": attempts.collect::<Value>(), "line": frames(start, &solution.main_line), "mistake": frames(start, &solution.mistake) }),
-            )
+            data["lead"] = script::steps(start, setting.lead_in);
+            data["turns"] = solution.turns.iter().map(outcomes).collect();
+            data["solution"] = script::steps(&setting.posed(), moves_of(&solution.main_line()));
+            data["reason"] = solution.ending().into();
         }
-        Task::YesOrNo { moves, answer, reason } => {
-            let steps: Vec<_> = moves.moves().iter().map(|&step| Step::plain(step)).collect();
-            let key = vec![(if *answer { "Yes." } else { "No." }.into(), reason.clone())];
-            (
-                key,
-                Some(continuation(start, &steps, 0)),
-                json!({ "answer": answer, "reason": reason, "line": frames(start, &steps) }),
-            )
+        Task::YesOrNo(question) => {
+            moves =
+                line_in_words(start, &question.moves.moves().iter().map(|&step| Step::plain(step)).collect::<Vec<_>>());
+            data["solution"] =
+                script::steps(start, question.moves.moves().iter().copied().chain(moves_of(&question.line)));
+            (data["answer"], data["reason"]) = (question.answer.into(), question.reason.as_str().into());
         }
+    }
+    let drawing = match &setting.marked {
+        Some(fortress) => zone::drawing(start.board(), Color::White, &fortress.zone),
+        None => board::drawing(start.board(), Color::White, &[]),
     };
-    data["men"] = men(start);
-    data["bottom"] = start.turn().to_string().into();
     Card {
         exercise,
-        board: board::inline(start.board(), start.turn(), &[]),
-        status: format!("{} to move · clock {}", side_name(start.turn()), start.halfmoves()),
-        link: analysis_link(&fen_of(start)),
-        data: data.to_string(),
+        board: board::element(start.board(), &drawing),
+        status: script::status(start, exercise.limit),
         moves,
-        key,
+        is_question: matches!(exercise.task, Task::YesOrNo(_)),
+        key: key(exercise),
+        link: analysis_link(&fen_of(start)),
+        data: script::embedded(&data),
     }
 }
 
-pub(super) fn worksheet(lesson: &Lesson, method: &str) -> String {
+pub(super) fn worksheet(lesson: &Lesson, method: Option<&str>) -> String {
     Worksheet {
         title: &lesson.title,
         method,

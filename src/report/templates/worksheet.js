@@ -1,77 +1,56 @@
-"use strict";
-const SVG = "http://www.w3.org/2000/svg";
-const SQUARE = 40, MARGIN = 16;
+// Every turn of an exercise is in the page, with what comes of each move in it.
+for (const card of document.querySelectorAll(".exercise")) {
+  const task = JSON.parse(card.querySelector("script").textContent);
+  const start = [task, ...framesAfter(task, task.lead ?? [])];
+  // The turns so far, each with the game up to it; and whether the board has left the last one.
+  let path = [{ turn: 0, frames: start }], astray = false;
+  const board = new Board(card, play);
 
-function element(name, attributes) {
-  const made = document.createElementNS(SVG, name);
-  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-  return made;
-}
-
-const resets = [...document.querySelectorAll(".exercise")].map(card => {
-  const task = JSON.parse(card.dataset.task);
-  const board = card.querySelector(".board"), men = card.querySelector(".men"), reply = card.querySelector(".reply");
-  const turn = at => task.bottom === "white" ? at : 7 - at;
-  const corner = square => ({ x: MARGIN + SQUARE * turn(square.charCodeAt(0) - 97), y: SQUARE * (7 - turn(square[1] - 1)) });
-  let line = task.line, shown = 0, chosen = null;
-
-  function draw(placement, marked, text = "", tone = "") {
-    const marks = marked.map(square => element("rect", { ...corner(square), width: SQUARE, height: SQUARE, fill: "#f0c94a", opacity: 0.6 }));
-    men.replaceChildren(...marks, ...placement.map(([square, piece]) => element("use", { href: "#" + piece, ...corner(square) })));
-    reply.textContent = text;
-    reply.className = "reply screen " + tone;
+  function resume() {
+    const { turn, frames } = path.at(-1);
+    astray = false;
+    board.say("");
+    board.run(frames, Infinity, Object.keys(task.turns?.[turn] ?? {}));
   }
 
-  function step(to) {
-    shown = Math.max(0, Math.min(line.length, to));
-    chosen = null;
-    const frame = line[shown - 1];
-    if (frame) return draw(frame.men, [frame.from, frame.to], frame.text);
-    line = task.line;
-    draw(task.men, []);
-  }
-
-  function attempt({ right, frame }) {
-    const begins = moves => JSON.stringify(moves[0].men) === JSON.stringify(frame.men);
-    line = [task.line, task.mistake].find(begins) ?? [frame];
-    shown = 1;
-    chosen = null;
-    draw(frame.men, [frame.from, frame.to], (right ? "Right. " : "Wrong. ") + frame.text, right ? "right" : "wrong");
-  }
-
-  function pick(square) {
-    if (shown > 0) return step(0);
-    const tried = task.attempts.filter(({ frame }) => frame.from === chosen && frame.to === square);
-    if (tried.length === 1) return attempt(tried[0]);
-    if (tried.length > 1) {
-      reply.replaceChildren("Promote to ", ...tried.map(choice => {
-        return Object.assign(document.createElement("button"), { textContent: choice.promotion, onclick: () => attempt(choice) });
-      }));
-      return;
+  function play(move) {
+    const { turn, frames } = path.at(-1);
+    const { steps, right, say, end, next } = task.turns[turn][move];
+    const [own] = framesAfter(frames.at(-1), steps.slice(0, 1));
+    const rest = framesAfter(own, steps.slice(1), right ? "" : "Refutation");
+    const [game, remark] = [[...frames, own, ...rest], `${own.notation} ${say}`];
+    astray = next === undefined;
+    if (!right) {
+      board.say("wrong", `Wrong. ${remark}`, rest.length && `Refutation: ${lineOf(rest)}`, "Take the move back and try again.");
+    } else if (end) {
+      board.say("done", `Right. ${remark}`, rest.length && lineOf(rest), `Solved. ${end}`);
+    } else if (astray) {
+      board.say("right", `Right. ${remark}`, "This page does not follow that line any further. Take it back to play on with another move, or play it out in halfmove practise.");
+    } else {
+      path.push({ turn: next, frames: game });
+      board.say("right", `Right. ${remark}`, `The reply is ${lineOf(rest)}. Play on.`);
     }
-    const movable = task.attempts.some(({ frame }) => frame.from === square);
-    const refused = chosen && !movable;
-    chosen = movable && square !== chosen ? square : null;
-    draw(task.men, chosen ? [chosen] : [], refused ? "That is not a legal move." : "");
+    board.run(game, frames.length, astray ? [] : Object.keys(task.turns[next]));
   }
 
-  function answer(yes) {
-    const right = yes === task.answer;
-    draw(line.at(-1)?.men ?? task.men, [], (right ? "Right. " : "Wrong. ") + task.reason, right ? "right" : "wrong");
-    shown = line.length;
+  function reveal(tone, lead) {
+    const line = framesAfter(start.at(-1), task.solution, task.turns ? "Solution" : "");
+    [path, astray] = [path.slice(0, 1), true];
+    board.say(tone, `${lead} ${task.turns ? lineOf(line) : task.reason}`, task.turns ? task.reason : lineOf(line));
+    board.run([...start, ...line], start.length - 1);
   }
 
-  board.addEventListener("click", event => {
-    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(board.getScreenCTM().inverse());
-    const file = Math.floor((point.x - MARGIN) / SQUARE), rank = 7 - Math.floor(point.y / SQUARE);
-    if (task.attempts && file >= 0 && file < 8 && rank >= 0) pick("abcdefgh"[turn(file)] + (turn(rank) + 1));
+  const answer = yes => () => yes === task.answer ? reveal("done", "Right.") : reveal("wrong", "Wrong.");
+  board.onButtons({
+    undo() {
+      if (!astray && path.length > 1) path.pop();
+      resume();
+    },
+    solution: () => reveal("", "Solution:"),
+    back: () => board.step(-1),
+    forward: () => board.step(1),
+    yes: answer(true),
+    no: answer(false),
   });
-  const actions = { next: () => step(shown + 1), back: () => step(shown - 1), reset: () => step(0), yes: () => answer(true), no: () => answer(false) };
-  for (const button of card.querySelectorAll("[data-do]")) button.addEventListener("click", actions[button.dataset.do]);
-  return actions.reset;
-});
-
-addEventListener("beforeprint", () => {
-  resets.forEach(reset => reset());
-  document.querySelector(".key").open = true;
-});
+  resume();
+}

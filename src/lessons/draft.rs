@@ -1,0 +1,126 @@
+//! An exercise that is chosen but not yet worked out, and the lesson that is made of such.
+
+use shakmaty::{Board, Chess, Move, Position};
+
+use super::{
+    Exercise, Grade, Lesson, Question, Setting, Solution, Task, Theme,
+    commentary::LONGEST,
+    play::{Aim, Play},
+    words,
+};
+use crate::{
+    Judge, Material, Result, Verdict,
+    error::invalid,
+    judge::{Probed, Prober},
+    rules::{History, numbered, side_name},
+    symmetry::Symmetry,
+};
+
+/// The student's turns in a whole lesson, beyond its main lines. This keeps a worksheet to a megabyte or two.
+const TURNS: usize = 300;
+/// In a holding exercise the defender has no capture or promotion for so many moves.
+const QUIET_MOVES: usize = 3;
+
+#[derive(Clone)]
+pub(super) enum Plan {
+    Move {
+        aim: Aim,
+        /// The wrong move to show, where the student once played one.
+        played: Option<Move>,
+        /// More to say of the first move.
+        remark: Option<String>,
+    },
+    Question(String, Question, Grade),
+}
+
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub setting: Setting,
+    pub plan: Plan,
+}
+
+impl Draft {
+    pub fn of_move(setting: Setting, aim: Aim) -> Draft {
+        Draft { setting, plan: Plan::Move { aim, played: None, remark: None } }
+    }
+
+    pub fn aim(&self) -> Aim {
+        if let Plan::Move { aim, .. } = &self.plan { aim.clone() } else { Aim::default() }
+    }
+
+    /// Whether it teaches what its theme says: a defence that is one, a fortress that is reached, a win that ends.
+    pub fn is_sound(&self, prober: &Prober) -> Probed<bool> {
+        let Plan::Move { aim, .. } = &self.plan else { return Ok(true) };
+        let (posed, theme) = (self.setting.posed(), self.setting.theme);
+        if !theme.is_defensive() {
+            return Ok(true);
+        }
+        let line = Play { prober, aim, student: posed.turn() }.main_line(&posed)?;
+        let is_inside =
+            |position: &Chess| aim.fortress.as_ref().is_none_or(|fortress| fortress.zone.has(position.board()));
+        let arrives =
+            theme != Theme::Reach || line.iter().take(QUIET_MOVES + 1).any(|problem| is_inside(&problem.position));
+        Ok(arrives && line[0].has_a_point() && !line.iter().take(QUIET_MOVES).any(|problem| problem.has_a_way_out()))
+    }
+
+    pub fn answer(&self) -> Option<bool> {
+        if let Plan::Question(_, question, _) = &self.plan { Some(question.answer) } else { None }
+    }
+
+    /// Whether at most one man stands otherwise, in some mirror image. Twins with unlike answers are meant to.
+    pub fn is_near(&self, other: &Draft) -> bool {
+        let (own, others) = (self.setting.posed(), other.setting.posed());
+        let differences = |symmetry: Symmetry| {
+            let image: Board = own.board().iter().map(|(square, man)| (symmetry.square(square), man)).collect();
+            image.iter().filter(|&(square, man)| others.board().piece_at(square) != Some(man)).count()
+        };
+        let are_twins = self.answer().zip(other.answer()).is_some_and(|(a, b)| a != b);
+        !are_twins
+            && Material::of(own.board()) == Material::of(others.board())
+            && Symmetry::all(own.board().pawns().any()).any(|symmetry| differences(symmetry) <= 1)
+    }
+
+    fn work_out(&self, prober: &Prober, turns: usize, limit: crate::Limit) -> Probed<Exercise> {
+        let (setting, posed) = (self.setting.clone(), self.setting.posed());
+        let (aim, played, remark) = match &self.plan {
+            Plan::Move { aim, played, remark } => (aim, *played, remark),
+            Plan::Question(prompt, question, grade) => {
+                return Ok(Exercise {
+                    setting,
+                    prompt: prompt.clone(),
+                    task: Task::YesOrNo(question.clone()),
+                    grade: *grade,
+                    limit,
+                });
+            }
+        };
+        let play = Play { prober, aim, student: posed.turn() };
+        let problem = play.problem(&History::new(posed.clone()))?;
+        let tempting =
+            problem.wrong.iter().find(|wrong| Some(wrong.step) == played).or_else(|| problem.most_tempting());
+        let mistake = tempting.map(|wrong| play.refuted(&problem, wrong, LONGEST)).transpose()?;
+        let mut solution = Solution { turns: play.turns(&posed, turns)?, mistake };
+        solution.turns[0].choices[0].comment.extend(remark.iter().map(|remark| format!(" {remark}")));
+        let depth = match problem.judgement.verdict {
+            Verdict::Win => solution.main_turns().count(),
+            _ => solution.mistake.as_ref().map_or(0, |mistake| mistake.line.len().div_ceil(2)),
+        };
+        let lead_in = setting
+            .lead_in
+            .map(|step| format!("{} plays {}. ", side_name(!posed.turn()), numbered(&setting.position, step)));
+        let prompt = lead_in.unwrap_or_default() + &words::prompt(&problem);
+        Ok(Exercise { setting, prompt, task: Task::FindTheMove(solution), grade: problem.grade(depth), limit })
+    }
+}
+
+/// Works out the drafts, in their order.
+pub(super) fn lesson(judge: &mut Judge, title: String, drafts: &[Draft]) -> Result<Lesson> {
+    if drafts.is_empty() {
+        invalid!("{title}: nothing here makes an exercise on these themes");
+    }
+    let (limits, turns) = (judge.source().limits().clone(), (TURNS / drafts.len()).min(40));
+    let exercises = judge.each(drafts, |prober, draft| {
+        draft.work_out(prober, turns, limits.of(Material::of(draft.setting.position.board())))
+    });
+    Ok(Lesson { title, exercises: exercises.into_iter().collect::<Result<_>>()? })
+}

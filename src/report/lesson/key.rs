@@ -1,0 +1,45 @@
+//! An exercise's answer, as a book's key would give it.
+
+use shakmaty::san::SanPlus;
+
+use crate::{
+    lessons::{Exercise, Task},
+    report::pgn::line_in_words,
+    rules::{after, numbered},
+    words::joined,
+};
+
+/// More right moves than this are counted, and not listed.
+const LISTED: usize = 6;
+
+/// Paragraphs, each with its bold start.
+pub(super) fn key(exercise: &Exercise) -> Vec<(String, String)> {
+    let sentence = |line: String| if line.is_empty() { line } else { format!(" {line}.") };
+    let solution = match &exercise.task {
+        Task::YesOrNo(question) => {
+            let line = sentence(line_in_words(question.moves.last(), &question.line));
+            return vec![(if question.answer { "Yes." } else { "No." }.into(), format!("{}{line}", question.reason))];
+        }
+        Task::FindTheMove(solution) => solution,
+    };
+    let (start, choices, line) = (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
+    let others = choices[1..].iter().filter(|choice| choice.right);
+    let others: Vec<_> = others.map(|choice| SanPlus::from_move(start.clone(), choice.step)).collect();
+    let choice = match others.len() {
+        _ if solution.mistake.is_none() => "No move goes wrong here.".into(),
+        0 => "Nothing else does.".into(),
+        1..=LISTED => format!("Also right: {}.", joined(&others, "and")),
+        more => format!("So do {more} other moves."),
+    };
+    let play = sentence(line_in_words(&after(start, line[0].step), &line[1..]));
+    let ending = if line.len() > 1 { solution.ending() } else { "" };
+    let mut key = vec![(
+        format!("{}!", numbered(start, line[0].step)),
+        format!("{} {choice}{play} {ending}", choices[0].comment),
+    )];
+    key.extend(solution.mistake.iter().map(|mistake| {
+        let refutation = sentence(line_in_words(&after(start, mistake.step), &mistake.line));
+        (format!("{}?", numbered(start, mistake.step)), format!("{}{refutation}", mistake.comment))
+    }));
+    key
+}

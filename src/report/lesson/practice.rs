@@ -1,0 +1,74 @@
+//! The page of `practise`, and what its script is told.
+
+use askama::Template;
+use serde_json::{Value, json};
+use shakmaty::{Color, Move, Position};
+
+use super::script;
+use crate::{
+    lessons::{Practice, Remark},
+    report::{board, pgn::Movetext},
+    rules::{History, numbered},
+};
+
+#[derive(Template)]
+#[template(path = "practice.html")]
+struct Page<'a> {
+    title: &'a str,
+    idea: Option<&'a str>,
+    task: &'a str,
+    pieces: &'a str,
+    board: String,
+    data: String,
+}
+
+pub(crate) fn page(practice: &Practice, title: &str, idea: Option<&str>) -> String {
+    let start = &practice.start;
+    let (board, data) = (board::inline(start.board(), Color::White, &[]), script::start(start, practice.limit(start)));
+    Page { title, idea, task: &practice.task, pieces: &board::PIECES, board, data: script::embedded(&data) }.to_string()
+}
+
+/// The game from ply `first` on, with the remark on the student's move, and how it has ended or else the legal moves.
+pub(crate) fn outcome(
+    history: &History,
+    first: usize,
+    remark: Option<&Remark>,
+    ending: Option<&str>,
+    can_claim: bool,
+) -> Value {
+    let legal = history.last().legal_moves().into_iter().filter(|_| ending.is_none());
+    json!({
+        "steps": script::steps(&history.positions()[first], history.moves()[first..].iter().copied()),
+        "right": remark.map(|remark| remark.right),
+        "say": remark.map(|remark| &remark.comment),
+        "end": ending,
+        "legal": legal.map(script::name).collect::<Vec<_>>(),
+        "claim": can_claim,
+    })
+}
+
+pub(crate) fn hint((step, say): (Move, String)) -> Value {
+    json!({ "move": script::name(step), "say": say })
+}
+
+/// The game, with each mistake marked. `remarks` go with its plies.
+pub(crate) fn pgn(
+    practice: &Practice,
+    title: &str,
+    history: &History,
+    remarks: &[Option<Remark>],
+    ending: Option<(String, &str)>,
+) -> String {
+    let mut text = Movetext::default();
+    for ((position, &step), remark) in history.positions().iter().zip(history.moves()).zip(remarks) {
+        text.play(position, step);
+        if let Some(mistake) = remark.as_ref().filter(|remark| !remark.right) {
+            text.word("$4")
+                .comment(&[], &format!("{} Right was {}.", mistake.comment, numbered(position, mistake.better)));
+        }
+    }
+    ending.iter().for_each(|(how, _)| _ = text.comment(&[], how));
+    let player = |side| if side == practice.student { "Student" } else { "halfmove" }.into();
+    let tags = [("Event", title.into()), ("White", player(Color::White)), ("Black", player(Color::Black))];
+    text.game(&practice.start, &tags, ending.map_or("*", |(_, result)| result))
+}

@@ -1,0 +1,51 @@
+//! Positions and moves as the board's script takes them. It knows no chess: it only moves men as it is told.
+
+use serde_json::{Value, json};
+use shakmaty::{CastlingMode, Chess, Move, Position, Square};
+
+use crate::{
+    Limit,
+    report::board,
+    rules::{after, numbered},
+};
+
+pub(super) fn name(step: Move) -> String {
+    step.to_uci(CastlingMode::Standard).to_string()
+}
+
+pub(super) fn start(position: &Chess, limit: Limit) -> Value {
+    let men: serde_json::Map<_, _> =
+        position.board().iter().map(|(square, man)| (square.to_string(), board::piece_id(man).into())).collect();
+    json!({ "men": men, "white": position.turn().is_white(), "count": position.halfmoves(), "limit": (limit != Limit::None).then(|| limit.plies() / 2) })
+}
+
+/// For each move its name, its notation, the count after it, and any other square that it empties.
+pub(super) fn steps(start: &Chess, moves: impl IntoIterator<Item = Move>) -> Value {
+    let mut position = start.clone();
+    let one = |step: Move| {
+        let next = after(&position, step);
+        let mut parts = vec![json!(name(step)), json!(numbered(&position, step)), json!(next.halfmoves())];
+        parts.extend(
+            step.from()
+                .filter(|_| step.is_en_passant())
+                .map(|from| json!(Square::from_coords(step.to().file(), from.rank()).to_string())),
+        );
+        position = next;
+        Value::from(parts)
+    };
+    moves.into_iter().map(one).collect()
+}
+
+/// JSON that cannot end the `<script>` that it stands in.
+pub(super) fn embedded(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
+}
+
+/// `White to move · count 36½ of 50`
+pub(super) fn status(position: &Chess, limit: Limit) -> String {
+    let (turn, count) = (crate::rules::side_name(position.turn()), position.halfmoves());
+    match limit {
+        Limit::None => format!("{turn} to move"),
+        _ => format!("{turn} to move · count {}{} of {limit}", count / 2, if count % 2 == 1 { "½" } else { "" }),
+    }
+}
