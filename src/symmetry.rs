@@ -8,6 +8,8 @@ pub(crate) const LONG_DIAGONAL: u64 = 0x8040_2010_0804_0201;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) struct Symmetry(u8);
 
+pub(crate) const EDGE: Bitboard = Bitboard(0xff81_8181_8181_81ff);
+
 static IMAGES: [[Square; 64]; 8] = {
     let mut images = [[Square::A1; 64]; 8];
     let mut at = 0;

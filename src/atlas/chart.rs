@@ -54,8 +54,13 @@ impl Layout {
 
     /// A plane of the strips that `strip` gives for a block's number, the block and a strip's number.
     pub fn plane(&self, slice: usize, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
+        self.plane_within(slice, Scope::default(), strip)
+    }
+
+    fn plane_within(&self, slice: usize, scope: Scope, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
         let mut plane = self.empty_plane(slice);
-        plane.par_chunks_mut(self.strips).zip(self.blocks(slice)).enumerate().for_each(|(number, (strips, block))| {
+        let blocks = plane.par_chunks_mut(self.strips).zip(self.blocks(slice)).enumerate().with_max_len(256);
+        blocks.filter(|&(number, _)| scope.has_block(number)).for_each(|(number, (strips, block))| {
             Bitboard(self.strips_of(block)).for_each(|at| strips[at as usize] = strip(number, block, at as usize));
         });
         plane
@@ -96,7 +101,7 @@ impl Chart {
 
     /// The chart where the winner has a bare king, and so never wins.
     pub fn unwinnable(layout: Arc<Layout>, turn: Color, winner: Color, scope: Scope) -> Result<Chart> {
-        let legal = |slice| layout.plane(slice, |_, block, strip| layout.legal(block, strip, turn));
+        let legal = |slice| layout.plane_within(slice, scope, |_, block, strip| layout.legal(block, strip, turn));
         let rule = |slice| if turn == winner { legal(slice) } else { Plane::default() };
         Chart::within(Arc::clone(&layout), scope, |slice| Ok(Staged { rule: rule(slice), theory: None }))
     }
@@ -162,7 +167,7 @@ impl Chart {
         };
         let mut slices: Option<Vec<_>> = scope.slices.map(|slices| slices.iter().map(there).collect());
         slices.iter_mut().for_each(|slices| slices.sort_unstable());
-        let chart = read(Scope { slices: slices.as_deref(), promoted: scope.promoted.map(other) })?;
+        let chart = read(Scope { slices: slices.as_deref(), promoted: scope.promoted.map(other), blocks: None })?;
         let swap = |&man: &Piece| Some(if man.role == Role::King { man } else { other(man) });
         let link = Link::new(stored, layout.men.iter().map(swap).collect());
         chart.remade(layout, scope, |chart, stage, squares| {

@@ -134,7 +134,7 @@ impl<'a> Exits<'a> {
                 sources.sort_unstable();
                 for some in all.chunks_mut(sides) {
                     let winners: Vec<_> = some.iter().map(|exits| exits.winner).collect();
-                    let scope = Scope { slices: Some(targets), promoted: Some(piece) };
+                    let scope = Scope { slices: Some(targets), promoted: Some(piece), blocks: None };
                     let charts = known.charts(Wanted { material, turn: !piece.color, winners: &winners, scope })?;
                     for (exits, chart) in some.iter_mut().zip(charts) {
                         exits.add_promotions(piece, &sources, &chart, counts);

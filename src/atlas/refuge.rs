@@ -26,7 +26,7 @@ impl Refuge {
     /// Only `slices`, which ascend, can be asked about.
     pub fn new(material: Material, slices: &[usize], known: &dyn Known, room: &Room) -> Result<Refuge> {
         let (layout, defender) = (Arc::new(Layout::new(material)), !LANE_SIDE);
-        let scope = Scope { slices: Some(slices), promoted: None };
+        let scope = Scope { slices: Some(slices), ..Scope::default() };
         let chart = |turn| {
             let chart = known.charts(Wanted { material, turn, winners: &[LANE_SIDE], scope })?.remove(0);
             // A chart that others hold too is a small one, from a file, and in the usual layout.

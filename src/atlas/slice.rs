@@ -1,6 +1,6 @@
 //! A filled slice, as the analyses read it.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use rayon::prelude::*;
 use shakmaty::{Bitboard, ByColor, Chess, Color, Square};
@@ -23,6 +23,8 @@ const BLOCKS_AT_ONCE: usize = 256;
 pub(crate) struct Slice<'a> {
     pub layout: &'a Layout,
     pub number: usize,
+    /// The blocks that are shown now. Only verdicts from the store ever come in several stretches.
+    pub stretch: Range<usize>,
     pub limit: Limit,
     pub zeroing: &'a Zeroing<'a>,
     /// By winner, then by side to move. Where they would not fit in memory, the layers give the verdicts.
@@ -99,8 +101,8 @@ impl Slice<'_> {
         look: impl Fn(Seen) -> Result<T> + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        for first in (0..self.blocks().len()).step_by(BLOCKS_AT_ONCE) {
-            let some = (first..self.blocks().len().min(first + BLOCKS_AT_ONCE)).into_par_iter();
+        for first in self.stretch.clone().step_by(BLOCKS_AT_ONCE) {
+            let some = (first..self.stretch.end.min(first + BLOCKS_AT_ONCE)).into_par_iter();
             let made: Vec<_> = some.map(|number| look(self.see(number, turn)?)).collect::<Result<_>>()?;
             made.into_iter().try_for_each(&mut take)?;
         }

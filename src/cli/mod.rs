@@ -8,6 +8,7 @@ mod games;
 mod inputs;
 mod lesson;
 mod manual;
+mod merge;
 mod names;
 mod options;
 mod practise;

@@ -12,10 +12,10 @@ use super::{
 use crate::{
     Material, Result,
     error::invalid,
-    plan::{Cost, MAX_MEN, successors},
+    plan::{Cost, MAX_MEN, View, successors},
     report::{
         bytes, counted,
-        store::{self, Row},
+        store::{self, Estimate, Row},
     },
     store::{Condition, Listed, Solution},
 };
@@ -101,7 +101,12 @@ impl Wanted {
                     bytes: solution.as_ref().map_or(cost.disk, |solution| solution.bytes()),
                     serves: solution.as_ref().map(|solution| solution.header.terms.to_string()),
                     path: solution.and_then(|solution| solution.path.clone()),
-                    estimate: (!is_built).then(|| (seconds_for(cost.milliseconds), cost.peak(), successors(material))),
+                    estimate: (!is_built).then(|| Estimate {
+                        seconds: seconds_for(cost.milliseconds),
+                        memory: cost.peak(),
+                        survey_memory: Cost::of_view(material, View::Verdicts).peak(),
+                        after: successors(material),
+                    }),
                 });
             }
         }
@@ -148,8 +153,8 @@ fn lead(command: &Command, rows: &[Row], folder: &Path) -> String {
             format!(
                 "{} to solve: about {}, {} of memory and {} of disk. {} already in {folder}.",
                 counted(count("missing"), "endgame"),
-                roughly(estimates().map(|(seconds, ..)| seconds).sum()),
-                bytes(estimates().map(|&(_, memory, _)| memory).max().unwrap_or(0)),
+                roughly(estimates().map(|estimate| estimate.seconds).sum()),
+                bytes(estimates().map(|estimate| estimate.memory).max().unwrap_or(0)),
                 size("missing"),
                 count("stored")
             )

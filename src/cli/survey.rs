@@ -6,17 +6,20 @@ use shakmaty::{Color, Piece, Role};
 
 use super::{
     compare::{Baseline, compare_published},
+    inputs,
+    merge::merged,
     options::{Common, FilterArgs},
     progress::note,
     run::{Results, Run},
 };
 use crate::{
     Error, Material, Method, Result, Source, Survey, SurveyOptions,
-    error::invalid,
+    error::{invalid, list},
     filter::parse_piece,
     material::{piece_name, role_name},
     plan::{MAX_MEN, UNASKED_MEN},
     report::{counted, survey},
+    survey::Part,
 };
 
 /// Count the wins that the rule takes away in whole endgames
@@ -52,8 +55,29 @@ pub(super) struct Args {
     /// Exit 1 unless the counts equal those in an earlier outcomes.csv
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Also write one endgame's results to this file, for --merge
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "merge", "sample"])]
+    part: Option<PathBuf>,
+    /// Take the results from these parts, or folders of them, and solve nothing
+    #[arg(long, value_name = "PARTS", num_args = 1.., conflicts_with = "sample")]
+    merge: Vec<PathBuf>,
     #[command(flatten)]
     filter: FilterArgs,
+}
+
+/// All that a survey's results depend on, beside its endgame.
+fn made_with(sources: &[Source], common: &Common, options: &SurveyOptions) -> String {
+    let limits = format!("limit {}", list(sources.iter().map(Source::limits)));
+    let source = if common.solve {
+        "--solve"
+    } else if common.tables.is_empty() {
+        ""
+    } else {
+        "--tables"
+    };
+    let seed = if options.seed == 0 { String::new() } else { format!("seed {}", options.seed) };
+    let parts = [limits, source.into(), options.filter.to_string(), seed];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
 impl Args {
@@ -82,35 +106,18 @@ impl Args {
         Ok(all.into_iter().collect())
     }
 
-    pub fn run(self, run: &mut Run) -> Result<()> {
-        let sources = run.sources()?;
-        let tables = ["outcomes", "distances", "clock", "records", "squares", "limits"];
-        let by_square: Vec<_> = Color::ALL
-            .into_iter()
-            .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
-            .collect();
-        let plots = ["verdicts", "clock", "limits", "K*-distances"].into_iter();
-        let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
-        let mut out =
-            run.output(Results { plots: &plots, ..Results::of("survey", &tables) }, self.baseline.as_slice())?;
-        out.checking(self.check || self.baseline.is_some());
-        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let options = SurveyOptions {
-            filter: self.filter.filter(),
-            squares: out.wants("squares") || !self.by.is_empty(),
-            sample: self.sample,
-            seed: self.seed,
-        };
-        let mut endgames = self.endgames(&sources, &run.common, &options)?;
-        if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
-        {
-            invalid!("--by: there is no {}; capitals are White's men and small letters Black's", piece_name(piece));
-        }
-
+    /// For each endgame that could be surveyed, its surveys by limit.
+    fn surveyed(
+        &self,
+        run: &mut Run,
+        sources: &[Source],
+        mut endgames: Vec<Material>,
+        options: &SurveyOptions,
+    ) -> Vec<Vec<Survey>> {
         // Whatever would stop an endgame is named before any long work.
         let mut missing = BTreeSet::new();
         endgames.retain(|&material| {
-            match sources.iter().try_for_each(|source| Survey::check(source, material, &options)) {
+            match sources.iter().try_for_each(|source| Survey::check(source, material, options)) {
                 Ok(()) => true,
                 Err(error) => {
                     run.fault(if matches!(error, Error::MissingTables(_)) {
@@ -131,12 +138,57 @@ impl Args {
         }
 
         let mut by_endgame: Vec<Vec<Survey>> = endgames.iter().map(|_| Vec::new()).collect();
-        for source in &sources {
-            for (survey, limits) in Survey::of_all(source, &endgames, &options).into_iter().zip(&mut by_endgame) {
+        for source in sources {
+            for (survey, limits) in Survey::of_all(source, &endgames, options).into_iter().zip(&mut by_endgame) {
                 survey.map_or_else(|error| run.fatal(&error), |survey| limits.push(survey));
             }
         }
         by_endgame.retain(|limits| !limits.is_empty());
+        by_endgame
+    }
+
+    pub fn run(self, run: &mut Run) -> Result<()> {
+        let sources = run.sources()?;
+        let tables = ["outcomes", "distances", "clock", "records", "squares", "limits"];
+        let by_square: Vec<_> = Color::ALL
+            .into_iter()
+            .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
+            .collect();
+        let plots = ["verdicts", "clock", "limits", "K*-distances"].into_iter();
+        let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
+        let parts: Vec<_> = self.merge.iter().flat_map(|path| inputs::files(run, path, &["json"])).collect();
+        let mut out = run.output(
+            Results { plots: &plots, ..Results::of("survey", &tables) },
+            &[self.baseline.as_slice(), &parts].concat(),
+        )?;
+        out.checking(self.check || self.baseline.is_some());
+        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let options = SurveyOptions {
+            filter: self.filter.filter(),
+            squares: out.wants("squares") || !self.by.is_empty() || self.part.is_some(),
+            sample: self.sample,
+            seed: self.seed,
+        };
+        let endgames = self.endgames(&sources, &run.common, &options)?;
+        if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
+        {
+            invalid!("--by: there is no {}; capitals are White's men and small letters Black's", piece_name(piece));
+        }
+
+        let made_with = made_with(&sources, &run.common, &options);
+        if let Some(part) = &self.part {
+            if endgames.len() > 1 {
+                invalid!("a part holds one endgame");
+            } else if part.exists() && Part::read(part).is_err() {
+                return Err(Error::io(part, "this file is not a part, and is left alone"));
+            }
+        }
+        let mut by_endgame = if self.merge.is_empty() {
+            self.surveyed(run, &sources, endgames, &options)
+        } else {
+            let limits: Vec<_> = sources.iter().map(|source| source.limits().clone()).collect();
+            merged(&parts, &endgames, &made_with, (&limits, &options.filter))?
+        };
         if by_endgame.is_empty() {
             return Ok(());
         }
@@ -146,6 +198,9 @@ impl Args {
             });
         }
         let surveys: Vec<_> = by_endgame.into_iter().flatten().collect();
+        if let Some(part) = self.part.as_ref().filter(|_| surveys.len() == sources.len()) {
+            Part::write(part, &made_with, &surveys)?;
+        }
         survey::write(&mut out, &surveys, &self.by)?;
         if self.check {
             compare_published(run, &surveys);

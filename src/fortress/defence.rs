@@ -57,7 +57,10 @@ impl Defence {
         let standing = match if position.turn() == attacker { judgement.verdict } else { -judgement.verdict } {
             Verdict::Draw if position.is_game_over() => Standing::Brief,
             Verdict::Draw if judge.source().check_whole(material).is_err() => Standing::NotSearched,
-            Verdict::Draw => search(judge.source(), position, attacker)?,
+            Verdict::Draw => match search(judge.source(), position, attacker)? {
+                Standing::Active => by_a_pawn_move(judge, position, attacker)?.unwrap_or(Standing::Active),
+                standing => standing,
+            },
             Verdict::CursedWin => Standing::Sheltered(match judgement.spare() {
                 Some(late) => Some((late.unsigned_abs() as u32).div_ceil(2)),
                 None => {
@@ -78,6 +81,24 @@ impl Defence {
             None
         }
     }
+}
+
+/// A zone leaves the defender's pawns where they are, but his first move may put one where it belongs.
+fn by_a_pawn_move(judge: &mut Judge, position: &Chess, attacker: Color) -> Result<Option<Standing>> {
+    let is_push = |step: &Move| step.role() == Role::Pawn && !step.is_capture() && !step.is_promotion();
+    for push in position.legal_moves().into_iter().filter(|step| position.turn() != attacker && is_push(step)) {
+        let pushed = after(position, push);
+        if pushed.legal_ep_square().is_none() && judge.one(|prober| prober.fresh_verdict(&pushed))? == Verdict::Draw {
+            match search(judge.source(), &pushed, attacker)? {
+                Standing::Inside(fortress) => return Ok(Some(Standing::OnTheWay(fortress, vec![push]))),
+                Standing::OnTheWay(fortress, way) => {
+                    return Ok(Some(Standing::OnTheWay(fortress, [vec![push], way].concat())));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// The slices that play can be in while the defender's pawns stand still and the attacker's keep their files.

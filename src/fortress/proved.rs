@@ -11,7 +11,7 @@ use super::{
     hold::{ATTACKER, Hold, Sets},
     siege::{Siege, Spot, Stand, stand_of},
 };
-use crate::{Material, rules::after};
+use crate::{Material, rules::after, symmetry::EDGE};
 
 #[derive(Clone)]
 pub(crate) struct Fortress {
@@ -40,7 +40,7 @@ fn awkwardness(position: &Chess) -> (bool, u32) {
         Role::Pawn => 2 * (attacker.relative_rank(square.rank()) as u32).abs_diff(5),
         _ => square.distance(target).abs_diff(3),
     };
-    let off_centre = |square: shakmaty::Square| 4 * u32::from(!Bitboard(0x007e_7e7e_7e7e_7e00).contains(square));
+    let off_centre = |square: shakmaty::Square| 4 * u32::from(EDGE.contains(square));
     let men = board.iter().filter(|(_, man)| man.color == attacker);
     (
         hangs,

@@ -1,6 +1,6 @@
 //! Play in a drawn position, where every drawing move is as good by the tables and few are worth watching.
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move, Position, Role};
 
 use super::{
     Precision,
@@ -9,10 +9,13 @@ use super::{
 use crate::{
     Verdict,
     rules::{History, after},
+    symmetry::EDGE,
 };
 
-/// Each step between the kings makes a try as much easier as so many more saving replies in a thousand.
-const APART: usize = 40;
+/// How easy a try is: for all replies saving, for each rank and file between the kings, and for a piece gone to the edge.
+const ALL_SAVING: usize = 600;
+const APART: u32 = 50;
+const OFFSIDE: usize = 60;
 
 impl Prober<'_> {
     /// The moves that do not lose, at clock 0.
@@ -50,7 +53,7 @@ impl Prober<'_> {
         self.varied_try(history, &mut || 0)
     }
 
-    /// The same, where each move's share of saving replies, in thousandths, counts for `whim` more.
+    /// The same, where each move counts as `whim` easier.
     pub fn varied_try(&self, history: &History, whim: &mut dyn FnMut() -> usize) -> Probed<Option<Move>> {
         let position = history.last();
         let answer = self.answer(position, Precision::Verdict)?;
@@ -65,8 +68,15 @@ impl Prober<'_> {
             let stood = |position: &Chess| history.positions().iter().filter(|earlier| *earlier == position).count();
             let repeats = saving.iter().map(|&reply| stood(&after(&next, reply))).fold(stood(&next), usize::max);
             let kings = next.board().kings();
-            let apart = kings.first().zip(kings.last()).map_or(0, |(a, b)| a.distance(b) as usize);
-            let ease = 1000 * saving.len() / replies.max(1) + APART * apart + whim();
+            let apart = kings
+                .first()
+                .zip(kings.last())
+                .map_or(0, |(a, b)| a.file().distance(b.file()) + a.rank().distance(b.rank()));
+            let is_offside = step.role() > Role::Pawn && !next.is_check() && EDGE.contains(step.to());
+            let ease = ALL_SAVING * saving.len() / replies.max(1)
+                + (APART * apart) as usize
+                + OFFSIDE * usize::from(is_offside)
+                + whim();
             tries.push(((gives_up, step.is_capture() || step.is_promotion(), repeats, ease), step, next));
         }
         tries.sort_by_key(|&(key, ..)| key);

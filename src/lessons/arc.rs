@@ -91,7 +91,7 @@ fn pools_of(judge: &mut Judge, models: &[Model], as_given: bool, brief: &Brief) 
 fn choose(judge: &mut Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draft>> {
     pools.retain(|&theme, _| brief.allows(theme));
     let mut chosen = Vec::<Draft>::new();
-    let mut idle = 0;
+    let (introductions, mut idle) = (pools.get(&Theme::Fortress).cloned().unwrap_or_default(), 0);
     for &theme in TURNS.iter().cycle() {
         let defensive = chosen.iter().filter(|draft| draft.setting.theme.is_defensive()).count();
         let must_defend = brief.themes.is_empty() && defensive > 0 && 2 * defensive <= chosen.len();
@@ -104,7 +104,7 @@ fn choose(judge: &mut Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draf
                 };
                 count(answer) > count(!answer)
             });
-            let is_new = !is_lopsided && !chosen.iter().any(|other| draft.is_near(other));
+            let is_new = !is_lopsided && !chosen.iter().chain(&introductions).any(|other| draft.is_near(other));
             if theme == Theme::Fortress || (is_new && judge.one(|prober| draft.is_sound(prober))?) {
                 chosen.push(draft);
                 idle = 0;

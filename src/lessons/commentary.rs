@@ -1,6 +1,8 @@
 //! Plays out a won position until its point is seen, and says what the point is.
 
-use shakmaty::{Chess, Color, Move, Position, Role};
+use std::cmp::Reverse;
+
+use shakmaty::{Chess, Color, Move, Position, Role, Square};
 
 use super::{
     Step,
@@ -49,9 +51,26 @@ pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<
     };
     let plainness = |ranked: &&RankedMove| {
         let gain = ranked.step.capture().into_iter().chain(ranked.step.promotion()).map(worth).sum::<u32>();
-        (gives_a_piece_away(position, ranked.step), ranked.plies(), std::cmp::Reverse(gain))
+        (gives_a_piece_away(position, ranked.step), ranked.plies(), Reverse(gain))
     };
     Ok(Some(moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).step))
+}
+
+/// The loser's move as a player would choose it. Where a pawn can move next, the tables see nothing between keeping the
+/// men and giving them away. `whim` settles ties.
+pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMut() -> u8) -> Probed<Option<Move>> {
+    let (moves, loser) = (prober.moves(position, Precision::Verdict)?, position.turn());
+    let pawns = position.board().by_piece((!loser).pawn());
+    let goals: Vec<_> = pawns.into_iter().map(|pawn| Square::from_coords(pawn.file(), loser.backrank())).collect();
+    let rate = |ranked: &RankedMove| {
+        let next = after(position, ranked.step);
+        let king = next.board().king_of(loser).expect("both kings are on the board");
+        let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.step);
+        let astray = goals.iter().map(|goal| goal.distance(king)).min();
+        let is_mated = ranked.plies() <= 2 && mating_move(&next, 1).is_some();
+        ((Reverse(ranked.verdict), is_mated, is_feeble, Reverse(ranked.plies()), astray, whim()), ranked.step)
+    };
+    Ok(moves.iter().map(rate).min_by_key(|&(rating, _)| rating).map(|(_, step)| step))
 }
 
 /// Whether the side to move, who is lost, would do better if he could pass.
@@ -76,7 +95,7 @@ impl Refutation {
             let is_winners = history.last().turn() == winner;
             let step = match is_winners {
                 true => winning_move(prober, &history)?,
-                false => prober.answer(history.last(), Precision::Verdict)?.best_move,
+                false => losing_move(prober, history.last(), &mut || 0)?,
             };
             let Some(step) = step else { break };
             history.play(step);

@@ -6,13 +6,15 @@ use super::{
     Exercise, Grade, Lesson, Question, Setting, Solution, Task, Theme,
     commentary::LONGEST,
     play::{Aim, Play},
+    problem::Problem,
+    tactics::stalemating_capture,
     words,
 };
 use crate::{
     Judge, Material, Result, Verdict,
     error::invalid,
     judge::{Probed, Prober},
-    rules::{History, numbered, side_name},
+    rules::{History, after, numbered, side_name},
     symmetry::Symmetry,
 };
 
@@ -60,7 +62,17 @@ impl Draft {
             |position: &Chess| aim.fortress.as_ref().is_none_or(|fortress| fortress.zone.has(position.board()));
         let arrives =
             theme != Theme::Reach || line.iter().take(QUIET_MOVES + 1).any(|problem| is_inside(&problem.position));
-        Ok(arrives && line[0].has_a_point() && !line.iter().take(QUIET_MOVES).any(|problem| problem.has_a_way_out()))
+        let offers_stalemate = |problem: &Problem| {
+            problem
+                .right
+                .first()
+                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.step)).is_some())
+        };
+        let lasts = line.len() >= QUIET_MOVES || line.last().is_some_and(offers_stalemate);
+        Ok(arrives
+            && lasts
+            && line[0].has_a_point()
+            && !line.iter().take(QUIET_MOVES).any(|problem| problem.has_a_way_out()))
     }
 
     pub fn answer(&self) -> Option<bool> {
@@ -76,6 +88,7 @@ impl Draft {
         };
         let are_twins = self.answer().zip(other.answer()).is_some_and(|(a, b)| a != b);
         !are_twins
+            && own.turn() == others.turn()
             && Material::of(own.board()) == Material::of(others.board())
             && Symmetry::all(own.board().pawns().any()).any(|symmetry| differences(symmetry) <= 1)
     }

@@ -66,6 +66,10 @@ fn pose(prober: &Prober, theme: Theme, found: &Found, race: Option<Limit>) -> Pr
     // The count is set so that a single move decides.
     let clock = match (theme, race) {
         (Theme::Zugzwang, _) => return zugzwang(prober, &found.position),
+        // A race that ends with a forced move of the loser's is hard to put in words.
+        (Theme::Win | Theme::Fiftieth, Some(_)) if found.plies.is_multiple_of(2) == (theme == Theme::Win) => {
+            return Ok(None);
+        }
         (Theme::Win, Some(limit)) => limit.plies() - found.plies,
         (Theme::Fiftieth, Some(limit)) => limit.plies() + 1 - found.plies,
         _ => 0,

@@ -111,12 +111,14 @@ pub(crate) fn from_list(
 ) -> Result<Lesson> {
     let mut drafts = Vec::new();
     for (place, given, key) in list {
+        if drafts.len() == brief.count {
+            break;
+        }
         match draft(judge, given, *key, brief) {
             Ok(draft) => drafts.extend(brief.allows(draft.setting.theme).then_some(draft)),
             Err(error) => fault(format!("{place}: {}: {error}", fen_of(&given.position))),
         }
     }
-    drafts.truncate(brief.count);
     let mut materials: Vec<_> = drafts.iter().map(|draft| Material::of(draft.setting.position.board())).collect();
     materials.dedup();
     lesson(

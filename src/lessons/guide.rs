@@ -64,7 +64,7 @@ impl Try {
         let mut tries = Vec::new();
         for attack in position.legal_moves().into_iter().filter(|&attack| !changes_material(attack)) {
             let posed = after(position, attack);
-            if fortress.is_some_and(|fortress| !fortress.holds(&posed)) || gives_a_piece_away(position, attack) {
+            if fortress.is_some_and(|fortress| !fortress.holds(&posed)) {
                 continue;
             }
             let saving = prober.saving_moves(&posed)?;

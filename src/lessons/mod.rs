@@ -28,6 +28,7 @@ pub(crate) use homework::from_games;
 pub(crate) use practice::{Practice, Remark};
 use shakmaty::{Chess, Color, Move};
 pub(crate) use theme::Theme;
+pub(crate) use words::race;
 
 use crate::{
     Filter, Limit,

@@ -138,15 +138,19 @@ impl Model {
             Draft::of_move(setting, self.aim(first))
         };
         let own = match self.key {
-            Some(key) if self.position.turn() != self.attacker => Some(draft(self.position.clone(), None, Some(key))),
+            Some(key) if self.position.turn() != self.attacker => {
+                Some(draft(self.position.clone(), None, Some(key).filter(|_| self.fortress.is_none())))
+            }
             Some(key) if as_given => Some(draft(self.position.clone(), Some(key), None)),
             key => key.map(|key| draft(afresh(&after(&self.position, key)), None, None)),
         };
         let tried = |test: &Try| draft(afresh(&test.posed()), None, Some(test.replies[0]));
-        // A stalemate trick is the idea itself, and shows it better than any quiet position.
-        let (tricks, others): (Vec<_>, Vec<_>) =
-            self.tries.iter().take(SPARE).partition(|test| test.trick().is_some() && !as_given);
-        tricks.into_iter().map(tried).chain(own).chain(others.into_iter().map(tried)).collect()
+        // The attacker's first move against a fortress seldom asks anything, so a real try shows it better.
+        let tries = self.tries.iter().take(SPARE).map(tried);
+        match self.fortress.is_some() && !as_given && self.position.turn() == self.attacker {
+            true => tries.chain(own).collect(),
+            false => own.into_iter().chain(tries).collect(),
+        }
     }
 
     pub fn holds(&self, wanted: usize) -> Vec<Draft> {
@@ -154,7 +158,8 @@ impl Model {
             let setting = Setting::new(Theme::Hold, format!("Hold the {}", self.thing()), afresh(&test.posed()));
             Draft::of_move(setting, self.aim(self.fortress.as_ref().map(|_| test.replies[0])))
         };
-        self.tries.iter().take(4 * SPARE * wanted).map(draft).collect()
+        let is_a_test = |test: &&Try| test.saving.len() <= 3.max(test.traps.len());
+        self.tries.iter().filter(is_a_test).take(4 * SPARE * wanted).map(draft).collect()
     }
 
     /// Positions one and two moves short of the set-up, in which little else draws.
@@ -283,13 +288,20 @@ impl Model {
             }
             Ok(best)
         };
-        let mut found: Vec<_> =
-            judge.each(&starts, of_start).into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let mut found: Vec<_> = Vec::new();
+        for (number, best) in judge.each(&starts, of_start).into_iter().enumerate() {
+            found.extend(
+                best?.map(|((length, is_wide, rest), position)| {
+                    ((length, is_wide, number >= twins.len(), rest), position)
+                }),
+            );
+        }
         found.sort_by_key(|&(flaws, _)| flaws);
-        let title = format!("Break the faulty {}", self.thing());
-        Ok(found
-            .into_iter()
-            .map(|(_, position)| Draft::of_move(Setting::new(Theme::Break, &title, position), Aim::default()))
-            .collect())
+        let title =
+            |is_slip| if is_slip { "Punish the slip".into() } else { format!("Break the faulty {}", self.thing()) };
+        let draft = |((_, _, is_slip, _), position)| {
+            Draft::of_move(Setting::new(Theme::Break, title(is_slip), position), self.aim(None))
+        };
+        Ok(found.into_iter().map(draft).collect())
     }
 }

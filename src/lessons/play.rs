@@ -6,7 +6,7 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     Choice, Refutation, Step, Turn,
-    commentary::{point, winning_move},
+    commentary::{losing_move, point, winning_move},
     problem::{Problem, changes_material},
     tactics::{gives_a_piece_away, stalemating_capture},
     words,
@@ -66,11 +66,18 @@ impl Play<'_> {
         Ok(problem)
     }
 
-    /// The opponent's move. An offer of stalemate is taken, since that is the idea to be tested.
+    /// The opponent's move, after one that has this verdict for the student. An offer of stalemate is taken, since that
+    /// is the idea to be tested; and a king who has been pressed into his corner is stalemated in the end.
     fn reply(&self, history: &History, verdict: Verdict) -> Probed<Option<Move>> {
-        match stalemating_capture(history.last()).filter(|_| verdict == Verdict::Draw) {
-            Some(capture) => Ok(Some(capture)),
-            None => self.prober.hardest_try(history),
+        let position = history.last();
+        let is_stalemate = |step: &Move| after(position, *step).is_stalemate();
+        let at_last = || position.legal_moves().into_iter().filter(|_| history.plies() > HELD_MOVES).find(is_stalemate);
+        match verdict {
+            Verdict::Win => losing_move(self.prober, position, &mut || 0),
+            Verdict::Draw if let Some(stalemate) = stalemating_capture(position).or_else(at_last) => {
+                Ok(Some(stalemate))
+            }
+            _ => self.prober.hardest_try(history),
         }
     }
 
@@ -144,6 +151,7 @@ impl Play<'_> {
                 saving.min_by_key(|&step| {
                     (
                         !changes_material(step),
+                        !self.fortress().is_some_and(|fortress| fortress.holds(&after(&next, step))),
                         stalemating_capture(&after(&next, step)).is_none(),
                         gives_a_piece_away(&next, step),
                     )
@@ -154,7 +162,10 @@ impl Play<'_> {
             let trick = reply
                 .filter(|&reply| !changes_material(reply))
                 .and_then(|reply| stalemating_capture(&after(&next, reply)));
-            (words::regret(problem, ranked, reply), reply.into_iter().chain(trick).map(Step::plain).collect())
+            (
+                words::regret(problem, ranked, reply, self.fortress()),
+                reply.into_iter().chain(trick).map(Step::plain).collect(),
+            )
         };
         Ok(Choice { step: ranked.step, right: false, comment, line, ending: None, next: None })
     }

@@ -6,22 +6,22 @@ use fastrand::Rng;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
-    commentary::winning_move,
+    commentary::{losing_move, winning_move},
     given::student,
     play::{Aim, BRIEF, Play},
     problem::{Problem, changes_material},
     words,
 };
 use crate::{
-    Events, Judge, Limits, Material, Precision, Result, Verdict,
+    Events, Judge, Limit, Limits, Material, Method, Precision, RankedMove, Result, Verdict,
     error::invalid,
     fortress::Defence,
     judge::{Probed, Prober},
-    rules::{Claim, History, Laws, after, numbered, side_name},
+    rules::{Claim, History, Laws, numbered, side_name},
 };
 
-/// How far the opponent's tries vary, in thousandths of the share of saving replies.
-const WHIM: usize = 150;
+/// How far the opponent's tries vary: by about one saving reply in six.
+const WHIM: usize = 100;
 
 pub(crate) struct Practice {
     judge: Judge,
@@ -37,8 +37,8 @@ pub(crate) struct Practice {
 pub(crate) struct Remark {
     pub right: bool,
     pub comment: String,
-    /// The move to learn.
-    pub better: Move,
+    /// The move to learn, if that is another.
+    pub better: Option<Move>,
 }
 
 impl Practice {
@@ -50,15 +50,16 @@ impl Practice {
         }
         // Nothing is left to solve in the middle of the game.
         judge.source().prepare(material)?;
-        let source = judge.source().clone();
-        source
-            .solve(material.reachable().into_iter().filter(|&later| source.method(later) == crate::Method::Solver))?;
-        let problem = judge.one(|prober| Problem::new(prober, &start))?;
+        let (problem, source) = (judge.one(|prober| Problem::new(prober, &start))?, judge.source().clone());
+        let is_quick =
+            |&later: &Material| source.method(later) == Method::Solver && source.check_unasked(later).is_ok();
+        source.solve(material.reachable().into_iter().filter(is_quick))?;
         let student = side.unwrap_or_else(|| student(&problem, material.attacker()));
         let verdict = if student == start.turn() { problem.judgement.verdict } else { -problem.judgement.verdict };
         let defence = (verdict == Verdict::Draw).then(|| Defence::of(&mut judge, &start, !student)).transpose()?;
         let fortress = defence.and_then(|defence| defence.fortress().cloned()).map(Arc::new);
         let task = match verdict {
+            Verdict::Win if problem.judgement.limit == Limit::None => "Win.",
             Verdict::Win => "Win, before the fifty-move count runs out.",
             Verdict::CursedWin => "You win in theory, but not in time against best play.",
             Verdict::Draw => "Hold the draw until you can claim it.",
@@ -75,7 +76,7 @@ impl Practice {
         })
     }
 
-    pub fn limit(&self, position: &Chess) -> crate::Limit {
+    pub fn limit(&self, position: &Chess) -> Limit {
         self.limits.of(Material::of(position.board()))
     }
 
@@ -96,44 +97,63 @@ impl Practice {
         Some((format!("The game is drawn by {rule}."), "1/2-1/2"))
     }
 
+    /// The student's problem, in which a win that the opponent could claim his way out of is no win. Those moves come apart.
+    fn problem(&mut self, history: &History) -> Result<(Problem, Vec<Move>)> {
+        let (aim, student) = (&self.aim, self.student);
+        let mut problem = self.judge.one(|prober| Play { prober, aim, student }.problem(history))?;
+        let repeats = |right: &mut RankedMove| {
+            let mut longer = history.clone();
+            longer.play(right.step);
+            right.verdict == Verdict::Win && !longer.last().is_checkmate() && self.claim(&longer).is_some()
+        };
+        let repeating = problem.right.extract_if(.., repeats).map(|ranked| ranked.step).collect();
+        Ok((problem, repeating))
+    }
+
     /// On the student's move `step`, played at the end of `history`.
     pub fn remark(&mut self, history: &History, step: Move) -> Result<Remark> {
-        let (aim, student) = (&self.aim, self.student);
-        self.judge.one(|prober| {
-            let play = Play { prober, aim, student };
-            let problem = play.problem(history)?;
-            let better = problem.right.first().map_or(step, |best| best.step);
-            Ok(match problem.wrong.iter().find(|wrong| wrong.step == step) {
-                Some(wrong) => Remark { right: false, comment: play.refuted(&problem, wrong, BRIEF)?.comment, better },
-                None => {
-                    let ranked = problem.right.iter().find(|right| right.step == step).expect("the move is legal");
-                    Remark { right: true, comment: words::praise(&problem, ranked, aim.fortress.as_deref()), better }
-                }
-            })
-        })
+        let ((problem, _), aim, student) = (self.problem(history)?, &self.aim, self.student);
+        let better = problem.right.first().map(|best| best.step).filter(|&best| best != step);
+        let wrong = |comment: &str| Remark { right: false, comment: comment.into(), better };
+        match problem.right.iter().chain(&problem.wrong).find(|ranked| ranked.step == step) {
+            None => Ok(wrong("It allows a claim by repetition.")),
+            Some(ranked) if problem.wrong.contains(ranked) => Ok(wrong(
+                &self.judge.one(|prober| Play { prober, aim, student }.refuted(&problem, ranked, BRIEF))?.comment,
+            )),
+            Some(ranked) if ranked.verdict != -ranked.after.verdict => Ok(Remark {
+                better: None,
+                ..wrong("Loses. The draw had to be claimed by declaring this move, and not playing it.")
+            }),
+            Some(ranked) => {
+                Ok(Remark { right: true, comment: words::praise(&problem, ranked, aim.fortress.as_deref()), better })
+            }
+        }
     }
 
     /// The move to learn, and a sentence that names it.
     pub fn hint(&mut self, history: &History) -> Result<Option<(Move, String)>> {
-        let (aim, student) = (&self.aim, self.student);
-        let problem = self.judge.one(|prober| Play { prober, aim, student }.problem(history))?;
-        let claim = if self.claim(history).is_some() && problem.judgement.verdict != Verdict::Win {
-            " You can also claim the draw."
-        } else {
-            ""
+        let (problem, repeating) = self.problem(history)?;
+        let Some(best) = problem.right.first() else {
+            return Ok(repeating
+                .first()
+                .map(|&step| (step, "Every winning move now allows a claim by repetition.".into())));
         };
-        let hint = |best: &crate::RankedMove| {
-            let only = if problem.has_a_point() && problem.right.len() == 1 { " It is the only move." } else { "" };
-            (
-                best.step,
+        let say = match self.claim(history) {
+            Some(_) if problem.judgement.verdict <= Verdict::Draw => "Claim the draw.".into(),
+            _ => {
+                let only = if problem.has_a_point() && problem.right.len() == 1 && repeating.is_empty() {
+                    " It is the only move."
+                } else {
+                    ""
+                };
                 format!(
-                    "Try {}. {}{only}{claim}",
+                    "Try {}. {}{only}",
                     numbered(history.last(), best.step),
-                    words::praise(&problem, best, aim.fortress.as_deref())
-                ),
-            )
+                    words::praise(&problem, best, self.aim.fortress.as_deref())
+                )
+            }
         };
-        Ok(problem.right.first().map(hint))
+        Ok(Some((best.step, say)))
     }
 
     /// The opponent's move; `None` if he claims the draw instead, which he does only when he is worse.
@@ -158,14 +178,6 @@ fn opponent(prober: &Prober, history: &History, can_claim: bool, rng: &mut Rng) 
                 None => prober.varied_try(history, &mut || rng.usize(..WHIM)),
             }
         }
-        Verdict::BlessedLoss | Verdict::Loss => {
-            let mut moves = prober.moves(position, Precision::Verdict)?;
-            let best = (moves[0].verdict, moves[0].plies());
-            moves.retain(|ranked| (ranked.verdict, ranked.plies()) == best);
-            // Of equally long defences, one that is not mated at once.
-            let lasting =
-                moves.iter().filter(|ranked| super::tactics::mating_move(&after(position, ranked.step), 1).is_none());
-            Ok(Some(rng.choice(lasting.collect::<Vec<_>>()).unwrap_or(&moves[0]).step))
-        }
+        Verdict::BlessedLoss | Verdict::Loss => losing_move(prober, position, &mut || rng.u8(..)),
     }
 }

@@ -28,7 +28,15 @@ impl Problem {
     pub fn new(prober: &Prober, position: &Chess) -> Probed<Problem> {
         let judgement = prober.judgement(position, Precision::Verdict)?;
         let keeps = |ranked: &RankedMove| ranked.verdict.with_rule() == judgement.verdict.with_rule();
-        let (right, wrong) = prober.moves(position, Precision::Verdict)?.into_iter().partition(keeps);
+        let mut moves = prober.moves(position, Precision::Verdict)?;
+        // At the end of the count a quiet move need only be declared, and the claim comes before any answer to it.
+        if judgement.verdict == Verdict::BlessedLoss && judgement.plies_left() <= 1 {
+            moves
+                .iter_mut()
+                .filter(|ranked| !ranked.step.is_zeroing())
+                .for_each(|ranked| ranked.verdict = Verdict::BlessedLoss);
+        }
+        let (right, wrong) = moves.into_iter().partition(keeps);
         Ok(Problem { position: position.clone(), judgement, right, wrong })
     }
 
@@ -80,9 +88,9 @@ impl Problem {
 
     pub fn theme(&self) -> Theme {
         match self.judgement.verdict {
-            Verdict::Win | Verdict::CursedWin => Theme::Win,
+            Verdict::Win => Theme::Win,
             Verdict::BlessedLoss => Theme::Fiftieth,
-            Verdict::Draw | Verdict::Loss => Theme::Hold,
+            Verdict::CursedWin | Verdict::Draw | Verdict::Loss => Theme::Hold,
         }
     }
 

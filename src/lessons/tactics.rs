@@ -26,7 +26,8 @@ fn is_mated_within(position: &Chess, moves: u32) -> bool {
 
 /// Whether the move leaves one of the mover's pieces to be taken for less than it is worth.
 pub(super) fn gives_a_piece_away(position: &Chess, step: Move) -> bool {
-    let (next, won) = (after(position, step), step.capture().map_or(0, worth));
+    let (next, won) =
+        (after(position, step), step.capture().into_iter().chain(step.promotion()).map(worth).sum::<u32>());
     next.capture_moves().into_iter().any(|capture| {
         let is_guarded = after(&next, capture).capture_moves().iter().any(|back| back.to() == capture.to());
         let lost = capture.capture().filter(|&role| role != Role::Pawn).map_or(0, worth);

@@ -85,8 +85,10 @@ impl Twin {
                 // A twin is lost for what it is, and not for whose move it is or for a man left hanging.
                 let is_lost_anyway = prober.fresh_verdict(&passed)?.sign() < 0;
                 let is_slow = judgement.plies >= SLOW || twin.board().by_piece(attacker.pawn()).any();
-                let hangs = !twin.capture_moves().is_empty() && !is_slow;
-                let flaws = [hangs, !is_lost_anyway, judgement.verdict != Verdict::Win, !is_slow];
+                if !twin.capture_moves().is_empty() && judgement.plies < SLOW {
+                    continue;
+                }
+                let flaws = [!is_lost_anyway, judgement.verdict != Verdict::Win, !is_slow];
                 found.push(((flaws, order), original, twin, change));
             }
         }

@@ -3,7 +3,7 @@
 use shakmaty::{Chess, Move, Position};
 
 use super::{
-    Refutation,
+    Refutation, Step,
     problem::{Problem, TIGHT},
     tactics::stalemating_capture,
 };
@@ -41,10 +41,13 @@ pub(super) fn prompt(problem: &Problem) -> String {
 }
 
 /// What the winner needs and has, in the position that `judgement` is of.
-fn race(winner: &str, judgement: &Judgement) -> String {
+pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
     let waits = u32::from(judgement.verdict.sign() < 0);
     let (needs, has) = (judgement.plies.saturating_sub(waits), judgement.plies_left().saturating_sub(waits));
-    format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2))
+    match needs > has && needs.div_ceil(2) == has.div_ceil(2) {
+        true => format!("{winner} is half a move too late"),
+        false => format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2)),
+    }
 }
 
 /// Why a right move is right.
@@ -64,6 +67,7 @@ pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&F
         }
         (Verdict::Win, _) => "Wins.".into(),
         (Verdict::CursedWin, _) => "Keeps the draw, and a win in theory.".into(),
+        (Verdict::BlessedLoss, _) if ranked.after.plies_left() == 0 => "Declare this move, and claim the draw.".into(),
         (Verdict::BlessedLoss, _) if ranked.after.cause == Some(Cause::Clock) => {
             format!("Lasts long enough: {}.", race(opponent, &ranked.after))
         }
@@ -73,8 +77,10 @@ pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&F
         (Verdict::Draw, None) => match (ranked.step.capture(), fortress) {
             (Some(prey), _) => format!("Takes the {} and draws.", role_name(prey)),
             _ if ranked.step.is_promotion() => "Promotes and draws.".into(),
-            (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => "Draws: the set-up is kept.".into(),
-            (_, Some(fortress)) if fortress.holds(&next) => "Draws: this is the fortress.".into(),
+            (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => {
+                "Draws, and keeps the set-up.".into()
+            }
+            (_, Some(fortress)) if fortress.holds(&next) => "Draws, by reaching the fortress.".into(),
             (_, Some(fortress)) if was_inside(fortress) && !fortress.zone.has(next.board()) => {
                 "Draws too, though it leaves the set-up.".into()
             }
@@ -95,16 +101,28 @@ pub(super) fn blame(
         fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.step).board())
     };
     let lead = match problem.judgement.verdict {
-        Verdict::BlessedLoss if ranked.step.is_zeroing() => "Loses: it sets the fifty-move count back to 0.".into(),
+        Verdict::BlessedLoss if ranked.step.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
+            "Loses: it sets the fifty-move count back to 0.".into()
+        }
         Verdict::BlessedLoss if problem.is_tight() => format!("Loses: {}.", race(opponent, &ranked.after)),
         _ if fortress.is_some_and(gives_up) => "Loses: it gives up the set-up.".into(),
         _ => "Loses.".into(),
     };
-    format!("{lead} {}", refutation.point)
+    match refutation.steps[..] {
+        [Step { step, .. }] if ranked.step.is_capture() && step.to() == ranked.step.to() => {
+            format!("{lead} {opponent} takes back, with a won ending.")
+        }
+        _ => format!("{lead} {}", refutation.point),
+    }
 }
 
 /// Why a move that does not lose throws the win away. `reply` is the defence.
-pub(super) fn regret(problem: &Problem, ranked: &RankedMove, reply: Option<Move>) -> String {
+pub(super) fn regret(
+    problem: &Problem,
+    ranked: &RankedMove,
+    reply: Option<Move>,
+    fortress: Option<&Fortress>,
+) -> String {
     let next = after(&problem.position, ranked.step);
     let (student, opponent) = (side_name(!next.turn()), side_name(next.turn()));
     let Some(reply) = reply else { return "Only draws: stalemate.".into() };
@@ -119,6 +137,9 @@ pub(super) fn regret(problem: &Problem, ranked: &RankedMove, reply: Option<Move>
         _ if reply.is_promotion() => "Only draws: the pawn promotes.".into(),
         (.., Some(capture)) => {
             format!("Only draws: after {}, {} is stalemate.", numbered(&next, reply), numbered(&held, capture))
+        }
+        _ if fortress.is_some_and(|fortress| fortress.holds(&held)) => {
+            format!("Only draws: {} reaches the fortress.", numbered(&next, reply))
         }
         _ => format!("Only draws: {} holds.", numbered(&next, reply)),
     }

@@ -68,7 +68,7 @@ impl Cost {
     }
 
     /// The same where both sides' winning is held at once, to be looked at or set against files.
-    pub(super) fn of_view(material: Material, view: View) -> Cost {
+    pub fn of_view(material: Material, view: View) -> Cost {
         let cost = Cost::of(material);
         let memory = match view {
             _ if material.men() > UNASKED_MEN => cost.memory + 1_000_000_000,

@@ -60,7 +60,9 @@ impl Source {
         if asked.is_some() {
             self.room_for([&task])?;
         }
-        let fits = || material.pawns() > 0 || self.room.holds_all_planes(&Layout::new(material));
+        // The other colouring is made from whole planes, and of like sides the store has only White's winning.
+        let is_as_stored = material == material.normalized() && material != material.swapped();
+        let fits = || is_as_stored || material.pawns() > 0 || self.room.holds_all_planes(&Layout::new(material));
         match (self.method_of_whole(material), asked) {
             (Method::Syzygy, asked) => {
                 self.tables().open_all(material)?;
@@ -96,8 +98,19 @@ impl Source {
     fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
         let layout = &Layout::new(material);
         let (zeroing, limit) = (&Zeroing::new(layout), self.limits().of(material));
-        for slices in Vec::from_iter(0..layout.slices()).chunks(self.room.slices_to_read(layout)) {
-            let scope = Scope { slices: Some(slices), promoted: None };
+        let all = Vec::from_iter(0..layout.slices());
+        let mut scopes: Vec<_> = all
+            .chunks(self.room.slices_to_read(layout))
+            .map(|slices| Scope { slices: Some(slices), ..Scope::default() })
+            .collect();
+        if layout.pawns == 0 && !self.room.holds_all_planes(layout) {
+            let (blocks, stride) = (layout.block_count(), self.room.rows.div_ceil(layout.rows()));
+            scopes = (0..blocks)
+                .step_by(stride)
+                .map(|first| Scope { blocks: Some((first, blocks.min(first + stride))), ..scopes[0] })
+                .collect();
+        }
+        for scope in scopes {
             let chart = |winner, turn| {
                 let chart = known.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
                 Arc::into_inner(chart).expect("the chart was made for us").laid_out(scope)
@@ -106,9 +119,10 @@ impl Source {
                 Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
             };
             let charts = ByColor { white: both(Color::White)?, black: both(Color::Black)? };
-            for &number in slices {
+            for &number in scope.slices.unwrap_or(&all) {
+                let (first, end) = scope.blocks.unwrap_or((0, layout.blocks(number).len()));
                 let (charts, layers) = (Some(charts.as_ref()), ByColor::default());
-                visit(&Slice { layout, number, limit, zeroing, charts, layers, exits: None })?;
+                visit(&Slice { layout, number, stretch: first..end, limit, zeroing, charts, layers, exits: None })?;
             }
         }
         Ok(())

@@ -11,11 +11,12 @@ const LINE: usize = 79;
 pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
     let (mut text, mut position) = (Movetext::default(), start.clone());
     for played in steps {
-        text.play(&position, played.step).suffix(if played.only { "!" } else { "" });
+        text.play(&position, played.step);
+        position.play_unchecked(played.step);
+        text.suffix(if played.only && !position.is_checkmate() { "!" } else { "" });
         if let Some(comment) = &played.comment {
             text.word(&format!("({})", comment.trim_end_matches('.').to_lowercase()));
         }
-        position.play_unchecked(played.step);
     }
     text.joined()
 }

@@ -13,8 +13,17 @@ pub(crate) struct Row {
     /// The limits that the file serves, in words.
     pub serves: Option<String>,
     pub path: Option<PathBuf>,
-    /// The seconds and the memory that solving takes, and the endgames that must be solved before.
-    pub estimate: Option<(f64, u64, BTreeSet<Material>)>,
+    pub estimate: Option<Estimate>,
+}
+
+/// What solving takes.
+pub(crate) struct Estimate {
+    pub seconds: f64,
+    pub memory: u64,
+    /// The memory where the endgame is also surveyed square by square.
+    pub survey_memory: u64,
+    /// The endgames that must be solved before.
+    pub after: BTreeSet<Material>,
 }
 
 /// Writes the table `store`, and a summary that leads with `lead` and may go on with every row.
@@ -29,9 +38,10 @@ pub(crate) fn write(out: &mut Output, rows: &[Row], lead: &str, lists: bool) -> 
             .with("bytes", |row| row.bytes)
             .with("serves", |row| row.serves.as_ref())
             .with("path", |row| Some(row.path.as_ref()?.display().to_string()))
-            .with_if(is_plan, "seconds", |row| Some(row.estimate.as_ref()?.0))
-            .with_if(is_plan, "memory", |row| Some(row.estimate.as_ref()?.1))
-            .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.2)))
+            .with_if(is_plan, "seconds", |row| Some(row.estimate.as_ref()?.seconds))
+            .with_if(is_plan, "memory", |row| Some(row.estimate.as_ref()?.memory))
+            .with_if(is_plan, "survey_memory", |row| Some(row.estimate.as_ref()?.survey_memory))
+            .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.after)))
             .done()
     })?;
     let cells = |row: &Row| {

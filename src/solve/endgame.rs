@@ -157,6 +157,7 @@ impl<'a> Job<'a> {
                         (viewer.view)(&Slice {
                             layout,
                             number: slice,
+                            stretch: 0..layout.blocks(slice).len(),
                             limit: self.limit,
                             zeroing: white.zeroing,
                             charts: kept.planes.then_some(ByColor { white: &white.own, black: &black.own }),

@@ -237,14 +237,20 @@ impl Solution {
             in_theory.resize_with(layout.blocks(slice).len(), Default::default);
             let blocks =
                 (rule.par_chunks_mut(layout.strips), in_theory, layout.blocks(slice)).into_par_iter().enumerate();
-            let wanted = blocks.filter(|(_, (.., block))| scope.admits(layout, &block.squares[..layout.anchors]));
+            let wanted = blocks.with_max_len(256).filter(|(number, (.., block))| {
+                scope.has_block(*number) && scope.admits(layout, &block.squares[..layout.anchors])
+            });
             wanted.try_for_each(|(number, (rule, theory, block))| {
                 let bytes = self.section_of(winner, layout.block_number(slice, number), section)?;
                 Subject { layout, block, winner }
                     .read_verdicts(section, bytes, rule, theory)
                     .ok_or_else(|| self.damage())
             })?;
-            Ok(if has_curses { Staged::new(rule, theory) } else { Staged { rule, theory: None } })
+            Ok(match has_curses {
+                true if scope.blocks.is_some() => Staged { rule, theory: Some(theory) },
+                true => Staged::new(rule, theory),
+                false => Staged { rule, theory: None },
+            })
         };
         Chart::within(Arc::clone(layout), scope, of_slice).inspect(|_| self.let_go())
     }

@@ -2,10 +2,12 @@
 
 mod count;
 mod cross_check;
+mod part;
 mod sample;
 mod tally;
 
 pub(crate) use cross_check::cross_check;
+pub(crate) use part::Part;
 pub(crate) use sample::interval;
 #[cfg(test)]
 pub(crate) use sample::random_position;

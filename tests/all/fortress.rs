@@ -148,6 +148,8 @@ fn a_position_without_a_fortress_is_told_what_it_is() {
     let desk = Desk::new();
     for (position, finding) in [
         ("'8/8/4k3/8/8/3B4/7P/4K3 b'", "heading for a fortress: king on g7, g8, h7 or h8. One way there is 1...K"),
+        ("'K5Q1/8/8/8/8/2p5/1k6/8 b'", "heading for a fortress: pawn on c2"),
+        ("'k7/8/1K6/8/8/8/8/7R b - - 99 120'", "White needs 1 move and has 0"),
         ("philidor", "The position is lost for Black"),
         ("philidor --clock 80", "only the rule saves Black, with 5 moves to spare"),
         ("'8/3B4/8/1R6/5r2/8/3K4/5k2 w'", "only the rule saves Black, with 9 moves to spare"),

@@ -50,6 +50,7 @@ fn a_lesson_on_an_endgame_has_its_arc() {
             let takes = moves.iter().step_by(2).take(3).any(|step| step.is_capture() || step.is_promotion());
             assert!(!(takes && ["fortress", "hold"].contains(&&*cells(row, "theme"))), "{row}");
         }
+        assert!(study(&desk).matches("claims the draw").count() >= count(&["fiftieth"]), "{endgame}");
         let (worksheet, handout) = (desk.read("lesson/worksheet.html"), desk.read("lesson/handout.html"));
         assert!(worksheet.len() < 3_000_000 && worksheet.contains("Nothing else does"), "{endgame}");
         assert!(

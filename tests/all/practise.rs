@@ -130,3 +130,17 @@ fn the_opponent_gives_nothing_away_and_each_mistake_is_marked() {
         }
     }
 }
+
+#[test]
+fn repeating_throws_a_win_away_and_a_claim_must_be_made_in_time() {
+    let served = Served::new("'8/8/8/8/8/2k5/8/KBN5 w'");
+    let moves: Vec<_> = "b1h7 c3c4 h7b1 c4c3 b1h7 c3c4 h7b1".split(' ').map(String::from).collect();
+    let outcome = served.ask("move", &moves, 0);
+    assert!(outcome["right"] == false && outcome["end"].as_str().unwrap().contains("threefold"), "{outcome}");
+    let served = Served::new("'k7/8/1K6/8/8/8/8/7R b - - 99 120'");
+    assert_eq!(served.ask("hint", &[], 0)["say"], "Claim the draw.");
+    assert_eq!(served.ask("claim", &[], 0)["valid"], true);
+    let outcome = served.ask("move", &["a8b8".into()], 0);
+    assert!(outcome["right"] == false && outcome["end"] == "You are mated.", "{outcome}");
+    Desk::new().run("practise '8/5pk1/r7/8/8/5PP1/5K2/1R6 w'").exits(2).says("missing tables");
+}

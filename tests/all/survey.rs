@@ -171,3 +171,31 @@ fn samples_are_seeded_and_say_that_they_are_estimates() {
     assert_eq!(cells(&sample("")[0], "positions sample"), "2000,true");
     desk.run("survey KRvKP --sample 2000").says("an estimated");
 }
+
+#[test]
+fn parts_merge_into_what_one_run_gives_or_are_refused() {
+    let desk = Desk::new();
+    for endgame in ["KRvKP", "KBNvK"] {
+        desk.run(&format!("survey {endgame} --limit 10,50 --part parts/{endgame}.json")).exits(0);
+    }
+    desk.run("survey KPvKR KBNvK --limit 10,50 --out single").exits(0);
+    desk.run("survey KPvKR KBNvK --limit 10,50 --out merged --store untouched --merge parts").exits(0);
+    for name in ["outcomes.csv", "distances.csv", "records.csv", "squares.csv", "limits.csv", "report.html"] {
+        assert_eq!(desk.read(&format!("merged/{name}")), desk.read(&format!("single/{name}")), "{name}");
+    }
+    assert!(!desk.path("untouched").exists());
+    desk.write("cut.json", &desk.read("parts/KBNvK.json")[..999]).write("notes.txt", "mine");
+    for (arguments, why) in [
+        ("KRvKP KQvK --limit 10,50 --merge parts", "no part for KQvK"),
+        ("KRvKP --limit 10,50 --merge parts parts/KRvKP.json", "KRvKP has two parts"),
+        ("KRvKP --limit 50 --merge parts", "other options"),
+        ("KRvKP --limit 10,50 --calm --merge parts", "other options"),
+        ("KRvKP --limit 10,50 --solve --merge parts", "other options"),
+        ("KBNvK --limit 10,50 --merge cut.json", "not a whole part"),
+        ("KRvK --part notes.txt", "left alone"),
+        ("KRvK KQvK --part both.json", "one endgame"),
+    ] {
+        assert!(desk.run(&format!("survey {arguments} --out refused")).exits(2).says(why).stdout.is_empty());
+    }
+    assert!(!desk.path("refused/outcomes.csv").exists() && desk.read("notes.txt") == "mine");
+}

@@ -7,7 +7,7 @@ use crate::{
     Cause, Result, Verdict,
     fen::fen_of,
     fortress::{Defence, SafeSquares, Standing},
-    lessons::{Guide, Step},
+    lessons::{Guide, Step, race},
     named::Named,
     report::{
         Output, Page, board, counted,
@@ -47,13 +47,7 @@ fn finding(defence: &Defence) -> String {
             let spare =
                 spare.map_or(String::new(), |spare| format!(", with {} to spare", counted(spare.into(), "move")));
             let why = match judgement.cause {
-                Some(Cause::Clock) => {
-                    format!(
-                        "{attacker} needs {} and has {}",
-                        moves(judgement.plies),
-                        judgement.plies_left().div_ceil(2)
-                    )
-                }
+                Some(Cause::Clock) => race(attacker, judgement),
                 _ => "the win is too long even from a count of 0".into(),
             };
             format!("The position is lost in theory, and only the rule saves {defender}{spare}: {why}.")

@@ -3,7 +3,7 @@
 use shakmaty::san::SanPlus;
 
 use crate::{
-    lessons::{Exercise, Task},
+    lessons::{Exercise, Step, Task},
     report::pgn::line_in_words,
     rules::{after, numbered},
     words::joined,
@@ -22,7 +22,7 @@ pub(super) fn key(exercise: &Exercise) -> Vec<(String, String)> {
         }
         Task::FindTheMove(solution) => solution,
     };
-    let (start, choices, line) = (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
+    let (start, choices, mut line) = (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
     let others = choices[1..].iter().filter(|choice| choice.right);
     let others: Vec<_> = others.map(|choice| SanPlus::from_move(start.clone(), choice.step)).collect();
     let choice = match others.len() {
@@ -31,14 +31,19 @@ pub(super) fn key(exercise: &Exercise) -> Vec<(String, String)> {
         1..=LISTED => format!("Also right: {}.", joined(&others, "and")),
         more => format!("So do {more} other moves."),
     };
+    // The reply to the move that wins is there for the board, and says nothing.
+    let is_idle = |reply: &mut Step| solution.ending().ends_with("technique.") && !reply.step.is_capture();
+    line.pop_if(is_idle);
     let play = sentence(line_in_words(&after(start, line[0].step), &line[1..]));
-    let ending = if line.len() > 1 { solution.ending() } else { "" };
+    let ending = if solution.ending().ends_with("technique.") || line.len() > 1 { solution.ending() } else { "" };
     let mut key = vec![(
         format!("{}!", numbered(start, line[0].step)),
         format!("{} {choice}{play} {ending}", choices[0].comment),
     )];
     key.extend(solution.mistake.iter().map(|mistake| {
-        let refutation = sentence(line_in_words(&after(start, mistake.step), &mistake.line));
+        let next = after(start, mistake.step);
+        let is_told = mistake.line.first().is_some_and(|reply| mistake.comment.contains(&numbered(&next, reply.step)));
+        let refutation = sentence(line_in_words(&next, if is_told { &[] } else { &mistake.line }));
         (format!("{}?", numbered(start, mistake.step)), format!("{}{refutation}", mistake.comment))
     }));
     key

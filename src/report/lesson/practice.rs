@@ -63,8 +63,8 @@ pub(crate) fn pgn(
     for ((position, &step), remark) in history.positions().iter().zip(history.moves()).zip(remarks) {
         text.play(position, step);
         if let Some(mistake) = remark.as_ref().filter(|remark| !remark.right) {
-            text.word("$4")
-                .comment(&[], &format!("{} Right was {}.", mistake.comment, numbered(position, mistake.better)));
+            let better = mistake.better.map(|better| format!("Right was {}.", numbered(position, better)));
+            text.word("$4").comment(&[], &format!("{} {}", mistake.comment, better.unwrap_or_default()));
         }
     }
     ending.iter().for_each(|(how, _)| _ = text.comment(&[], how));

@@ -1,0 +1,47 @@
+//! `survey --merge`: takes the surveys from the parts that separate jobs have made.
+
+use std::path::PathBuf;
+
+use crate::{
+    Error, Filter, Limits, Material, Result, Survey,
+    error::{invalid, some_of},
+    survey::Part,
+};
+
+/// The surveys of each endgame. Every one must have exactly one part, made with these `options`.
+pub(super) fn merged(
+    files: &[PathBuf],
+    endgames: &[Material],
+    options: &str,
+    (limits, filter): (&[Limits], &Filter),
+) -> Result<Vec<Vec<Survey>>> {
+    let parts = files.iter().map(|path| Ok((path, Part::read(path)?))).collect::<Result<Vec<_>>>()?;
+    let (mut surveys, mut missing) = (Vec::new(), Vec::new());
+    for &material in endgames {
+        // Without a filter, the other colouring is a mirror image.
+        let fits = |part: &Part| {
+            part.material == material || (*filter == Filter::default() && part.material == material.swapped())
+        };
+        match parts.iter().filter(|(_, part)| fits(part)).collect::<Vec<_>>()[..] {
+            [] => missing.push(material),
+            [(path, part)] if part.options != options => {
+                return Err(Error::io(
+                    path,
+                    format_args!(
+                        "this part was made with other options ({}) than this run's ({options})",
+                        part.options
+                    ),
+                ));
+            }
+            [(path, part)] => surveys
+                .push(part.surveys(material, limits, filter).ok_or_else(|| Error::io(path, "this part is damaged"))?),
+            [(first, _), (second, _), ..] => {
+                invalid!("{material} has two parts: {} and {}", first.display(), second.display())
+            }
+        }
+    }
+    if !missing.is_empty() {
+        invalid!("there is no part for {}", some_of(&missing));
+    }
+    Ok(surveys)
+}
