@@ -133,7 +133,10 @@ impl Fortress {
         let inner = all().step_by(stride).filter_map(|spot| spot.position(&defenders, &self.attack));
         let mut positions: Vec<_> = inner.map(|inner| self.frame.outward_position(&inner)).collect();
         positions.sort_by_cached_key(awkwardness);
-        positions.truncate(most);
+        // The odd ones have their own traps, such as a piece that only seems to hang.
+        let odd = positions.split_off(positions.len().min(3 * most / 4));
+        let stride = odd.len().div_ceil(most.div_ceil(4)).max(1);
+        positions.extend(odd.into_iter().step_by(stride));
         positions
     }
 }

@@ -87,7 +87,7 @@ pub struct Audit {
     pub annotated: Option<String>,
     pub(crate) laws: Laws,
     pub(crate) time_control: Option<String>,
-    /// If it starts from a FEN and is not a finished game.
+    /// If it stands for its first position.
     pub(crate) set_up: Option<Box<Given>>,
     /// Kept as `AuditOptions::detail` says.
     pub(crate) history: Option<History>,

@@ -1,6 +1,6 @@
 //! A PGN game that stands for its first position.
 
-use shakmaty::Chess;
+use shakmaty::{Chess, Outcome};
 
 use super::pgn::Game;
 
@@ -13,12 +13,14 @@ pub(crate) struct Given {
 }
 
 impl Game<'_> {
-    /// One with moves and a result is a game that was played.
+    /// One with moves is a game that was played, unless it is a study's chapter or has neither players nor a result.
     pub(super) fn set_up(&self) -> Option<Box<Given>> {
-        self.tag("FEN").filter(|_| self.history.plies() == 0 || self.tagged_result().is_none())?;
         let first = |names: &[&str]| {
             names.iter().filter_map(|name| self.tag(name)).find(|value| !["", "?"].contains(&&**value)).map(Into::into)
         };
+        let has_result = self.tagged_result().or(self.ending.and_then(Outcome::known)).is_some();
+        let was_played = self.tag("ChapterName").is_none() && (has_result || first(&["White", "Black"]).is_some());
+        self.tag("FEN").filter(|_| self.history.plies() == 0 || !was_played)?;
         // Commands such as `[%csl Ge4]` are for programs.
         let prose = |comment: &str| {
             let parts = comment

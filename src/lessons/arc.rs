@@ -69,7 +69,7 @@ fn pools_of(judge: &mut Judge, models: &[Model], as_given: bool, brief: &Brief) 
             pairs.extend(pair);
         }
         let mut varied = [
-            (Theme::Hold, model.holds(wanted)),
+            (Theme::Hold, model.holds()),
             (Theme::Reach, model.reaches(judge, wanted)?),
             (Theme::Break, model.breaks(judge, &twins)?),
         ];

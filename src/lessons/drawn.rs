@@ -19,7 +19,7 @@ use crate::{
 
 /// Positions drawn for each exercise that is wanted; the most natural of them are then looked at.
 const DRAWN_PER_EXERCISE: usize = 250;
-const TRIED_PER_EXERCISE: usize = 8;
+const TRIED_PER_EXERCISE: usize = 24;
 
 /// Lower for positions as games reach them: the kings in contact, the attacker's minor pieces near or at the blockade.
 fn strangeness(position: &Chess, attacker: Color) -> u32 {

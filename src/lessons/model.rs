@@ -153,13 +153,13 @@ impl Model {
         }
     }
 
-    pub fn holds(&self, wanted: usize) -> Vec<Draft> {
+    pub fn holds(&self) -> Vec<Draft> {
         let draft = |test: &Try| {
             let setting = Setting::new(Theme::Hold, format!("Hold the {}", self.thing()), afresh(&test.posed()));
             Draft::of_move(setting, self.aim(self.fortress.as_ref().map(|_| test.replies[0])))
         };
         let is_a_test = |test: &&Try| test.saving.len() <= 3.max(test.traps.len());
-        self.tries.iter().filter(is_a_test).take(4 * SPARE * wanted).map(draft).collect()
+        self.tries.iter().filter(is_a_test).map(draft).collect()
     }
 
     /// Positions one and two moves short of the set-up, in which little else draws.

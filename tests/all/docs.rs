@@ -9,10 +9,10 @@ fn the_examples_print_what_they_show() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let pages =
         fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
-    let (desk, mut examples) = (Desk::new(), 0);
-    desk.write("notebooks/famous.pgn", fs::read(FAMOUS).unwrap());
+    let mut examples = 0;
     for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
-        let text = fs::read_to_string(&page).unwrap();
+        let (desk, text) = (Desk::new(), fs::read_to_string(&page).unwrap());
+        desk.write("notebooks/famous.pgn", fs::read(FAMOUS).unwrap());
         for example in text
             .split("```console\n")
             .skip(1)

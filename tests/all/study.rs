@@ -85,7 +85,7 @@ impl Checker {
     pub fn chapter(&mut self, chapter: &str) -> Chapter {
         let (tags, movetext) = chapter.split_once("\n\n").unwrap();
         assert!(["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"].iter().all(|tag| tags.contains(tag)), "{tags}");
-        assert!(!movetext.contains("plies") && !movetext.contains("clock"), "{movetext}");
+        assert!(!movetext.contains(" plies") && !movetext.contains("clock"), "{movetext}");
         let start = parse_position(tags.split_once("[FEN ").unwrap().1).unwrap();
         let is_question = movetext.contains("{ Yes.") || movetext.contains("{ No.");
         // Where the opponent moves first, the student's position is the second.

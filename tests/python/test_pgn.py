@@ -17,7 +17,7 @@ def test_study(lesson):
     assert len(games) == 12
     comments = [text for game in games for node in [game, *game.mainline()] for text in node.comments]
     assert comments and not any("\n" in text for text in comments)
-    exercises = [game for game in games if "hold the draw?" not in game.comment]
+    exercises = [game for game in games if "hold the draw?" not in game.comments[0]]
     assert len(exercises) == 10
     for game in exercises:
         assert game.headers["Result"] == "*" and game.headers["ChapterName"]

@@ -39,9 +39,9 @@ def test_every_exercise_is_played_to_its_end(page, lesson):
     for number, game in enumerate(chapters(lesson), 1):
         card = page.locator(f"#exercise-{number}")
         reply, board = card.locator(".reply"), card.locator(".board")
-        if "hold the draw?" in game.comment:
+        if "hold the draw?" in game.comments[0]:
             card.get_by_role("button", name="Yes").click()
-            expect(reply).to_contain_text("Right." if "Yes." in game.end().comment else "Wrong.")
+            expect(reply).to_contain_text("Right." if "Yes." in game.end().comments[-1] else "Wrong.")
             continue
         hand, mistake = next(hands), game.variations[-1]
         play(card, hand, mistake.move)
