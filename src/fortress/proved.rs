@@ -26,7 +26,7 @@ pub(crate) struct Fortress {
     pub(super) attack: Arc<Attack>,
     pub(super) stands: Vec<Stand>,
     held: Sets,
-    /// Those in which the attacker, to move, can manoeuvre for ever, and that play reaches.
+    /// Those in which the attacker, to move, can manoeuvre for ever.
     lasting: Vec<u64>,
 }
 
@@ -78,8 +78,8 @@ impl Fortress {
             frame,
             attack: Arc::clone(attack),
             stands: stands.into(),
+            lasting: hold.lasting(),
             held: hold.held,
-            lasting,
         })
     }
 

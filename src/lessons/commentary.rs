@@ -136,6 +136,12 @@ impl Refutation {
     }
 }
 
+/// What one side has captured and promoted to.
+fn gain(history: &History, side: Color) -> u32 {
+    let own = history.positions().iter().zip(history.moves()).filter(|(position, _)| position.turn() == side);
+    own.flat_map(|(_, step)| step.capture().into_iter().chain(step.promotion())).map(worth).sum()
+}
+
 /// What the last move of a line has achieved, if anything.
 pub(super) fn point(history: &History, winner: Color) -> Option<String> {
     let (who, plies, positions) = (side_name(winner), history.plies(), history.positions());
@@ -158,6 +164,9 @@ pub(super) fn point(history: &History, winner: Color) -> Option<String> {
         }
         (Some(Role::Queen), _) => "The pawn queens.".into(),
         (Some(_), _) => "The pawn promotes.".into(),
+        (None, Some(_)) if gain(history, winner) <= gain(history, !winner) => {
+            format!("{who} exchanges into a won ending.")
+        }
         (None, prey) => {
             let set_up = plies.checked_sub(3).filter(|&at| positions[at + 1].board().role_at(last.to()) == prey);
             let prey = role_name(prey?);

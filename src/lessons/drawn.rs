@@ -31,10 +31,10 @@ fn strangeness(position: &Chess, attacker: Color) -> u32 {
     slow.into_iter().map(|square| square.distance(target).max(2)).sum::<u32>() + 3 * loose_pawns
 }
 
+/// Whether there is a choice to make in a calm position that a game could reach.
 fn is_worth_teaching(problem: &Problem) -> bool {
     let position = &problem.position;
     problem.has_a_point()
-        && problem.right.len() <= 2
         && problem.temptations().count() >= 2
         && !problem.has_a_way_out()
         && !position.is_check()
@@ -62,10 +62,11 @@ fn zugzwang(prober: &Prober, reached: &Chess) -> Probed<Option<Draft>> {
     Ok(None)
 }
 
-fn pose(prober: &Prober, theme: Theme, found: &Found, race: Option<Limit>) -> Probed<Option<Draft>> {
+/// A draft, with its number of right moves.
+fn pose(prober: &Prober, theme: Theme, found: &Found, race: Option<Limit>) -> Probed<Option<(usize, Draft)>> {
     // The count is set so that a single move decides.
     let clock = match (theme, race) {
-        (Theme::Zugzwang, _) => return zugzwang(prober, &found.position),
+        (Theme::Zugzwang, _) => return Ok(zugzwang(prober, &found.position)?.map(|draft| (1, draft))),
         // A race that ends with a forced move of the loser's is hard to put in words.
         (Theme::Win | Theme::Fiftieth, Some(_)) if found.plies.is_multiple_of(2) == (theme == Theme::Win) => {
             return Ok(None);
@@ -76,10 +77,11 @@ fn pose(prober: &Prober, theme: Theme, found: &Found, race: Option<Limit>) -> Pr
     };
     let problem = Problem::new(prober, &with_clock(&found.position, clock))?;
     let is_fit = is_worth_teaching(&problem) && problem.theme() == theme;
-    Ok(is_fit.then(|| Draft::of_move(Setting::new(theme, problem.title(), problem.position.clone()), Aim::default())))
+    let setting = Setting::new(theme, problem.title(), problem.position.clone());
+    Ok(is_fit.then(|| (problem.right.len(), Draft::of_move(setting, Aim::default()))))
 }
 
-/// Drafts on each of these themes, the most natural first. Wins are races against the limit if `race` gives one.
+/// Drafts on each of these themes, the narrowest and most natural first. Wins are races against the limit if `race` gives one.
 pub(super) fn drawn(
     judge: &mut Judge,
     (material, attacker): (Material, Color),
@@ -98,7 +100,7 @@ pub(super) fn drawn(
             ..Query::default()
         };
         match theme {
-            Theme::Win => Query { only_move: race.is_none(), ..decided(attacker, Verdict::Win, 5, 17) },
+            Theme::Win => decided(attacker, Verdict::Win, 5, 17),
             Theme::Fiftieth => decided(!attacker, Verdict::Loss, 8, 16),
             Theme::Zugzwang => Query {
                 filter: Filter { turn: None, calm: false, ..filter(attacker) },
@@ -120,11 +122,10 @@ pub(super) fn drawn(
     let of_theme = |(&theme, mut found): (&Theme, Vec<Found>)| {
         found.sort_by_key(|found| strangeness(&found.position, attacker));
         found.truncate(brief.count * TRIED_PER_EXERCISE);
-        judge
-            .each(&found, |prober, found| pose(prober, theme, found, race))
-            .into_iter()
-            .filter_map(Result::transpose)
-            .collect()
+        let posed = judge.each(&found, |prober, found| pose(prober, theme, found, race));
+        let mut posed: Vec<_> = posed.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+        posed.sort_by_key(|&(right, _)| right.max(2));
+        Ok(posed.into_iter().map(|(_, draft)| draft).collect())
     };
     themes.iter().zip(picked).map(of_theme).collect()
 }

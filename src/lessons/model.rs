@@ -104,7 +104,12 @@ impl Model {
     }
 
     pub fn of_fortress(judge: &mut Judge, fortress: Fortress) -> Result<Model> {
-        Model::new(judge, (fortress.position.clone(), None), fortress.attacker(), Some(fortress))
+        let named = Named::held_by(&fortress);
+        let model = Model::new(judge, (fortress.position.clone(), None), fortress.attacker(), Some(fortress))?;
+        Ok(match named {
+            Some(named) => Model { title: named.title.into(), idea: Some(named.idea), ..model },
+            None => model,
+        })
     }
 
     /// `None` unless the position is drawn. `swapped` gives it the other colouring.
