@@ -22,6 +22,7 @@ mod atlas;
 mod attacks;
 #[doc(hidden)]
 pub mod cli;
+mod delays;
 mod error;
 mod fen;
 mod filter;
@@ -49,9 +50,11 @@ mod tables;
 mod unpack;
 mod words;
 
+pub use atlas::MoveKind;
 pub use error::{Error, Result};
 pub use fen::parse_position;
 pub use filter::{Bishops, Filter};
+pub use find::{Delay, Found, Query, ZugzwangKind};
 pub use games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use judge::{Answer, Judge, Judgement, Line, Precision, RankedMove};
 pub use material::Material;
@@ -59,6 +62,6 @@ pub use plan::{Method, Progress, Source};
 pub use rules::{Cause, Events, Limit, Limits, Verdict};
 pub use shakmaty;
 pub use store::Store;
-pub use survey::{Counts, Survey, SurveyOptions, Tally};
+pub use survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};
 pub use table_name::TableName;
 pub use tables::Tables;

@@ -8,15 +8,14 @@ use std::{
     sync::Mutex,
 };
 
-use fearless_simd::{prelude::*, u64x8};
 use rayon::prelude::*;
 
 use super::{
     layer::{Entries, Label, Layer},
+    layer_code::{decode, encode},
     room::Room,
-    sparse_bytes::{put_nonzero, spread},
 };
-use crate::{Error, Result, machine::vectorized};
+use crate::{Error, Result};
 
 /// Blocks whose layers go to the disk in one write.
 const BLOCKS_A_WRITE: usize = 64;
@@ -81,7 +80,10 @@ impl<'a> Archive<'a> {
     fn write_to(&mut self, file: Mutex<File>) -> Disk {
         let write = |(words, bytes): &mut (Vec<u64>, Vec<u8>), piles: &mut [Pile]| -> io::Result<()> {
             bytes.clear();
-            let ends: Vec<_> = piles.iter().map(|pile| encode(&pile.held, words, bytes) as u64).collect();
+            let ends: Vec<_> = piles
+                .iter()
+                .map(|pile| encode(pile.held.iter().map(|(layer, found)| (*layer, found)), words, bytes) as u64)
+                .collect();
             let base = {
                 let mut file = file.lock().expect("no holder panics");
                 let base = file.seek(SeekFrom::End(0))?;
@@ -121,42 +123,4 @@ impl<'a> Archive<'a> {
         layers.extend(pile.held.iter().map(|(layer, found)| (self.labels[*layer as usize], Cow::Borrowed(found))));
         Ok(layers)
     }
-}
-
-/// Appends each layer's number, length and words, without their zero bytes. Returns the length of `out`.
-fn encode(held: &[(u32, Entries)], words: &mut Vec<u64>, out: &mut Vec<u8>) -> usize {
-    words.clear();
-    for (layer, found) in held {
-        words.push(u64::from(*layer) << 32 | found.words().len() as u64);
-        words.extend_from_slice(found.words());
-    }
-    words.resize(words.len().next_multiple_of(8), 0);
-    vectorized!(|simd| for eight in words.as_chunks::<8>().0 {
-        let at = out.len();
-        out.extend_from_slice(&[0; 8]);
-        let kept = put_nonzero(u64x8::load_array_ref(simd, eight), out);
-        out[at..at + 8].copy_from_slice(&kept.to_le_bytes());
-    });
-    out.len()
-}
-
-/// `bytes` has 64 more than the code.
-fn decode(mut bytes: &[u8], mut take: impl FnMut(usize, Entries) -> Option<()>) -> Option<()> {
-    let mut words = Vec::with_capacity(bytes.len() / 3);
-    vectorized!(|simd| {
-        while bytes.len() > 64 {
-            let (kept, rest) = bytes.split_first_chunk()?;
-            let kept = u64::from_le_bytes(*kept);
-            words.extend_from_slice(&spread(simd, rest, kept)?.to_array());
-            bytes = &rest[kept.count_ones() as usize..];
-        }
-        Some(())
-    })?;
-    let mut words = &words[..];
-    while let Some((&head, rest)) = words.split_first().filter(|(head, _)| **head != 0) {
-        let (found, rest) = rest.split_at_checked(head as u32 as usize)?;
-        take((head >> 32) as usize, Entries::of_words(found))?;
-        words = rest;
-    }
-    Some(())
 }

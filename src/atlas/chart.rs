@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{Bitboard, Color, Piece, Role, Square};
 
 use super::{
+    layer::{Entries, Gatherer},
     layout::{Block, Layout, Squares, bit},
     scope::Scope,
     strip::{Strip, Wide},
@@ -64,6 +65,38 @@ impl Layout {
             Bitboard(self.strips_of(block)).for_each(|at| strips[at as usize] = strip(number, block, at as usize));
         });
         plane
+    }
+
+    /// Flips some positions in a block's strips, with twins in both orders.
+    pub fn toggle(&self, block: &mut [Strip], positions: &Entries) {
+        for (row, lanes) in positions.iter() {
+            block[(row / 64) & (self.strips - 1)].0[row % 64] ^= lanes;
+            if self.twins {
+                block[row % 64].0[row / 64] ^= lanes;
+            }
+        }
+    }
+
+    /// For each block, the listed positions in which two planes differ. A plane without strips is empty.
+    pub fn differences(&self, one: &[Strip], other: &[Strip]) -> Vec<Entries> {
+        let of_block = |found: &mut Gatherer, number: usize| {
+            vectorized!(|simd| for strip in 0..self.strips {
+                let load = |plane: &[Strip]| {
+                    Wide::load(simd, plane.get(number * self.strips + strip).unwrap_or(&Strip::EMPTY))
+                };
+                let (one, other) = (load(one), load(other));
+                let differing = (one & !other) | (other & !one);
+                if !differing.is_empty() {
+                    found.add(strip, differing.only_rows(self.listed_rows(strip)));
+                }
+            });
+            found.take()
+        };
+        (0..one.len().max(other.len()) / self.strips)
+            .into_par_iter()
+            .with_min_len(32)
+            .map_init(Gatherer::default, of_block)
+            .collect()
     }
 
     /// Adds to a block's listed rows those with twins in the other order.

@@ -3,10 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use rayon::prelude::*;
-use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Square, attacks};
+use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Role, Square, attacks};
 
 use super::{
     chart::{Chart, Link, Plane, Stage, Staged},
+    known::{Known, Wanted},
     layout::{Block, Layout, Squares, bit},
     legal::legal,
     room::Room,
@@ -16,27 +17,14 @@ use super::{
 };
 use crate::{Material, Result, machine::vectorized, rules::position};
 
-/// The charts that are asked of an endgame.
-#[derive(Clone, Copy)]
-pub(crate) struct Wanted<'a> {
-    pub material: Material,
-    pub turn: Color,
-    /// A chart for each.
-    pub winners: &'a [Color],
-    pub scope: Scope<'a>,
-}
-
-/// Where the verdicts of later endgames come from.
-pub(crate) trait Known: Sync {
-    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
-}
-
 /// The positions of a slice that have a good promotion, and those that have two.
 #[derive(Default)]
 struct Promotions {
     once: Staged,
     /// Without strips unless moves are counted.
     twice: Staged,
+    /// Those with a good under-promotion; likewise.
+    lesser: Staged,
 }
 
 /// The good zeroing moves of an endgame: for the winner those that win, and for the other side those that escape.
@@ -65,6 +53,25 @@ impl Targets for Captured<'_> {
     fn strip(&self, remainder: usize, squares: &Squares) -> Strip {
         let (chart, link) = self.0.captured[remainder].as_ref().expect("this side's captures are charted");
         link.strip(chart, self.1, squares)
+    }
+}
+
+/// The same, where a pawn has taken and become less than a queen.
+struct UnderPromoted<'a>(Captured<'a>);
+
+impl UnderPromoted<'_> {
+    fn has(&self, remainder: usize) -> bool {
+        self.0.0.zeroing.remainders[remainder].promoted.is_some_and(|role| role != Role::Queen)
+    }
+}
+
+impl Targets for UnderPromoted<'_> {
+    fn row(&self, remainder: usize, squares: &Squares) -> u64 {
+        if self.has(remainder) { self.0.row(remainder, squares) } else { 0 }
+    }
+
+    fn strip(&self, remainder: usize, squares: &Squares) -> Strip {
+        if self.has(remainder) { self.0.strip(remainder, squares) } else { Strip::EMPTY }
     }
 }
 
@@ -158,31 +165,37 @@ impl<'a> Exits<'a> {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|pawns| (pawns[0].0, pawns, self.promotions[mover].remove(&pawns[0].0).unwrap_or_default()))
             .collect();
-        by_slice.par_iter_mut().for_each(|&mut (slice, pawns, Promotions { ref mut once, ref mut twice })| {
-            for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts)] {
-                if is_kept && planes.rule.is_empty() {
-                    planes.rule = layout.empty_plane(slice);
+        by_slice.par_iter_mut().for_each(
+            |&mut (slice, pawns, Promotions { ref mut once, ref mut twice, ref mut lesser })| {
+                for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts), (&mut *lesser, counts)] {
+                    if is_kept && planes.rule.is_empty() {
+                        planes.rule = layout.empty_plane(slice);
+                    }
+                    if has_curses && planes.theory.is_none() {
+                        planes.theory = Some(planes.rule.clone());
+                    }
                 }
-                if has_curses && planes.theory.is_none() {
-                    planes.theory = Some(planes.rule.clone());
-                }
-            }
-            for &(_, pawn) in pawns {
-                let link = links[pawn].as_ref().expect("the pawn is the mover's");
-                let add = |stage, once: &mut Plane, twice: &mut Plane| {
-                    let good = |block: &Block, strip| {
-                        let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
-                        let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
-                        is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
+                for &(_, pawn) in pawns {
+                    let link = links[pawn].as_ref().expect("the pawn is the mover's");
+                    let add = |stage, once: &mut Plane, twice: &mut Plane| {
+                        let good = |block: &Block, strip| {
+                            let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
+                            let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
+                            is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
+                        };
+                        count_into(layout, slice, once, twice, good);
                     };
-                    count_into(layout, slice, once, twice, good);
-                };
-                add(Stage::Rule, &mut once.rule, &mut twice.rule);
-                if let (Some(once), Some(twice)) = (&mut once.theory, &mut twice.theory) {
-                    add(Stage::Theory, once, twice);
+                    add(Stage::Rule, &mut once.rule, &mut twice.rule);
+                    if let (Some(once), Some(twice)) = (&mut once.theory, &mut twice.theory) {
+                        add(Stage::Theory, once, twice);
+                    }
+                    if counts && piece.role != Role::Queen {
+                        add(Stage::Rule, &mut lesser.rule, &mut Plane::default());
+                        lesser.theory.iter_mut().for_each(|lesser| add(Stage::Theory, lesser, &mut Plane::default()));
+                    }
                 }
-            }
-        });
+            },
+        );
         self.promotions[mover].extend(by_slice.into_iter().map(|(slice, _, summed)| (slice, summed)));
     }
 
@@ -194,23 +207,12 @@ impl<'a> Exits<'a> {
     /// Whether some zeroing move out of this slice might be good at one stage and not at the other.
     pub fn has_curses(&self, slice: usize) -> bool {
         let layout = self.zeroing.layout;
-        let squares = layout.blocks(slice)[0].squares;
-        let pushes_into_curses = |pawn: usize| {
-            let (mover, step) = (layout.men[pawn].color, ahead(squares[pawn], layout.men[pawn].color));
-            let targets = [step, ahead(step, mover)]
-                .into_iter()
-                .take_while(|&to| !Bitboard::BACKRANKS.contains(to) && !squares[..layout.pawns].contains(&to));
-            targets.into_iter().any(|to| {
-                let after = layout.men.iter().copied().zip(moved(&squares, pawn, to)).take(layout.pawns);
-                self.own[!mover].slices[layout.slice_with(after)].theory.is_some()
-            })
-        };
         self.captures_have_curses
             || self
                 .promotions
                 .iter()
                 .any(|slices| slices.get(&slice).is_some_and(|summed| summed.once.theory.is_some()))
-            || (0..layout.pawns).any(pushes_into_curses)
+            || layout.slices_after(slice).any(|(mover, next)| self.own[!mover].slices[next].theory.is_some())
     }
 
     /// Counts the good captures of a strip. Illegal positions may be counted too.
@@ -237,14 +239,59 @@ impl<'a> Exits<'a> {
                 }
             }
             for push in self.zeroing.pushes(block, strip, mover).filter(|push| !push.promotes) {
-                let mut after = self.own[!mover].strip(stage, &push.squares, layout.last_man());
-                if let Some(passed) = push.passed.filter(|_| layout.pawns > 1) {
-                    self.allow_for_en_passant(&mut after, &push, passed, stage);
-                }
-                count.add(Wide::load(simd, &after).clear_of(push.passed.map_or(0, bit)));
+                count.add(Wide::load(simd, &self.after_push(&push, mover, stage)).clear_of(push.passed.map_or(0, bit)));
             }
         });
         count
+    }
+
+    /// The good positions after a pawn's step or leap.
+    #[inline(always)]
+    fn after_push(&self, push: &Push, mover: Color, stage: Stage) -> Strip {
+        let layout = self.zeroing.layout;
+        let mut after = self.own[!mover].strip(stage, &push.squares, layout.last_man());
+        if let Some(passed) = push.passed.filter(|_| layout.pawns > 1) {
+            self.allow_for_en_passant(&mut after, push, passed, stage);
+        }
+        after
+    }
+
+    /// The positions of a strip that have a good pawn move which neither takes, promotes nor checks.
+    pub(super) fn quiet_pushes(&self, block: &Block, strip: usize, mover: Color, stage: Stage) -> Strip {
+        let (men, last, mut count) = (&self.zeroing.layout.men, self.zeroing.layout.last_man(), Counted::NONE);
+        for push in self.zeroing.pushes(block, strip, mover).filter(|push| !push.promotes) {
+            let (good, no_check) =
+                (self.after_push(&push, mover, stage), legal(&men[..last], &push.squares, men[last], mover));
+            vectorized!(|simd| count
+                .add((Wide::load(simd, &good) & Wide::load(simd, &no_check)).clear_of(push.passed.map_or(0, bit))));
+        }
+        count.once
+    }
+
+    /// Those that have a good under-promotion, if moves are counted.
+    pub(super) fn under_promotions(
+        &self,
+        (slice, number, strip): (usize, usize, usize),
+        mover: Color,
+        stage: Stage,
+    ) -> Strip {
+        let (layout, mut count) = (self.zeroing.layout, Counted::NONE);
+        self.zeroing.count_captures(
+            &layout.blocks(slice)[number],
+            strip,
+            mover,
+            &UnderPromoted(Captured(self, stage)),
+            &mut count,
+        );
+        if let Some(summed) = self.promotions[mover].get(&slice) {
+            vectorized!(|simd| count.add(Wide::load(simd, &summed.lesser.at(stage)[number * layout.strips + strip])));
+        }
+        count.once
+    }
+
+    /// Takes over the captures of `other`.
+    pub fn take_captures(&mut self, other: Exits) {
+        (self.captured, self.captures_have_curses) = (other.captured, other.captures_have_curses);
     }
 
     /// Corrects the good positions after a double step for the opponent's right to take on `passed`.

@@ -19,6 +19,20 @@ pub(crate) struct Verdicts {
 }
 
 impl Verdicts {
+    /// One position, in the first lane.
+    pub fn single(verdict: Verdict) -> Verdicts {
+        Verdicts {
+            wins: (verdict.sign() > 0).into(),
+            losses: (verdict.sign() < 0).into(),
+            firm: (!verdict.is_drawn_by_rule()).into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn in_theory(self) -> Verdicts {
+        Verdicts { firm: self.legal(), ..self }
+    }
+
     #[inline(always)]
     pub fn legal(self) -> u64 {
         self.wins | self.losses | self.firm

@@ -1,7 +1,7 @@
 //! Sparse sets of positions, and the layers of equal depth that are made of them.
 
 use fearless_simd::{mask16x32, prelude::*, u16x32};
-use shakmaty::Color;
+use shakmaty::{Color, Square};
 
 use super::strip::Wide;
 use crate::{Verdict, rules::Depth};
@@ -48,6 +48,12 @@ impl Entries {
     #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = usize> {
         bytemuck::cast_slice::<_, u16>(&self.words[self.len()..]).iter().map(|&row| usize::from(row) % 4096)
+    }
+
+    pub fn has(&self, row: usize, lane: Square) -> bool {
+        let rows = &bytemuck::cast_slice::<_, u16>(&self.words[self.len()..]);
+        let at = rows[..self.len().min(rows.len())].binary_search(&(row as u16));
+        at.is_ok_and(|at| self.lanes()[at] >> lane as u32 & 1 != 0)
     }
 
     /// How many positions there are.
@@ -142,6 +148,7 @@ impl Label {
 }
 
 /// Positions of a slice that have one side to move, one verdict and one depth.
+#[derive(Clone)]
 pub(crate) struct Layer {
     pub label: Label,
     pub blocks: Vec<Entries>,

@@ -10,8 +10,10 @@ use std::{ops::Range, sync::LazyLock};
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
+use super::layer::Entries;
 use crate::{
     Material,
+    machine::vectorized,
     symmetry::{LONG_DIAGONAL, Symmetry},
 };
 
@@ -356,6 +358,12 @@ impl Layout {
             }
         }
         self.placements(block) * count
+    }
+
+    /// The same for some positions in each block of a slice.
+    pub fn weigh_all(&self, slice: usize, blocks: &[Entries]) -> u64 {
+        let weigh = |(found, block): (&Entries, _)| vectorized!(|_| self.weigh(block, found.rows(), found.lanes()));
+        blocks.iter().zip(self.blocks(slice)).map(weigh).sum()
     }
 
     /// The lanes of a row that represent their position: no other stored image, like men sorted, is less.

@@ -5,8 +5,10 @@
 mod archive;
 mod chart;
 mod exits;
+mod known;
 mod lanes;
 mod layer;
+pub(crate) mod layer_code;
 mod layout;
 mod legal;
 mod only_move;
@@ -24,11 +26,13 @@ mod zeroing;
 
 pub(crate) use archive::Archive;
 pub(crate) use chart::{Chart, Plane, Stage, Staged};
-pub(crate) use exits::{Exits, Known, Wanted};
+pub(crate) use exits::Exits;
+pub(crate) use known::{Known, Remembering, Wanted};
 pub(crate) use lanes::{Verdicts, add_lanes};
 pub(crate) use layer::{Entries, Gatherer, Label, Layer};
 pub(crate) use layout::{Block, LANE_SIDE, Layout, Place, Squares, bit};
 pub(crate) use only_move::MoveCounter;
+pub use only_move::MoveKind;
 pub(crate) use quiet::QuietMoves;
 pub(crate) use refuge::Refuge;
 pub(crate) use room::Room;

@@ -3,16 +3,34 @@
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::{chart::Stage, exits::Exits, lanes::Verdicts, quiet::QuietMoves, slice::Slice, zeroing::Counted};
+use super::{
+    chart::Stage, exits::Exits, lanes::Verdicts, quiet::QuietMoves, slice::Slice, strip::Strip, zeroing::Counted,
+};
 use crate::{Result, Verdict, machine::vectorized};
 
+/// A kind of move.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MoveKind {
+    /// Any move.
+    Any,
+    /// One that neither captures, promotes nor gives check.
+    Quiet,
+    /// A capture.
+    Capture,
+    /// A promotion to a rook, a bishop or a knight.
+    UnderPromotion,
+}
+
 pub(crate) struct MoveCounter<'a> {
+    kind: MoveKind,
     slice: &'a Slice<'a>,
     exits: ByColor<&'a Exits<'a>>,
     mover: Color,
     quiet: Vec<QuietMoves<'a>>,
     /// By block and row: the opponent's verdicts after a quiet move.
     after: Vec<Vec<Verdicts>>,
+    /// Likewise the lanes in which he is not in check, if that matters.
+    unchecked: Vec<Vec<u64>>,
 }
 
 /// The lanes with one move or more, and those with two or more.
@@ -33,9 +51,12 @@ impl Count {
 }
 
 impl<'a> MoveCounter<'a> {
-    pub fn new(slice: &'a Slice<'a>, mover: Color, clock: u32) -> Result<MoveCounter<'a>> {
+    pub fn new(slice: &'a Slice<'a>, mover: Color, clock: u32, kind: MoveKind) -> Result<MoveCounter<'a>> {
+        let blocks = if kind == MoveKind::Quiet { slice.blocks() } else { &[] };
         let after = |block| Ok(slice.see(block, !mover)?.verdicts(clock.saturating_add(1)));
         Ok(MoveCounter {
+            kind,
+            unchecked: blocks.par_iter().map(|block| slice.layout.legal_rows(block, mover)).collect(),
             slice,
             exits: slice.exits.expect("moves were asked to be counted"),
             mover,
@@ -58,7 +79,14 @@ impl<'a> MoveCounter<'a> {
             let verdicts = &verdicts[64 * strip..][..64];
             let occurs = |verdict| verdicts.iter().zip(&*kept).any(|(verdicts, kept)| verdicts.of(verdict) & kept != 0);
             let count = |(verdict, winner, stage)| {
-                (verdict, self.exits[winner].moves((slice.number, block, strip), mover, stage))
+                let (exits, place, here) = (self.exits[winner], (slice.number, block, strip), &slice.blocks()[block]);
+                let of_the_kind = match self.kind {
+                    MoveKind::Any => Strip([!0; 64]),
+                    MoveKind::Quiet => exits.quiet_pushes(here, strip, mover, stage),
+                    MoveKind::Capture => exits.captures(here, strip, mover, stage).once,
+                    MoveKind::UnderPromotion => exits.under_promotions(place, mover, stage),
+                };
+                (verdict, exits.moves(place, mover, stage), of_the_kind)
             };
             let good: Vec<_> = tests.into_iter().filter(|&(verdict, ..)| occurs(verdict)).map(count).collect();
             let zeroing = slice.zeroing.legal_moves(&slice.blocks()[block], strip, mover);
@@ -69,21 +97,27 @@ impl<'a> MoveCounter<'a> {
                 }
                 let (mut legal, mut keeping) = (Count::default(), Count::default());
                 legal.add_row(&zeroing, row, !0);
-                for (verdict, good) in &good {
+                let mut fits = 0;
+                for (verdict, good, of_the_kind) in &good {
                     keeping.add_row(good, row, verdicts[row].of(*verdict));
+                    fits |= of_the_kind.0[row] & verdicts[row].of(*verdict);
                 }
                 self.quiet[block].each(
                     64 * strip + row,
                     #[inline(always)]
-                    |block, row| bytemuck::cast::<_, [u64; 3]>(self.after[block][row]),
+                    |block, row| {
+                        let Verdicts { wins, losses, firm } = self.after[block][row];
+                        [wins, losses, firm, self.unchecked.get(block).map_or(0, |rows| rows[row])]
+                    },
                     #[inline(always)]
-                    |after| {
-                        let after: Verdicts = bytemuck::cast(after);
+                    |[wins, losses, firm, unchecked]| {
+                        let after = Verdicts { wins, losses, firm };
                         legal.add(after.legal());
                         keeping.add((-after).agree(verdicts[row]));
+                        fits |= (-after).agree(verdicts[row]) & unchecked;
                     },
                 );
-                *kept &= legal.1 & keeping.0 & !keeping.1;
+                *kept &= legal.1 & keeping.0 & !keeping.1 & fits;
             });
         }
     }

@@ -6,7 +6,8 @@ use shakmaty::Color;
 
 use super::{
     chart::{Chart, Stage, Staged},
-    exits::{Exits, Known, Wanted},
+    exits::Exits,
+    known::{Known, Wanted},
     layout::{Block, LANE_SIDE, Layout, Squares},
     quiet::QuietMoves,
     room::Room,

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use rayon::prelude::*;
-use shakmaty::{Bitboard, ByColor, Chess, Color, Square};
+use shakmaty::{ByColor, Chess, Color, Square};
 
 use super::{
     archive::Archive,
@@ -14,7 +14,7 @@ use super::{
     layout::{Block, Layout},
     zeroing::Zeroing,
 };
-use crate::{Limit, Result, machine::vectorized, rules::position};
+use crate::{Limit, Result, rules::position};
 
 /// Blocks that are looked at before what was made of them is handed on.
 const BLOCKS_AT_ONCE: usize = 256;
@@ -107,20 +107,6 @@ impl Slice<'_> {
             made.into_iter().try_for_each(&mut take)?;
         }
         Ok(())
-    }
-
-    /// For each row of a block, the lanes in which `turn` is not in check and has no capture; and some illegal ones.
-    pub fn calm(&self, turn: Color, block: &Block) -> Vec<u64> {
-        // A placement is legal with the other side to move just where this side is not in check.
-        let mut calm = self.layout.legal_rows(block, !turn);
-        for strip in Bitboard(self.layout.strips_of(block)).into_iter().map(usize::from) {
-            let captures = self.zeroing.legal_captures(block, strip, turn).once;
-            vectorized!(|_| calm[64 * strip..]
-                .iter_mut()
-                .zip(captures.0)
-                .for_each(|(calm, captures)| *calm &= !captures));
-        }
-        calm
     }
 }
 

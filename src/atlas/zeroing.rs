@@ -27,6 +27,20 @@ pub(super) fn moved(squares: &Squares, man: usize, to: Square) -> Squares {
 }
 
 impl Layout {
+    /// The slices that a pawn's step or leap leads to, each with the side that makes it.
+    pub fn slices_after(&self, slice: usize) -> impl Iterator<Item = (Color, usize)> {
+        let squares = self.blocks(slice)[0].squares;
+        (0..self.pawns).flat_map(move |pawn| {
+            let (mover, step) = (self.men[pawn].color, ahead(squares[pawn], self.men[pawn].color));
+            let may_leap = squares[pawn].rank() == mover.relative_rank(Rank::Second);
+            let targets = [step, ahead(step, mover)].into_iter().take(1 + usize::from(may_leap));
+            let is_open = move |to: &Square| !Bitboard::BACKRANKS.contains(*to) && !squares[..self.pawns].contains(to);
+            targets.take_while(is_open).map(move |to| {
+                (mover, self.slice_with(self.men.iter().copied().zip(moved(&squares, pawn, to)).take(self.pawns)))
+            })
+        })
+    }
+
     /// The numbers of a slice's pawns that are about to promote.
     pub fn ripe_pawns(&self, slice: usize) -> impl Iterator<Item = usize> {
         let pawns = self.pawns_of(slice).enumerate();
@@ -38,6 +52,8 @@ impl Layout {
 pub(super) struct Remainder {
     pub mover: Color,
     pub survivors: Vec<Option<Piece>>,
+    /// What the pawn that took has become.
+    pub promoted: Option<Role>,
 }
 
 impl Remainder {
@@ -101,7 +117,7 @@ impl Counted {
 
 /// Every kind of zeroing move in an endgame.
 pub(crate) struct Zeroing<'a> {
-    pub(super) layout: &'a Layout,
+    pub layout: &'a Layout,
     pub(super) remainders: Vec<Remainder>,
     pub(super) captures: ByColor<Vec<Capture>>,
 }
@@ -113,7 +129,7 @@ impl<'a> Zeroing<'a> {
             let (mover, mut survivors) = (!prey.color, layout.men.iter().copied().map(Some).collect::<Vec<_>>());
             survivors[victim] = None;
             let plain = zeroing.remainders.len();
-            zeroing.remainders.push(Remainder { mover, survivors: survivors.clone() });
+            zeroing.remainders.push(Remainder { mover, survivors: survivors.clone(), promoted: None });
             let men = (0..layout.men.len()).filter(|&man| layout.men[man].color == mover);
             for hunter in men.map(Some).chain((mover == LANE_SIDE).then_some(None)) {
                 zeroing.captures[mover].push(Capture { hunter, victim, remainder: plain, promotes: false });
@@ -121,7 +137,7 @@ impl<'a> Zeroing<'a> {
                 for role in PROMOTIONS {
                     let (mut survivors, remainder) = (survivors.clone(), zeroing.remainders.len());
                     survivors[pawn] = Some(role.of(mover));
-                    zeroing.remainders.push(Remainder { mover, survivors });
+                    zeroing.remainders.push(Remainder { mover, survivors, promoted: Some(role) });
                     zeroing.captures[mover].push(Capture { hunter, victim, remainder, promotes: true });
                 }
             }
@@ -194,6 +210,25 @@ impl<'a> Zeroing<'a> {
             let may_leap = from.rank() == mover.relative_rank(Rank::Second);
             [push(step, None), push(ahead(step, mover), Some(step)).filter(|_| may_leap)].into_iter().flatten()
         })
+    }
+
+    /// The endgames that captures lead to, each with the side to move there.
+    pub fn after_captures(&self) -> impl Iterator<Item = (Material, Color)> {
+        self.remainders.iter().map(|left| (left.material(), !left.mover))
+    }
+
+    /// For each row of a block, the lanes in which `turn` is not in check and has no capture; and some illegal ones.
+    pub fn calm(&self, turn: Color, block: &Block) -> Vec<u64> {
+        // A placement is legal with the other side to move just where this side is not in check.
+        let mut calm = self.layout.legal_rows(block, !turn);
+        for strip in Bitboard(self.layout.strips_of(block)).into_iter().map(usize::from) {
+            let captures = self.legal_captures(block, strip, turn).once;
+            vectorized!(|_| calm[64 * strip..]
+                .iter_mut()
+                .zip(captures.0)
+                .for_each(|(calm, captures)| *calm &= !captures));
+        }
+        calm
     }
 
     /// Counts the legal captures of a strip's legal positions.

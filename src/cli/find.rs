@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use clap::ValueEnum;
+use clap::{ValueEnum, builder::PossibleValue};
 
 use super::{
     options::FilterArgs,
@@ -11,9 +11,9 @@ use super::{
     run::{Results, Run},
 };
 use crate::{
-    Judge, Material, Precision, Result, Verdict,
+    Delay, Judge, Material, MoveKind, Precision, Result, Verdict, ZugzwangKind,
     error::invalid,
-    find::{self, Found, Order, Pick, Query},
+    find::{self, Found, Order, Pick, Query, Zugzwang},
     positions::{BatchStats, Record},
     report::{
         Format, Frame, Page, counted,
@@ -27,7 +27,9 @@ use crate::{
   halfmove find KRBvKR --zugzwang
   halfmove find KRBvKR --verdict cursed-win --sort longest --top 10
   halfmove find KNNvKP --verdict win --plies 20-30 --calm --sample 50 --format epd
-  halfmove find KRvKN --only-move --count")]
+  halfmove find KNNvKP --needs 76- --count
+  halfmove find KNNvKP --misleading --top 5
+  halfmove find KPvKR --only-move=under-promotion --verdict win")]
 pub(super) struct Args {
     /// An endgame of up to six men, such as KRBvKR
     endgame: Material,
@@ -40,12 +42,21 @@ pub(super) struct Args {
     /// The distance or cursed depth: 29, 20-30, 90- or -5
     #[arg(long, alias = "distance", value_name = "RANGE", value_parser = parse_range, allow_hyphen_values = true)]
     plies: Option<RangeInclusive<u32>>,
+    /// The least limit that decides the position, in moves: 82, 51-75 or 76-
+    #[arg(long, value_name = "RANGE", value_parser = parse_range, allow_hyphen_values = true, conflicts_with = "clock")]
+    needs: Option<RangeInclusive<u32>>,
+    /// Won or lost under the limit, but at a greater distance than with none
+    #[arg(long)]
+    delayed: bool,
+    /// Won under the limit, but every move that is best with no limit throws that away
+    #[arg(long)]
+    misleading: bool,
     /// Reciprocal zugzwangs: each side would rather that the other moved
-    #[arg(long)]
-    zugzwang: bool,
+    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    zugzwang: Option<ZugzwangKind>,
     /// Exactly one of several moves keeps the verdict
-    #[arg(long)]
-    only_move: bool,
+    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    only_move: Option<MoveKind>,
     /// Print only how many there are
     #[arg(long, conflicts_with_all = ["sort", "top", "sample"])]
     count: bool,
@@ -71,12 +82,32 @@ enum Sort {
     Shortest,
 }
 
+impl ValueEnum for ZugzwangKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Any, Self::HalfPoint, Self::FullPoint, Self::RuleOnly]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(["any", "half-point", "full-point", "rule-only"][*self as usize].into())
+    }
+}
+
+impl ValueEnum for MoveKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Any, Self::Quiet, Self::Capture, Self::UnderPromotion]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(["any", "quiet", "capture", "under-promotion"][*self as usize].into())
+    }
+}
+
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>> {
     let (least, most) = text.split_once("..").or_else(|| text.split_once('-')).unwrap_or((text, text));
     let bound = |text: &str, open: u32| if text.trim().is_empty() { Ok(open) } else { text.trim().parse() };
     match (bound(least, 0), bound(most, u32::MAX)) {
         (Ok(least), Ok(most)) if least <= most => Ok(least..=most),
-        _ => invalid!("write plies as 29, 20-30, 90- or -5"),
+        _ => invalid!("write a range as 29, 20-30, 90- or -5"),
     }
 }
 
@@ -88,6 +119,8 @@ impl Args {
             verdicts: self.verdict,
             clock: self.clock,
             plies: self.plies,
+            needs: self.needs,
+            delay: self.misleading.then_some(Delay::Misleading).or(self.delayed.then_some(Delay::Delayed)),
             zugzwang: self.zugzwang,
             only_move: self.only_move,
         };
@@ -100,8 +133,13 @@ impl Args {
             Results { plots: &["boundary"], files, ..Results::of("find", &["positions", "endgames"]) }
         };
         let mut out = run.output(results, &[])?;
+        if material == material.swapped() {
+            note(format_args!(
+                "Both sides of {material} have the same men. A position and its colour reverse count as two."
+            ));
+        }
         if self.count {
-            let count = find::count(&source, material, &query)?;
+            let count = query.count(&source, material)?;
             out.say(count)?;
             out.table("count", || {
                 Frame::of(&[()])
@@ -119,8 +157,13 @@ impl Args {
             return run.finish(out);
         }
 
-        let (mut judge, mut stats, columns) =
-            (Judge::new(source.clone()), BatchStats::default(), Columns { plies: true, ..Columns::default() });
+        let (mut judge, mut stats) = (Judge::new(source.clone()), BatchStats::default());
+        let columns = Columns {
+            plies: true,
+            needs: query.needs.is_some(),
+            zugzwang: query.zugzwang.is_some(),
+            ..Columns::default()
+        };
         let mut take = |found: Vec<Found>| {
             let record = |found: &Found| Record::new(String::new(), "", Ok(found.position.clone()));
             let wants_epd = out.wants_epd();
@@ -131,6 +174,14 @@ impl Args {
                 (judgement.plies, judgement.exact) = (found.plies, true);
                 stats.add(&found.position, judgement);
             }
+            let positions =
+                |wanted| found.iter().filter(|_| wanted).map(|found| found.position.clone()).collect::<Vec<_>>();
+            for (row, needs) in rows.iter_mut().zip(judge.needs(&positions(columns.needs))) {
+                row.needs = needs?;
+            }
+            for (row, zugzwang) in rows.iter_mut().zip(judge.each(&positions(columns.zugzwang), Zugzwang::of)) {
+                row.zugzwang = Some(zugzwang?);
+            }
             probe::write_rows(&mut out, &rows, &columns)?;
             if out.summarizes() && !rows.is_empty() { out.say(probe::listing(&rows, &columns)) } else { Ok(()) }
         };
@@ -139,7 +190,7 @@ impl Args {
             .or(self.top.map(|_| Sort::Longest))
             .map(|sort| if matches!(sort, Sort::Longest) { Order::Longest } else { Order::Shortest });
         match self.sample.map(|_| Order::Random).or(sort) {
-            None => find::stream(&source, material, &query, &mut take)?,
+            None => query.stream(&source, material, &mut take)?,
             Some(order) => {
                 let mut found = find::pick(
                     &source,

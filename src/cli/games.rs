@@ -80,6 +80,7 @@ impl Args {
             annotate: out.has_folder(),
             detail: out.wants("moves").then_some(is_shown),
             brief: !out.wants("moves"),
+            count_moves: out.wants("moves"),
             without_tables: false,
             laws: self.laws.laws,
         };

@@ -119,6 +119,8 @@ struct Gathered {
     played: usize,
     sound: usize,
     covered: usize,
+    /// The played games that begin from a FEN. They are in `list` too.
+    played_from_set_ups: usize,
     player_not_found: Option<String>,
 }
 
@@ -155,20 +157,21 @@ impl Gathered {
         for path in files {
             let read = auditor.open(path, |item| {
                 match item {
-                    Item::Game(mut audit) => match audit.set_up.take().filter(|_| wants_set_ups) {
-                        Some(given) => {
-                            self.list.push((format!("{}, game {}", path.display(), audit.number), *given, None))
-                        }
-                        None => {
+                    Item::Game(mut audit) => {
+                        let set_up = audit.set_up.take().filter(|_| wants_set_ups);
+                        if set_up.as_ref().is_none_or(|set_up| set_up.looks_played) {
                             audit.error.iter().for_each(|error| run.fault(error));
                             self.played += 1;
                             self.sound += usize::from(audit.error.is_none());
                             self.covered += usize::from(!audit.judged.is_empty());
-                            self.games.extend(
-                                (!audit.findings.is_empty() && self.games.len() < MOST_GAMES).then_some(*audit),
-                            );
                         }
-                    },
+                        if let Some(set_up) = set_up {
+                            self.played_from_set_ups += usize::from(set_up.looks_played);
+                            self.list.push((format!("{}, game {}", path.display(), audit.number), set_up.given, None));
+                        }
+                        self.games
+                            .extend((!audit.findings.is_empty() && self.games.len() < MOST_GAMES).then_some(*audit));
+                    }
                     Item::Stray(message) => run.fault(message),
                     Item::OtherVariant(_) | Item::OtherPlayers => {}
                 }
@@ -209,6 +212,10 @@ impl Args {
                 }
             }
         }
+        // Among set-ups, a game from a FEN is one more.
+        if all.list.len() == all.played_from_set_ups {
+            all.list.clear();
+        }
         let count = self.exercises.map_or(all.list.len(), usize::from);
         match &all.list[..] {
             [(_, given, _)] if is_one_fen => lessons::from_position(judge, given, None, brief),
@@ -224,10 +231,10 @@ impl Args {
                 invalid!("a lesson has at most {MOST_EXERCISES} exercises; take the first ones with --exercises")
             }
             list => {
-                if all.played > 0 {
+                if all.played > all.played_from_set_ups {
                     note(format_args!(
-                        "{} left out: this is a lesson of given positions.",
-                        counted(all.played as u64, "played game")
+                        "{} without a FEN left out: this is a lesson of given positions.",
+                        counted((all.played - all.played_from_set_ups) as u64, "game")
                     ));
                 }
                 lessons::from_list(

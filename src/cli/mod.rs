@@ -16,6 +16,7 @@ mod probe;
 mod progress;
 mod rows;
 mod run;
+mod squares;
 mod store;
 mod survey;
 mod tables;

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use shakmaty::{Bitboard, Color, Piece, Role};
 
-use crate::{
-    Bishops, Filter, Limit, Material, Result, error::invalid, filter::parse_piece, report::Format, rules::Date,
-};
+use super::squares::{parse_on, parse_piece};
+use crate::{Bishops, Filter, Limit, Material, Result, error::invalid, report::Format, rules::Date};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -15,9 +14,9 @@ pub(super) struct Common {
     /// Use only the Syzygy files at or under PATH; repeatable, or a list as in SyzygyPath
     #[arg(long, global = true, value_name = "PATH")]
     pub tables: Vec<PathBuf>,
-    /// The move limit: a number, `none`, or ENDGAME=N for one endgame alone [default: 50]
+    /// The move limit: a number, `none`, or ENDGAME=N for one endgame alone; for `survey` also 50,75 or 50-82 [default: 50]
     #[arg(long, global = true, value_name = "N", value_delimiter = ',', value_parser = parse_limit)]
-    pub limit: Vec<(Option<Material>, Limit)>,
+    pub limit: Vec<LimitArg>,
     /// Use the solver and its store even where there are table files
     #[arg(long, global = true)]
     pub solve: bool,
@@ -66,10 +65,24 @@ fn parse_size(text: &str) -> Result<u64> {
     }
 }
 
-fn parse_limit(text: &str) -> Result<(Option<Material>, Limit)> {
-    match text.split_once('=') {
-        Some((material, limit)) => Ok((Some(material.parse()?), limit.parse()?)),
-        None => Ok((None, text.parse()?)),
+#[derive(Clone)]
+pub(super) enum LimitArg {
+    General(Vec<Limit>),
+    Exception(Material, Limit),
+}
+
+fn parse_limit(text: &str) -> Result<LimitArg> {
+    if let Some((material, limit)) = text.split_once('=') {
+        return Ok(LimitArg::Exception(material.parse()?, limit.parse()?));
+    }
+    let Some((lowest, highest)) = text.split_once("..").or_else(|| text.split_once(['-', '–'])) else {
+        return Ok(LimitArg::General(vec![text.parse()?]));
+    };
+    match (lowest.parse(), highest.parse()) {
+        (Ok(Limit::Moves(lowest)), Ok(Limit::Moves(highest))) if lowest <= highest => {
+            Ok(LimitArg::General((lowest.get()..=highest.get()).map(Limit::moves).collect()))
+        }
+        _ => invalid!("write a range of limits as 50-82: moves from 1 to 1000, the lowest first"),
     }
 }
 
@@ -114,7 +127,7 @@ pub(super) struct FilterArgs {
     #[arg(long, value_name = "SIDE", ignore_case = true)]
     turn: Option<Side>,
     /// A piece on some squares, in any mirror image: K=a1,b2 or p=d (a file) or k=a1-d4. Capitals are White's
-    #[arg(long, value_name = "PIECE=SQUARES", value_parser = Filter::parse_on)]
+    #[arg(long, value_name = "PIECE=SQUARES", value_parser = parse_on)]
     on: Vec<(Piece, Bitboard)>,
     /// The colours of the two bishops' squares
     #[arg(long, value_name = "COLOURS", ignore_case = true)]

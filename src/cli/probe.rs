@@ -8,7 +8,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use shakmaty::Position;
+use shakmaty::{Move, Position};
 
 use super::{
     inputs::{self, is_position, rejoined},
@@ -17,9 +17,10 @@ use super::{
     run::{Results, Run},
 };
 use crate::{
-    Error, Judge, Material, Precision, Result,
+    Error, Judge, Material, Precision, RankedMove, Result,
     error::invalid,
     fen::with_clock,
+    judge::whereabouts,
     named::Named,
     positions::{BatchStats, Batches, Input, Reading, Record},
     report::{
@@ -29,6 +30,8 @@ use crate::{
 };
 
 const BATCH: usize = 1 << 15;
+/// A folder gets the table `moves` unasked for at most so many positions, since it takes twenty times the work.
+const MOST_WITH_MOVES: usize = 10_000;
 
 /// Give the verdict of positions, exact at any clock
 #[derive(clap::Args)]
@@ -37,6 +40,7 @@ const BATCH: usize = 1 << 15;
   halfmove probe \"8/3B4/8/1R6/5r2/8/3K4/5k2 w\" --needs
   halfmove probe \"8/8/8/8/8/2k5/8/KBN5 w\" --line > line.pgn
   halfmove probe positions.csv --exact --format csv
+  halfmove probe positions.csv --print moves --format csv
   halfmove probe suite.epd --check")]
 pub(super) struct Args {
     /// FENs, URLs, named positions, files (FEN lines, EPD, CSV, TSV, JSON Lines, Parquet), folders of them, or - for standard input
@@ -60,6 +64,26 @@ pub(super) struct Args {
     /// The column that holds the positions, where a spreadsheet has several
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
+}
+
+/// For each row; none where the position has no verdict.
+fn every_move(judge: &mut Judge, rows: &[Row], run: &mut Run) -> Vec<Vec<(Move, Option<RankedMove>)>> {
+    let moves = judge.each_by(
+        rows,
+        |row| row.record.position.as_ref().ok().map(whereabouts),
+        |prober, row| {
+            row.record
+                .position
+                .as_ref()
+                .ok()
+                .filter(|_| row.answer.is_ok())
+                .map_or(Ok(Vec::new()), |position| prober.every_move(position))
+        },
+    );
+    let known = |(row, moves): (&Row, Result<_>)| {
+        moves.map_err(|error| run.fault(format_args!("{}: {error}", row.record.place))).unwrap_or_default()
+    };
+    rows.iter().zip(moves).map(known).collect()
 }
 
 impl Args {
@@ -162,15 +186,24 @@ impl Args {
             }
         }
         let written = &["report.html", "positions.epd", "lines.pgn"][..2 + usize::from(self.line)];
-        let results =
-            Results { command: "probe", tables: &["positions", "endgames"], plots: &["boundary"], files: written };
+        let results = Results {
+            command: "probe",
+            tables: &["positions", "moves", "endgames"],
+            plots: &["boundary"],
+            files: written,
+        };
         let mut out = run.output(results, &files)?;
         out.checking(self.check);
         let reading = Reading { column: self.column.as_deref(), overrides_clocks: self.clock.is_some() };
         judge.foresight = Some(Box::new(self.foresight(files)));
         let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
-        let columns =
-            Columns { plies: self.exact, needs: self.needs, line: self.line, carried: inputs.carried.clone() };
+        let columns = Columns {
+            plies: self.exact,
+            needs: self.needs,
+            line: self.line,
+            zugzwang: false,
+            carried: inputs.carried.clone(),
+        };
         let size = if self.needs { usize::MAX } else { BATCH };
 
         let (mut stats, mut missing, progress) =
@@ -185,6 +218,15 @@ impl Args {
                 .find_map(|row| row.answer.as_ref().err().filter(|error| matches!(error, Error::Memory { .. })))
             {
                 return Err(error.clone());
+            }
+            if out.prints("moves") || (out.has_folder() && total as usize + rows.len() <= MOST_WITH_MOVES) {
+                let moves = every_move(&mut judge, &rows, run);
+                progress.suspend(|| probe::write_moves(&mut out, &rows, &moves))?;
+            } else if out.has_folder() && total == 0 {
+                note(format_args!(
+                    "The table `moves` is left out for more than {}; add --print moves to have it.",
+                    counted(MOST_WITH_MOVES as u64, "position")
+                ));
             }
             total += rows.len() as u64;
             progress.suspend(|| self.show(&mut out, &mut judge, &rows, &columns, total == 1))?;

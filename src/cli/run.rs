@@ -12,7 +12,7 @@ use std::{
 use console::style;
 
 use super::{
-    options::Common,
+    options::{Common, LimitArg},
     progress::{Bar, cost_in_words, note},
 };
 use crate::{
@@ -91,17 +91,21 @@ impl Run {
 
     /// A source for each general limit that was given, the lowest first.
     pub fn sources(&self) -> Result<Vec<Source>> {
-        let mut generals: BTreeSet<_> =
-            self.common.limit.iter().filter(|(material, _)| material.is_none()).map(|&(_, limit)| limit).collect();
+        let (mut generals, mut exceptions) = (BTreeSet::new(), Vec::new());
+        for given in &self.common.limit {
+            match given {
+                LimitArg::General(limits) => generals.extend(limits.iter().copied()),
+                &LimitArg::Exception(material, limit) => exceptions.push((material, limit)),
+            }
+        }
         generals.extend(generals.is_empty().then_some(Limit::FIFTY));
         let source = match self.source_of(self.tables()?) {
             source if self.common.solve => source.solving(),
             source if self.common.tables.is_empty() => source.solving_the_rest(),
             source => source,
         };
-        let exceptions = || self.common.limit.iter().filter_map(|&(material, limit)| Some((material?, limit)));
         let limits = |general: Limit| {
-            exceptions().fold(Limits::from(general), |limits, (material, limit)| limits.except(material, limit))
+            exceptions.iter().fold(Limits::from(general), |limits, &(material, limit)| limits.except(material, limit))
         };
         Ok(generals.into_iter().map(|general| self.under(source.clone(), limits(general))).collect())
     }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    fmt::Display,
 };
 
 use super::{
@@ -17,7 +17,7 @@ use crate::{
         bytes, counted,
         store::{self, Estimate, Row},
     },
-    store::{Condition, Listed, Solution},
+    store::{Condition, Listed, Solution, Sought},
 };
 
 /// Solve endgames ahead of time, and look after those that are kept
@@ -99,7 +99,7 @@ impl Wanted {
                         Some(_) => "stored",
                     },
                     bytes: solution.as_ref().map_or(cost.disk, |solution| solution.bytes()),
-                    serves: solution.as_ref().map(|solution| solution.header.terms.to_string()),
+                    serves: solution.as_ref().map(|solution| serves(solution)),
                     path: solution.and_then(|solution| solution.path.clone()),
                     estimate: (!is_built).then(|| Estimate {
                         seconds: seconds_for(cost.milliseconds),
@@ -114,33 +114,37 @@ impl Wanted {
     }
 }
 
+fn serves(solution: &Solution) -> String {
+    solution.header.contents.terms().map_or("--needs".into(), ToString::to_string)
+}
+
 fn row(file: &Listed) -> Row {
-    let (status, terms) = match &file.condition {
-        Condition::Sound(solution) => ("stored", Some(&solution.header.terms)),
+    let (status, solution) = match &file.condition {
+        Condition::Sound(solution) => ("stored", Some(&**solution)),
         Condition::Damaged => ("damaged", None),
         Condition::Newer => ("newer", None),
         Condition::Unreadable => ("unreadable", None),
         Condition::Unfinished => ("unfinished", None),
     };
-    let (limit, serves) = (terms.map(|terms| terms.limit()).unwrap_or_default(), terms.map(ToString::to_string));
+    let limit = solution.and_then(|solution| Some(solution.header.contents.terms()?.limit())).unwrap_or_default();
     Row {
         material: file.material,
         limit,
         status,
         bytes: file.bytes,
-        serves,
+        serves: solution.map(serves),
         path: Some(file.path.clone()),
         estimate: None,
     }
 }
 
 /// The result in a sentence.
-fn lead(command: &Command, rows: &[Row], folder: &Path) -> String {
+fn lead(command: &Command, rows: &[Row], folder: impl Display) -> String {
     let with = |status| rows.iter().filter(move |row| row.status == status);
     let (count, size) = (|status| with(status).count() as u64, |status| bytes(with(status).map(|row| row.bytes).sum()));
     // One file may serve several limits.
     let files: BTreeMap<_, _> = rows.iter().filter_map(|row| Some((row.path.as_ref()?, row.bytes))).collect();
-    let (all, folder) = (bytes(files.values().sum()), folder.display());
+    let all = bytes(files.values().sum());
     match command {
         Command::Build(_) => format!(
             "{} solved, {} already there: {all} in {folder}.",
@@ -189,7 +193,7 @@ impl Args {
                 if !run.common.limit.is_empty() {
                     let sources = run.sources()?;
                     let serves = |solution: &Solution| {
-                        sources.iter().any(|source| solution.header.terms.hold_under(source.limits()))
+                        sources.iter().any(|source| solution.header.contents.serve(Sought::Under(source.limits())))
                     };
                     files.retain(|file| matches!(&file.condition, Condition::Sound(solution) if serves(solution)));
                 }
@@ -209,7 +213,12 @@ impl Args {
         for file in rows.iter().filter(|row| ["damaged", "unreadable"].contains(&row.status)) {
             run.failed_check(format_args!("the stored {} is {}", file.material, file.status));
         }
-        store::write(&mut out, &rows, &lead(&self.command, &rows, folder), matches!(self.command, Command::List))?;
+        store::write(
+            &mut out,
+            &rows,
+            [lead(&self.command, &rows, folder.display()), lead(&self.command, &rows, "the store")],
+            matches!(self.command, Command::List),
+        )?;
         run.finish(out)
     }
 }

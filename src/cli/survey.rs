@@ -11,11 +11,11 @@ use super::{
     options::{Common, FilterArgs},
     progress::note,
     run::{Results, Run},
+    squares::parse_piece,
 };
 use crate::{
     Error, Material, Method, Result, Source, Survey, SurveyOptions,
     error::{invalid, list},
-    filter::parse_piece,
     material::{piece_name, role_name},
     plan::{MAX_MEN, UNASKED_MEN},
     report::{counted, survey},
@@ -28,6 +28,7 @@ use crate::{
   halfmove survey KRBvKR KNNvKP --out report
   halfmove survey KNNvKP --blockaded --turn white --by p
   halfmove survey KRBvKR --limit 50,75,100,none
+  halfmove survey KNNvKP --needs --delayed
   halfmove survey KBBvKNN --limit 50,75
   halfmove survey --all --check --format markdown")]
 pub(super) struct Args {
@@ -43,6 +44,12 @@ pub(super) struct Args {
     /// Break the wins down by the square of this piece: K for White's king, p for Black's pawn
     #[arg(long, value_name = "PIECE", value_delimiter = ',', value_parser = parse_piece)]
     by: Vec<Piece>,
+    /// Find the least limit that each position needs, and so the wins under every limit
+    #[arg(long, conflicts_with_all = ["sample", "part", "merge"])]
+    needs: bool,
+    /// Count the wins that the limit only delays, and those that the best move with no limit throws away
+    #[arg(long, conflicts_with_all = ["sample", "part", "merge"])]
+    delayed: bool,
     /// Estimate from N random positions a side [default: 100000 for seven men, and for six with --tables]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     sample: Option<u64>,
@@ -138,7 +145,9 @@ impl Args {
         }
 
         let mut by_endgame: Vec<Vec<Survey>> = endgames.iter().map(|_| Vec::new()).collect();
-        for source in sources {
+        for (number, source) in sources.iter().enumerate() {
+            // What a position needs does not depend on the limit.
+            let options = &SurveyOptions { needs: options.needs && number == 0, ..options.clone() };
             for (survey, limits) in Survey::of_all(source, &endgames, options).into_iter().zip(&mut by_endgame) {
                 survey.map_or_else(|error| run.fatal(&error), |survey| limits.push(survey));
             }
@@ -149,12 +158,13 @@ impl Args {
 
     pub fn run(self, run: &mut Run) -> Result<()> {
         let sources = run.sources()?;
-        let tables = ["outcomes", "distances", "clock", "records", "squares", "limits"];
+        let tables =
+            ["outcomes", "distances", "clock", "records", "squares", "limits", "needs", "curve", "neediest", "delays"];
         let by_square: Vec<_> = Color::ALL
             .into_iter()
             .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
             .collect();
-        let plots = ["verdicts", "clock", "limits", "K*-distances"].into_iter();
+        let plots = ["verdicts", "clock", "limits", "curve", "K*-distances", "K*-needs"].into_iter();
         let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
         let parts: Vec<_> = self.merge.iter().flat_map(|path| inputs::files(run, path, &["json"])).collect();
         let mut out = run.output(
@@ -168,7 +178,12 @@ impl Args {
             squares: out.wants("squares") || !self.by.is_empty() || self.part.is_some(),
             sample: self.sample,
             seed: self.seed,
+            needs: self.needs || ["needs", "curve", "neediest"].iter().any(|table| out.prints(table)),
+            delays: self.delayed || out.prints("delays"),
         };
+        if (options.needs || options.delays) && (self.part.is_some() || !self.merge.is_empty()) {
+            invalid!("parts hold neither needs nor delays");
+        }
         let endgames = self.endgames(&sources, &run.common, &options)?;
         if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
         {

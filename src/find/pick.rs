@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shakmaty::{Bitboard, Color, Square};
 
-use super::{Found, Query, scan::scan};
+use super::{Found, Query, scan::Scanner};
 use crate::{Material, Result, Source, atlas::Squares, error::invalid, fen::with_clock, plan::View, rules::position};
 
 /// The most positions that can be sorted or sampled at once.
@@ -53,17 +53,15 @@ fn prune(candidates: &mut Vec<Candidate>, most: usize, bound: &AtomicU64) {
 
 /// Makes every pick in one pass over the endgame.
 pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Result<Vec<Vec<Found>>> {
-    picks.iter().try_for_each(|pick| pick.query.filter.check(material))?;
+    let scanners = picks.iter().map(|pick| Scanner::new(source, material, &pick.query)).collect::<Result<Vec<_>>>()?;
     let mut chosen: Vec<_> = picks.iter().map(|_| (Vec::new(), AtomicU64::new(u64::MAX))).collect();
     let mut layout = None;
     source.view(material, picks.iter().map(|pick| pick.query.view(true)).fold(View::Layers, View::max), &mut |slice| {
         layout.get_or_insert_with(|| slice.layout.clone());
-        for (pick, (best, bound)) in picks.iter().zip(&mut chosen) {
+        for ((pick, scanner), (best, bound)) in picks.iter().zip(&scanners).zip(&mut chosen) {
             let (most, salt) = (pick.most.unwrap_or(usize::MAX).min(MAX_PICKED + 1), mix(pick.seed.wrapping_add(1)));
             let gathered = AtomicU64::new(best.len() as u64);
-            scan(
-                slice,
-                &pick.query,
+            scanner.scan(slice,
                 #[inline(always)]
                 |found: &mut Vec<Candidate>, group| {
                     let rank = match pick.order {

@@ -137,7 +137,7 @@ pub(super) fn count(
 fn count_block(seen: &Seen, filter: &Filter, members: &[Piece]) -> Vec<(SetUp, Strength)> {
     let &Seen { slice, block, turn: attacker, .. } = seen;
     let (layout, mut found) = (slice.layout, Vec::new());
-    let (calm, kept) = (slice.calm(attacker, block), filter.rows(slice, block, attacker));
+    let (calm, kept) = (slice.zeroing.calm(attacker, block), filter.rows(slice.zeroing, block, attacker));
     let mut sources: Vec<Option<usize>> = Vec::new();
     for member in members {
         sources.push((0..layout.men.len()).find(|&man| layout.men[man] == *member && !sources.contains(&Some(man))));

@@ -37,6 +37,8 @@ pub struct AuditOptions {
     pub automatic: bool,
     /// Write out games that have findings as annotated PGN.
     pub annotate: bool,
+    /// Count the moves that keep each judged position's verdict.
+    pub count_moves: bool,
     /// The date whose Laws hold, in place of each game's own.
     pub(crate) laws: Option<Date>,
     /// Which games keep their positions.
@@ -247,6 +249,7 @@ impl Rules {
                 player: None,
                 better: None,
                 better_san: None,
+                better_line: Vec::new(),
                 detail,
             });
         }
@@ -282,7 +285,12 @@ impl Rules {
             match judgement {
                 Err(Stop::Failed(error)) if error.is_unknown() => {}
                 judgement => {
-                    audit.judged.push(JudgedPly { ply, turn: position.turn(), material, judgement: judgement? })
+                    let judgement = judgement?;
+                    let keeping =
+                        self.options.count_moves.then(|| prober.keeping(position, judgement.verdict)).transpose()?;
+                    let choices =
+                        keeping.flatten().map(|keeping| (position.legal_moves().len() as u8, keeping.len() as u8));
+                    audit.judged.push(JudgedPly { ply, turn: position.turn(), material, judgement, choices });
                 }
             }
         }
@@ -310,7 +318,7 @@ impl Rules {
             result,
             findings: Vec::new(),
         };
-        let probed = review.moves(prober);
+        let probed = review.moves(prober, self.options.annotate);
         review.missed_claim();
         review.ending();
         audit.last =

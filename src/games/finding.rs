@@ -73,6 +73,23 @@ impl FindingKind {
         }
     }
 
+    /// The kind as a page names it.
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            FindingKind::WinThrown => "A move threw away a win",
+            FindingKind::DrawThrown => "A move threw away a draw",
+            FindingKind::OutOfClock => "A win ran out of time",
+            FindingKind::ClockReset => "A defender reset the clock",
+            FindingKind::RepetitionAllowed => "A winner allowed a repetition",
+            FindingKind::MissedClaim => "A claim was missed",
+            FindingKind::PastAutomaticDraw => "Play went on past a draw",
+            FindingKind::WonDespiteRule => "Won, though drawn by rule",
+            FindingKind::DrawnWhileWinning => "Drawn in a won position",
+            FindingKind::WrongResult => "The result is wrong",
+            FindingKind::NeedlessLoss => "Lost without need",
+        }
+    }
+
     /// Whether only the tables can find it.
     pub(crate) fn needs_tables(self) -> bool {
         !matches!(self, FindingKind::MissedClaim | FindingKind::PastAutomaticDraw | FindingKind::WrongResult)
@@ -118,6 +135,8 @@ pub struct Finding {
     pub better: Option<Move>,
     /// The same in standard notation.
     pub better_san: Option<String>,
+    /// For a mistake in a game that is annotated: how play might go on from the better move, which comes first.
+    pub better_line: Vec<Move>,
     /// What happened, in a sentence.
     pub detail: String,
 }

@@ -20,7 +20,7 @@ pub use finding::{Finding, FindingKind};
 pub(crate) use notation::{read_move, without_number};
 pub(crate) use set_up::Given;
 use shakmaty::{Color, KnownOutcome};
-pub(crate) use stats::Collection;
+pub(crate) use stats::{Collection, Conversion};
 
 use crate::{
     Events, Judgement, Material, Verdict,
@@ -39,6 +39,8 @@ pub struct JudgedPly {
     pub material: Material,
     /// What the position is worth to the side to move.
     pub judgement: Judgement,
+    /// How many moves are legal, and how many of them keep the verdict; if that was asked for and is known.
+    pub choices: Option<(u8, u8)>,
 }
 
 impl JudgedPly {
@@ -87,8 +89,8 @@ pub struct Audit {
     pub annotated: Option<String>,
     pub(crate) laws: Laws,
     pub(crate) time_control: Option<String>,
-    /// If it stands for its first position.
-    pub(crate) set_up: Option<Box<Given>>,
+    /// If it begins from a FEN.
+    pub(crate) set_up: Option<Box<set_up::SetUp>>,
     /// Kept as `AuditOptions::detail` says.
     pub(crate) history: Option<History>,
 }

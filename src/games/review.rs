@@ -1,11 +1,11 @@
 //! Goes through one game with the tables and the rules, and says what it finds.
 
-use shakmaty::{Color, KnownOutcome, Move, Position, san::SanPlus};
+use shakmaty::{Chess, Color, KnownOutcome, Move, Position, san::SanPlus};
 
 use super::{Finding, FindingKind, JudgedPly, termination::Termination};
 use crate::{
     Cause, Events, Judgement, Limits, Material, Precision, Verdict,
-    judge::{Probed, Prober},
+    judge::{Probed, Prober, Stop},
     rules::{Claim, ClaimRule, History, Innovation, Laws, numbered, side_name},
 };
 
@@ -27,7 +27,7 @@ impl Review<'_> {
     pub fn note(&mut self, ply: usize, kind: FindingKind, player: Option<Color>, better: Option<Move>, detail: String) {
         let position = &self.history.positions()[ply - usize::from(kind.is_mistake())];
         let better_san = better.map(|step| SanPlus::from_move(position.clone(), step).to_string());
-        self.findings.push(Finding { ply, kind, player, better, better_san, detail });
+        self.findings.push(Finding { ply, kind, player, better, better_san, better_line: Vec::new(), detail });
     }
 
     pub fn claim(&self, rule: ClaimRule, ply: usize) -> Option<Claim> {
@@ -52,7 +52,7 @@ impl Review<'_> {
         self.automatic_draw.map_or(self.history.plies(), |(ply, _)| ply)
     }
 
-    pub fn moves(&mut self, prober: &Prober) -> Probed<()> {
+    pub fn moves(&mut self, prober: &Prober, wants_lines: bool) -> Probed<()> {
         let mut repetition_noted = false;
         let end = self.end();
         for (before, after) in self
@@ -104,6 +104,10 @@ impl Review<'_> {
                 _ => "throws away the draw".into(),
             };
             self.note(after.ply, kind, Some(position.turn()), better, format!("{} {what}.", numbered(position, step)));
+            if let Some(better) = better.filter(|_| wants_lines) {
+                self.findings.last_mut().expect("it was just noted").better_line =
+                    line_after(prober, position, better)?;
+            }
         }
         Ok(())
     }
@@ -123,6 +127,22 @@ impl Review<'_> {
             format!("{} could have claimed a draw {how} (Article {}), and lost.", side_name(loser), claim.article());
         self.note(ply, FindingKind::MissedClaim, Some(loser), claim.declared, detail);
     }
+}
+
+/// A move, and the hardest play after it: to the end of the phase and one reply, or for a few moves.
+fn line_after(prober: &Prober, position: &Chess, first: Move) -> Probed<Vec<Move>> {
+    const MOST_PLIES: usize = 9;
+    let (mut history, mut next) = (History::new(position.clone()), Some(first));
+    while let Some(step) = next {
+        let was_settled = history.moves().last().is_some_and(|last| last.is_capture() || last.is_promotion());
+        history.play(step);
+        next = match prober.hardest_try(&history) {
+            _ if was_settled || history.plies() >= MOST_PLIES || history.last().is_game_over() => None,
+            Err(Stop::Failed(error)) if error.is_unknown() => None,
+            step => step?,
+        };
+    }
+    Ok(history.moves().to_vec())
 }
 
 pub(super) fn too_late(judgement: &Judgement) -> String {

@@ -12,15 +12,22 @@ pub(crate) struct Given {
     pub note: Option<String>,
 }
 
+/// The first position of a game that begins from a FEN.
+#[derive(Debug, Clone)]
+pub(crate) struct SetUp {
+    pub given: Given,
+    /// It has moves, is no study's chapter, and has players or a result. A composed study is often saved so too.
+    pub looks_played: bool,
+}
+
 impl Game<'_> {
-    /// One with moves is a game that was played, unless it is a study's chapter or has neither players nor a result.
-    pub(super) fn set_up(&self) -> Option<Box<Given>> {
+    pub(super) fn set_up(&self) -> Option<Box<SetUp>> {
         let first = |names: &[&str]| {
             names.iter().filter_map(|name| self.tag(name)).find(|value| !["", "?"].contains(&&**value)).map(Into::into)
         };
         let has_result = self.tagged_result().or(self.ending.and_then(Outcome::known)).is_some();
         let was_played = self.tag("ChapterName").is_none() && (has_result || first(&["White", "Black"]).is_some());
-        self.tag("FEN").filter(|_| self.history.plies() == 0 || !was_played)?;
+        self.tag("FEN")?;
         // Commands such as `[%csl Ge4]` are for programs.
         let prose = |comment: &str| {
             let parts = comment
@@ -29,10 +36,11 @@ impl Game<'_> {
                 .map(|(at, part)| if at == 0 { part } else { part.split_once(']').map_or("", |(_, rest)| rest) });
             Some(parts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
         };
-        Some(Box::new(Given {
+        let given = Given {
             position: self.history.positions()[0].clone(),
             title: first(&["Title", "ChapterName", "Event"]),
             note: first(&["Note", "Comment"]).or_else(|| prose(&self.opening_comment()?)),
-        }))
+        };
+        Some(Box::new(SetUp { given, looks_played: was_played && self.history.plies() > 0 }))
     }
 }

@@ -17,6 +17,11 @@ pub(crate) struct Conversion {
     pub unfinished: u64,
     /// By clock: the moves that turned a draw into a loss, in theory or under the rule.
     pub defender_errors: BTreeMap<u32, u64>,
+    /// Those of them that are findings.
+    pub errors_found: u64,
+    /// The findings `WinThrown` and `DrawThrown`.
+    pub wins_thrown: u64,
+    pub draws_thrown: u64,
 }
 
 impl Conversion {
@@ -93,11 +98,16 @@ impl Collection {
             audit.judged.iter().zip(audit.judged.iter().skip(1)).filter(|(before, after)| before.ply + 1 == after.ply)
         {
             let (had, has) = (before.judgement.verdict, -after.judgement.verdict);
-            if has < had
-                && had <= Verdict::Draw
-                && let Some(endgame) = self.endgames.get_mut(&before.material.normalized())
-            {
+            let Some(endgame) = self.endgames.get_mut(&before.material.normalized()).filter(|_| has < had) else {
+                continue;
+            };
+            let found = audit.findings.iter().find(|finding| finding.ply == after.ply && finding.kind.is_mistake());
+            let kind = found.map(|finding| finding.kind);
+            endgame.wins_thrown += u64::from(kind == Some(FindingKind::WinThrown));
+            endgame.draws_thrown += u64::from(kind == Some(FindingKind::DrawThrown));
+            if had <= Verdict::Draw {
                 *endgame.defender_errors.entry(before.judgement.clock).or_default() += 1;
+                endgame.errors_found += u64::from(kind.is_some());
             }
         }
     }

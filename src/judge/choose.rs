@@ -32,6 +32,12 @@ impl RankedMove {
     pub fn plies(&self) -> u32 {
         self.plies
     }
+
+    /// Less for the better move.
+    fn rank(&self) -> impl Ord + use<> {
+        let sign = self.verdict.sign();
+        (Reverse(self.verdict), !self.after.is_mate(), sign * i64::from(self.plies), sign * i64::from(self.after.plies))
+    }
 }
 
 impl Prober<'_> {
@@ -101,7 +107,7 @@ impl Prober<'_> {
             Ok(self.fresh_verdict(&next)?.sign() == -verdict.sign()
                 && (verdict == Verdict::Draw
                     || !phase.has_distances
-                    || -self.judgement(&next, Precision::Verdict)?.verdict >= verdict))
+                    || -self.brief_judgement(&next)?.verdict >= verdict))
         };
         let mut moves = Vec::new();
         for step in position.legal_moves() {
@@ -113,25 +119,35 @@ impl Prober<'_> {
         Ok(Some(moves))
     }
 
+    fn ranked(&self, phase: Phase, position: &Chess, step: Move, precision: Precision) -> Probed<RankedMove> {
+        let next = after(position, step);
+        let after = if phase.has_distances { self.judgement(&next, precision) } else { self.bare_judgement(&next) }?;
+        let plies = match after.verdict {
+            Verdict::Draw => 0,
+            verdict if step.is_zeroing() => Depth::of_zeroing(verdict).shown(phase.limit),
+            _ => after.plies + 1,
+        };
+        Ok(RankedMove { step, verdict: -after.verdict, after, plies })
+    }
+
+    /// Every move with its exact plies, best first; then those that lead out of the tables.
+    pub fn every_move(&self, position: &Chess) -> Probed<Vec<(Move, Option<RankedMove>)>> {
+        let (phase, mut moves) = (self.phase(position)?, Vec::new());
+        for step in position.legal_moves() {
+            match self.ranked(phase, position, step, Precision::Plies) {
+                Err(Stop::Failed(error)) if error.is_unknown() => moves.push((step, None)),
+                ranked => moves.push((step, Some(ranked?))),
+            }
+        }
+        moves.sort_by_key(|(_, ranked)| (ranked.is_none(), ranked.as_ref().map(RankedMove::rank)));
+        Ok(moves)
+    }
+
     pub fn moves(&self, position: &Chess, precision: Precision) -> Probed<Vec<RankedMove>> {
         let phase = self.phase(position)?;
-        let rank = |step: Move| {
-            let next = after(position, step);
-            let after =
-                if phase.has_distances { self.judgement(&next, precision) } else { self.bare_judgement(&next) }?;
-            let plies = match after.verdict {
-                Verdict::Draw => 0,
-                verdict if step.is_zeroing() => Depth::of_zeroing(verdict).shown(phase.limit),
-                _ => after.plies + 1,
-            };
-            Ok(RankedMove { step, verdict: -after.verdict, after, plies })
-        };
+        let rank = |step| self.ranked(phase, position, step, precision);
         let mut moves = position.legal_moves().into_iter().map(rank).collect::<Probed<Vec<_>>>()?;
-        moves.sort_by_key(|ranked| {
-            let sign = ranked.verdict.sign();
-            let mates = ranked.after.is_mate();
-            (Reverse(ranked.verdict), !mates, sign * i64::from(ranked.plies()), sign * i64::from(ranked.after.plies))
-        });
+        moves.sort_by_key(RankedMove::rank);
         Ok(moves)
     }
 }

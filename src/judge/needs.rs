@@ -1,25 +1,35 @@
 //! The least limit under which a position is won: Haworth's depth by the rule.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use shakmaty::{Chess, Position};
+use rayon::prelude::*;
+use shakmaty::{Chess, Color, Position};
 
-use super::{Judge, Judgement, Precision};
-use crate::{Limit, Material, Result, Verdict, error::invalid};
+use super::{Judge, Precision};
+use crate::{
+    Limit, Material, Result, Verdict,
+    error::invalid,
+    plan::{Needs, UNASKED_MEN},
+};
 
 /// Far more than any phase takes, and few enough that the limits tried stay small.
 const MOST_MOVES: u32 = 500;
+/// For more positions of an endgame than this, finding what all its positions need is the cheaper way.
+const FEW: usize = 8;
 
-/// The limits, in moves, between which a position's need lies.
-struct Bounds {
+/// The limits, in moves, between which a decided position's need lies.
+struct Bounds<'a> {
+    /// Its number among those that were asked about.
     at: usize,
+    position: &'a Chess,
+    winner: Color,
     least: u32,
     /// A limit under which it is known to be won.
     enough: Option<u32>,
     failures: u32,
 }
 
-impl Bounds {
+impl Bounds<'_> {
     /// The limit that this position would try next: just above its floor at first, then by halves.
     fn wish(&self) -> u32 {
         match self.enough {
@@ -27,73 +37,133 @@ impl Bounds {
             None => self.least + (4 << self.failures.min(6)) - 4,
         }
     }
+
+    fn is_in_time(&self, plies: u32, moves: u32) -> bool {
+        let verdict = if self.position.turn() == self.winner { Verdict::Win } else { Verdict::Loss };
+        verdict.at_clock(plies, self.position.halfmoves(), Limit::moves(moves as u16)) == verdict
+    }
+
+    /// The least limit that lets a first phase of so many plies end in time.
+    fn floor(&self, plies: u32) -> u32 {
+        let in_time = self.position.halfmoves().saturating_add(plies).div_ceil(2).max(1);
+        // Mate stands under any limit, and so does a win in one unless the 75-move rule has ended the game.
+        [1, 76].into_iter().find(|&moves| self.is_in_time(plies, moves)).map_or(in_time, |moves| moves.min(in_time))
+    }
+
+    /// Takes in the distance under a limit, if that allows the win from clock 0. No higher limit makes it longer.
+    fn narrow(&mut self, moves: u32, distance: Option<u32>) {
+        match distance {
+            Some(plies) if self.is_in_time(plies, moves) => {
+                (self.least, self.enough) = (self.least.max(self.floor(plies)), Some(moves))
+            }
+            _ => {
+                (self.least, self.failures) = (moves + 1, self.failures + 1);
+                self.enough =
+                    self.enough.into_iter().chain(distance.map(|plies| self.floor(plies).max(moves + 1))).min();
+            }
+        }
+    }
 }
 
-/// No limit below this lets the first phase end in time, given its distance under that limit or a looser one.
-fn floor(judgement: &Judgement) -> u32 {
-    let fits = |&moves: &u32| {
-        Verdict::Win.at_clock(judgement.plies, judgement.clock, Limit::moves(moves as u16)) == Verdict::Win
-    };
-    let in_time = judgement.clock.saturating_add(judgement.plies).div_ceil(2).max(1);
-    // Mate stands under any limit, and so does a win in one unless the 75-move rule has ended the game.
-    let at_once = [1, 76].into_iter().filter(|_| judgement.verdict.sign() > 0 || judgement.plies == 0).find(fits);
-    at_once.map_or(in_time, |moves| moves.min(in_time))
+type Answers = Vec<Result<Option<u32>>>;
+
+/// Drops the positions that have their answer, or have failed.
+fn settle(open: &mut Vec<Bounds>, answers: &mut Answers) {
+    open.retain(|bounds| {
+        if bounds.enough == Some(bounds.least) && answers[bounds.at].is_ok() {
+            answers[bounds.at] = Ok(bounds.enough);
+        }
+        matches!(answers[bounds.at], Ok(None))
+    });
+}
+
+/// Reads the needs at clock 0. Another clock takes distances under some limits, for which single slices are traced.
+fn look_up(needs: &Needs, mut open: Vec<Bounds>, answers: &mut Answers) -> Result<()> {
+    let spot = |bounds: &Bounds| needs.spot(bounds.position, bounds.winner);
+    open.par_iter_mut().try_for_each(|bounds| {
+        let at_clock_zero = needs.at(spot(bounds))?;
+        bounds.least = bounds.least.max(at_clock_zero);
+        bounds.enough = (bounds.position.halfmoves() == 0).then_some(at_clock_zero);
+        Result::<()>::Ok(())
+    })?;
+    let key = |bounds: &Bounds| (spot(bounds).place.slice, spot(bounds).winner.is_white(), bounds.wish());
+    loop {
+        settle(&mut open, answers);
+        if open.is_empty() {
+            return Ok(());
+        }
+        open.sort_by_cached_key(key);
+        open.par_chunk_by_mut(|a, b| key(a) == key(b)).try_for_each(|alike| {
+            let moves = alike[0].wish();
+            let distances = needs.distances(moves, &alike.iter().map(spot).collect::<Vec<_>>())?;
+            alike.iter_mut().zip(distances).for_each(|(bounds, distance)| bounds.narrow(moves, distance));
+            Result::<()>::Ok(())
+        })?;
+    }
 }
 
 impl Judge {
     /// For each position, the least limit in moves under which it is decided at its clock; `None` for a draw.
     ///
-    /// Each limit is solved at most once, and kept in the store.
+    /// What has to be solved for that is kept in the store.
     pub fn needs(&self, positions: &[Chess]) -> Vec<Result<Option<u32>>> {
-        let judge_under = |limit: Limit, asked: &[&Chess]| {
-            let mut judge = Judge::new(self.source().clone().with_limits(limit).solving());
-            judge.each(asked, |prober, position| prober.judgement(position, Precision::Verdict))
-        };
-        let mut open = Vec::new();
-        let unlimited = judge_under(Limit::None, &positions.iter().collect::<Vec<_>>()).into_iter().enumerate();
-        let mut needs: Vec<_> = unlimited
-            .map(|(at, judgement)| {
-                let judgement = judgement?;
+        let (source, mut by_endgame) = (self.source().unlimited(), BTreeMap::<_, Vec<_>>::new());
+        let unlimited = Judge::new(source.clone())
+            .each(positions, |prober, position| prober.judgement(position, Precision::Verdict));
+        let mut answers = Answers::new();
+        for (at, (position, judgement)) in positions.iter().zip(unlimited).enumerate() {
+            let material = Material::of(position.board()).normalized();
+            answers.push(judgement.and_then(|judgement| {
                 if !judgement.has_distance {
-                    let unlimited = self.source().clone().with_limits(Limit::None);
-                    unlimited.check_unasked(Material::of(positions[at].board()))?;
+                    source.check_unasked(material)?;
                 }
-                if floor(&judgement) > MOST_MOVES && judgement.verdict != Verdict::Draw {
-                    invalid!(
+                let winner = position.turn() ^ (judgement.verdict.sign() < 0);
+                let bounds = Bounds { at, position, winner, least: 0, enough: None, failures: 0 };
+                let least = bounds.floor(judgement.plies);
+                match judgement.verdict {
+                    Verdict::Draw => {}
+                    _ if least > MOST_MOVES => invalid!(
                         "at this clock the win needs more than {MOST_MOVES} moves, which is as far as --needs goes"
-                    );
-                }
-                if judgement.verdict != Verdict::Draw {
-                    open.push(Bounds { at, least: floor(&judgement), enough: None, failures: 0 });
+                    ),
+                    _ => by_endgame.entry(material).or_default().push(Bounds { least, ..bounds }),
                 }
                 Ok(None)
-            })
-            .collect();
+            }));
+        }
+        let mut rest = Vec::new();
+        for (material, open) in by_endgame {
+            let is_whole = source.has_needs(material) || (open.len() > FEW && material.men() <= UNASKED_MEN);
+            let (open, others): (Vec<_>, Vec<_>) =
+                open.into_iter().partition(|bounds| is_whole && bounds.position.legal_ep_square().is_none());
+            rest.extend(others);
+            let asked: Vec<_> = open.iter().map(|bounds| bounds.at).collect();
+            if is_whole && let Err(error) = source.needs(material).and_then(|needs| look_up(&needs, open, &mut answers))
+            {
+                asked.into_iter().for_each(|at| answers[at] = Err(error.clone()));
+            }
+        }
+        self.try_limits(rest, &mut answers);
+        answers
+    }
 
-        // A limit that has been tried lies outside every open position's bounds, so none comes up twice.
+    /// Solves under one limit after another. One that has been tried lies outside all bounds, so none comes up twice.
+    fn try_limits(&self, mut open: Vec<Bounds>, answers: &mut Answers) {
         while let Some(moves) = median(open.iter().map(Bounds::wish)) {
-            let (mut asked, waiting): (Vec<_>, Vec<_>) = open
-                .into_iter()
-                .partition(|bounds| bounds.least <= moves && bounds.enough.is_none_or(|enough| moves < enough));
-            let judgements = judge_under(
-                Limit::moves(moves as u16),
-                &asked.iter().map(|bounds| &positions[bounds.at]).collect::<Vec<_>>(),
-            );
-            for (bounds, judgement) in asked.iter_mut().zip(judgements) {
+            let is_asked =
+                |bounds: &&mut Bounds| bounds.least <= moves && bounds.enough.is_none_or(|enough| moves < enough);
+            let asked: Vec<_> = open.iter_mut().filter(is_asked).collect();
+            let mut judge = Judge::new(self.source().unlimited().with_limits(Limit::moves(moves as u16)));
+            let judgements = judge.each(&asked, |prober, bounds| prober.judgement(bounds.position, Precision::Plies));
+            for (bounds, judgement) in asked.into_iter().zip(judgements) {
                 match judgement {
-                    Ok(judgement) if judgement.verdict.is_drawn_by_rule() => {
-                        (bounds.least, bounds.failures) = (moves + 1, bounds.failures + 1)
+                    Ok(judgement) => {
+                        bounds.narrow(moves, (!judgement.at_clock_zero().is_drawn_by_rule()).then_some(judgement.plies))
                     }
-                    Ok(judgement) => (bounds.least, bounds.enough) = (bounds.least.max(floor(&judgement)), Some(moves)),
-                    Err(error) => needs[bounds.at] = Err(error),
-                }
-                if bounds.enough == Some(bounds.least) {
-                    needs[bounds.at] = Ok(bounds.enough);
+                    Err(error) => answers[bounds.at] = Err(error),
                 }
             }
-            open = asked.into_iter().chain(waiting).filter(|bounds| matches!(needs[bounds.at], Ok(None))).collect();
+            settle(&mut open, answers);
         }
-        needs
     }
 }
 

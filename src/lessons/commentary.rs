@@ -57,7 +57,7 @@ pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<
 }
 
 /// The loser's move as a player would choose it. Where a pawn can move next, the tables see nothing between keeping the
-/// men and giving them away. `whim` settles ties.
+/// men and giving them away, nor a trap against queening. `whim` settles ties.
 pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMut() -> u8) -> Probed<Option<Move>> {
     let (moves, loser) = (prober.moves(position, Precision::Verdict)?, position.turn());
     let pawns = position.board().by_piece((!loser).pawn());
@@ -68,9 +68,20 @@ pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMu
         let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.step);
         let astray = goals.iter().map(|goal| goal.distance(king)).min();
         let is_mated = ranked.plies() <= 2 && mating_move(&next, 1).is_some();
-        ((Reverse(ranked.verdict), is_mated, is_feeble, Reverse(ranked.plies()), astray, whim()), ranked.step)
+        let mut queenings = next.promotion_moves().into_iter().filter(|step| step.promotion() == Some(Role::Queen));
+        let is_trap = queenings.try_fold(false, |is_trap, queening| {
+            let queened = after(&next, queening);
+            Probed::Ok(
+                is_trap || (queened.capture_moves().is_empty() && prober.fresh_verdict(&queened)? == Verdict::Draw),
+            )
+        })?;
+        Ok((
+            (Reverse(ranked.verdict), is_mated, is_feeble, Reverse(ranked.plies()), !is_trap, astray, whim()),
+            ranked.step,
+        ))
     };
-    Ok(moves.iter().map(rate).min_by_key(|&(rating, _)| rating).map(|(_, step)| step))
+    let rated = moves.iter().map(rate).collect::<Probed<Vec<_>>>()?;
+    Ok(rated.into_iter().min_by_key(|&(rating, _)| rating).map(|(_, step)| step))
 }
 
 /// Whether the side to move, who is lost, would do better if he could pass.

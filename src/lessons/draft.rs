@@ -1,9 +1,9 @@
 //! An exercise that is chosen but not yet worked out, and the lesson that is made of such.
 
-use shakmaty::{Board, Chess, Move, Position};
+use shakmaty::{Board, Chess, Move, Position, Rank, Square};
 
 use super::{
-    Exercise, Grade, Lesson, Question, Setting, Solution, Task, Theme,
+    Exercise, Grade, Lesson, Question, Setting, Solution, Task, Theme, Turn,
     commentary::LONGEST,
     play::{Aim, Play},
     problem::Problem,
@@ -121,15 +121,27 @@ impl Draft {
         let lead_in = setting
             .lead_in
             .map(|step| format!("{} plays {}. ", side_name(!posed.turn()), numbered(&setting.position, step)));
-        let prompt = lead_in.unwrap_or_default() + &words::prompt(&problem);
-        Ok(Exercise { setting, prompt, task: Task::FindTheMove(solution), grade: problem.grade(depth), limit })
+        // A diagram cannot show the right to take en passant.
+        let leap = setting.position.legal_ep_square().map(|passed| {
+            let (mover, file) = (!setting.position.turn(), passed.file());
+            let [from, to] =
+                [Rank::Second, Rank::Fourth].map(|rank| Square::from_coords(file, mover.relative_rank(rank)));
+            format!("{} has just played {from}–{to}. ", side_name(mover))
+        });
+        let is_narrow = |(turn, _): &(&Turn, _)| turn.choices.len() >= 4 && !turn.choices[1].right;
+        let grade = match (problem.grade(depth), solution.main_turns().filter(is_narrow).count()) {
+            (Grade::Easy, 3..) if !problem.has_a_way_out() => Grade::Medium,
+            (grade, _) => grade,
+        };
+        let prompt = leap.unwrap_or_default() + &lead_in.unwrap_or_default() + &words::prompt(&problem);
+        Ok(Exercise { setting, prompt, task: Task::FindTheMove(solution), grade, limit })
     }
 }
 
 /// Works out the drafts, in their order.
 pub(super) fn lesson(judge: &mut Judge, title: String, drafts: &[Draft]) -> Result<Lesson> {
     if drafts.is_empty() {
-        invalid!("{title}: nothing here makes an exercise on these themes");
+        invalid!("{title}: nothing here makes such an exercise");
     }
     let (limits, turns) = (judge.source().limits().clone(), (TURNS / drafts.len()).min(40));
     let exercises = judge.each(drafts, |prober, draft| {

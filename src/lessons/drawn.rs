@@ -11,7 +11,7 @@ use super::{
     words,
 };
 use crate::{
-    Filter, Judge, Limit, Material, Result, Verdict,
+    Filter, Judge, Limit, Material, MoveKind, Result, Verdict, ZugzwangKind,
     fen::with_clock,
     find::{Found, Order, Pick, Query, pick},
     judge::{Probed, Prober},
@@ -104,13 +104,16 @@ pub(super) fn drawn(
             Theme::Fiftieth => decided(!attacker, Verdict::Loss, 8, 16),
             Theme::Zugzwang => Query {
                 filter: Filter { turn: None, calm: false, ..filter(attacker) },
-                zugzwang: true,
+                zugzwang: Some(ZugzwangKind::Any),
                 plies: Some(6.min(longest)..=60.min(longest)),
                 ..Query::default()
             },
-            _ => {
-                Query { filter: filter(!attacker), verdicts: vec![Verdict::Draw], only_move: true, ..Query::default() }
-            }
+            _ => Query {
+                filter: filter(!attacker),
+                verdicts: vec![Verdict::Draw],
+                only_move: Some(MoveKind::Any),
+                ..Query::default()
+            },
         }
     };
     let most = Some(brief.count * DRAWN_PER_EXERCISE);

@@ -35,22 +35,33 @@ pub(super) fn student(problem: &Problem, attacker: Color) -> Color {
     }
 }
 
+fn why_over(position: &Chess) -> Option<&'static str> {
+    let endings = [
+        (position.is_checkmate(), "checkmate"),
+        (position.is_stalemate(), "stalemate"),
+        (position.is_insufficient_material(), "neither side can mate"),
+    ];
+    endings.into_iter().find_map(|(is_so, why)| is_so.then_some(why))
+}
+
 fn draft(judge: &mut Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Draft> {
     let (position, material) = (&given.position, Material::of(given.position.board()));
     let attacker = brief.attacker.unwrap_or(material.attacker());
     judge.source().prepare(material)?;
-    let is_over = |position: &Chess| position.legal_moves().is_empty();
+    if let Some(why) = why_over(position) {
+        invalid!("the game is already over: {why}");
+    }
     let (lead_in, problem) = judge.one(|prober| {
         let problem = Problem::new(prober, position)?;
-        if is_over(position) || student(&problem, attacker) == position.turn() {
+        if student(&problem, attacker) == position.turn() {
             return Ok((None, problem));
         }
         let step = key.map_or_else(|| prober.hardest_try(&History::new(position.clone())), |key| Ok(Some(key)))?;
         let step = step.ok_or_else(|| Error::Uncovered("the endgames after it are not covered".into()))?;
         Ok((Some(step), Problem::new(prober, &after(position, step))?))
     })?;
-    if is_over(&problem.position) {
-        invalid!("the student has no move to find");
+    if let Some(why) = why_over(&problem.position) {
+        invalid!("the first move ends the game ({why}), and leaves the student nothing to find");
     }
     let is_defence = problem.judgement.verdict == Verdict::Draw && problem.position.turn() != attacker;
     let fortress = match is_defence.then(|| Defence::of(judge, &problem.position, attacker)).transpose()? {

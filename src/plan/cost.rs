@@ -54,6 +54,13 @@ impl Cost {
         }
     }
 
+    /// The same for finding what each position needs, which traces it many times over.
+    pub(super) fn of_needs(material: Material) -> Cost {
+        let cost = Cost::of(material);
+        let memory = if material.men() > UNASKED_MEN { cost.memory + 3_000_000_000 } else { 3 * cost.memory };
+        Cost { milliseconds: 10 * cost.milliseconds, memory, disk: 3 * cost.disk, layers_share: 0.0, ..cost }
+    }
+
     /// The share of the time that this part of the work takes.
     pub(super) fn share_of(self, done: Done) -> f64 {
         match done {

@@ -2,7 +2,9 @@
 
 mod cost;
 mod graph;
+mod needs;
 mod progress;
+mod solved;
 mod solving;
 mod source;
 #[cfg(test)]
@@ -10,6 +12,7 @@ mod tests;
 mod view;
 
 pub(crate) use cost::Cost;
+pub(crate) use needs::Needs;
 pub use progress::Progress;
 pub(crate) use solving::successors;
 pub use source::{Method, Source};

@@ -1,5 +1,7 @@
 //! How long work is heard of.
 
+use std::sync::Arc;
+
 use crate::Material;
 
 /// Hears how the solving or unpacking of whole endgames goes. Its methods may be called from any thread.
@@ -21,3 +23,12 @@ pub trait Progress: Send + Sync {
 pub(super) struct Silent;
 
 impl Progress for Silent {}
+
+/// For work that is a small part of what was announced.
+pub(super) struct OnlyWarnings(pub Arc<dyn Progress>);
+
+impl Progress for OnlyWarnings {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+}

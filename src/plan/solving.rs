@@ -1,21 +1,18 @@
 //! Solves what the store lacks.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex},
-};
+use std::{collections::BTreeSet, sync::Mutex};
 
 use super::{
     Cost, MAX_MEN, Source,
     cost::BASE_MEMORY,
     graph::{self, Node, Outcome},
+    solved::Solved,
 };
 use crate::{
     Error, Material, Result,
-    atlas::{Chart, Known, Layout, Wanted},
     machine::available_memory,
     solve::{Census, Done, Job},
-    store::{Claim, Header, Solution, Terms, Writer},
+    store::{Claim, Contents, Header, Sought, Terms, Writer},
 };
 
 /// Endgames that take more memory than this together are solved one after another. Each then has work for all threads.
@@ -32,7 +29,7 @@ pub(crate) fn successors(material: Material) -> BTreeSet<Material> {
     material.successors().filter(|next| next.men() > 2).map(Material::normalized).collect()
 }
 
-fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Material) -> bool) -> Vec<Task> {
+pub(super) fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Material) -> bool) -> Vec<Task> {
     let mut pending: BTreeSet<_> =
         wanted.into_iter().filter(|material| material.men() > 2).map(Material::normalized).collect();
     let mut tasks = Vec::new();
@@ -45,28 +42,6 @@ fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Mate
     }
     tasks.reverse();
     tasks
-}
-
-/// Solutions, by their Syzygy names.
-pub(super) struct Solved(pub BTreeMap<Material, Arc<Solution>>);
-
-impl Known for Solved {
-    fn charts(&self, Wanted { material, turn, winners, scope }: Wanted) -> Result<Vec<Arc<Chart>>> {
-        let chart = |&winner| match material.men_of(winner) {
-            1 => Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner, scope),
-            _ => self.0[&material.normalized()].chart(turn, winner, material != material.normalized(), scope),
-        };
-        winners.iter().map(|winner| chart(winner).map(Arc::new)).collect()
-    }
-}
-
-impl Solved {
-    /// The terms on which all of them hold.
-    pub fn terms(&self) -> Terms {
-        let mut terms = Terms::default();
-        self.0.values().for_each(|solution| terms.add(&solution.header.terms));
-        terms
-    }
 }
 
 impl Source {
@@ -104,6 +79,18 @@ impl Source {
         solving: bool,
         last: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        self.announced_as(tasks, also, solving, |task| self.solve_one(task), last)
+    }
+
+    /// The same, where each task is to do `work`.
+    pub(super) fn announced_as<T>(
+        &self,
+        tasks: &[Task],
+        also: Option<&Task>,
+        solving: bool,
+        work: impl Fn(&Task) -> Result<Outcome> + Sync,
+        last: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let all = || tasks.iter().chain(also);
         if all().next().is_none() {
             return last();
@@ -127,7 +114,7 @@ impl Source {
             &nodes,
             room.min(MOST_TOGETHER),
             rayon::current_num_threads(),
-            |task| self.solve_one(&tasks[task]),
+            |task| work(&tasks[task]),
             waiting,
         )
         .and_then(|()| last());
@@ -137,8 +124,14 @@ impl Source {
 
     /// The solutions of these endgames, which the store has.
     pub(super) fn solved(&self, endgames: BTreeSet<Material>) -> Result<Solved> {
+        self.files_of(endgames, Sought::Under(self.limits()))
+    }
+
+    pub(super) fn files_of(&self, endgames: BTreeSet<Material>, sought: Sought) -> Result<Solved> {
         let gone = |endgame| Error::BadSolution { endgame, path: "a solution that was just found".into() };
-        let solution = |material| Ok((material, self.sound(material).ok_or_else(|| gone(material))?));
+        let solution = |material| {
+            Ok((material, self.store.find_sound(material, sought, &*self.progress).ok_or_else(|| gone(material))?))
+        };
         endgames.into_iter().map(solution).collect::<Result<_>>().map(Solved)
     }
 
@@ -156,7 +149,7 @@ impl Source {
         }
     }
 
-    fn solve_one(&self, task: &Task) -> Result<Outcome> {
+    pub(super) fn solve_one(&self, task: &Task) -> Result<Outcome> {
         let (material, progress) = (task.material, self.reporter(task));
         let Claim::Granted(writer) = self.store.claim(material, &*self.progress) else {
             return Ok(Outcome::Busy);
@@ -185,6 +178,6 @@ impl Source {
     pub(super) fn publish(&self, writer: Writer, census: Census, mut terms: Terms) {
         let material = writer.layout.material;
         terms.add(&Terms::of_phase(material, self.limits().of(material), census.longest(), census.has_curses()));
-        self.store.publish(writer, &Header { material, terms, census }, &*self.progress);
+        self.store.publish(writer, &Header { material, contents: Contents::Depths(terms), census }, &*self.progress);
     }
 }

@@ -4,9 +4,14 @@ use std::sync::Arc;
 
 use super::{
     MAX_MEN, UNASKED_MEN,
-    progress::{Progress, Silent},
+    progress::{OnlyWarnings, Progress, Silent},
 };
-use crate::{Error, Limit, Limits, Material, Result, Store, Tables, atlas::Room, store::Solution, tables::Metric};
+use crate::{
+    Error, Limit, Limits, Material, Result, Store, Tables,
+    atlas::Room,
+    store::{Solution, Sought},
+    tables::Metric,
+};
 
 /// How a result was made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,6 +150,16 @@ impl Source {
         Source { limits: Limits::default(), solving: Solving::Nothing, ..self.clone() }
     }
 
+    /// The same, where only warnings are heard.
+    pub(super) fn unheard(self) -> Source {
+        Source { progress: Arc::new(OnlyWarnings(Arc::clone(&self.progress))), ..self }
+    }
+
+    /// The solver, with no limit.
+    pub(crate) fn unlimited(&self) -> Source {
+        self.clone().with_limits(Limit::None).solving()
+    }
+
     pub(crate) fn tables(&self) -> &Tables {
         &self.tables
     }
@@ -192,12 +207,12 @@ impl Source {
 
     /// The stored solution of an endgame under its Syzygy name. Its parts are checked as they are read.
     pub(crate) fn stored(&self, material: Material) -> Option<Arc<Solution>> {
-        self.store.find(material, &self.limits, &*self.progress)
+        self.store.find(material, Sought::Under(&self.limits), &*self.progress)
     }
 
     /// The same, checked throughout.
     pub(crate) fn sound(&self, material: Material) -> Option<Arc<Solution>> {
-        self.store.find_sound(material, &self.limits, &*self.progress)
+        self.store.find_sound(material, Sought::Under(&self.limits), &*self.progress)
     }
 
     pub(crate) fn discard(&self, solution: &Arc<Solution>) {

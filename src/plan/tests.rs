@@ -3,7 +3,7 @@
 use shakmaty::{Color, EnPassantMode, fen::Fen};
 
 use crate::{
-    Filter, Limit, Material, Source, Survey, SurveyOptions, Tables, Verdict,
+    Delay, Filter, Limit, Material, MoveKind, Source, Survey, SurveyOptions, Tables, Verdict, ZugzwangKind,
     find::{self, Order, Pick, Query},
 };
 
@@ -11,14 +11,15 @@ use crate::{
 fn findings(source: &Source, material: Material) -> String {
     let mut text = String::new();
     for filter in [Filter::default(), Filter { calm: true, ..Filter::default() }] {
-        let options = SurveyOptions { filter, squares: true, ..SurveyOptions::default() };
+        let options = SurveyOptions { filter, squares: true, needs: true, delays: true, ..SurveyOptions::default() };
         for side in Survey::of(source, material, &options).unwrap().sides {
-            text += &format!("{:?} {:?} {:?}\n", side.counts, side.distances, side.squares);
+            text += &format!("{:?}\n", (side.counts, side.distances, side.squares, side.needs, side.delays));
         }
     }
     let queries = [
-        Query { zugzwang: true, ..Query::default() },
-        Query { only_move: true, clock: 3, ..Query::default() },
+        Query { zugzwang: Some(ZugzwangKind::Any), ..Query::default() },
+        Query { only_move: Some(MoveKind::Any), clock: 3, ..Query::default() },
+        Query { needs: Some(3..=7), delay: Some(Delay::Misleading), ..Query::default() },
         Query { verdicts: vec![Verdict::CursedWin, Verdict::BlessedLoss], ..Query::default() },
         Query {
             plies: Some(4..=9),
@@ -27,7 +28,7 @@ fn findings(source: &Source, material: Material) -> String {
         },
     ];
     for query in queries {
-        text += &format!("{}\n", find::count(source, material, &query).unwrap());
+        text += &format!("{}\n", query.count(source, material).unwrap());
         let pick = Pick { query, order: Order::Longest, most: Some(20), seed: 0 };
         for found in find::pick(source, material, &[pick]).unwrap().remove(0) {
             text += &format!("{} {}\n", Fen::from_position(&found.position, EnPassantMode::Legal), found.plies);

@@ -81,6 +81,14 @@ impl Source {
         }
     }
 
+    /// The verdicts of an endgame with no limit, and of those that it leads to. `None` if the limits change nothing.
+    pub(crate) fn without_limits(&self, material: Material) -> Result<Option<impl Known + use<>>> {
+        let (unlimited, mut endgames) = (self.unlimited(), successors(material));
+        endgames.insert(material.normalized());
+        unlimited.solve(endgames.clone())?;
+        Ok(Some(unlimited.solved(endgames)?).filter(|solved| !solved.terms().hold_under(self.limits())))
+    }
+
     /// Where White holds in these slices of `material`.
     pub(crate) fn refuge(&self, material: Material, slices: &[usize]) -> Result<Refuge> {
         self.check_whole(material)?;

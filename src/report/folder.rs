@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    io::{self, Seek, Write},
+    io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -50,6 +50,8 @@ pub(super) struct Folder {
     /// The folders that this run made, innermost first.
     made: Vec<PathBuf>,
     files: BTreeMap<String, File>,
+    /// What goes before a file's bytes.
+    starts: BTreeMap<String, Vec<u8>>,
     parquet: BTreeMap<String, BatchedWriter<File>>,
 }
 
@@ -57,7 +59,14 @@ impl Folder {
     /// Fails now, before any long work, if the folder cannot be written or holds a file that is in the way.
     pub fn create(path: &Path, intent: Intent) -> Result<Folder> {
         let made = path.ancestors().take_while(|folder| !folder.exists()).map(Into::into).collect();
-        let folder = Folder { path: path.into(), intent, made, files: BTreeMap::new(), parquet: BTreeMap::new() };
+        let folder = Folder {
+            path: path.into(),
+            intent,
+            made,
+            files: BTreeMap::new(),
+            starts: BTreeMap::new(),
+            parquet: BTreeMap::new(),
+        };
         let listing = fs::create_dir_all(path)
             .and_then(|()| tempfile::tempfile_in(path)?.write_all(b"\n"))
             .and_then(|()| fs::read_dir(path))
@@ -114,6 +123,10 @@ impl Folder {
         self.file(name).and_then(|file| file.write_all(bytes)).map_err(|error| Error::io(self.path.join(name), error))
     }
 
+    pub fn prepend(&mut self, name: String, bytes: Vec<u8>) {
+        self.starts.insert(name, bytes);
+    }
+
     pub fn append_parquet(&mut self, name: &str, frame: &DataFrame) -> Result<()> {
         let path = self.path.join(name);
         if !self.parquet.contains_key(name) {
@@ -152,7 +165,8 @@ impl Folder {
         let (mut staged, mut written) = (Vec::new(), Vec::new());
         for (name, mut file) in std::mem::take(&mut self.files) {
             file.rewind().map_err(|error| Error::io(self.path.join(&name), error))?;
-            let (copy, stamp) = self.stage(&name, &mut file)?;
+            let (copy, stamp) =
+                self.stage(&name, &mut self.starts.get(&name).map_or(&[][..], Vec::as_slice).chain(file))?;
             staged.push((copy, name.clone()));
             written.push(Written { command: self.intent.command.into(), name, stamp });
         }

@@ -3,6 +3,7 @@
 mod board;
 mod charts;
 pub(crate) mod claim;
+mod csv;
 mod folder;
 pub(crate) mod fortress;
 mod frame;

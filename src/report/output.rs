@@ -1,16 +1,16 @@
 //! Where results go: one table or a summary to standard output, and everything to the `--out` folder.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fmt::Display,
     io::{self, Write},
     path::Path,
 };
 
-use polars::prelude::{Column, CsvWriter, DataFrame, JsonFormat, JsonWriter, SerWriter};
+use polars::prelude::{DataFrame, JsonFormat, JsonWriter, SerWriter};
 use rayon::prelude::*;
 
-use super::{Intent, Page, TextTable, charts::png, folder::Folder};
+use super::{Intent, Page, TextTable, charts::png, csv::Csv, folder::Folder};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -31,6 +31,8 @@ pub(crate) struct Output {
     printed: Option<String>,
     folder: Option<Folder>,
     started: BTreeSet<String>,
+    /// By table.
+    csv: BTreeMap<String, Csv>,
     /// Whether the work matters even when nobody reads standard output.
     outlives_reader: bool,
     closed: bool,
@@ -45,6 +47,7 @@ impl Output {
             outlives_reader: folder.is_some(),
             folder,
             started: BTreeSet::new(),
+            csv: BTreeMap::new(),
             closed: false,
         })
     }
@@ -110,16 +113,23 @@ impl Output {
         }
         let failed = |error| Error::io(name, error);
         let printed = self.prints(name).then_some(self.format);
-        let mut csv = Vec::new();
+        let (mut start, mut csv) = (Vec::new(), Vec::new());
         if self.has_folder() || printed == Some(Format::Csv) {
-            CsvWriter::new(&mut csv).include_header(first).finish(&mut inert(&frame)).map_err(failed)?;
+            let mut rest = frame.clone();
+            let table = self.csv.entry(name.into()).or_insert_with(|| {
+                let (table, after_the_start) = Csv::begin(&frame);
+                rest = after_the_start;
+                table
+            });
+            csv = table.rows(&rest).map_err(failed)?;
+            start = if first { table.start().map_err(failed)? } else { start };
         }
         if let Some(folder) = &mut self.folder {
             folder.append(&format!("{name}.csv"), &csv)?;
             folder.append_parquet(&format!("{name}.parquet"), &frame)?;
         }
         match printed {
-            Some(Format::Csv) => self.print(&csv),
+            Some(Format::Csv) => self.print(&start).and_then(|()| self.print(&csv)),
             Some(Format::Json) => {
                 let mut json = Vec::new();
                 JsonWriter::new(&mut json)
@@ -158,35 +168,11 @@ impl Output {
 
     /// Gives the folder's files their names. Returns the folder, if there is one.
     pub fn finish(self) -> Result<Option<String>> {
-        let Some(folder) = self.folder else { return Ok(None) };
+        let Some(mut folder) = self.folder else { return Ok(None) };
+        for (name, table) in &self.csv {
+            folder.prepend(format!("{name}.csv"), table.start().map_err(|error| Error::io(name, error))?);
+        }
         let path = folder.path().display().to_string();
         folder.commit().map(|()| Some(path))
     }
-}
-
-/// Text that a spreadsheet would run as a formula, marked as text.
-fn defused(text: &str) -> Option<String> {
-    let is_formula = text.len() > 1
-        && text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && text.replace(',', ".").parse::<f64>().is_err();
-    is_formula.then(|| format!("'{text}"))
-}
-
-fn inert(frame: &DataFrame) -> DataFrame {
-    let defuse = |column: &Column| {
-        let name = defused(column.name()).map_or_else(|| column.name().clone(), Into::into);
-        match column.str() {
-            Ok(cells) if cells.downcast_iter().any(|chunk| chunk.values_iter().any(|text| defused(text).is_some())) => {
-                Column::new(
-                    name,
-                    cells
-                        .iter()
-                        .map(|text| text.map(|text| defused(text).unwrap_or_else(|| text.into())))
-                        .collect::<Vec<_>>(),
-                )
-            }
-            _ => column.clone().with_name(name),
-        }
-    };
-    DataFrame::new(frame.height(), frame.columns().iter().map(defuse).collect()).unwrap_or_else(|_| frame.clone())
 }

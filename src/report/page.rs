@@ -1,9 +1,12 @@
 //! A self-contained `report.html`.
 
 use askama::Template;
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, Move, Position};
 
-use super::{TextTable, board};
+use super::{
+    TextTable, board,
+    charts::{Drawing, Width},
+};
 use crate::fen::fen_of;
 
 pub(crate) struct Diagram {
@@ -14,13 +17,18 @@ pub(crate) struct Diagram {
 }
 
 impl Diagram {
-    pub fn of(position: &Chess, title: String, caption: String) -> Diagram {
+    /// Each arrow is a move and its colour.
+    pub fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
+        let arrows: String = arrows.iter().map(|&(step, color)| board::arrow(step, Color::White, color)).collect();
+        let drawing = board::drawing(position.board(), Color::White, &[]) + &arrows;
         Diagram {
-            svg: board::inline(position.board(), shakmaty::Color::White, &[]),
-            title,
-            caption,
-            fen: Some(fen_of(position)),
+            svg: board::element(position.board(), &drawing),
+            ..Diagram::of(position, String::new(), String::new())
         }
+    }
+
+    pub fn of(position: &Chess, title: String, caption: String) -> Diagram {
+        Diagram { svg: board::inline(position.board(), Color::White, &[]), title, caption, fen: Some(fen_of(position)) }
     }
 }
 
@@ -30,15 +38,15 @@ pub(super) fn analysis_link(fen: &str) -> String {
 
 enum Block {
     Heading(String),
-    /// A heading that begins a printed page, and that the contents list.
+    /// A heading that begins a printed page.
     Chapter(String),
     Subheading(String),
-    Contents,
     /// A diagram, with paragraphs beside it. Each has a bold start.
     Exhibit(Diagram, Vec<(String, String)>),
     Text(String),
     Plot {
         svg: String,
+        for_phones: String,
         name: String,
         caption: String,
     },
@@ -78,11 +86,6 @@ impl Page {
         self.add(Block::Subheading(text.into()))
     }
 
-    /// Links to the chapters.
-    pub(super) fn contents(&mut self) -> &mut Page {
-        self.add(Block::Contents)
-    }
-
     pub(super) fn exhibit(&mut self, diagram: Diagram, paragraphs: Vec<(String, String)>) -> &mut Page {
         self.add(Block::Exhibit(diagram, paragraphs))
     }
@@ -99,10 +102,52 @@ impl Page {
         self.add(Block::Diagrams(diagrams.into_iter().collect()))
     }
 
-    pub(super) fn plot(&mut self, name: impl Into<String>, svg: String, caption: impl Into<String>) -> &mut Page {
-        let name = name.into();
+    pub(super) fn plot(
+        &mut self,
+        name: impl Into<String>,
+        chart: &dyn Drawing,
+        caption: impl Into<String>,
+    ) -> &mut Page {
+        let (name, svg) = (name.into(), chart.svg(Width::Page));
         self.plots.push((name.clone(), svg.clone()));
-        self.add(Block::Plot { svg, name, caption: caption.into() })
+        self.add(Block::Plot { svg, for_phones: chart.svg(Width::Phone), name, caption: caption.into() })
+    }
+
+    /// Each heading, with the number of its block.
+    fn contents(&self) -> Vec<(usize, &str)> {
+        let blocks = (1..).zip(&self.blocks);
+        blocks
+            .filter_map(|(number, block)| {
+                if let Block::Heading(text) | Block::Chapter(text) = block { Some((number, &**text)) } else { None }
+            })
+            .collect()
+    }
+
+    /// The part that a row's first cell names, or whose heading begins with that name and a colon.
+    fn part_for(&self, cell: &str) -> Option<usize> {
+        let name = cell.trim_end_matches(" ~");
+        self.contents()
+            .into_iter()
+            .find(|(_, heading)| *heading == name || heading.split_once(": ").is_some_and(|(start, _)| start == name))
+            .map(|(number, _)| number)
+    }
+
+    /// Whether the page has this word, and so should explain it.
+    fn speaks_of(&self, word: &str) -> bool {
+        let has = |text: &str| text.to_lowercase().contains(word);
+        has(&self.lead)
+            || self.blocks.iter().any(|block| match block {
+                Block::Text(text) => has(text),
+                Block::Plot { svg, caption, .. } => has(svg) || has(caption),
+                Block::Table(table) => {
+                    table.columns.iter().map(|(name, _)| name).chain(table.rows.iter().flatten()).any(|cell| has(cell))
+                }
+                Block::Diagrams(diagrams) => {
+                    diagrams.iter().any(|diagram| has(&diagram.title) || has(&diagram.caption))
+                }
+                Block::Exhibit(_, paragraphs) => paragraphs.iter().any(|(_, text)| has(text)),
+                Block::Heading(_) | Block::Chapter(_) | Block::Subheading(_) => false,
+            })
     }
 
     fn pieces(&self) -> &str {

@@ -26,8 +26,8 @@ pub(crate) struct Estimate {
     pub after: BTreeSet<Material>,
 }
 
-/// Writes the table `store`, and a summary that leads with `lead` and may go on with every row.
-pub(crate) fn write(out: &mut Output, rows: &[Row], lead: &str, lists: bool) -> Result<()> {
+/// Writes the table `store`, and a summary that may list every row. A page names no folder.
+pub(crate) fn write(out: &mut Output, rows: &[Row], [lead, without_paths]: [String; 2], lists: bool) -> Result<()> {
     let is_plan = rows.iter().any(|row| row.estimate.is_some());
     let names = |endgames: &BTreeSet<Material>| endgames.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     out.table("store", || {
@@ -45,12 +45,17 @@ pub(crate) fn write(out: &mut Output, rows: &[Row], lead: &str, lists: bool) -> 
             .done()
     })?;
     let cells = |row: &Row| {
-        [row.material.to_string(), row.status.into(), row.serves.clone().unwrap_or_default(), bytes(row.bytes)]
+        [
+            row.material.to_string(),
+            row.status.replace('-', " "),
+            row.serves.clone().unwrap_or_default(),
+            bytes(row.bytes),
+        ]
     };
     let table = TextTable::new(["endgame", "status", "limits served", ">size"]).with_rows(rows.iter().map(cells));
-    out.say(if lists && !rows.is_empty() { format!("{}\n\n{table}", headline(lead)) } else { headline(lead) })?;
+    out.say(if lists && !rows.is_empty() { format!("{}\n\n{table}", headline(&lead)) } else { headline(&lead) })?;
     out.page(|| {
-        let mut page = Page::new("Solved endgames", lead);
+        let mut page = Page::new("Solved endgames", without_paths);
         page.table(table);
         page
     })

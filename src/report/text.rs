@@ -62,19 +62,11 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// Breaks prose at spaces to fit a terminal.
 pub(crate) fn wrapped(text: &str) -> String {
-    let Some((_, columns)) = console::Term::stdout().size_checked() else { return text.into() };
-    let (mut out, mut column) = (String::new(), 0);
-    for word in text.split(' ') {
-        let width = measure_text_width(word);
-        if column > 0 {
-            let fits = column + 1 + width <= usize::from(columns).min(100);
-            out.push(if fits { ' ' } else { '\n' });
-            column = if fits { column + 1 } else { 0 };
-        }
-        out += word;
-        column += width;
-    }
-    out
+    let columns = console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(100));
+    let whole_words = |columns| {
+        textwrap::Options::new(columns).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation)
+    };
+    columns.map_or_else(|| text.into(), |columns| textwrap::fill(text, whole_words(columns)))
 }
 
 /// The sentence that a summary leads with.

@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, Board, ByColor, Color, Position};
 
 use crate::{
     Verdict,
-    atlas::{Label, Layout},
+    atlas::{Label, Layer, Layout},
     machine::vectorized,
     rules::{Depth, position},
 };
@@ -27,6 +27,13 @@ pub(crate) struct SideCensus {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Census(pub ByColor<SideCensus>);
+
+/// The rows of a layer that `Census::add_records` takes.
+pub(super) fn first_rows(layer: &Layer) -> Vec<(usize, usize, u64)> {
+    let (block, first) =
+        layer.blocks.iter().enumerate().find(|(_, found)| !found.is_empty()).expect("no layer is empty");
+    first.iter().take(RECORD_ROWS).map(|(row, lanes)| (block, row, lanes)).collect()
+}
 
 /// Of equally long positions, one that a game can reach; and then the same one in any order of offers.
 fn merit(turn: Color, (depth, board): &(Depth, Board)) -> impl Ord + use<> {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::{
-    census::{Census, RECORD_ROWS},
-    recurrence::{Traced, trace},
+    census::{Census, first_rows},
+    recurrence::{Reach, Traced, trace},
     schedule::{Group, batches},
 };
 use crate::{
@@ -105,7 +105,7 @@ impl<'a> Job<'a> {
     fn trace_all(&self, mut exits: Vec<Exits>, mut viewer: Option<&mut Viewer>, total: &mut Census) -> Result<()> {
         let counts_moves = viewer.as_ref().is_some_and(|viewer| viewer.counts_moves);
         let group_of = |slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice));
-        for batch in batches(self.layout, self.room, exits.len() << usize::from(counts_moves), &group_of) {
+        for batch in batches(self.layout, self.room, exits.len() * if counts_moves { 3 } else { 1 }, &group_of) {
             let slices: Vec<_> = batch.iter().flatten().flatten().copied().collect();
             Exits::chart_promotions(&mut exits, (&slices, &Color::ALL), counts_moves, self.known, self.room)?;
             batch.iter().try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
@@ -192,10 +192,7 @@ impl<'a> Job<'a> {
         let mut sink = |layer: Layer| {
             let label = layer.label;
             census.add(label, layer.weight);
-            let (block, first) =
-                layer.blocks.iter().enumerate().find(|(_, found)| !found.is_empty()).expect("no layer is empty");
-            let rows = first.iter().take(RECORD_ROWS).map(|(row, lanes)| (block, row, lanes));
-            deepest.insert(label.verdict(), (label, rows.collect::<Vec<_>>()));
+            deepest.insert(label.verdict(), (label, first_rows(&layer)));
             if label.is_slow() {
                 first_share.take().into_iter().for_each(self.progress);
             }
@@ -207,7 +204,8 @@ impl<'a> Job<'a> {
                 layer.blocks.into_par_iter().with_min_len(1024).for_each(drop);
             }
         };
-        let traced = trace(self, slice, exits, kept.planes, &mut sink);
+        let reach = if kept.planes { Reach::Both } else { Reach::Theory };
+        let traced = trace((self.limit, reach), slice, exits, self.room, &mut sink);
         deepest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
         outlet.map(|outlet| outlet.take(slice, exits.winner, &traced, &layers)).transpose()?;
         first_share.into_iter().chain([Done::Share(share)]).for_each(self.progress);

@@ -7,11 +7,12 @@ use std::cell::RefCell;
 
 use fearless_simd::Simd;
 use rayon::prelude::*;
-use shakmaty::{Bitboard, Color};
+use shakmaty::{Bitboard, ByColor, Color};
 
-use super::{endgame::Job, frontier::Frontier};
+use super::frontier::Frontier;
 use crate::{
-    atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Stage, Staged, Strip, Wide},
+    Limit,
+    atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Room, Stage, Staged, Strip, Wide},
     machine::{prefetch, vectorized},
     rules::Depth,
 };
@@ -23,6 +24,17 @@ const MARKS_A_STRIP: usize = 8;
 
 /// Strips are asked for from memory so many before their turn.
 const STRIPS_AHEAD: usize = 4;
+
+/// How far a slice is traced, and which planes are kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// As far as the limit.
+    Rule,
+    /// To the end. Both stages of the planes are those of theory.
+    Theory,
+    /// To the end, with the planes of both stages.
+    Both,
+}
 
 /// What tracing a slice leaves.
 pub(crate) struct Traced {
@@ -180,17 +192,33 @@ impl<'a> Tracer<'a> {
                 (layout.legal(block, strip, !winner), exits.moves((slice, number, strip), !winner, Stage::Rule));
             vectorized!(|simd| (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
         });
-        Tracer {
-            layout,
-            slice,
-            exits,
-            winner,
-            winners_moves: QuietMoves::of_slice(layout, slice, winner),
-            losers_moves: QuietMoves::of_slice(layout, slice, !winner),
-            unwon: Undecided::new(layout, slice, unwon),
-            losable: Undecided::new(layout, slice, losable),
-            lost: layout.empty_plane(slice),
-        }
+        let [unwon, losable] = [unwon, losable].map(|plane| Undecided::new(layout, slice, plane));
+        Tracer::of_planes(slice, exits, unwon, losable, layout.empty_plane(slice))
+    }
+
+    /// Goes on from `earlier`. Only the strips of `open` are looked at.
+    fn resuming(slice: usize, exits: &'a Exits<'a>, earlier: Traced, open: &ByColor<Vec<Entries>>) -> Tracer<'a> {
+        let (layout, loser, lost) = (exits.zeroing.layout, !exits.winner, earlier.lost.rule);
+        let strips = |turn: Color| {
+            open[turn].iter().map(|open| open.rows().fold(0, |strips, row| strips | 1 << (row / 64))).collect()
+        };
+        let mut losable = Undecided { plane: layout.empty_plane(slice), strips: strips(loser) };
+        let blocks = (losable.plane.par_chunks_mut(layout.strips), &losable.strips, &open[loser]).into_par_iter();
+        blocks.enumerate().for_each(|(number, (block, &strips, open))| {
+            layout.toggle(block, open);
+            vectorized!(|simd| for strip in Bitboard(strips).into_iter().map(usize::from) {
+                let escapes = exits.moves((slice, number, strip), loser, Stage::Rule).once;
+                let barred = Wide::load(simd, &escapes) | Wide::load(simd, &lost[number * layout.strips + strip]);
+                (Wide::load(simd, &block[strip]) & !barred).store(&mut block[strip]);
+            });
+        });
+        Tracer::of_planes(slice, exits, Undecided { plane: earlier.unwon.rule, strips: strips(!loser) }, losable, lost)
+    }
+
+    fn of_planes(slice: usize, exits: &'a Exits<'a>, unwon: Undecided, losable: Undecided, lost: Plane) -> Tracer<'a> {
+        let (layout, winner) = (exits.zeroing.layout, exits.winner);
+        let [winners_moves, losers_moves] = [winner, !winner].map(|mover| QuietMoves::of_slice(layout, slice, mover));
+        Tracer { layout, slice, exits, winner, winners_moves, losers_moves, unwon, losable, lost }
     }
 
     fn layer(&self, wins: bool, depth: Depth, (blocks, weight): (Vec<Entries>, u64)) -> Option<Layer> {
@@ -217,8 +245,7 @@ impl<'a> Tracer<'a> {
         };
         let (mated, forced): (Vec<_>, Vec<_>) = stuck.blocks.par_iter().enumerate().map(split).unzip();
         [(Depth::MATE, mated), (Depth::AT_ONCE, forced)].map(|(depth, found)| {
-            let weight =
-                found.iter().zip(blocks).map(|(found, block)| layout.weigh(block, found.rows(), found.lanes())).sum();
+            let weight = layout.weigh_all(self.slice, &found);
             self.layer(false, depth, (found, weight))
         })
     }
@@ -320,24 +347,55 @@ impl<'a> Tracer<'a> {
 }
 
 /// Traces where `exits.winner` wins in a slice, and hands each layer to `sink` once it has served.
-/// Unless `keeps_the_rule`, both stages of what is returned are those of theory.
 pub(super) fn trace(
-    job: &Job,
+    (limit, reach): (Limit, Reach),
     slice: usize,
     exits: &Exits,
-    keeps_the_rule: bool,
+    room: &Room,
     sink: &mut dyn FnMut(Layer),
 ) -> Traced {
-    let mut tracer = Tracer::new(job.layout, slice, exits);
-    let [mates, mut forced] = tracer.find_stuck();
+    let mut tracer = Tracer::new(exits.zeroing.layout, slice, exits);
+    let first_losses = tracer.find_stuck();
+    follow(tracer, first_losses, (limit, reach), room, sink)
+}
+
+/// Adds to a slice that was traced to its end what further zeroing moves now decide of `open`, which has by side to
+/// move and block all that could be. A layer's depth counts from the wins that were known, and so is no distance.
+pub(super) fn resume(
+    limit: Limit,
+    (slice, earlier, open): (usize, Traced, &ByColor<Vec<Entries>>),
+    exits: &Exits,
+    room: &Room,
+    sink: &mut dyn FnMut(Layer),
+) -> Traced {
+    let mut tracer = Tracer::resuming(slice, exits, earlier, open);
+    let first_losses = [None, tracer.find_losses(Depth::AT_ONCE, None)];
+    follow(tracer, first_losses, (limit, Reach::Rule), room, sink)
+}
+
+/// Ply by ply, from the losses in no ply and in one.
+fn follow(
+    mut tracer: Tracer,
+    [mates, mut forced]: [Option<Layer>; 2],
+    (limit, reach): (Limit, Reach),
+    room: &Room,
+    sink: &mut dyn FnMut(Layer),
+) -> Traced {
+    let (exits, slice) = (tracer.exits, tracer.slice);
+
     let (mut wins, mut losses, mut depth) = (Frontier::default(), Frontier::default(), Depth::AT_ONCE);
     tracer.add_to_lost(mates.as_ref());
-    losses.add(mates, job.room, sink);
+    losses.add(mates, room, sink);
     let (mut under_the_rule, mut has_curses) = (None, false);
     loop {
         let begins_a_stage = depth.plies == 1;
         if begins_a_stage && depth.cursed {
-            under_the_rule = keeps_the_rule.then(|| (tracer.unwon.plane.clone(), tracer.lost.clone()));
+            if reach == Reach::Rule {
+                wins.release(sink);
+                losses.release(sink);
+                break;
+            }
+            under_the_rule = (reach == Reach::Both).then(|| (tracer.unwon.plane.clone(), tracer.lost.clone()));
             tracer.admit_the_blessed();
         }
         // Neither kind may see what the other finds at this same depth: losses go first, and are entered last.
@@ -349,18 +407,18 @@ pub(super) fn trace(
         wins.release(sink);
         if begins_a_stage {
             let stage = if depth.cursed { Stage::Theory } else { Stage::Rule };
-            wins.add(tracer.find_wins_by_zeroing(depth, stage), job.room, sink);
+            wins.add(tracer.find_wins_by_zeroing(depth, stage), room, sink);
         }
         if !losses.is_empty() {
-            wins.add(tracer.find_wins(depth, losses.layers()), job.room, sink);
+            wins.add(tracer.find_wins(depth, losses.layers()), room, sink);
         }
         losses.release(sink);
         tracer.add_to_lost(new_losses.as_ref());
-        losses.add(new_losses, job.room, sink);
+        losses.add(new_losses, room, sink);
 
         if !wins.is_empty() || !losses.is_empty() {
             has_curses = depth.cursed;
-            depth = depth.next(job.limit);
+            depth = depth.next(limit);
         } else if !depth.cursed && exits.has_curses(slice) {
             depth = Depth { cursed: true, plies: 1 };
         } else {

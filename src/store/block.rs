@@ -31,6 +31,11 @@ pub(super) enum Section {
 
 impl Section {
     pub const ALL: [Section; 3] = [Section::Wins, Section::Losses, Section::Depths];
+
+    /// The one that says which positions are decided.
+    pub fn of(winner: Color, turn: Color) -> Section {
+        if turn == winner { Section::Wins } else { Section::Losses }
+    }
 }
 
 /// A block of an endgame, for the question whether one side wins.

@@ -13,14 +13,15 @@ use std::{
 use etcetera::BaseStrategy;
 
 use super::{
-    header::{Header, Unreadable},
+    header::{Header, Sought, Unreadable},
     solution::{Bytes, Solution},
     terms::Terms,
     writer::{Spool, Writer},
 };
-use crate::{Error, Limits, Material, Progress, Result, atlas::Layout, part_file};
+use crate::{Error, Material, Progress, Result, atlas::Layout, part_file};
 
 const SOLUTION: &str = "hms";
+const NEEDS: &str = "needs";
 const PART: &str = "part";
 
 #[derive(Default)]
@@ -108,7 +109,8 @@ impl Store {
             let (stem, rest) = name.split_once('.')?;
             let material = stem.parse::<Material>().ok().filter(|material| material.to_string() == stem)?;
             let label = rest.strip_suffix(SOLUTION).map(|label| label.trim_end_matches(['+', '.']));
-            (rest == PART || label.is_some_and(Terms::is_label)).then(|| (material, entry.path()))
+            (rest == PART || label.is_some_and(|label| label == NEEDS || Terms::is_label(label)))
+                .then(|| (material, entry.path()))
         };
         let mut files: Vec<_> = listing.filter_map(ours).collect();
         files.sort();
@@ -133,10 +135,10 @@ impl Store {
         }))
     }
 
-    /// A solution of an endgame, under its Syzygy name, that holds under `limits`. Only its header has been checked.
-    pub(crate) fn find(&self, material: Material, limits: &Limits, progress: &dyn Progress) -> Option<Arc<Solution>> {
+    /// A file of an endgame, under its Syzygy name. Only its header has been checked.
+    pub(crate) fn find(&self, material: Material, sought: Sought, progress: &dyn Progress) -> Option<Arc<Solution>> {
         let serves =
-            |solution: &Solution| solution.header.material == material && solution.header.terms.hold_under(limits);
+            |solution: &Solution| solution.header.material == material && solution.header.contents.serve(sought);
         if let Some(open) = held(&self.0.open).iter().find(|solution| serves(solution)) {
             return Some(Arc::clone(open));
         }
@@ -162,11 +164,11 @@ impl Store {
     pub(crate) fn find_sound(
         &self,
         material: Material,
-        limits: &Limits,
+        sought: Sought,
         progress: &dyn Progress,
     ) -> Option<Arc<Solution>> {
         loop {
-            match self.find(material, limits, progress)? {
+            match self.find(material, sought, progress)? {
                 solution if solution.is_sound() => return Some(solution),
                 solution => self.discard(&solution, progress),
             }
@@ -247,7 +249,11 @@ impl Store {
         let ((mut bytes, mut spool), material) = (writer.finish(header), header.material);
         let rename = |part: &PathBuf| {
             let name = |copy: usize| {
-                part.with_file_name(format!("{material}.{}{}.{SOLUTION}", header.terms.label(), "+".repeat(copy)))
+                part.with_file_name(format!(
+                    "{material}.{}{}.{SOLUTION}",
+                    header.contents.terms().map_or(NEEDS.into(), Terms::label),
+                    "+".repeat(copy)
+                ))
             };
             let is_free = |path: &PathBuf| !matches!(self.open(material, path), Ok(Err(Unreadable::Newer(_))));
             let path = (0..).map(name).find(is_free).expect("some name is free");

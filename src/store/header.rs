@@ -5,7 +5,7 @@ use std::fmt::Write;
 use shakmaty::Color;
 
 use super::terms::{Term, Terms};
-use crate::{Material, rules::Depth, solve::Census};
+use crate::{Limits, Material, rules::Depth, solve::Census};
 
 const MAGIC: &[u8; 8] = b"halfmove";
 pub(super) const VERSION: u32 = 1;
@@ -20,10 +20,40 @@ pub(crate) enum Unreadable {
     Damaged(String),
 }
 
+/// What a file holds of each position.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Contents {
+    /// Its verdict and depth, on these terms.
+    Depths(Terms),
+    /// The least limit that decides it. The census counts that in place of the depth.
+    Needs,
+}
+
+/// Which of an endgame's files is wanted.
+#[derive(Clone, Copy)]
+pub(crate) enum Sought<'a> {
+    Under(&'a Limits),
+    Needs,
+}
+
+impl Contents {
+    pub fn serve(&self, sought: Sought) -> bool {
+        match (self, sought) {
+            (Contents::Depths(terms), Sought::Under(limits)) => terms.hold_under(limits),
+            (contents, Sought::Needs) => *contents == Contents::Needs,
+            (Contents::Needs, Sought::Under(_)) => false,
+        }
+    }
+
+    pub fn terms(&self) -> Option<&Terms> {
+        if let Contents::Depths(terms) = self { Some(terms) } else { None }
+    }
+}
+
 pub(crate) struct Header {
     /// Under its Syzygy name.
     pub material: Material,
-    pub terms: Terms,
+    pub contents: Contents,
     pub census: Census,
 }
 
@@ -41,8 +71,9 @@ pub(super) fn preamble(directory: u64, directory_length: u32, summary: &str) -> 
 
 impl Header {
     pub(super) fn summary(&self) -> String {
-        let mut text = format!("endgame {}\n", self.material);
-        for (material, term) in &self.terms.0 {
+        let mut text =
+            format!("{} {}\n", if self.contents == Contents::Needs { "needs" } else { "endgame" }, self.material);
+        for (material, term) in self.contents.terms().into_iter().flat_map(|terms| &terms.0) {
             let _ = match term {
                 Term::AtLeast(moves) => writeln!(text, "limit {material} >= {moves}"),
                 Term::Exactly(moves) => writeln!(text, "limit {material} = {moves}"),
@@ -62,20 +93,20 @@ impl Header {
     }
 
     fn of_summary(text: &str) -> Option<Header> {
-        let material = text.lines().next()?.strip_prefix("endgame ")?.parse().ok()?;
-        let mut header = Header { material, terms: Terms::default(), census: Census::default() };
+        let (contents, material) = text.lines().next()?.split_once(' ')?;
+        let (mut terms, mut census) = (Terms::default(), Census::default());
         for line in text.lines().skip(1) {
             let mut words = line.split(' ');
             let (kind, subject, third) = (words.next()?, words.next()?, words.next()?);
             if kind == "limit" {
                 let moves = words.next()?.parse::<u16>().ok()?.into();
-                header.terms.0.insert(
+                terms.0.insert(
                     subject.parse().ok()?,
                     if third == "=" { Term::Exactly(moves) } else { Term::AtLeast(moves) },
                 );
                 continue;
             }
-            let side = &mut header.census.0[Color::from_char(subject.chars().next()?)?];
+            let side = &mut census.0[Color::from_char(subject.chars().next()?)?];
             if kind == "legal" {
                 side.legal = third.parse().ok()?;
                 continue;
@@ -87,7 +118,12 @@ impl Header {
                 _ => drop(side.records.insert(verdict, (depth, words.next()?.parse().ok()?))),
             }
         }
-        Some(header)
+        let contents = match contents {
+            "endgame" => Contents::Depths(terms),
+            "needs" => Contents::Needs,
+            _ => return None,
+        };
+        Some(Header { material: material.parse().ok()?, contents, census })
     }
 
     /// Checks a whole file's preamble and summary. Returns the header, and where the directory is.

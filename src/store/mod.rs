@@ -3,6 +3,7 @@
 mod block;
 mod folder;
 mod header;
+mod needs;
 mod plane_code;
 mod rank_code;
 mod ranking;
@@ -15,7 +16,7 @@ mod writer;
 
 pub use folder::Store;
 pub(crate) use folder::{Claim, Condition, Listed};
-pub(crate) use header::Header;
+pub(crate) use header::{Contents, Header, Sought};
 pub(crate) use solution::Solution;
 pub(crate) use terms::Terms;
 pub(crate) use writer::Writer;

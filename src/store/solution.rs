@@ -132,7 +132,7 @@ impl Solution {
         self.layout.get_or_init(|| Arc::new(Layout::new(self.header.material)))
     }
 
-    fn damage(&self) -> Error {
+    pub(super) fn damage(&self) -> Error {
         let place = self.path.as_ref().map_or("a temporary file".into(), |path| path.display().to_string());
         Error::BadSolution { endgame: self.header.material, path: place }
     }
@@ -186,12 +186,18 @@ impl Solution {
         *self.is_sound.get_or_init(|| is_sound)
     }
 
+    /// Whether `winner`'s winning is kept with the colours swapped, given whether the endgame is.
+    #[inline(always)]
+    pub fn swaps(&self, winner: Color, swapped: bool) -> bool {
+        let material = self.header.material;
+        if material == material.swapped() { winner.is_black() } else { swapped }
+    }
+
     /// Where a board is kept for the question whether `winner` wins, and the first of its block's entries.
     /// `swapped` says that the board has the other colouring.
     #[inline(always)]
     fn find(&self, board: &Board, winner: Color, swapped: bool) -> Option<(Subject<'_>, Place, usize)> {
-        let (layout, material) = (&**self.layout(), self.header.material);
-        let swapped = if material == material.swapped() { winner.is_black() } else { swapped };
+        let (layout, swapped) = (&**self.layout(), self.swaps(winner, swapped));
         let (winner, place) = (winner ^ swapped, layout.place(board, swapped));
         let number = self.winners.iter().position(|&side| side == winner)?;
         let first = entry_number(layout, number, layout.block_number(place.slice, place.block), Section::Wins);
@@ -222,12 +228,18 @@ impl Solution {
     }
 
     /// The chart of this endgame, or with `swapped` of its other colouring. The winner must have more than a king.
-    pub fn chart(&self, turn: Color, winner: Color, swapped: bool, scope: Scope) -> Result<Chart> {
-        let (layout, material) = (self.layout(), self.header.material);
-        if if material == material.swapped() { winner.is_black() } else { swapped } {
-            return Chart::swapped(layout, scope, |scope| self.chart(!turn, !winner, false, scope));
+    /// `needs` is a file of needs and a limit: positions that need more are left undecided.
+    pub fn chart(
+        &self,
+        (turn, winner): (Color, Color),
+        swapped: bool,
+        scope: Scope,
+        needs: Option<(&Solution, u32)>,
+    ) -> Result<Chart> {
+        let (layout, section) = (self.layout(), Section::of(winner, turn));
+        if self.swaps(winner, swapped) {
+            return Chart::swapped(layout, scope, |scope| self.chart((!turn, !winner), false, scope, needs));
         }
-        let section = if turn == winner { Section::Wins } else { Section::Losses };
         let has_curses =
             self.header.census.0[turn].decided.keys().any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
         let of_slice = |slice: usize| {
@@ -244,7 +256,11 @@ impl Solution {
                 let bytes = self.section_of(winner, layout.block_number(slice, number), section)?;
                 Subject { layout, block, winner }
                     .read_verdicts(section, bytes, rule, theory)
-                    .ok_or_else(|| self.damage())
+                    .ok_or_else(|| self.damage())?;
+                let Some((needs, limit)) = needs else { return Ok(()) };
+                needs.each_need((winner, turn), layout.block_number(slice, number), |moves, found| {
+                    (moves > limit).then(|| layout.toggle(rule, &found)).is_some()
+                })
             })?;
             Ok(match has_curses {
                 true if scope.blocks.is_some() => Staged { rule, theory: Some(theory) },
@@ -252,6 +268,11 @@ impl Solution {
                 false => Staged { rule, theory: None },
             })
         };
-        Chart::within(Arc::clone(layout), scope, of_slice).inspect(|_| self.let_go())
+        // Under one limit after another the same pages are read again.
+        Chart::within(Arc::clone(layout), scope, of_slice).inspect(|_| {
+            if needs.is_none() {
+                self.let_go()
+            }
+        })
     }
 }

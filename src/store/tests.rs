@@ -143,7 +143,7 @@ fn adds_up(solution: &Solution) {
     let blocks =
         || (0..layout.slices()).flat_map(|slice| (0..layout.blocks(slice).len()).map(move |block| (slice, block)));
     for (winner, turn) in winners_of(material).into_iter().flat_map(|winner| Color::ALL.map(|turn| (winner, turn))) {
-        let (chart, wins) = (solution.chart(turn, winner, false, Scope::default()).unwrap(), turn == winner);
+        let (chart, wins) = (solution.chart((turn, winner), false, Scope::default(), None).unwrap(), turn == winner);
         let counted = || solution.header.census.0[turn].decided.iter().filter(|((own, _), _)| *own == wins);
         for stage in [Stage::Rule, Stage::Theory] {
             let weigh = |(slice, number): (usize, usize)| {
@@ -200,7 +200,7 @@ fn contents(solution: &Solution) -> Result<(String, Vec<u64>, Vec<Option<Depth>>
     let (layout, mut bits, mut depths) = (solution.layout(), Vec::new(), Vec::new());
     for (turn, stage) in Color::ALL.into_iter().flat_map(|turn| [(turn, Stage::Rule), (turn, Stage::Theory)]) {
         bits.extend_from_slice(bytemuck::cast_slice(
-            solution.chart(turn, Color::White, false, Scope::default())?.slices[0].at(stage),
+            solution.chart((turn, Color::White), false, Scope::default(), None)?.slices[0].at(stage),
         ));
     }
     for block in layout.blocks(0) {

@@ -106,26 +106,23 @@ impl Writer {
     }
 }
 
-impl Outlet for Writer {
-    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
+impl Writer {
+    /// Writes a slice's sections for one winner. `code` appends those of a block, given by its number.
+    pub(super) fn write(
+        &self,
+        (slice, winner): (usize, Color),
+        code: impl Fn(usize, &mut [Vec<u8>; 3]) -> Result<()> + Sync,
+    ) -> Result<()> {
         let layout = &*self.layout;
         let side = self.winners.iter().position(|&side| side == winner).expect("this side's winning is kept");
         let chunks = layout.blocks(slice).par_chunks(BLOCKS_AT_ONCE).enumerate();
         chunks.try_for_each_init(Default::default, |sections: &mut [Vec<u8>; 3], (chunk, blocks)| {
             let mut entries = Vec::new();
             sections.iter_mut().for_each(Vec::clear);
-            for (number, block) in (chunk * BLOCKS_AT_ONCE..).zip(blocks) {
-                let (subject, wins, losses) =
-                    (Subject { layout, block, winner }, layers[winner].block(number)?, layers[!winner].block(number)?);
-                let [unwon, lost] = [&traced.unwon, &traced.lost]
-                    .map(|planes| &planes.at(Stage::Theory)[number * layout.strips..][..layout.strips]);
-                for (section, bytes) in Section::ALL.into_iter().zip(&mut *sections) {
-                    let start = bytes.len();
-                    match section {
-                        Section::Wins => subject.write_verdicts(section, unwon, &wins, bytes),
-                        Section::Losses => subject.write_verdicts(section, lost, &losses, bytes),
-                        Section::Depths => subject.write_depths(unwon, &wins, bytes),
-                    }
+            for number in (chunk * BLOCKS_AT_ONCE..).take(blocks.len()) {
+                let starts = sections.each_ref().map(Vec::len);
+                code(number, sections)?;
+                for ((section, bytes), start) in Section::ALL.into_iter().zip(&*sections).zip(starts) {
                     let entry = entry_number(layout, side, layout.block_number(slice, number), section);
                     entries.push((entry, section, start, bytes.len() - start, checksum(entry, &bytes[start..])));
                 }
@@ -139,6 +136,22 @@ impl Outlet for Writer {
                         .to_le_bytes();
             }
             spool.append(&sections.concat());
+            Ok(())
+        })
+    }
+}
+
+impl Outlet for Writer {
+    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
+        let layout = &*self.layout;
+        self.write((slice, winner), |number, [of_wins, of_losses, of_depths]| {
+            let subject = Subject { layout, block: &layout.blocks(slice)[number], winner };
+            let (wins, losses) = (layers[winner].block(number)?, layers[!winner].block(number)?);
+            let [unwon, lost] = [&traced.unwon, &traced.lost]
+                .map(|planes| &planes.at(Stage::Theory)[number * layout.strips..][..layout.strips]);
+            subject.write_verdicts(Section::Wins, unwon, &wins, of_wins);
+            subject.write_verdicts(Section::Losses, lost, &losses, of_losses);
+            subject.write_depths(unwon, &wins, of_depths);
             Ok(())
         })
     }

@@ -63,7 +63,7 @@ fn add_slice(
 ) -> Result<()> {
     let (layout, wants_layers, wants_squares) = (slice.layout, census.is_some(), !squares.is_empty());
     let look = |seen: Seen| {
-        let (block, mut kept) = (seen.block, filter.rows(slice, seen.block, turn));
+        let (block, mut kept) = (seen.block, filter.rows(slice.zeroing, seen.block, turn));
         kept.iter_mut().zip(layout.legal_rows(block, turn)).for_each(|(kept, legal)| *kept &= legal);
         // A layer's weight in what is kept, and its first row there.
         let narrowed = |(label, found): &(Label, Cow<Entries>)| {

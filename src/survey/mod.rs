@@ -2,11 +2,14 @@
 
 mod count;
 mod cross_check;
+mod delays;
+mod needs;
 mod part;
 mod sample;
 mod tally;
 
 pub(crate) use cross_check::cross_check;
+pub use delays::DelayCounts;
 pub(crate) use part::Part;
 pub(crate) use sample::interval;
 #[cfg(test)]
@@ -14,7 +17,10 @@ pub(crate) use sample::random_position;
 use shakmaty::{Chess, Color};
 pub use tally::{Counts, Tally};
 
-use crate::{Error, Filter, Limit, Limits, Material, Method, Result, Source, Verdict, plan::MAX_MEN};
+use crate::{
+    Error, Filter, Limit, Limits, Material, Method, Result, Source, Verdict, error::invalid, plan::MAX_MEN,
+    symmetry::Symmetry,
+};
 
 /// Positions for each side to move where an endgame is too large to visit whole.
 const DEFAULT_SAMPLE: u64 = 100_000;
@@ -32,6 +38,10 @@ pub struct SurveyOptions {
     pub sample: Option<u64>,
     /// The seed of the sample.
     pub seed: u64,
+    /// Whether to find the least limit that each position needs.
+    pub needs: bool,
+    /// Whether to count the wins that the limit only delays.
+    pub delays: bool,
 }
 
 /// The verdicts and distances of an endgame.
@@ -64,6 +74,21 @@ pub struct Survey {
     pub sides: Vec<Tally>,
 }
 
+fn exact(source: &Source, material: Material, options: &SurveyOptions) -> Result<Vec<Tally>> {
+    let needs = options.needs.then(|| needs::census(source, material, &options.filter)).transpose()?;
+    let delays = options.delays.then(|| delays::count(source, material, &options.filter)).transpose()?;
+    let (mut sides, symmetries) =
+        (count::count(source, material, options)?, Symmetry::all(material.pawns() > 0).len() as u64);
+    for tally in &mut sides {
+        tally.delays = delays.map(|delays| delays[tally.turn]);
+        if let Some(census) = &needs {
+            let by_need = Tally::of_census(tally.turn, Limit::None, &census.0[tally.turn], symmetries, Vec::new());
+            (tally.needs, tally.neediest) = (by_need.distances, by_need.longest);
+        }
+    }
+    Ok(sides)
+}
+
 impl Survey {
     /// Surveys one endgame.
     pub fn of(source: &Source, material: Material, options: &SurveyOptions) -> Result<Survey> {
@@ -81,11 +106,13 @@ impl Survey {
         // Several are solved under one announcement. A failure comes up again below.
         if endgames.len() > 1 {
             let _ = source.solve(endgames.iter().copied().filter(is_solved));
+            let can_be_found = |&material: &Material| options.needs && Survey::check(source, material, options).is_ok();
+            let _ = source.find_needs(endgames.iter().copied().filter(can_be_found));
         }
         let sides = |material: Material| {
             Survey::check(source, material, options)?;
             sample(material).map_or_else(
-                || count::count(source, material, options),
+                || exact(source, material, options),
                 |size| source.prepare(material).and_then(|()| sample::sample(source, material, size, options)),
             )
         };
@@ -105,6 +132,11 @@ impl Survey {
     /// Finds what would stop a survey, without any long work.
     pub(crate) fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
         options.filter.check(material)?;
+        if (options.needs || options.delays) && Survey::sample_size(source, material, options).is_some() {
+            invalid!("{material} can only be sampled here, and --needs and --delayed take every position");
+        } else if options.needs {
+            Source::check_needs(material)?;
+        }
         match Survey::sample_size(source, material, options).map(|_| source.check(material)) {
             None => source.check_whole(material),
             Some(Err(Error::NotSolved { .. })) => Ok(()),
@@ -131,6 +163,35 @@ impl Survey {
     /// How many clocks, from 0, are worth a row: those below the limit, and at least a hundred.
     pub(crate) fn clocks(&self) -> u32 {
         if self.limit() == Limit::None { 100 } else { self.limit().plies().max(100) }
+    }
+
+    /// The counts of all its sides to move.
+    pub(crate) fn sum(&self, count: impl Fn(&Tally) -> u64) -> u64 {
+        self.sides.iter().map(count).sum()
+    }
+
+    /// Positions that either side wins in theory.
+    pub(crate) fn decided(&self) -> u64 {
+        self.sum(|tally| tally.counts.decided())
+    }
+
+    /// Those of them that the rule draws at `clock`.
+    pub(crate) fn drawn_at(&self, clock: u32) -> u64 {
+        // A sample from WDL files has no distances.
+        self.sum(|tally| match clock {
+            0 => tally.counts.drawn_by_rule(),
+            _ => tally.count_at(clock, Verdict::CursedWin) + tally.count_at(clock, Verdict::BlessedLoss),
+        })
+    }
+
+    /// The most moves that a position needs, if that was asked for and one is decided.
+    pub(crate) fn most_needed(&self) -> Option<u32> {
+        self.sides.iter().flat_map(|tally| tally.needs.keys()).map(|&(_, moves)| moves).max()
+    }
+
+    /// The positions that are decided under a limit of so many moves. It takes the needs.
+    pub(crate) fn decided_within(&self, moves: u32) -> u64 {
+        self.sum(|tally| tally.decided_within(Verdict::Win, moves) + tally.decided_within(Verdict::Loss, moves))
     }
 
     /// The side whose wins the survey is about: the one with more of them to lose to the rule, or else with more.

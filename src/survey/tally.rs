@@ -7,6 +7,7 @@ use std::{
 
 use shakmaty::{Chess, Color, Piece};
 
+use super::DelayCounts;
 use crate::{Limit, Verdict, rules::position, solve::SideCensus};
 
 /// Positions by verdict.
@@ -83,13 +84,29 @@ pub struct Tally {
     pub longest: BTreeMap<Verdict, (u32, Chess)>,
     /// For each kind of man, the placements on the whole board with one on each square, from a1 to h8.
     pub squares: Vec<(Piece, [Counts; 64])>,
+    /// If asked for: the positions decided in theory, by verdict there and the least limit that they need, in moves.
+    pub needs: BTreeMap<(Verdict, u32), u64>,
+    /// For each of those verdicts, the most moves needed and a position that needs them.
+    pub neediest: BTreeMap<Verdict, (u32, Chess)>,
+    /// If asked for: what the limit only delays.
+    pub delays: Option<DelayCounts>,
     limit: Limit,
 }
 
 impl Tally {
     pub(super) fn new(turn: Color, limit: Limit, kinds: impl Iterator<Item = Piece>) -> Tally {
         let squares = kinds.map(|piece| (piece, [Counts::default(); 64])).collect();
-        Tally { turn, counts: Counts::default(), distances: BTreeMap::new(), longest: BTreeMap::new(), squares, limit }
+        Tally {
+            turn,
+            counts: Counts::default(),
+            distances: BTreeMap::new(),
+            longest: BTreeMap::new(),
+            squares,
+            needs: BTreeMap::new(),
+            neediest: BTreeMap::new(),
+            delays: None,
+            limit,
+        }
     }
 
     /// A census weighs each position as often as there are `symmetries`.
@@ -110,6 +127,11 @@ impl Tally {
             tally.longest.extend(position(board.clone(), turn).map(|record| (verdict, (depth.shown(limit), record))));
         }
         tally
+    }
+
+    /// How many positions have `verdict`, a win or a loss, under a limit of so many moves. It takes `needs`.
+    pub fn decided_within(&self, verdict: Verdict, moves: u32) -> u64 {
+        self.needs.range((verdict, 0)..=(verdict, moves)).map(|(_, count)| count).sum()
     }
 
     /// How many of the mover's theoretical wins are drawn by rule when the clock stands at `clock`.

@@ -10,6 +10,7 @@ mod fuzz;
 mod games;
 mod laws;
 mod lessons;
+mod needs;
 mod output;
 mod practise;
 mod probe;

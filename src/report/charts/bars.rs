@@ -2,9 +2,7 @@
 
 use plotters::{prelude::*, style::text_anchor::HPos};
 
-use super::{GRID, Heading, INK, LEFT, MUTED, WIDTH, canvas, text_width, write};
-
-const ROW: i32 = 28;
+use super::{Drawing, GRID, Heading, INK, LEFT, MUTED, Width, canvas, text_width, write};
 
 pub(in crate::report) struct Bars {
     pub heading: Heading,
@@ -17,30 +15,39 @@ pub(in crate::report) struct Bars {
     pub shares: bool,
 }
 
-impl Bars {
-    pub fn draw(&self) -> String {
+impl Drawing for Bars {
+    fn svg(&self, width: Width) -> String {
         let widest = |text: fn(&(String, Vec<f64>, String)) -> &String| {
             self.rows.iter().map(|row| text_width(text(row), 13.0)).max().unwrap_or(0)
         };
-        let (left, right) = (LEFT + widest(|row| &row.0) + 10, WIDTH as i32 - LEFT - widest(|row| &row.2).max(14) - 10);
+        // On a phone a bar has its label above it and its note below.
+        let (left, right, row) = match width {
+            Width::Page => {
+                (LEFT + widest(|row| &row.0) + 10, width.pixels() - LEFT - widest(|row| &row.2).max(14) - 10, 28)
+            }
+            Width::Phone => (LEFT + 10, width.pixels() - LEFT - 16, 66),
+        };
         let most = if self.shares { 1.0 } else { self.rows.iter().map(|row| row.1.iter().sum()).fold(1.0, f64::max) };
         let unit = 10f64.powf((most / 2.0).log10().floor().max(0.0));
         let step = if self.shares {
             0.25
         } else {
-            [1.0, 2.0, 5.0].map(|times| times * unit).into_iter().find(|step| most / step <= 8.0).unwrap_or(unit)
+            [1.0, 2.0, 5.0]
+                .map(|times| times * unit)
+                .into_iter()
+                .find(|step| most / step <= if width == Width::Page { 8.0 } else { 5.0 })
+                .unwrap_or(unit)
         };
         let x = |value: f64| left + (f64::from(right - left) * value / most).round() as i32;
-        let bottom = 8 + ROW * self.rows.len() as i32;
-        canvas(&self.heading, if self.parts.len() > 1 { &self.parts } else { &[] }, bottom as u32 + 52, |area| {
+        let bottom = 8 + row * self.rows.len() as i32;
+        canvas(width, &self.heading, if self.parts.len() > 1 { &self.parts } else { &[] }, bottom as u32 + 52, |area| {
             for tick in (0..).map(|n| f64::from(n) * step).take_while(|&tick| tick <= most) {
                 area.draw(&PathElement::new([(x(tick), 4), (x(tick), bottom)], GRID))?;
                 let label = if self.shares { format!("{}%", 100.0 * tick) } else { super::whole_numbers(&tick) };
                 write(area, &label, (x(tick), bottom + 12), (12.5, MUTED, HPos::Center), 100)?;
             }
             write(area, self.axis, ((left + right) / 2, bottom + 36), (13.5, INK, HPos::Center), right - left)?;
-            for ((label, values, note), middle) in self.rows.iter().zip((8 + ROW / 2..).step_by(ROW as usize)) {
-                write(area, label, (left - 10, middle), (13.0, INK, HPos::Right), left)?;
+            for ((label, values, note), middle) in self.rows.iter().zip((8 + row / 2..).step_by(row as usize)) {
                 let mut sum = 0.0;
                 for (value, (_, color)) in values.iter().zip(&self.parts).filter(|(value, _)| **value > 0.0) {
                     area.draw(&Rectangle::new(
@@ -49,7 +56,12 @@ impl Bars {
                     ))?;
                     sum += value;
                 }
-                write(area, note, (x(sum) + 9, middle), (13.0, MUTED, HPos::Left), right)?;
+                let (label_at, anchor, note_at) = match width {
+                    Width::Page => ((left - 10, middle), HPos::Right, (x(sum) + 9, middle)),
+                    Width::Phone => ((left, middle - 20), HPos::Left, (left, middle + 20)),
+                };
+                write(area, label, label_at, (13.0, INK, anchor), right)?;
+                write(area, note, note_at, (13.0, MUTED, HPos::Left), right)?;
             }
             Ok(())
         })

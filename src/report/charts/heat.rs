@@ -3,7 +3,7 @@
 use plotters::{prelude::*, style::text_anchor::HPos};
 use shakmaty::{File, Rank, Square};
 
-use super::{Heading, INK, LEFT, MUTED, canvas, write};
+use super::{Drawing, Heading, INK, LEFT, MUTED, Width, canvas, write};
 
 const CELL: i32 = 35;
 
@@ -28,68 +28,74 @@ fn cell_text(share: f64) -> String {
     }
 }
 
-pub(in crate::report) fn heat_maps(heading: &Heading, maps: &[Heat]) -> String {
-    canvas(heading, &[], 8 * CELL as u32 + 98, |area| {
-        for (map, left) in maps.iter().zip((LEFT + 16..).step_by(8 * CELL as usize + 38)) {
-            let shade = |depth: f64| {
-                let blend = |channel: u8| (250.0 + (f64::from(channel) - 250.0) * depth) as u8;
-                RGBColor(blend(map.color.0), blend(map.color.1), blend(map.color.2))
-            };
-            let (top, bottom) = (32, 32 + 8 * CELL);
-            write(area, map.title, (left, 15), (14.0, INK, HPos::Left), 8 * CELL)?;
-            for square in Square::ALL {
-                let (x, y) = (left + CELL * square.file() as i32, top + CELL * (7 - square.rank() as i32));
-                let depth =
-                    map.shares[square as usize].map(|share| if map.full > 0.0 { share / map.full } else { 0.0 });
-                let empty = if square.is_dark() { RGBColor(0xe2, 0xe5, 0xe9) } else { RGBColor(0xf1, 0xf2, 0xf4) };
-                area.draw(&Rectangle::new(
-                    [(x, y), (x + CELL - 1, y + CELL - 1)],
-                    depth.map_or(empty, shade).filled(),
-                ))?;
-                if let Some((share, depth)) = map.shares[square as usize].zip(depth) {
-                    let RGBColor(red, green, blue) = shade(depth);
-                    let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 135.0;
+pub(in crate::report) struct HeatMaps(pub Heading, pub [Heat; 3]);
+
+impl Drawing for HeatMaps {
+    fn svg(&self, width: Width) -> String {
+        let (across, down) = if width == Width::Page { (8 * CELL + 38, 0) } else { (0, 8 * CELL + 104) };
+        canvas(width, &self.0, &[], (8 * CELL + 98 + 2 * down) as u32, |area| {
+            for (map, number) in self.1.iter().zip(0..) {
+                let (left, top) = (LEFT + 16 + number * across, 32 + number * down);
+                let shade = |depth: f64| {
+                    let blend = |channel: u8| (250.0 + (f64::from(channel) - 250.0) * depth) as u8;
+                    RGBColor(blend(map.color.0), blend(map.color.1), blend(map.color.2))
+                };
+                let bottom = top + 8 * CELL;
+                write(area, map.title, (left, top - 17), (14.0, INK, HPos::Left), 8 * CELL)?;
+                for square in Square::ALL {
+                    let (x, y) = (left + CELL * square.file() as i32, top + CELL * (7 - square.rank() as i32));
+                    let depth =
+                        map.shares[square as usize].map(|share| if map.full > 0.0 { share / map.full } else { 0.0 });
+                    let empty = if square.is_dark() { RGBColor(0xe2, 0xe5, 0xe9) } else { RGBColor(0xf1, 0xf2, 0xf4) };
+                    area.draw(&Rectangle::new(
+                        [(x, y), (x + CELL - 1, y + CELL - 1)],
+                        depth.map_or(empty, shade).filled(),
+                    ))?;
+                    if let Some((share, depth)) = map.shares[square as usize].zip(depth) {
+                        let RGBColor(red, green, blue) = shade(depth);
+                        let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 135.0;
+                        write(
+                            area,
+                            &cell_text(share),
+                            (x + CELL / 2, y + CELL / 2),
+                            (12.0, if is_dark { WHITE } else { INK }, HPos::Center),
+                            CELL - 4,
+                        )?;
+                    }
+                }
+                for line in 0..8 {
+                    let middle = CELL * line as i32 + CELL / 2;
                     write(
                         area,
-                        &cell_text(share),
-                        (x + CELL / 2, y + CELL / 2),
-                        (12.0, if is_dark { WHITE } else { INK }, HPos::Center),
-                        CELL - 4,
+                        &File::new(line).to_string(),
+                        (left + middle, bottom + 10),
+                        (12.0, MUTED, HPos::Center),
+                        CELL,
+                    )?;
+                    write(
+                        area,
+                        &Rank::new(line).to_string(),
+                        (left - 9, bottom - middle),
+                        (12.0, MUTED, HPos::Center),
+                        CELL,
                     )?;
                 }
-            }
-            for line in 0..8 {
-                let middle = CELL * line as i32 + CELL / 2;
+                for step in 0..28 {
+                    area.draw(&Rectangle::new(
+                        [(left + 10 * step, bottom + 28), (left + 10 * step + 10, bottom + 37)],
+                        shade(f64::from(step) / 27.0).filled(),
+                    ))?;
+                }
+                write(area, "0%", (left, bottom + 49), (12.0, MUTED, HPos::Left), 100)?;
                 write(
                     area,
-                    &File::new(line).to_string(),
-                    (left + middle, bottom + 10),
-                    (12.0, MUTED, HPos::Center),
-                    CELL,
-                )?;
-                write(
-                    area,
-                    &Rank::new(line).to_string(),
-                    (left - 9, bottom - middle),
-                    (12.0, MUTED, HPos::Center),
-                    CELL,
+                    &crate::report::text::percent(map.full),
+                    (left + 8 * CELL, bottom + 49),
+                    (12.0, MUTED, HPos::Right),
+                    100,
                 )?;
             }
-            for step in 0..28 {
-                area.draw(&Rectangle::new(
-                    [(left + 10 * step, bottom + 28), (left + 10 * step + 10, bottom + 37)],
-                    shade(f64::from(step) / 27.0).filled(),
-                ))?;
-            }
-            write(area, "0%", (left, bottom + 49), (12.0, MUTED, HPos::Left), 100)?;
-            write(
-                area,
-                &crate::report::text::percent(map.full),
-                (left + 8 * CELL, bottom + 49),
-                (12.0, MUTED, HPos::Right),
-                100,
-            )?;
-        }
-        Ok(())
-    })
+            Ok(())
+        })
+    }
 }

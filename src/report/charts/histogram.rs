@@ -2,8 +2,7 @@
 
 use plotters::{prelude::*, style::text_anchor::HPos};
 
-use super::{Area, Axis, BLUE, Drawn, Heading, ORANGE, WIDTH, axes, canvas, upright, whole_numbers};
-use crate::Limit;
+use super::{Area, Axis, BLUE, Drawing, Drawn, Heading, ORANGE, Width, axes, canvas, upright, whole_numbers};
 
 /// Where the bars stand, so that a count of one has some height.
 const FLOOR: f64 = -0.4;
@@ -17,63 +16,76 @@ fn power_of_ten(exponent: &f64) -> String {
     }
 }
 
-/// `wins` and `cursed` are counts by plies.
-pub(in crate::report) fn histogram(
-    heading: &Heading,
-    wins: &[(u32, u64)],
-    cursed: &[(u32, u64)],
-    limit: Limit,
-    unit: &str,
-) -> String {
-    let decades = wins.iter().chain(cursed).map(|&(_, count)| (count as f64).log10().ceil()).fold(1.0, f64::max);
-    let longest = |bars: &[(u32, u64)]| bars.last().map_or(1.0, |&(plies, _)| f64::from(plies));
-    let boundary = (limit != Limit::None).then(|| f64::from(limit.plies()));
-    let y_title = format!("{unit} (log scale)");
-    let panel = |area: &Area, x: Axis, bars: &[(u32, u64)], color: RGBColor, first: bool| -> Drawn {
-        let y = Axis {
-            title: if first { &y_title } else { "" },
-            range: FLOOR..decades,
-            labels: decades as usize + 1,
-            format: &power_of_ten,
+pub(in crate::report) struct Histogram {
+    pub heading: Heading,
+    /// What the axis measures, in what unit, and what is counted.
+    pub measure: &'static str,
+    pub unit: &'static str,
+    pub counted: &'static str,
+    /// Counts by that measure. Those past the limit are drawn by rule.
+    pub wins: Vec<(u32, u64)>,
+    /// Counts by cursed depth.
+    pub cursed: Vec<(u32, u64)>,
+    pub limit: Option<u32>,
+}
+
+impl Drawing for Histogram {
+    fn svg(&self, width: Width) -> String {
+        let Histogram { wins, cursed, unit, .. } = self;
+        let decades = wins.iter().chain(cursed).map(|&(_, count)| (count as f64).log10().ceil()).fold(1.0, f64::max);
+        let longest = |bars: &[(u32, u64)]| bars.last().map_or(1.0, |&(plies, _)| f64::from(plies));
+        let (boundary, y_title) = (self.limit.map(f64::from), format!("{} (log scale)", self.counted));
+        let is_late = |length: u32| self.limit.is_some_and(|limit| length > limit);
+        let panel = |area: &Area, x: Axis, bars: &[(u32, u64)], is_first: bool| -> Drawn {
+            let is_titled = is_first || width == Width::Phone;
+            let y = Axis {
+                title: if is_titled { &y_title } else { "" },
+                range: FLOOR..decades,
+                labels: decades as usize + 1,
+                format: &power_of_ten,
+            };
+            let mut chart = axes(area, x, y, if is_titled { 62 } else { 42 })?;
+            let bar = |&(length, count): &(u32, u64)| {
+                let color = if is_first && !is_late(length) { BLUE } else { ORANGE };
+                Rectangle::new(
+                    [(f64::from(length) - 0.42, FLOOR), (f64::from(length) + 0.42, (count as f64).log10())],
+                    color.filled(),
+                )
+            };
+            chart.draw_series(bars.iter().map(bar))?;
+            match boundary.filter(|&boundary| is_first && boundary < chart.x_range().end) {
+                Some(boundary) => {
+                    upright(&mut chart, boundary + 0.55, &format!("limit: {boundary} {unit}"), HPos::Right)
+                }
+                None => Ok(()),
+            }
         };
-        let mut chart = axes(area, x, y, if first { 62 } else { 42 })?;
-        let bar = |&(plies, count): &(u32, u64)| {
-            Rectangle::new(
-                [(f64::from(plies) - 0.42, FLOOR), (f64::from(plies) + 0.42, (count as f64).log10())],
-                color.filled(),
-            )
-        };
-        chart.draw_series(bars.iter().map(bar))?;
-        match boundary.filter(|&boundary| first && boundary < chart.x_range().end) {
-            Some(boundary) => upright(&mut chart, boundary + 0.6, &format!("limit: {boundary} plies"), HPos::Right),
-            None => Ok(()),
-        }
-    };
-    let mut legend = vec![("Won within the limit".to_owned(), BLUE)];
-    legend.extend((!cursed.is_empty()).then(|| ("Cursed: won in theory, drawn by rule".into(), ORANGE)));
-    canvas(heading, &legend, 400, |area| {
-        let end = boundary.filter(|&boundary| boundary <= 200.0).unwrap_or(longest(wins)) + 1.5;
-        let distance =
-            Axis { title: "Distance to zeroing (plies)", range: 0.0..end, labels: 11, format: &whole_numbers };
-        if cursed.is_empty() {
-            return panel(area, distance, wins, BLUE, true);
-        }
-        // With no limit of its own a phase's cursed depths count from 1.
-        let boundary = boundary.unwrap_or(0.0);
-        let span = (longest(cursed) + 2.0 - boundary).max(0.45 * end);
-        let (left, right) = area.split_horizontally((f64::from(WIDTH) * (end / (end + span)).max(0.4)) as u32);
-        panel(&left, distance, wins, BLUE, true)?;
-        panel(
-            &right,
-            Axis {
+        let mut legend = vec![("Won within the limit".to_owned(), BLUE)];
+        let has_curses = !cursed.is_empty() || wins.iter().any(|&(length, _)| is_late(length));
+        legend.extend(has_curses.then(|| ("Cursed: won in theory, drawn by rule".into(), ORANGE)));
+        let is_stacked = width == Width::Phone && !cursed.is_empty();
+        canvas(width, &self.heading, &legend, if is_stacked { 600 } else { 400 }, |area| {
+            let end = boundary.filter(|&boundary| boundary <= 200.0).unwrap_or(0.0).max(longest(wins)) + 1.5;
+            let (title, labels) = (format!("{} ({unit})", self.measure), if width == Width::Page { 11 } else { 6 });
+            let measure = Axis { title: &title, range: 0.0..end, labels, format: &whole_numbers };
+            if cursed.is_empty() {
+                return panel(area, measure, wins, true);
+            }
+            // With no limit of its own a phase's cursed depths count from 1.
+            let boundary = boundary.unwrap_or(0.0);
+            let span = (longest(cursed) + 2.0 - boundary).max(0.45 * end);
+            let (first, second) = match is_stacked {
+                true => area.split_vertically(300),
+                false => area.split_horizontally((f64::from(width.pixels()) * (end / (end + span)).max(0.4)) as u32),
+            };
+            panel(&first, measure, wins, true)?;
+            let depth = Axis {
                 title: "Cursed depth (not a distance)",
                 range: boundary..boundary + span,
                 labels: 7,
                 format: &whole_numbers,
-            },
-            cursed,
-            ORANGE,
-            false,
-        )
-    })
+            };
+            panel(&second, depth, cursed, false)
+        })
+    }
 }

@@ -9,9 +9,9 @@ mod plane;
 use std::sync::{Arc, LazyLock, Once};
 
 pub(super) use bars::Bars;
-pub(super) use boards::board_sheet;
-pub(super) use heat::{Heat, heat_maps};
-pub(super) use histogram::histogram;
+pub(super) use boards::BoardSheet;
+pub(super) use heat::{Heat, HeatMaps};
+pub(super) use histogram::Histogram;
 pub(super) use plane::{Mark, Plane, Series, Stroke};
 use plotters::{
     coord::{Shift, types::RangedCoordf64},
@@ -27,7 +27,6 @@ use super::text::printable;
 use crate::Verdict;
 
 const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
-const WIDTH: u32 = 960;
 const LEFT: i32 = 12;
 
 pub(super) const INK: RGBColor = RGBColor(0x16, 0x18, 0x1d);
@@ -49,6 +48,29 @@ pub(super) fn color_of(verdict: Verdict) -> RGBColor {
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Axes<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+
+/// How wide a chart is drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Width {
+    Page,
+    Phone,
+}
+
+impl Width {
+    fn pixels(self) -> i32 {
+        if self == Width::Page { 960 } else { 400 }
+    }
+}
+
+pub(super) trait Drawing {
+    fn svg(&self, width: Width) -> String;
+}
+
+/// The colour of one of many series that have an order: from light to dark blue.
+pub(super) fn shade(number: usize, of: usize) -> RGBColor {
+    let blend = |light: f64, dark: f64| (light + (dark - light) * number as f64 / (of - 1).max(1) as f64) as u8;
+    RGBColor(blend(140.0, 8.0), blend(200.0, 48.0), blend(235.0, 107.0))
+}
 
 /// What stands above a chart.
 #[derive(Clone, Default)]
@@ -84,28 +106,46 @@ fn write(area: &Area, text: &str, at: (i32, i32), (pixels, color, anchor): (f64,
 }
 
 /// Draws the heading and legend, then lets `draw` fill `height` pixels below them.
-fn canvas(heading: &Heading, legend: &[(String, RGBColor)], height: u32, draw: impl FnOnce(&Area) -> Drawn) -> String {
+fn canvas(
+    width: Width,
+    heading: &Heading,
+    legend: &[(String, RGBColor)],
+    height: u32,
+    draw: impl FnOnce(&Area) -> Drawn,
+) -> String {
     static REGISTER: Once = Once::new();
     REGISTER.call_once(|| {
         assert!(register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular()).is_ok(), "the built-in font is sound")
     });
-    let room = WIDTH as i32 - 2 * LEFT;
-    let (mut keys, mut x, mut y) = (Vec::new(), LEFT, 78);
+    let (room, mut lines, mut y) = (width.pixels() - 2 * LEFT, Vec::new(), 0);
+    for (text, pixels, color) in
+        [(&heading.title, if width == Width::Page { 19.0 } else { 17.0 }, INK), (&heading.subtitle, 13.0, MUTED)]
+    {
+        let fitting = text.chars().count() * room as usize * 19 / 20 / text_width(text, pixels).max(1) as usize;
+        for line in textwrap::wrap(text, fitting.max(20)) {
+            y += pixels as i32 + 4;
+            lines.push((line, y, pixels, color));
+        }
+        y += 8;
+    }
+    let (mut keys, mut x, below_the_heading) = (Vec::new(), LEFT, y + 8);
+    y += 22;
     for (name, color) in legend {
         let width = 20 + text_width(name, 13.0);
-        if x + width > room {
+        if x > LEFT && x + width > room {
             (x, y) = (LEFT, y + 20);
         }
         keys.push((name, *color, x, y));
         x += width + 22;
     }
-    let top = if legend.is_empty() { 64 } else { y + 16 } as u32;
+    let top = if legend.is_empty() { below_the_heading } else { y + 16 } as u32;
     let mut svg = String::new();
     let drawn: Drawn = (|| {
-        let area = SVGBackend::with_string(&mut svg, (WIDTH, top + height)).into_drawing_area();
+        let area = SVGBackend::with_string(&mut svg, (width.pixels() as u32, top + height)).into_drawing_area();
         area.fill(&WHITE)?;
-        write(&area, &heading.title, (LEFT, 22), (19.0, INK, HPos::Left), room)?;
-        write(&area, &heading.subtitle, (LEFT, 48), (13.0, MUTED, HPos::Left), room)?;
+        for (line, y, pixels, color) in lines {
+            write(&area, &line, (LEFT, y), (pixels, color, HPos::Left), room)?;
+        }
         for (name, color, x, y) in keys {
             area.draw(&Rectangle::new([(x, y - 7), (x + 13, y + 6)], color.filled()))?;
             write(&area, name, (x + 20, y), (13.0, INK, HPos::Left), room)?;
@@ -141,7 +181,7 @@ fn axes<'a, 'b>(area: &'a Area<'b>, x: Axis, y: Axis, label_room: u32) -> Drawn<
     let mut chart = builder.build_cartesian_2d(x.range, y.range)?;
     (chart.configure_mesh().disable_x_mesh().max_light_lines(0).bold_line_style(GRID).axis_style(MUTED))
         .label_style(font(12.5, MUTED, HPos::Center))
-        .axis_desc_style(font(13.5, INK, HPos::Center))
+        .axis_desc_style(font(if area.dim_in_pixel().0 > 400 { 13.5 } else { 12.5 }, INK, HPos::Center))
         .x_desc(x.title)
         .y_desc(y.title)
         .x_labels(x.labels)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::{prelude::*, style::text_anchor::HPos};
 
-use super::{Axis, Heading, WIDTH, axes, canvas, text_width, upright, whole_numbers};
+use super::{Axis, Drawing, Heading, Width, axes, canvas, text_width, upright, whole_numbers};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::report) enum Stroke {
@@ -41,8 +41,10 @@ impl Plane {
     pub fn new(heading: Heading, x: &str, range: Range<f64>, y: &str) -> Plane {
         Plane { heading, x: (x.into(), range), y: y.into(), y_in_percent: false, series: Vec::new(), marks: Vec::new() }
     }
+}
 
-    pub fn draw(&self) -> String {
+impl Drawing for Plane {
+    fn svg(&self, width: Width) -> String {
         let shown = || self.series.iter().filter(|series| !series.points.is_empty());
         let highest = shown().flat_map(|series| &series.points).map(|point| point.1).fold(0.0, f64::max);
         let top = if highest > 0.0 { 1.04 * highest } else { 1.0 };
@@ -51,8 +53,13 @@ impl Plane {
             .map(|series| (series.name.clone(), series.color))
             .collect();
         let percent = |value: &f64| format!("{}%", (value * 1e8).round() / 1e8);
-        canvas(&self.heading, &legend, 400, |area| {
-            let x = Axis { title: &self.x.0, range: self.x.1.clone(), labels: 13, format: &whole_numbers };
+        canvas(width, &self.heading, &legend, 400, |area| {
+            let x = Axis {
+                title: &self.x.0,
+                range: self.x.1.clone(),
+                labels: if width == Width::Page { 13 } else { 6 },
+                format: &whole_numbers,
+            };
             let y = Axis {
                 title: &self.y,
                 range: 0.0..top,
@@ -61,7 +68,7 @@ impl Plane {
             };
             let mut chart = axes(area, x, y, if (0.1..=9999.0).contains(&top) { 66 } else { 88 })?;
             // A label that would run into the one before it is left out; its line stays.
-            let (scale, mut free_from) = (f64::from(WIDTH - 100) / (self.x.1.end - self.x.1.start), f64::MIN);
+            let (scale, mut free_from) = (f64::from(width.pixels() - 100) / (self.x.1.end - self.x.1.start), f64::MIN);
             for mark in &self.marks {
                 let half = f64::from(text_width(&mark.label, 12.5)) / 2.0 + 2.0;
                 let fits = !mark.label.is_empty() && mark.x * scale - half >= free_from;

@@ -3,9 +3,8 @@
 use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
 
 use crate::{
-    fen::fen_of,
     fortress::Fortress,
-    lessons::{Guide, Refutation, Try},
+    lessons::{Guide, Refutation, Step, Try},
     named::Named,
     report::{
         Page,
@@ -20,12 +19,6 @@ use crate::{
     words::joined,
 };
 
-fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
-    let arrows: String = arrows.iter().map(|&(step, color)| board::arrow(step, Color::White, color)).collect();
-    let drawing = board::drawing(position.board(), Color::White, &[]) + &arrows;
-    Diagram { svg: board::element(position.board(), &drawing), title: String::new(), caption: String::new(), fen: None }
-}
-
 fn names(position: &Chess, moves: &[Move]) -> String {
     joined(&moves.iter().map(|&step| SanPlus::from_move(position.clone(), step)).collect::<Vec<_>>(), "or")
 }
@@ -39,9 +32,10 @@ fn try_diagram(test: &Try) -> Diagram {
         _ => format!("It keeps the set-up; {} loses.", names(&posed, &test.traps[..1])),
     };
     Diagram {
-        title: format!("{} {}!", numbered(&test.position, test.attack), names(&posed, &[reply])),
+        title: format!("{}!", line_in_words(&test.position, &[test.attack, reply].map(Step::plain))),
         caption: [Some(choice), test.trick()].into_iter().flatten().collect::<Vec<_>>().join(" "),
-        ..with_arrows(&test.position, &[(test.attack, GREY), (reply, BLUE)])
+        fen: None,
+        ..Diagram::with_arrows(&test.position, &[(test.attack, GREY), (reply, BLUE)])
     }
 }
 
@@ -93,10 +87,7 @@ pub(super) fn add(page: &mut Page, heading: &str, fortress: &Fortress, guide: &G
                 names(&posed, &test.replies[..1])
             ),
         );
-        let diagram = Diagram {
-            fen: Some(fen_of(&posed)),
-            ..with_arrows(&posed, &[(mistake.step, ORANGE), (test.replies[0], BLUE)])
-        };
+        let diagram = Diagram::with_arrows(&posed, &[(mistake.step, ORANGE), (test.replies[0], BLUE)]);
         let paragraphs = [lead].into_iter().chain(played_out(&after(&posed, mistake.step), &mistake.refutation));
         page.subheading("The natural move that loses").exhibit(diagram, paragraphs.collect());
     }

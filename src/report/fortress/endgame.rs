@@ -11,7 +11,7 @@ use crate::{
     lessons::Guide,
     report::{
         Frame, Output, Page,
-        charts::{Heading, board_sheet},
+        charts::{BoardSheet, Heading},
         counted,
         text::{aside, capitalized, headline, sources, wrapped},
         zone,
@@ -119,14 +119,16 @@ pub(crate) fn write_discovery(
     out.say(format!("{text}{}", aside(&basis.in_words())))?;
     out.page(|| {
         let mut page = Page::new(format!("{}: fortresses", all.material.in_words()), lead);
-        page.text(format!("A fortress is a small zone within which the defender can shuffle for ever. Every zone here is proved against all play. {}", basis.in_words())).contents();
+        page.text(format!("A fortress is a small zone within which the defender can shuffle for ever. Every zone here is proved against all play. {}", basis.in_words()));
         let board = |(number, fortress): (usize, &Fortress)| {
             (zone::drawing(fortress.position.board(), Color::White, &fortress.zone), format!("{number}. {}", title(fortress)), measure(fortress))
         };
         if !shown.is_empty() {
             let heading = Heading { title: format!("{}: {}'s fortresses", all.material, side_name(!all.attacker)), subtitle: basis.in_words() };
             let boards: Vec<_> = (1..).zip(shown).map(board).collect();
-            page.plot("fortresses", board_sheet(&heading, &[], &boards, 3), "The king keeps to the blue squares and the other men to the yellow ones. Both use the green.");
+            let has_pieces = shown.iter().any(|fortress| fortress.zone.beats().len() > 1);
+let key = if has_pieces { "The king keeps to the blue squares and the other men to the yellow ones. A square that both use is green." } else { "The king keeps to the blue squares." };
+page.plot("fortresses", &BoardSheet { heading, legend: Vec::new(), boards, across: 3 }, key);
         }
         for ((number, fortress), guide) in (1..).zip(shown).zip(guides) {
             chapter::add(&mut page, &format!("{number}. {}", title(fortress)), fortress, guide);

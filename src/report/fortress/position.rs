@@ -33,7 +33,8 @@ fn finding(defence: &Defence) -> String {
                 line_in_words(position, &way)
             )
         }
-        Standing::Brief if position.is_game_over() => "The game is over, and drawn.".into(),
+        Standing::Brief if position.is_stalemate() => "The game is drawn by stalemate.".into(),
+        Standing::Brief if position.is_game_over() => "The game is drawn: neither side can mate.".into(),
         Standing::Brief => format!(
             "The position is drawn without a fortress: {defender} soon has a capture, a promotion, stalemate or perpetual check."
         ),

@@ -9,7 +9,7 @@ use crate::{
     material::piece_name,
     report::{
         Frame, Output, Page, board,
-        charts::{Heading, board_sheet},
+        charts::{BoardSheet, Heading},
         text::capitalized,
     },
     rules::side_name,
@@ -85,7 +85,7 @@ pub(super) fn plot(page: &mut Page, position: &Chess, men: &[SafeSquares]) {
     };
     page.chapter("Safe squares").plot(
         "safe-squares",
-        board_sheet(&heading, &legend, &boards.collect::<Vec<_>>(), men.len().clamp(2, 3)),
+        &BoardSheet { heading, legend, boards: boards.collect(), across: men.len().clamp(2, 3) },
         "Each board moves one man to every square and leaves the others in place. Unmarked squares are illegal.",
     );
 }

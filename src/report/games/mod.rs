@@ -111,6 +111,8 @@ impl Report {
             .with("turn", |row| row.1.turn)
             .with("limit", |row| row.1.judgement.limit)
             .with("source", |row| row.1.judgement.method.name())
+            .with("legal_moves", |row| Some(u32::from(row.1.choices?.0)))
+            .with("keeping_moves", |row| Some(u32::from(row.1.choices?.1)))
             .done()
         })?;
         out.table("findings", || {
@@ -156,7 +158,9 @@ impl Report {
                 .with("drawn_by_rule", |row| row.1.drawn_by_rule)
                 .with("unfinished", |row| row.1.unfinished)
                 .with("defender_errors", |row| row.1.errors())
-                .with("median_error_clock", |row| row.1.median_error_clock());
+                .with("median_error_clock", |row| row.1.median_error_clock())
+                .with("wins_thrown", |row| row.1.wins_thrown)
+                .with("draws_thrown", |row| row.1.draws_thrown);
             self.with_method(frame)
         })?;
         out.table("errors", || {

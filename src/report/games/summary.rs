@@ -4,7 +4,7 @@ use super::Report;
 use crate::{
     Audit,
     error::list,
-    games::Collection,
+    games::{Collection, Conversion},
     report::{
         TextTable, counted, grouped,
         text::{aside, headline, percent, printable, share, sources, wrapped},
@@ -81,40 +81,43 @@ pub(super) fn rules(collection: &Collection) -> TextTable {
 
 pub(super) fn kinds(collection: &Collection) -> TextTable {
     TextTable::new(["finding", ">count"])
-        .with_rows(collection.findings.iter().map(|(kind, count)| [kind.to_string(), grouped(*count)]))
+        .with_rows(collection.findings.iter().map(|(kind, count)| [kind.in_words().into(), grouped(*count)]))
 }
 
+/// The first columns count games, by how they ended; the last two count moves, as the findings do.
 pub(super) fn endgames(collection: &Collection, most: usize) -> TextTable {
     let table = TextTable::new([
         "endgame",
         ">games",
         ">won in theory",
-        ">converted",
-        ">thrown away",
+        ">won in the end",
         ">drawn by rule",
-        ">errors",
-        ">at clock",
+        ">moves that threw a win",
+        ">a draw",
     ]);
-    table.with_rows(collection.most_played().into_iter().take(most).map(|(material, of)| {
-        let counts =
-            [of.games, of.won_in_theory, of.converted, of.thrown_away, of.drawn_by_rule, of.errors()].map(grouped);
-        [material.to_string()]
-            .into_iter()
-            .chain(counts)
-            .chain([of.median_error_clock().map_or(String::new(), |clock| clock.to_string())])
-    }))
+    let row = |(name, of): (String, &[&Conversion])| {
+        let sum = |count: fn(&Conversion) -> u64| grouped(of.iter().map(|of| count(of)).sum());
+        [
+            name,
+            sum(|of| of.games),
+            sum(|of| of.won_in_theory),
+            sum(|of| of.converted),
+            sum(|of| of.drawn_by_rule),
+            sum(|of| of.wins_thrown),
+            sum(|of| of.draws_thrown),
+        ]
+    };
+    let (names, all): (Vec<_>, Vec<_>) =
+        collection.most_played().into_iter().map(|(material, of)| (material.to_string(), of)).unzip();
+    let (first, rest) = all.split_at(if all.len() > most + 1 { most } else { all.len() });
+    let others = (!rest.is_empty()).then(|| (format!("{} others", rest.len()), rest));
+    table.with_rows(names.into_iter().zip(first.chunks(1)).chain(others).map(row))
 }
 
-pub(super) fn findings(audit: &Audit, numbered: bool) -> TextTable {
-    let rows = (1..).zip(&audit.findings).map(|(number, finding)| {
-        [
-            if numbered { format!("#{number}") } else { String::new() },
-            finding.ply.to_string(),
-            finding.kind.to_string(),
-            finding.in_full(),
-        ]
-    });
-    TextTable::new(["mark", ">ply", "finding", ""]).with_rows(rows).compact()
+fn findings(audit: &Audit) -> TextTable {
+    let rows =
+        audit.findings.iter().map(|finding| [finding.ply.to_string(), finding.kind.to_string(), finding.in_full()]);
+    TextTable::new([">ply", "finding", ""]).with_rows(rows)
 }
 
 fn one_game(audit: &Audit) -> Vec<String> {
@@ -141,7 +144,7 @@ fn one_game(audit: &Audit) -> Vec<String> {
             .with_rows(moments.into_iter().map(|(ply, what)| [ply.to_string(), what]))
             .to_string()
     }));
-    parts.extend((!audit.findings.is_empty()).then(|| findings(audit, false).to_string()));
+    parts.extend((!audit.findings.is_empty()).then(|| findings(audit).to_string()));
     parts
 }
 

@@ -10,7 +10,7 @@ use crate::{
 /// Plies shown before the first thing of note.
 const RUN_UP: usize = 12;
 
-pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Option<String> {
+pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Option<Plane> {
     let history = audit.history.as_ref()?;
     let noted = audit.findings.iter().map(|finding| finding.ply).chain(audit.judged.first().map(|judged| judged.ply));
     let first = noted.min()?.saturating_sub(RUN_UP);
@@ -64,5 +64,5 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
             label: if at == group.len() / 2 { label.clone() } else { String::new() },
         }));
     }
-    Some(plane.draw())
+    Some(plane)
 }

@@ -33,7 +33,9 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
         0 | 1 => String::new(),
         plies => format!(" The fifty-move count stands at {}.", plies / 2),
     };
-    let background = setting.background.as_ref().map_or(String::new(), |background| format!("{background} "));
+    let background = setting.background.as_ref().map_or(String::new(), |text| {
+        format!("{text}{} ", if text.ends_with(char::is_alphanumeric) { "." } else { "" })
+    });
     text.comment(&[], &format!("{background}{}{count}", exercise.prompt));
     setting.lead_in.inspect(|&step| _ = text.play(start, step));
     match &exercise.task {

@@ -101,7 +101,7 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
     let heading = Heading { title: "Clock against distance".into(), subtitle: method(stats, limits) };
     let mut plane = Plane::new(
         heading,
-        "Clock: plies since the last capture or pawn move",
+        "Clock: plies since a capture or pawn move",
         -1.0..last + 1.0,
         "Distance to zeroing (plies)",
     );
@@ -116,7 +116,7 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
         },
     ];
     page.table(by_endgame(stats, usize::MAX));
-    page.plot("boundary", plane.draw(), "A dot for each pair of clock and distance among the decided positions. Wins that are too long from any clock have no plain distance and are left out.");
+    page.plot("boundary", &plane, "A dot for each pair of clock and distance among the decided positions. Wins that are too long from any clock have no plain distance and are left out.");
     if !stats.examples.is_empty() {
         page.heading("The first positions that the rule draws").diagrams(stats.examples.iter().map(
             |(position, judgement)| {

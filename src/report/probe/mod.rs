@@ -2,9 +2,11 @@
 
 mod batch;
 mod epd;
+mod moves;
 mod single;
 
 pub(crate) use batch::{statistics, statistics_page};
+pub(crate) use moves::write_moves;
 use polars::prelude::DataFrame;
 use shakmaty::{CastlingMode, Chess, Move, Position, san::SanPlus};
 pub(crate) use single::{line_pgn, view};
@@ -13,6 +15,7 @@ use super::{Frame, Output, TextTable};
 use crate::{
     Answer, Cause, Error, Judgement, Line, Result,
     fen::fen_of,
+    find::Zugzwang,
     positions::Record,
     rules::{Claim, ClaimRule, History},
 };
@@ -23,6 +26,7 @@ pub(crate) struct Row {
     pub answer: Result<Answer>,
     pub needs: Option<u32>,
     pub line: Option<Line>,
+    pub zugzwang: Option<Zugzwang>,
     /// The moves that keep the verdict, if they were asked for and the tables cover them all.
     pub keeping: Option<Vec<Move>>,
     fen: String,
@@ -38,6 +42,7 @@ pub(crate) struct Columns {
     pub plies: bool,
     pub needs: bool,
     pub line: bool,
+    pub zugzwang: bool,
     /// The names of `Record::carried`.
     pub carried: Vec<String>,
 }
@@ -66,6 +71,7 @@ impl Row {
             exceptions: limits.has_exceptions().then(|| limits.exceptions()),
             needs: None,
             line: None,
+            zugzwang: None,
             keeping,
         }
     }
@@ -98,6 +104,10 @@ impl Row {
         self.fault().or_else(|| self.answer.as_ref().err().map(Error::to_string))
     }
 
+    fn zugzwang(&self) -> Option<&'static str> {
+        Some(if self.zugzwang?.is_full_point { "full-point" } else { "half-point" })
+    }
+
     fn signed_plies(&self) -> Option<i64> {
         self.judgement()
             .filter(|judgement| judgement.has_distance)
@@ -117,6 +127,8 @@ fn frame(rows: &[Row], columns: &Columns) -> DataFrame {
         .with_if(columns.plies, "plies", Row::signed_plies)
         .with("spare", |row| row.judgement()?.spare())
         .with_if(columns.needs, "needs", |row| row.needs)
+        .with_if(columns.zugzwang, "zugzwang", Row::zugzwang)
+        .with_if(columns.zugzwang, "rule_only", |row| Some(row.zugzwang?.is_rule_only))
         .with("best_move", |row| row.best_move.as_ref())
         .with("best_move_uci", |row| {
             Some(row.answer.as_ref().ok()?.best_move?.to_uci(CastlingMode::Standard).to_string())
@@ -159,6 +171,8 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
             ),
             number(judgement.and_then(Judgement::spare)),
             number(row.needs.map(i64::from)),
+            row.zugzwang().unwrap_or_default().to_owned()
+                + if row.zugzwang.is_some_and(|kind| kind.is_rule_only) { ", only under the rule" } else { "" },
             row.best_move.clone().unwrap_or_default(),
             row.claim.unwrap_or_default().into(),
             row.answer.as_ref().err().map_or(String::new(), Error::to_string),
@@ -171,6 +185,7 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
         if columns.plies { ">plies" } else { ">dtz" },
         ">spare",
         ">needs",
+        "zugzwang",
         "best",
         "claim",
         "why",

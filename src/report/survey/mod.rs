@@ -1,5 +1,8 @@
 //! The results of `survey`.
 
+mod charts;
+mod limits;
+mod needs;
 mod page;
 mod summary;
 mod tables;
@@ -9,12 +12,9 @@ use shakmaty::Piece;
 use super::Output;
 use crate::{Result, Survey};
 
-/// `surveys` are in the order to show; those of one endgame stand together, by rising limit.
+/// `surveys`, one or more, are in the order to show; those of one endgame stand together, by rising limit.
 pub(crate) fn write(out: &mut Output, surveys: &[Survey], by: &[Piece]) -> Result<()> {
     tables::write(out, surveys)?;
-    if surveys.is_empty() {
-        return Ok(());
-    }
     out.say(summary::terminal(surveys, by))?;
     out.page(|| page::page(surveys, by))
 }
@@ -27,8 +27,7 @@ fn compares_limits(surveys: &[Survey]) -> bool {
     by_endgame(surveys).any(|limits| limits.len() > 1)
 }
 
-/// The share of the decided positions that the rule draws: how much it bites.
+/// The share of the decided positions that the rule draws: the figure that every report leads with.
 pub(crate) fn bite(survey: &Survey) -> f64 {
-    let sum = |count: fn(&crate::Counts) -> u64| survey.sides.iter().map(|tally| count(&tally.counts)).sum();
-    super::text::share(sum(crate::Counts::drawn_by_rule), sum(crate::Counts::decided))
+    super::text::share(survey.drawn_at(0), survey.decided())
 }

@@ -2,16 +2,16 @@
 
 use shakmaty::{Color, Piece};
 
-use super::{bite, by_endgame, compares_limits};
+use super::{bite, by_endgame, compares_limits, limits, needs};
 use crate::{
-    Counts, Limit, Survey, Verdict,
+    Counts, DelayCounts, Limit, Survey, Verdict,
     fen::fen_of,
     material::piece_name,
     report::{
         TextTable,
         board::{abreast, grid},
         counted, grouped,
-        text::{aside, capitalized, headline, percent, share, sources, spelled},
+        text::{aside, capitalized, headline, percent, share, sources, spelled, wrapped},
     },
     rules::side_name,
     survey::interval,
@@ -19,7 +19,7 @@ use crate::{
 
 /// Endgames that get their details; more are only ranked.
 pub(super) const DETAILED: usize = 2;
-const RANKED: usize = 18;
+pub(super) const RANKED: usize = 18;
 
 /// A share, with its interval if it is an estimate.
 pub(super) fn estimate(survey: &Survey, part: u64, whole: u64) -> String {
@@ -29,59 +29,74 @@ pub(super) fn estimate(survey: &Survey, part: u64, whole: u64) -> String {
     }
 }
 
-/// How many of `winner`'s theoretical wins are drawn by rule at `clock`.
-pub(super) fn drawn_at(survey: &Survey, winner: Color, clock: u32) -> u64 {
-    let (tally, _) = survey.counts_for(winner);
-    tally.count_at(clock, if tally.turn == winner { Verdict::CursedWin } else { Verdict::BlessedLoss })
+fn to_move(survey: &Survey) -> String {
+    survey.filter.turn.map_or("with either side to move".into(), |turn| format!("with {} to move", side_name(turn)))
 }
 
+/// The lead: what the rule draws of the decided positions.
 pub(super) fn finding(survey: &Survey) -> String {
-    let (material, winner, limit) = (survey.material, survey.winner(), survey.limit());
-    let (tally, counts) = survey.counts_for(winner);
-    let (side, wins, cursed) = (side_name(winner), counts.theoretical_wins(), counts[Verdict::CursedWin]);
-    let setting = format!("In {material} with {} to move", side_name(tally.turn));
-    let halfway = limit.plies() / 2;
+    let (material, limit, decided, drawn) = (survey.material, survey.limit(), survey.decided(), survey.drawn_at(0));
+    let (all, turn) = (survey.sum(|tally| tally.counts.total()), to_move(survey));
+    let rule = if limit == Limit::None {
+        "the limits of later phases draw".into()
+    } else {
+        format!("{} draws", limit.rule_name())
+    };
     match () {
-        () if survey.sides.iter().all(|tally| tally.counts.total() == 0) => {
-            format!("The filter keeps no position of {material}.")
-        }
-        () if wins == 0 => format!(
-            "{setting}, {side} has no wins{} for a rule to take away.",
+        () if all == 0 => format!("The filter keeps no position of {material}."),
+        () if decided == 0 => format!(
+            "In {material} {turn}, neither side has a win{} for a rule to take away.",
             if survey.is_sample { " in the sample" } else { "" }
         ),
-        () if survey.is_sample && limit == Limit::None && cursed == 0 => format!(
-            "{setting} and no move limit, {side} wins an estimated {} of the positions.",
-            estimate(survey, wins, counts.total())
-        ),
-        () if survey.is_sample => format!(
-            "{setting}, {} takes away an estimated {} of {side}'s theoretical wins.",
-            limit.rule_name(),
-            estimate(survey, cursed, wins)
-        ),
-        () if limit == Limit::None && cursed == 0 => format!(
-            "{setting} and no move limit, {side} wins {} of {}.",
-            grouped(wins),
-            counted(counts.total(), "position")
-        ),
-        () if limit == Limit::None => format!(
-            "{setting}, the limits of later phases take away {} ({}) of {side}'s {} theoretical wins.",
-            grouped(cursed),
-            percent(share(cursed, wins)),
-            grouped(wins)
-        ),
-        () => {
-            let taken = |count| {
-                if count == 0 { "none".into() } else { format!("{} ({})", grouped(count), percent(share(count, wins))) }
-            };
-            let later = taken(drawn_at(survey, winner, halfway));
+        () if limit == Limit::None && drawn == 0 && survey.is_sample => {
             format!(
-                "{setting}, {} takes away {} of {side}'s {} theoretical wins. At clock {halfway} it takes {later}.",
-                limit.rule_name(),
-                taken(cursed),
-                grouped(wins)
+                "In {material} with no move limit, an estimated {} of the positions are decided, {turn}.",
+                estimate(survey, decided, all)
             )
         }
+        () if limit == Limit::None && drawn == 0 => {
+            format!(
+                "In {material} with no move limit, {} of {} are decided, {turn}.",
+                grouped(decided),
+                counted(all, "position")
+            )
+        }
+        () if survey.is_sample => format!(
+            "In {material} {rule} an estimated {} of the decided positions, {turn}.",
+            estimate(survey, drawn, decided)
+        ),
+        () => {
+            let now = match drawn {
+                0 => format!("none of the {} decided positions", grouped(decided)),
+                _ => format!(
+                    "{} of the decided positions: {} of {}",
+                    percent(share(drawn, decided)),
+                    grouped(drawn),
+                    grouped(decided)
+                ),
+            };
+            let halfway = (limit != Limit::None).then(|| limit.plies() / 2);
+            let later = halfway.map(|clock| match survey.drawn_at(clock) {
+                0 => format!(" At clock {clock} it still draws none."),
+                later => format!(" At clock {clock} it draws {}.", percent(share(later, decided))),
+            });
+            format!("In {material} {rule} {now}, {turn}.{}", later.unwrap_or_default())
+        }
     }
+}
+
+/// The same for the stronger side's wins alone, as the literature often has it.
+pub(super) fn of_the_winner(survey: &Survey) -> Option<String> {
+    let (winner, (tally, counts)) = (side_name(survey.winner()), survey.counts_for(survey.winner()));
+    let (wins, cursed, turn) = (counts.theoretical_wins(), counts[Verdict::CursedWin], side_name(tally.turn));
+    (cursed > 0 && !survey.is_sample).then(|| {
+        format!(
+            "With {turn} to move it takes away {} of {winner}'s {} theoretical wins, which is {} of those.",
+            grouped(cursed),
+            grouped(wins),
+            percent(share(cursed, wins))
+        )
+    })
 }
 
 pub(super) fn overall(surveys: &[Survey]) -> String {
@@ -131,7 +146,7 @@ pub(super) fn label(survey: &Survey) -> String {
 }
 
 pub(super) fn verdicts(survey: &Survey) -> TextTable {
-    let of = if survey.is_sample { ">estimate (95% interval)" } else { ">share" };
+    let of = if survey.is_sample { ">of all (95% interval)" } else { ">of all" };
     let names = survey.sides.iter().flat_map(|tally| [format!(">{} to move", side_name(tally.turn)), of.into()]);
     let row = |verdict| {
         let cells = survey.sides.iter().flat_map(move |tally| {
@@ -155,7 +170,6 @@ pub(super) fn records(survey: &Survey) -> impl Iterator<Item = (String, String, 
 
 pub(super) fn ranking(surveys: &[Survey], most: usize) -> TextTable {
     let row = |survey: &Survey| {
-        let sum = |count: fn(&Counts) -> u64| survey.sides.iter().map(|tally| count(&tally.counts)).sum();
         let longest = |verdict| {
             Color::ALL
                 .into_iter()
@@ -164,7 +178,7 @@ pub(super) fn ranking(surveys: &[Survey], most: usize) -> TextTable {
                 .max()
                 .map_or(String::new(), |plies| plies.to_string())
         };
-        let (decided, drawn) = (sum(Counts::decided), sum(Counts::drawn_by_rule));
+        let (decided, drawn) = (survey.decided(), survey.drawn_at(0));
         [
             label(survey),
             grouped(decided),
@@ -174,33 +188,35 @@ pub(super) fn ranking(surveys: &[Survey], most: usize) -> TextTable {
             longest(Verdict::CursedWin),
         ]
     };
-    let table =
-        TextTable::new(["endgame", ">decided in theory", ">drawn by rule", ">share", ">longest win", ">cursed depth"]);
+    let table = TextTable::new([
+        "endgame",
+        ">decided in theory",
+        ">drawn by rule",
+        ">of decided",
+        ">longest win",
+        ">cursed depth",
+    ]);
     table.with_rows(by_endgame(surveys).take(most).map(|limits| row(&limits[0]))).compact()
 }
 
-pub(super) fn limits(surveys: &[Survey]) -> TextTable {
-    let mut table = TextTable::new(["endgame", ">limit", "wins of", ">won", ">cursed", ">given back", "source"]);
-    for limits in by_endgame(surveys) {
-        let winner = limits[0].winner();
-        let won = |survey: &Survey| survey.counts_for(winner).1[Verdict::Win];
-        table = table.with_rows(limits.iter().map(|survey| {
-            let (tally, counts) = survey.counts_for(winner);
-            let whose = format!("{}, {} to move", side_name(winner), side_name(tally.turn));
-            let back = grouped(won(survey).saturating_sub(won(&limits[0])));
-            [
-                label(survey),
-                survey.limit().to_string(),
-                whose,
-                grouped(won(survey)),
-                grouped(counts[Verdict::CursedWin]),
-                back,
-                survey.method.name().into(),
-            ]
-        }));
-    }
-    table
+/// Of the surveys that counted them.
+pub(super) fn delays(surveys: &[Survey]) -> Option<TextTable> {
+    let row = |survey: &Survey| {
+        let sum = |count: fn(DelayCounts) -> u64| survey.sum(|tally| tally.delays.map_or(0, count));
+        let counts = [
+            survey.decided(),
+            survey.drawn_at(0),
+            sum(|delays| delays.wins + delays.losses),
+            sum(|delays| delays.misleading),
+        ];
+        [label(survey), survey.limit().to_string()].into_iter().chain(counts.map(grouped))
+    };
+    let table =
+        TextTable::new(["endgame", ">limit", ">decided in theory", ">taken away", ">only delayed", ">misleading"]);
+    surveys[0].sides[0].delays.map(|_| table.with_rows(surveys.iter().map(row)))
 }
+
+pub(super) const DELAYS: &str = "A delayed position is still won or lost under the limit, but takes longer than with none. In a misleading one, every move that is best with no limit throws the win away.";
 
 /// By square of `piece`: the winner's share in theory and under the rule.
 pub(super) fn shares_by_square(survey: &Survey, piece: Piece) -> Option<[[Option<f64>; 64]; 2]> {
@@ -226,26 +242,35 @@ fn breakdown(survey: &Survey, piece: Piece) -> Option<String> {
 
 pub(super) fn terminal(surveys: &[Survey], by: &[Piece]) -> String {
     let (endgames, mut parts) = (by_endgame(surveys).count(), Vec::new());
-    if compares_limits(surveys) || endgames > DETAILED {
-        parts.push(headline(&overall(surveys)));
-        parts.push(if compares_limits(surveys) { limits(surveys) } else { ranking(surveys, RANKED) }.to_string());
-        let rest = if endgames > RANKED && !compares_limits(surveys) {
-            format!("{} more are in --format csv. ", endgames - RANKED)
-        } else {
-            String::new()
-        };
-        parts.push(aside(&format!("{rest}{}.", method_of_all(surveys))));
+    if compares_limits(surveys) {
+        parts.extend([
+            headline(&overall(surveys)),
+            limits::table(surveys).to_string(),
+            wrapped(&limits::total(surveys)),
+        ]);
+        parts.push(aside(&format!("{}.", method_of_all(surveys))));
+    } else if endgames > DETAILED {
+        let rest =
+            if endgames > RANKED { format!("{} more are in --format csv. ", endgames - RANKED) } else { String::new() };
+        parts.extend([
+            headline(&overall(surveys)),
+            ranking(surveys, RANKED).to_string(),
+            aside(&format!("{rest}{}.", method_of_all(surveys))),
+        ]);
     } else {
         for survey in surveys {
             let records = TextTable::new(["", ">", ""])
                 .with_rows(records(survey).map(|(title, length, position)| [title, length, fen_of(position)]));
+            let second = of_the_winner(survey).map_or(String::new(), |text| format!("\n{}", wrapped(&text)));
             parts.extend([
-                headline(&finding(survey)),
+                headline(&finding(survey)) + &second,
                 verdicts(survey).to_string(),
                 format!("{records}{}", aside(&format!("{}.", method(survey)))),
             ]);
         }
     }
+    parts.extend(needs::terminal(surveys));
+    parts.extend(delays(surveys).map(|table| format!("{table}{}", aside(DELAYS))));
     parts.extend(surveys.iter().flat_map(|survey| by.iter().filter_map(|&piece| breakdown(survey, piece))));
     parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
 }

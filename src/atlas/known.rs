@@ -1,0 +1,48 @@
+//! The verdicts of endgames that are already solved, as the tracing of another asks for them.
+
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use shakmaty::Color;
+
+use super::{chart::Chart, scope::Scope};
+use crate::{Material, Result};
+
+/// The charts that are asked of an endgame.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub material: Material,
+    pub turn: Color,
+    /// A chart for each.
+    pub winners: &'a [Color],
+    pub scope: Scope<'a>,
+}
+
+/// Where the verdicts of later endgames come from.
+pub(crate) trait Known: Sync {
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
+}
+
+/// Keeps the charts of whole endgames, which every slice asks for again.
+pub(crate) struct Remembering<K> {
+    known: K,
+    /// By endgame, side to move and winner.
+    charts: Mutex<FxHashMap<(Material, Color, Color), Arc<Chart>>>,
+}
+
+impl<K> Remembering<K> {
+    pub fn new(known: K) -> Remembering<K> {
+        Remembering { known, charts: Mutex::default() }
+    }
+}
+
+impl<K: Known> Known for Remembering<K> {
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
+        let (&[winner], None) = (wanted.winners, wanted.scope.slices) else { return self.known.charts(wanted) };
+        let (key, held) = ((wanted.material, wanted.turn, winner), || self.charts.lock().expect("no holder panics"));
+        if let Some(chart) = held().get(&key) {
+            return Ok(vec![Arc::clone(chart)]);
+        }
+        self.known.charts(wanted).inspect(|charts| drop(held().insert(key, Arc::clone(&charts[0]))))
+    }
+}
