@@ -1,7 +1,6 @@
-//! Users' files as lines of bytes: unpacked, without a byte-order mark, whatever ends their lines.
+//! Users' files as lines of UTF-8: unpacked, without a byte-order mark, whatever ends their lines. Nothing else decodes.
 
 use std::{
-    borrow::Cow,
     fs::File,
     io::{self, BufRead, BufReader, Read, Seek},
     path::Path,
@@ -10,21 +9,13 @@ use std::{
 };
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Result};
 
 pub(crate) const PARQUET: [u8; 4] = *b"PAR1";
 const BUFFER: usize = 1 << 18;
-
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny).decode_without_bom_handling(bytes).0
-}
 
 /// The start of some text, safe to quote in a message.
 pub(crate) fn excerpt(text: &str) -> String {
@@ -33,7 +24,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 #[derive(PartialEq, Eq)]
-pub(crate) enum Line {
+pub(crate) enum Reached {
     Whole,
     /// Longer than the caller allows, and skipped.
     TooLong,
@@ -46,6 +37,8 @@ pub(crate) struct Lines {
     pub number: u64,
     reader: Box<dyn BufRead + Send>,
     after_carriage_return: bool,
+    /// Of the lines that are not UTF-8.
+    code_page: Option<&'static Encoding>,
 }
 
 impl Lines {
@@ -65,11 +58,12 @@ impl Lines {
             number: 0,
             reader: Box::new(BufReader::with_capacity(BUFFER, text)),
             after_carriage_return: false,
+            code_page: None,
         })
     }
 
     /// Appends the next line, without its ending, unless that is more than `most` bytes.
-    pub fn append_to(&mut self, out: &mut Vec<u8>, most: usize) -> Result<Line> {
+    pub fn append_to(&mut self, out: &mut Vec<u8>, most: usize) -> Result<Reached> {
         let (start, mut length) = (out.len(), 0);
         loop {
             let available = self
@@ -90,7 +84,7 @@ impl Lines {
             let used = text.len() + usize::from(end.is_some());
             self.reader.consume(used);
             if used == 0 && length == 0 {
-                return Ok(Line::End);
+                return Ok(Reached::End);
             } else if used == 0 || end.is_some() {
                 break;
             }
@@ -98,9 +92,33 @@ impl Lines {
         self.number += 1;
         if length > most {
             out.truncate(start);
-            return Ok(Line::TooLong);
+            return Ok(Reached::TooLong);
         }
-        Ok(Line::Whole)
+        if str::from_utf8(&out[start..]).is_err() {
+            let line = out.split_off(start);
+            let code_page = self.code_page.get_or_insert_with(|| {
+                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                detector.feed(&[&line, &b"\n"[..], self.reader.fill_buf().unwrap_or_default()].concat(), false);
+                detector.guess(None, Utf8Detection::Deny)
+            });
+            out.extend_from_slice(code_page.decode_without_bom_handling(&line).0.as_bytes());
+        }
+        Ok(Reached::Whole)
+    }
+
+    /// The next line as text. `None` at the end, and an error for one of more than `most` bytes.
+    pub fn next_text(&mut self, most: usize) -> Result<Option<Result<String>>> {
+        let mut bytes = Vec::new();
+        Ok(match self.append_to(&mut bytes, most)? {
+            Reached::Whole => Some(Ok(String::from_utf8_lossy(&bytes)
+                .trim_start_matches('\u{feff}')
+                .trim_end_matches(['\0', '\x1a'])
+                .into())),
+            Reached::TooLong => {
+                Some(Err(Error::Invalid(format!("the line is longer than the limit of {} MB", most >> 20))))
+            }
+            Reached::End => None,
+        })
     }
 }
 

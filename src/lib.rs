@@ -5,21 +5,31 @@
 //!
 //! - A [`Judge`] gives the exact verdict of a position at any clock, with a best move.
 //! - A [`Survey`] counts the wins that the rule takes away in a whole endgame.
+//! - A [`Query`] counts or lists a class of positions.
+//! - A [`Defence`] says how a position is held, and a [`Discovery`] has an endgame's fortresses.
+//! - An [`Arbiter`] rules on a claim of a draw.
 //! - An [`Auditor`] sets games against the tables and every draw rule.
 //!
 //! ```
 //! use halfmove::{Judge, Source, Tables, Verdict, parse_position};
 //!
-//! let mut judge = Judge::new(Source::new(Tables::embedded()));
+//! let judge = Judge::new(Source::new(Tables::embedded()));
 //! let answer = judge.judge(&parse_position("8/3B4/8/1R6/5r2/8/3K4/5k2 w")?)?;
 //! assert_eq!(answer.judgement.verdict, Verdict::CursedWin);
 //! # Ok::<(), halfmove::Error>(())
 //! ```
 //!
-//! Work runs on rayon's current thread pool, and no result depends on its size.
+//! Work runs on rayon's current thread pool, and solving on as many threads of its own. No result depends on their number.
+//!
+//! The default feature `cli` is the command line, with its data frames, plots and downloads. Set
+//! `default-features = false` for the library alone.
+
+// What only the command line calls lies beside the analyses that it belongs to.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod atlas;
 mod attacks;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod delays;
@@ -28,9 +38,13 @@ mod fen;
 mod filter;
 mod find;
 mod fortress;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod games;
 mod input;
 mod judge;
+#[cfg(feature = "cli")]
 mod lessons;
 mod machine;
 mod material;
@@ -39,6 +53,7 @@ mod part_file;
 mod plan;
 mod positions;
 mod published;
+#[cfg(feature = "cli")]
 mod report;
 mod rules;
 mod solve;
@@ -55,11 +70,12 @@ pub use error::{Error, Result};
 pub use fen::parse_position;
 pub use filter::{Bishops, Filter};
 pub use find::{Delay, Found, Query, ZugzwangKind};
+pub use fortress::{Defence, Discovery, Fortress, SetUp, Standing, Zone};
 pub use games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use judge::{Answer, Judge, Judgement, Line, Precision, RankedMove};
 pub use material::Material;
 pub use plan::{Method, Progress, Source};
-pub use rules::{Cause, Events, Limit, Limits, Verdict};
+pub use rules::{Arbiter, Cause, ClaimRule, Decision, Events, Limit, Limits, Verdict};
 pub use shakmaty;
 pub use store::Store;
 pub use survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};

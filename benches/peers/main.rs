@@ -26,7 +26,7 @@ const PROBED: [&str; 12] = [
 
 #[derive(Parser)]
 struct Options {
-    /// Which to run: survey, store, probe, games, verify, six [default: all but six]
+    /// Which to run: survey, store, needs, probe, games, verify, six [default: all but six]
     only: Vec<String>,
     /// The folder of test data, with tables, expected and games
     #[arg(long)]
@@ -135,6 +135,20 @@ impl Bench {
         clear(&self.empty);
     }
 
+    /// No other tool finds needs, so the peer is one solve of the same endgame.
+    fn needs(&self) {
+        let [solve, needs] = ["--solve", "--needs"]
+            .map(|option| self.measure(3, &self.halfmove(&format!("survey KNNvKP {option}"), &self.empty)));
+        report("survey KNNvKP --needs", &needs, None, Some(("survey --solve", solve.warm)));
+        run(&self.halfmove("survey KNNvKP --needs", &self.built), None);
+        let at_random_clocks = inputs::fen_lines(&inputs::positions(&["KNNvKP"], 1000));
+        fs::write(self.scratch.join("needs.fen"), at_random_clocks).unwrap();
+        for options in ["--clock 0", ""] {
+            let ours = self.measure(3, &self.halfmove(&format!("probe needs.fen --needs {options}"), &self.built));
+            report(&format!("probe 1000 positions of KNNvKP --needs {options}"), &ours, None, None);
+        }
+    }
+
     fn six(&self) {
         for name in ["KBBvKNN", "KRNvKNN"] {
             let line = format!("survey {name} --solve");
@@ -211,6 +225,7 @@ fn main() {
     let jobs = [
         ("survey", Bench::survey as fn(&Bench)),
         ("store", Bench::store),
+        ("needs", Bench::needs),
         ("probe", Bench::probe),
         ("games", Bench::games),
         ("verify", Bench::verify),

@@ -22,8 +22,8 @@ impl Verdicts {
     /// One position, in the first lane.
     pub fn single(verdict: Verdict) -> Verdicts {
         Verdicts {
-            wins: (verdict.sign() > 0).into(),
-            losses: (verdict.sign() < 0).into(),
+            wins: (verdict.wins_in_theory()).into(),
+            losses: (verdict.loses_in_theory()).into(),
             firm: (!verdict.is_drawn_by_rule()).into(),
         }
     }

@@ -9,7 +9,9 @@ use super::{
 use crate::{Result, Verdict, machine::vectorized};
 
 /// A kind of move.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum MoveKind {
     /// Any move.
     Any,

@@ -14,7 +14,7 @@ use super::{
 use crate::{attacks::attacked_from, machine::prefetch, symmetry::Symmetry};
 
 /// A move of an anchor, which leads to another block.
-struct Step {
+struct AnchorMove {
     block: u16,
     there: Symmetry,
     between: u64,
@@ -29,7 +29,7 @@ pub(crate) struct QuietMoves<'a> {
     /// The man who picks the strip and the one who picks the row, where they are the mover's.
     inside: [Option<Piece>; 2],
     /// Cheapest first.
-    steps: Vec<Step>,
+    steps: Vec<AnchorMove>,
 }
 
 impl<'a> QuietMoves<'a> {
@@ -44,7 +44,11 @@ impl<'a> QuietMoves<'a> {
                     let mut squares = block.squares;
                     squares[man] = to;
                     let home = layout.home(&squares);
-                    steps.push(Step { block: home.block, there: home.symmetry, between: GEOMETRY.between(from, to) });
+                    steps.push(AnchorMove {
+                        block: home.block,
+                        there: home.symmetry,
+                        between: GEOMETRY.between(from, to),
+                    });
                 }
             }
             steps.sort_by_key(|step| (step.there.number(), step.between.count_ones()));
@@ -97,7 +101,7 @@ impl<'a> QuietMoves<'a> {
 
     /// The lanes in which an anchor's move is open, given the men inside the block.
     #[inline(always)]
-    fn allows(&self, step: &Step, row: usize) -> u64 {
+    fn allows(&self, step: &AnchorMove, row: usize) -> u64 {
         !step.between & u64::from(self.layout.row_squares(row) & step.between == 0).wrapping_neg()
     }
 
@@ -168,7 +172,7 @@ impl<'a> QuietMoves<'a> {
                 positions = positions & !Wide::load(simd, &here[to as usize]).clear_of(between[to as usize]);
             }
         }
-        let there = |step: &Step| {
+        let there = |step: &AnchorMove| {
             &plane[usize::from(step.block) * strips + (step.there.square(square) as usize & (strips - 1))]
         };
         for steps in self.steps.chunks(4) {

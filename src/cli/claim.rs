@@ -1,5 +1,7 @@
 //! `halfmove claim`
 
+use std::ops::ControlFlow;
+
 use clap::ValueEnum;
 use shakmaty::Position;
 
@@ -9,12 +11,12 @@ use super::{
     run::{Results, Run},
 };
 use crate::{
-    AuditOptions, Auditor, Error, Events, Item, Result, Source,
+    Arbiter, AuditOptions, Auditor, Error, Item, Result, Source,
     error::invalid,
     fen::{Clock, Notes, read_position},
     games::{read_move, without_number},
     report::{self, counted},
-    rules::{Claim, ClaimRule, History, Innovation, Laws, TimeControl, side_name},
+    rules::{ClaimRule, History, Laws, TimeControl, side_name},
 };
 
 /// Rule on a claim of a draw; exit 1 if it is wrong. Needs no tables
@@ -66,19 +68,19 @@ impl Args {
     fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>, Laws)> {
         let options = AuditOptions { detail: Some(|_| true), without_tables: true, ..AuditOptions::default() };
         let (mut games, mut chosen, mut stray) = (0, None, None);
-        let read = Auditor::new(source, options).open(path, |item| {
+        let read = Auditor::new(source, options).open_until(path.as_ref(), |item| {
             if let Item::Stray(message) = item {
                 stray.get_or_insert(Error::Invalid(message));
-                return Ok(());
+                return Ok(ControlFlow::Continue(()));
             }
             games += 1;
             if games == self.game.map_or(1, u64::from) {
                 chosen = Some(item);
             }
-            if games >= self.game.map_or(2, u64::from) { Err(Error::Closed) } else { Ok(()) }
+            Ok(if games >= self.game.map_or(2, u64::from) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
         let audit = match (read, chosen) {
-            (Err(Error::Closed), _) if self.game.is_none() => {
+            _ if games > 1 && self.game.is_none() => {
                 invalid!("{path} holds several games; choose one with --game")
             }
             (_, Some(Item::Game(audit))) => audit,
@@ -124,62 +126,23 @@ impl Args {
             [path] => self.read_game(source, path)?,
             _ => invalid!("give one PGN file or one FEN"),
         };
+        let mut arbiter = Arbiter::new(limits);
         // A claim without a date is being made now.
-        let laws = self.laws.laws.map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
-        if let (Laws::Of(date), false) = (laws, laws.have(Innovation::Claims)) {
-            invalid!(
-                "in {} claims went by each event's own rules; add --laws 2023 for a ruling under today's",
-                date.year()
-            );
-        }
-        let (position, ply) = (history.last(), history.plies());
-        if position.legal_moves().is_empty() {
-            invalid!(
-                "the game is over by {}, so there is nothing to claim",
-                if position.is_check() { "mate" } else { "stalemate" }
-            );
-        }
-        let ended = |history: &History| Events::of(history).automatic_draw(history, &limits, laws, false);
-        if let Some((then, rule)) = ended(&history) {
-            let when = if ply == 0 { String::new() } else { format!(" after ply {then}") };
-            invalid!("the game is over, drawn by {rule}{when}, so there is nothing to claim");
-        }
-        let limit = laws.limit(position.board(), &limits);
+        arbiter.laws = self.laws.laws.map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
+        arbiter.time_control = self
+            .time_control
+            .map(|control| [TimeControl::Standard, TimeControl::Rapid, TimeControl::Blitz][control as usize])
+            .or(tagged);
+        arbiter.check_is_open(&history)?;
+        let position = history.last();
         let declared = self.declared.as_deref().map(|text| {
             read_move(position, without_number(text))
                 .or_else(|why| invalid!("{text} {why}; {} is to move", side_name(position.turn())))
         });
-        let declared = declared.transpose()?;
-
-        let ruling = match self.rule {
-            Some(Rule::Threefold) if ply == 0 => {
-                invalid!("a claim by repetition needs the game's moves; give a PGN file")
-            }
-            Some(rule) => Claim { rule: ClaimRule::ALL[rule as usize], declared }.rule_on(&history, limit),
-            None => Claim::rule_on_either(&history, declared, limit),
-        };
-        let open = Claim::any_open(&history, ply, limit).filter(|_| !ruling.valid);
-        let instead = open
-            .map(|claim| format!("A claim {} would be valid (Article {}).", claim.manner(position), claim.article()));
-        let control = self
-            .time_control
-            .map(|control| [TimeControl::Standard, TimeControl::Rapid, TimeControl::Blitz][control as usize])
-            .or(tagged);
-        let penalty = (!ruling.valid).then(|| match ended(&ruling.played) {
-            _ if ruling.position().legal_moves().is_empty() => {
-                "The declared move must be played, and it ends the game.".into()
-            }
-            Some((_, rule)) => format!("The declared move must be played, and it draws by {rule}."),
-            None => ruling.penalty(control, laws),
-        });
-        report::claim::write(
-            &mut out,
-            &ruling,
-            &format!("{}'s claim {}", side_name(position.turn()), ruling.claim.manner(position)),
-            instead,
-            penalty,
-        )?;
-        if !ruling.valid {
+        let rule = self.rule.map(|rule| ClaimRule::ALL[rule as usize]);
+        let decision = arbiter.decide(&history.positions()[0], history.moves(), rule, declared.transpose()?)?;
+        report::claim::write(&mut out, &decision)?;
+        if !decision.valid {
             run.failed_quietly();
         }
         run.finish(out)

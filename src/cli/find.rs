@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use clap::{ValueEnum, builder::PossibleValue};
+use clap::ValueEnum;
 
 use super::{
     options::FilterArgs,
@@ -82,26 +82,6 @@ enum Sort {
     Shortest,
 }
 
-impl ValueEnum for ZugzwangKind {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Any, Self::HalfPoint, Self::FullPoint, Self::RuleOnly]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(["any", "half-point", "full-point", "rule-only"][*self as usize].into())
-    }
-}
-
-impl ValueEnum for MoveKind {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Any, Self::Quiet, Self::Capture, Self::UnderPromotion]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(["any", "quiet", "capture", "under-promotion"][*self as usize].into())
-    }
-}
-
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>> {
     let (least, most) = text.split_once("..").or_else(|| text.split_once('-')).unwrap_or((text, text));
     let bound = |text: &str, open: u32| if text.trim().is_empty() { Ok(open) } else { text.trim().parse() };
@@ -157,7 +137,7 @@ impl Args {
             return run.finish(out);
         }
 
-        let (mut judge, mut stats) = (Judge::new(source.clone()), BatchStats::default());
+        let (judge, mut stats) = (Judge::new(source.clone()), BatchStats::default());
         let columns = Columns {
             plies: true,
             needs: query.needs.is_some(),
@@ -167,7 +147,7 @@ impl Args {
         let mut take = |found: Vec<Found>| {
             let record = |found: &Found| Record::new(String::new(), "", Ok(found.position.clone()));
             let wants_epd = out.wants_epd();
-            let mut rows = answer(&mut judge, found.iter().map(record).collect(), Precision::Verdict, |_| wants_epd);
+            let mut rows = answer(&judge, found.iter().map(record).collect(), Precision::Verdict, |_| wants_epd);
             for (row, found) in rows.iter_mut().zip(&found) {
                 // The atlas has already settled what the table rounds.
                 let judgement = &mut row.answer.as_mut().map_err(|error| error.clone())?.judgement;

@@ -13,7 +13,7 @@ use crate::{
     Filter, Judge, Material, Result,
     error::invalid,
     fen::with_clock,
-    fortress::{Defence, Ranking, Strengths, breaks, discover, safe_squares, shelters},
+    fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters},
     lessons::Guide,
     named::Named,
     parse_position,
@@ -74,17 +74,17 @@ impl Args {
             invalid!("filters and --rank are for an endgame, not a position");
         }
         let results = Results { plots: &["safe-squares"], ..Results::of("fortress", &["fortresses", "squares"]) };
-        let (mut out, mut judge) = (run.output(results, &[])?, Judge::new(run.source()?));
+        let (mut out, judge) = (run.output(results, &[])?, Judge::new(run.source()?));
         let position = &with_clock(position, self.clock.unwrap_or(position.halfmoves()));
         let material = Material::of(position.board());
         let attacker = self.attacker(material);
         judge.source().prepare(material)?;
-        let men = if out.wants("squares") { safe_squares(&mut judge, position, attacker)? } else { Vec::new() };
+        let men = if out.wants("squares") { safe_squares(&judge, position, attacker)? } else { Vec::new() };
         fortress::write_squares(&mut out, &men)?;
         if out.summarizes() || out.wants("fortresses") {
-            let defence = Defence::of(&mut judge, position, attacker)?;
+            let defence = Defence::of(&judge, position, attacker)?;
             let taught = defence.fortress().filter(|_| out.has_folder());
-            let guide = taught.map(|fortress| Guide::of(&mut judge, fortress)).transpose()?;
+            let guide = taught.map(|fortress| Guide::of(&judge, fortress)).transpose()?;
             let (limits, method) = (judge.source().limits().clone(), defence.judgement.method);
             let basis = Basis { material, limits, method, filter: Filter::default() };
             fortress::write_defence(&mut out, (&defence, named), (guide.as_ref(), &men), &basis)?;
@@ -105,7 +105,7 @@ impl Args {
         let mut out = run.output(Results { plots: &["fortresses"], ..Results::of("fortress", &tables) }, &[])?;
         let basis =
             Basis { material, limits: source.limits().clone(), method: source.method_of_whole(material), filter };
-        let (mut judge, top, filter) = (Judge::new(source.clone()), usize::from(self.top), &basis.filter);
+        let (judge, top, filter) = (Judge::new(source.clone()), usize::from(self.top), &basis.filter);
         match Strengths::check(material, attacker) {
             _ if !out.wants("setups") && !out.wants("breaks") => {}
             Err(error) if !out.prints("setups") && !out.prints("breaks") => note(format_args!("{error}.")),
@@ -118,7 +118,7 @@ impl Args {
                 fortress::write_setups(&mut out, &strengths, &basis)?;
                 for (setup, _) in strengths.0.iter().take(top).filter(|_| out.wants("breaks")) {
                     broken.extend(
-                        breaks(&mut judge, material, attacker, filter, setup)?
+                        breaks(&judge, material, attacker, filter, setup)?
                             .into_iter()
                             .map(|position| (*setup, position)),
                     );
@@ -127,14 +127,14 @@ impl Args {
             }
         }
         if out.summarizes() || out.wants("fortresses") || out.wants("shelters") {
-            let found = discover(&source, material, attacker, filter)?;
+            let found = Discovery::of(&source, material, attacker, filter)?;
             let rule = if out.summarizes() || out.wants("shelters") {
                 shelters(&source, material, attacker, filter)?
             } else {
                 Vec::new()
             };
             let taught = found.fortresses.iter().take(top).filter(|_| out.has_folder());
-            let guides = taught.map(|fortress| Guide::of(&mut judge, fortress)).collect::<Result<Vec<_>>>()?;
+            let guides = taught.map(|fortress| Guide::of(&judge, fortress)).collect::<Result<Vec<_>>>()?;
             fortress::write_discovery(&mut out, (&found, &rule), (top, &guides), &basis)?;
         }
         Ok(out)

@@ -42,8 +42,8 @@ pub(super) struct Args {
     /// How many exercises [default: 12, or all of a list]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_EXERCISES as i64))]
     exercises: Option<u16>,
-    /// Only these themes: fortress, hold, reach, twin, break, fiftieth, win, zugzwang, claim, same
-    #[arg(long, value_delimiter = ',')]
+    /// Only these themes
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
     theme: Vec<Theme>,
     /// Another seed gives other exercises
     #[arg(long, value_name = "N", default_value = "0")]
@@ -184,7 +184,7 @@ impl Gathered {
 }
 
 impl Args {
-    fn of_several(&self, run: &mut Run, judge: &mut Judge, subjects: Vec<Subject>, brief: &Brief) -> Result<Lesson> {
+    fn of_several(&self, run: &mut Run, judge: &Judge, subjects: Vec<Subject>, brief: &Brief) -> Result<Lesson> {
         let is_one_fen =
             matches!(&subjects[..], [Subject::Positions(inputs)] if matches!(inputs[..], [Input::Typed(_)]));
         let mut all = Gathered::default();
@@ -272,12 +272,12 @@ impl Args {
             subjects.iter().flat_map(Subject::files).collect::<Vec<_>>(),
         );
         let mut out = run.output(Results { files: &names, ..Results::of("lesson", &["exercises"]) }, &files)?;
-        let mut judge = Judge::new(run.source()?);
+        let judge = Judge::new(run.source()?);
         let lesson = match subjects[..] {
-            [Subject::Endgame(material)] => lessons::from_endgame(&mut judge, material, &brief)?,
+            [Subject::Endgame(material)] => lessons::from_endgame(&judge, material, &brief)?,
             _ if brief.filter != Filter::default() => invalid!("filters are for a lesson on a whole endgame"),
-            [Subject::Named(named)] => lessons::from_name(&mut judge, named, &brief)?,
-            _ => self.of_several(run, &mut judge, subjects, &brief)?,
+            [Subject::Named(named)] => lessons::from_name(&judge, named, &brief)?,
+            _ => self.of_several(run, &judge, subjects, &brief)?,
         };
         if self.exercises.is_some_and(|count| lesson.exercises.len() < count.into()) {
             note(format_args!("Found {} worth teaching.", counted(lesson.exercises.len() as u64, "exercise")));

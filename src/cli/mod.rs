@@ -1,14 +1,13 @@
 //! The command line: arguments in, one analysis, one report.
 
+mod choices;
 mod claim;
-mod compare;
 mod find;
 mod fortress;
 mod games;
 mod inputs;
 mod lesson;
 mod manual;
-mod merge;
 mod names;
 mod options;
 mod practise;

@@ -25,7 +25,7 @@ use crate::{
     positions::{BatchStats, Batches, Input, Reading, Record},
     report::{
         Output, counted,
-        probe::{self, Columns, Row},
+        probe::{self, Answered, Columns},
     },
 };
 
@@ -67,7 +67,7 @@ pub(super) struct Args {
 }
 
 /// For each row; none where the position has no verdict.
-fn every_move(judge: &mut Judge, rows: &[Row], run: &mut Run) -> Vec<Vec<(Move, Option<RankedMove>)>> {
+fn every_move(judge: &Judge, rows: &[Answered], run: &mut Run) -> Vec<Vec<(Move, Option<RankedMove>)>> {
     let moves = judge.each_by(
         rows,
         |row| row.record.position.as_ref().ok().map(whereabouts),
@@ -80,14 +80,14 @@ fn every_move(judge: &mut Judge, rows: &[Row], run: &mut Run) -> Vec<Vec<(Move, 
                 .map_or(Ok(Vec::new()), |position| prober.every_move(position))
         },
     );
-    let known = |(row, moves): (&Row, Result<_>)| {
+    let known = |(row, moves): (&Answered, Result<_>)| {
         moves.map_err(|error| run.fault(format_args!("{}: {error}", row.record.place))).unwrap_or_default()
     };
     rows.iter().zip(moves).map(known).collect()
 }
 
 impl Args {
-    fn rows(&self, judge: &mut Judge, mut records: Vec<Record>, wants_epd: bool, run: &mut Run) -> Vec<Row> {
+    fn rows(&self, judge: &Judge, mut records: Vec<Record>, wants_epd: bool, run: &mut Run) -> Vec<Answered> {
         if let Some(clock) = self.clock {
             records
                 .par_iter_mut()
@@ -103,7 +103,7 @@ impl Args {
             .filter_map(|row| Some((row.record.position.clone().ok()?, row)))
             .collect();
         let positions: Vec<_> = legal.iter().map(|(position, _)| position.clone()).collect();
-        let mut failed = |row: &Row, error: Error| {
+        let mut failed = |row: &Answered, error: Error| {
             if row.answer.is_ok() {
                 run.fault(format_args!("{}: {error}", row.record.place));
             }
@@ -123,7 +123,7 @@ impl Args {
         rows
     }
 
-    fn show(&self, out: &mut Output, judge: &mut Judge, rows: &[Row], columns: &Columns, alone: bool) -> Result<()> {
+    fn show(&self, out: &mut Output, judge: &Judge, rows: &[Answered], columns: &Columns, alone: bool) -> Result<()> {
         probe::write_rows(out, rows, columns)?;
         if self.line {
             let pgn: String = rows
@@ -171,7 +171,7 @@ impl Args {
             invalid!("give a FEN, a file of positions, or - for standard input");
         }
         arguments.extend(arguments.is_empty().then(|| "-".into()));
-        let mut judge = Judge::new(run.source()?);
+        let judge = Judge::new(run.source()?);
         let limits = judge.source().limits().clone();
         let (mut given, mut files) = (Vec::new(), Vec::new());
         for argument in arguments {
@@ -195,7 +195,7 @@ impl Args {
         let mut out = run.output(results, &files)?;
         out.checking(self.check);
         let reading = Reading { column: self.column.as_deref(), overrides_clocks: self.clock.is_some() };
-        judge.foresight = Some(Box::new(self.foresight(files)));
+        judge.expect(self.foresight(files));
         let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
         let columns = Columns {
             plies: self.exact,
@@ -212,7 +212,7 @@ impl Args {
         while let Some(records) =
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
-            let rows = self.rows(&mut judge, records, out.wants_epd(), run);
+            let rows = self.rows(&judge, records, out.wants_epd(), run);
             if let Some(error) = rows
                 .iter()
                 .find_map(|row| row.answer.as_ref().err().filter(|error| matches!(error, Error::Memory { .. })))
@@ -220,7 +220,7 @@ impl Args {
                 return Err(error.clone());
             }
             if out.prints("moves") || (out.has_folder() && total as usize + rows.len() <= MOST_WITH_MOVES) {
-                let moves = every_move(&mut judge, &rows, run);
+                let moves = every_move(&judge, &rows, run);
                 progress.suspend(|| probe::write_moves(&mut out, &rows, &moves))?;
             } else if out.has_folder() && total == 0 {
                 note(format_args!(
@@ -229,7 +229,7 @@ impl Args {
                 ));
             }
             total += rows.len() as u64;
-            progress.suspend(|| self.show(&mut out, &mut judge, &rows, &columns, total == 1))?;
+            progress.suspend(|| self.show(&mut out, &judge, &rows, &columns, total == 1))?;
             for row in &rows {
                 match (&row.record.position, &row.answer) {
                     (Ok(position), Ok(answer)) => stats.add(position, &answer.judgement),

@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Judge, Precision, judge::whereabouts, positions::Record, report::probe::Row};
+use crate::{Error, Judge, Precision, judge::whereabouts, positions::Record, report::probe::Answered, rules::OpenDraw};
 
 /// Judges records, and makes rows of them. Those that `lists_moves` picks also get every move that keeps the verdict.
 pub(super) fn answer(
-    judge: &mut Judge,
+    judge: &Judge,
     records: Vec<Record>,
     precision: Precision,
     lists_moves: impl Fn(&Record) -> bool + Sync,
-) -> Vec<Row> {
+) -> Vec<Answered> {
     let answers = judge.each_by(
         &records,
         |record| record.position.as_ref().ok().map(whereabouts),
@@ -22,9 +22,12 @@ pub(super) fn answer(
         },
     );
     let limits = judge.source().limits();
-    let row = |(record, found): (Record, crate::Result<_>)| match found {
-        Ok((answer, keeping)) => Row::new(record, Ok(answer), keeping, limits),
-        Err(error) => Row::new(record, Err(error), None, limits),
+    let row = |(record, found): (Record, crate::Result<_>)| {
+        let claim = record.position.as_ref().ok().and_then(|position| OpenDraw::in_position(position, limits));
+        match found {
+            Ok((answer, keeping)) => Answered::new(record, Ok(answer), keeping, claim, limits),
+            Err(error) => Answered::new(record, Err(error), None, claim, limits),
+        }
     };
     records.into_par_iter().zip(answers).map(row).collect()
 }

@@ -15,7 +15,7 @@ use crate::{
     plan::{Cost, MAX_MEN, View, successors},
     report::{
         bytes, counted,
-        store::{self, Estimate, Row},
+        store::{self, Estimate, Status, StoreFile},
     },
     store::{Condition, Listed, Solution, Sought},
 };
@@ -37,11 +37,11 @@ enum Command {
     #[command(after_help = "Examples:
   halfmove store build KRPvKR KNNvKP
   halfmove store build --pieces 5 --limit 50,75")]
-    Build(Wanted),
+    Build(Endgames),
     /// Say what `build` would solve, and estimate its time, memory and disk
     #[command(after_help = "Examples:
   halfmove store plan --pieces 5 --format csv")]
-    Plan(Wanted),
+    Plan(Endgames),
     /// Check every file of the store, and say which limits it serves; exit 1 if one is damaged
     #[command(after_help = "Examples:
   halfmove store list --store /data/solved")]
@@ -58,7 +58,7 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Wanted {
+struct Endgames {
     /// Such as KRPvKR
     #[arg(value_name = "ENDGAME", required_unless_present = "pieces")]
     endgames: Vec<Material>,
@@ -67,7 +67,7 @@ struct Wanted {
     pieces: Option<u8>,
 }
 
-impl Wanted {
+impl Endgames {
     fn endgames(&self) -> BTreeSet<Material> {
         let named = self.endgames.iter().flat_map(|material| material.reachable()).map(Material::normalized);
         named
@@ -77,7 +77,7 @@ impl Wanted {
     }
 
     /// A row for each endgame under each limit, after solving what is missing if that `is_built`.
-    fn rows(&self, run: &mut Run, is_built: bool) -> Result<Vec<Row>> {
+    fn rows(&self, run: &mut Run, is_built: bool) -> Result<Vec<StoreFile>> {
         let (endgames, mut rows) = (self.endgames(), Vec::new());
         for source in run.sources()? {
             let tasks = source.plan(endgames.clone())?;
@@ -89,14 +89,14 @@ impl Wanted {
             }
             for &material in &endgames {
                 let (solution, cost) = (source.sound(material), Cost::of(material));
-                rows.push(Row {
+                rows.push(StoreFile {
                     material,
                     limit: source.limits().to_string(),
                     status: match &solution {
-                        None => "missing",
-                        Some(solution) if solution.path.is_none() => "not-kept",
-                        Some(_) if missing.contains(&material) => "solved",
-                        Some(_) => "stored",
+                        None => Status::Missing,
+                        Some(solution) if solution.path.is_none() => Status::NotKept,
+                        Some(_) if missing.contains(&material) => Status::Solved,
+                        Some(_) => Status::Stored,
                     },
                     bytes: solution.as_ref().map_or(cost.disk, |solution| solution.bytes()),
                     serves: solution.as_ref().map(|solution| serves(solution)),
@@ -118,16 +118,16 @@ fn serves(solution: &Solution) -> String {
     solution.header.contents.terms().map_or("--needs".into(), ToString::to_string)
 }
 
-fn row(file: &Listed) -> Row {
+fn row(file: &Listed) -> StoreFile {
     let (status, solution) = match &file.condition {
-        Condition::Sound(solution) => ("stored", Some(&**solution)),
-        Condition::Damaged => ("damaged", None),
-        Condition::Newer => ("newer", None),
-        Condition::Unreadable => ("unreadable", None),
-        Condition::Unfinished => ("unfinished", None),
+        Condition::Sound(solution) => (Status::Stored, Some(&**solution)),
+        Condition::Damaged => (Status::Damaged, None),
+        Condition::Newer => (Status::Newer, None),
+        Condition::Unreadable => (Status::Unreadable, None),
+        Condition::Unfinished => (Status::Unfinished, None),
     };
     let limit = solution.and_then(|solution| Some(solution.header.contents.terms()?.limit())).unwrap_or_default();
-    Row {
+    StoreFile {
         material: file.material,
         limit,
         status,
@@ -139,7 +139,7 @@ fn row(file: &Listed) -> Row {
 }
 
 /// The result in a sentence.
-fn lead(command: &Command, rows: &[Row], folder: impl Display) -> String {
+fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
     let with = |status| rows.iter().filter(move |row| row.status == status);
     let (count, size) = (|status| with(status).count() as u64, |status| bytes(with(status).map(|row| row.bytes).sum()));
     // One file may serve several limits.
@@ -148,30 +148,35 @@ fn lead(command: &Command, rows: &[Row], folder: impl Display) -> String {
     match command {
         Command::Build(_) => format!(
             "{} solved, {} already there: {all} in {folder}.",
-            counted(count("solved"), "endgame"),
-            count("stored")
+            counted(count(Status::Solved), "endgame"),
+            count(Status::Stored)
         ),
-        Command::Plan(_) if count("missing") == 0 => format!("Nothing to solve: all of it is in {folder}."),
+        Command::Plan(_) if count(Status::Missing) == 0 => format!("Nothing to solve: all of it is in {folder}."),
         Command::Plan(_) => {
-            let estimates = || with("missing").filter_map(|row| row.estimate.as_ref());
+            let estimates = || with(Status::Missing).filter_map(|row| row.estimate.as_ref());
             format!(
                 "{} to solve: about {}, {} of memory and {} of disk. {} already in {folder}.",
-                counted(count("missing"), "endgame"),
+                counted(count(Status::Missing), "endgame"),
                 roughly(estimates().map(|estimate| estimate.seconds).sum()),
                 bytes(estimates().map(|estimate| estimate.memory).max().unwrap_or(0)),
-                size("missing"),
-                count("stored")
+                size(Status::Missing),
+                count(Status::Stored)
             )
         }
         Command::List => {
-            let others =
-                ["damaged", "newer", "unreadable", "unfinished"].into_iter().filter(|&status| count(status) > 0);
+            let others = [Status::Damaged, Status::Newer, Status::Unreadable, Status::Unfinished]
+                .into_iter()
+                .filter(|&status| count(status) > 0);
             let others: String =
                 others.map(|status| format!(" {} {status}.", counted(count(status), "file"))).collect();
-            format!("{} in {folder}, {}.{others}", counted(count("stored"), "solved endgame"), size("stored"))
+            format!(
+                "{} in {folder}, {}.{others}",
+                counted(count(Status::Stored), "solved endgame"),
+                size(Status::Stored)
+            )
         }
         Command::Clean { .. } => {
-            format!("Removed {} from {folder}, {}.", counted(count("removed"), "file"), size("removed"))
+            format!("Removed {} from {folder}, {}.", counted(count(Status::Removed), "file"), size(Status::Removed))
         }
     }
 }
@@ -197,12 +202,13 @@ impl Args {
                     };
                     files.retain(|file| matches!(&file.condition, Condition::Sound(solution) if serves(solution)));
                 }
-                let removed =
-                    |file| Ok(if store.remove(file)? { Row { status: "removed", ..row(file) } } else { row(file) });
+                let removed = |file| {
+                    Ok(if store.remove(file)? { StoreFile { status: Status::Removed, ..row(file) } } else { row(file) })
+                };
                 files.iter().map(removed).collect::<Result<_>>()?
             }
         };
-        let lost = rows.iter().filter(|row| row.status == "not-kept").count();
+        let lost = rows.iter().filter(|row| row.status == Status::NotKept).count();
         if lost > 0 {
             run.fault(format_args!(
                 "{} could not be kept in {}",
@@ -210,7 +216,7 @@ impl Args {
                 folder.display()
             ));
         }
-        for file in rows.iter().filter(|row| ["damaged", "unreadable"].contains(&row.status)) {
+        for file in rows.iter().filter(|row| [Status::Damaged, Status::Unreadable].contains(&row.status)) {
             run.failed_check(format_args!("the stored {} is {}", file.material, file.status));
         }
         store::write(

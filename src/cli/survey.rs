@@ -5,9 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use shakmaty::{Color, Piece, Role};
 
 use super::{
-    compare::{Baseline, compare_published},
     inputs,
-    merge::merged,
     options::{Common, FilterArgs},
     progress::note,
     run::{Results, Run},
@@ -16,10 +14,11 @@ use super::{
 use crate::{
     Error, Material, Method, Result, Source, Survey, SurveyOptions,
     error::{invalid, list},
+    input::Lines,
     material::{piece_name, role_name},
     plan::{MAX_MEN, UNASKED_MEN},
     report::{counted, survey},
-    survey::Part,
+    survey::{Baseline, Check, Part, merged},
 };
 
 /// Count the wins that the rule takes away in whole endgames
@@ -172,7 +171,7 @@ impl Args {
             &[self.baseline.as_slice(), &parts].concat(),
         )?;
         out.checking(self.check || self.baseline.is_some());
-        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let baseline = self.baseline.as_deref().map(|path| Baseline::read(Lines::open(path)?)).transpose()?;
         let options = SurveyOptions {
             filter: self.filter.filter(),
             squares: out.wants("squares") || !self.by.is_empty() || self.part.is_some(),
@@ -208,19 +207,20 @@ impl Args {
             return Ok(());
         }
         if self.all || by_endgame.len() > 2 {
-            by_endgame.sort_by(|a, b| {
-                survey::bite(&b[0]).total_cmp(&survey::bite(&a[0])).then(b[0].material.cmp(&a[0].material))
-            });
+            by_endgame.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()).then(b[0].material.cmp(&a[0].material)));
         }
         let surveys: Vec<_> = by_endgame.into_iter().flatten().collect();
         if let Some(part) = self.part.as_ref().filter(|_| surveys.len() == sources.len()) {
             Part::write(part, &made_with, &surveys)?;
         }
-        survey::write(&mut out, &surveys, &self.by)?;
-        if self.check {
-            compare_published(run, &surveys);
+        survey::write(&mut out, &surveys, &self.by, options.needs)?;
+        let published = self.check.then(|| Check::against_published(&surveys));
+        for check in published.into_iter().chain(baseline.map(|baseline| Check::against(&baseline, &surveys))) {
+            check.differences.iter().for_each(|difference| run.failed_check(difference));
+            if check.differences.is_empty() {
+                note(format_args!("Checked {} against {}: all equal.", counted(check.rows, "row"), check.other));
+            }
         }
-        baseline.inspect(|baseline| baseline.compare(run, &surveys));
         run.finish(out)
     }
 }

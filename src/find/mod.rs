@@ -12,7 +12,7 @@ use shakmaty::{Bitboard, Chess};
 pub(crate) use zugzwang::Zugzwang;
 pub use zugzwang::ZugzwangKind;
 
-use self::scan::{Group, Scanner};
+use self::scan::{Matches, Scanner};
 use crate::{Material, Method, Result, Source, fen::with_clock};
 
 /// Positions handed over at a time.
@@ -33,7 +33,7 @@ impl Query {
     pub fn count(&self, source: &Source, material: Material) -> Result<u64> {
         let (scanner, mut total) = (Scanner::new(source, material, self)?, 0);
         source.view(material, self.view(false), &mut |slice| {
-            let add = |count: &mut u64, group: Group| *count += u64::from(group.lanes.count_ones());
+            let add = |count: &mut u64, group: Matches| *count += u64::from(group.lanes.count_ones());
             scanner.scan(slice, add, |count| {
                 total += count;
                 Ok(())

@@ -11,7 +11,7 @@ use crate::{
 
 /// Matching positions of one row that share their plies.
 #[derive(Clone, Copy)]
-pub(super) struct Group {
+pub(super) struct Matches {
     pub turn: Color,
     pub block: usize,
     pub row: usize,
@@ -83,7 +83,7 @@ impl<'a> Scanner<'a> {
     pub fn scan<T: Default + Send>(
         &self,
         slice: &Slice,
-        add: impl Fn(&mut T, Group) + Sync,
+        add: impl Fn(&mut T, Matches) + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let (query, passing) =
@@ -102,7 +102,7 @@ impl<'a> Scanner<'a> {
                 let ((kept, verdicts), mut result) = (matches(&seen, query, sifted, moves.as_ref())?, T::default());
                 let mut found = |row, lanes, plies| {
                     if lanes != 0 {
-                        add(&mut result, Group { turn, block: seen.number, row, lanes, plies });
+                        add(&mut result, Matches { turn, block: seen.number, row, lanes, plies });
                     }
                 };
                 vectorized!(|_| {

@@ -9,7 +9,9 @@ use crate::{
 };
 
 /// A kind of reciprocal zugzwang.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum ZugzwangKind {
     /// Any.
     Any,

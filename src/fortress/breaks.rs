@@ -11,7 +11,7 @@ const TRIED: usize = 300_000;
 
 /// The most instructive first: with the attacker's king near, and quiet.
 pub(crate) fn breaks(
-    judge: &mut Judge,
+    judge: &Judge,
     material: Material,
     attacker: Color,
     filter: &Filter,

@@ -8,10 +8,10 @@ use shakmaty::{Chess, Color, Move, Position, Role};
 use super::{
     Fortress,
     attack::{Attack, Class},
-    frame::Frame,
     hold::{ATTACKER, Hold},
     search::{Effort, SMALL, burden, core, is_small, smallest},
     siege::{Siege, Spot, Stand},
+    viewpoint::Viewpoint,
 };
 use crate::{
     Judge, Judgement, Material, Precision, Result, Source, Verdict,
@@ -24,7 +24,9 @@ const EFFORT: Effort = Effort { work: 500_000_000, widest: 3 * SMALL, patience: 
 /// The longest way into a fortress that is looked for, in moves.
 const LONGEST_WAY: usize = 15;
 
-pub(crate) enum Standing {
+/// How the defender stands.
+#[non_exhaustive]
+pub enum Standing {
     /// The zone holds the position.
     Inside(Box<Fortress>),
     /// These moves keep the draw and end in a position that the zone holds.
@@ -37,20 +39,38 @@ pub(crate) enum Standing {
     NotSearched,
     /// Lost in theory, and drawn by rule: with so many moves to spare, where that is known.
     Sheltered(Option<u32>),
+    /// Lost, under the rule too.
     Lost,
     /// The defender wins, at least in theory.
     Winning,
 }
 
-pub(crate) struct Defence {
+/// How one position is held.
+///
+/// ```
+/// use halfmove::{Defence, Judge, Source, Tables, parse_position, shakmaty::Color};
+///
+/// let judge = Judge::new(Source::new(Tables::embedded()));
+/// let wrong_bishop = parse_position("7k/8/6KP/8/4B3/8/8/8 w")?;
+/// let defence = Defence::of(&judge, &wrong_bishop, Color::White)?;
+/// assert!(defence.fortress().is_some_and(|fortress| fortress.holds(&wrong_bishop)));
+/// # Ok::<(), halfmove::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct Defence {
+    /// The position.
     pub position: Chess,
+    /// The side that tries to win.
     pub attacker: Color,
+    /// Its verdict, for the side to move.
     pub judgement: Judgement,
+    /// What that rests on.
     pub standing: Standing,
 }
 
 impl Defence {
-    pub fn of(judge: &mut Judge, position: &Chess, attacker: Color) -> Result<Defence> {
+    /// Judges the position, and if it is drawn looks for a small zone that holds it.
+    pub fn of(judge: &Judge, position: &Chess, attacker: Color) -> Result<Defence> {
         let material = Material::of(position.board());
         judge.source().prepare(material)?;
         let judgement = judge.one(|prober| prober.judgement(position, Precision::Plies))?;
@@ -74,6 +94,7 @@ impl Defence {
         Ok(Defence { position: position.clone(), attacker, judgement, standing })
     }
 
+    /// The fortress that the defender is in, or on his way to.
     pub fn fortress(&self) -> Option<&Fortress> {
         if let Standing::Inside(fortress) | Standing::OnTheWay(fortress, _) = &self.standing {
             Some(fortress)
@@ -84,7 +105,7 @@ impl Defence {
 }
 
 /// A zone leaves the defender's pawns where they are, but his first move may put one where it belongs.
-fn by_a_pawn_move(judge: &mut Judge, position: &Chess, attacker: Color) -> Result<Option<Standing>> {
+fn by_a_pawn_move(judge: &Judge, position: &Chess, attacker: Color) -> Result<Option<Standing>> {
     let is_push = |step: &Move| step.role() == Role::Pawn && !step.is_capture() && !step.is_promotion();
     for push in position.legal_moves().into_iter().filter(|step| position.turn() != attacker && is_push(step)) {
         let pushed = after(position, push);
@@ -134,8 +155,8 @@ fn best_zone(
 }
 
 fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing> {
-    let frame = Frame::of(position.board(), attacker);
-    let inner = frame.inward_position(position);
+    let viewpoint = Viewpoint::of(position.board(), attacker);
+    let inner = viewpoint.inward_position(position);
     let Some(attack) = Attack::new(Class::of(inner.board(), ATTACKER)).map(Arc::new) else {
         return Ok(Standing::NotSearched);
     };
@@ -146,10 +167,10 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
         return Ok(Standing::Brief);
     }
     let Some(zone) = best_zone(&refuge, &attack, start, None, EFFORT) else { return Ok(Standing::Active) };
-    let Some(mut whole) = Fortress::prove(&siege, &attack, &zone, start, frame) else { return Ok(Standing::Brief) };
+    let Some(mut whole) = Fortress::prove(&siege, &attack, &zone, start, viewpoint) else { return Ok(Standing::Brief) };
     let inner_core = core(&siege, &zone, start).filter(|(core, _)| core.len() < zone.len()).and_then(|(core, home)| {
         let core = best_zone(&refuge, &attack, home, Some(&core), Effort { work: EFFORT.work / 4, ..EFFORT })?;
-        Fortress::prove(&siege, &attack, &core, home, frame)
+        Fortress::prove(&siege, &attack, &core, home, viewpoint)
     });
     // A zone that is hardly smaller is no reason to go anywhere.
     let worth_going =
@@ -191,7 +212,7 @@ fn way_into(goal: &Fortress, wider: &Hold, start: &Chess) -> Option<Vec<Move>> {
         let rate = |step: Move| {
             let next = Some(after(&position, step))
                 .filter(|next| !step.is_capture() && !step.is_promotion() && !seen.contains(next))?;
-            let spot = siege.spot(&goal.frame.inward_position(&next)).filter(|&spot| wider.holds(spot))?;
+            let spot = siege.spot(&goal.viewpoint.inward_position(&next)).filter(|&spot| wider.holds(spot))?;
             let (kings, left) = (next.board().kings(), steps[wider.number_of(&spot.stand)?]?);
             let cost = match position.turn() == attacker {
                 true => (next.is_check(), kings.first()?.distance(kings.last()?)),

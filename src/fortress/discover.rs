@@ -8,11 +8,11 @@ use shakmaty::{Board, Color, Piece, Position, Role, Square};
 use super::{
     Fortress,
     attack::{Attack, Class},
-    frame::Frame,
     hold::{ATTACKER, DEFENDER},
     search::{Effort, SMALL, burden, core, is_small, smallest},
     seeds::{Seed, seeds},
     siege::{Siege, Spot, Stand},
+    viewpoint::Viewpoint,
 };
 use crate::{
     Filter, Material, Result, Source, Verdict,
@@ -32,8 +32,20 @@ const POLISH: Effort = Effort { work: 1_000_000_000, widest: 2 * SMALL, patience
 const DEEP_SEEDS: usize = 48;
 const POLISHED: usize = 8;
 
-pub(crate) struct Discovery {
+/// The fortresses that were found in an endgame.
+///
+/// ```
+/// use halfmove::{Discovery, Filter, Source, Tables, shakmaty::Color};
+///
+/// let found = Discovery::of(&Source::new(Tables::embedded()), "KBPvK".parse()?, Color::White, &Filter::default())?;
+/// assert!(found.fortresses[0].zone.in_words().contains("h8"));
+/// # Ok::<(), halfmove::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct Discovery {
+    /// The endgame.
     pub material: Material,
+    /// The side that they hold against.
     pub attacker: Color,
     /// The most instructive first.
     pub fortresses: Vec<Fortress>,
@@ -87,7 +99,7 @@ struct Campaign<'a> {
 
 impl Campaign<'_> {
     /// As books show it: the defender's king on the king's side, near his own back rank.
-    fn frame(&self, zone: &[Stand]) -> Frame {
+    fn viewpoint(&self, zone: &[Stand]) -> Viewpoint {
         let place = |symmetry: &Symmetry| {
             let kings = || zone.iter().map(|stand| symmetry.square(stand[0]));
             let (files, ranks) = (
@@ -97,11 +109,11 @@ impl Campaign<'_> {
             (ranks - files, ranks)
         };
         let symmetry = Symmetry::all(self.refuge.layout.pawns > 0).min_by_key(place);
-        Frame { attacker: self.attacker, symmetry: symmetry.expect("the identity is a symmetry") }
+        Viewpoint { attacker: self.attacker, symmetry: symmetry.expect("the identity is a symmetry") }
     }
 
     fn prove(&self, siege: &Siege, zone: &[Stand], start: Spot) -> Option<(Fortress, Spot)> {
-        let fortress = Fortress::prove(siege, &self.attack, zone, start, self.frame(zone))?;
+        let fortress = Fortress::prove(siege, &self.attack, zone, start, self.viewpoint(zone))?;
         (zone.len() <= 2 * SMALL).then_some((fortress, start))
     }
 
@@ -192,57 +204,64 @@ fn shape(fortress: &Fortress) -> impl Ord + use<> {
     Symmetry::all(fortress.material().pawns() > 0).map(seen).min()
 }
 
-pub(crate) fn discover(source: &Source, material: Material, attacker: Color, filter: &Filter) -> Result<Discovery> {
-    source.check_whole(material)?;
-    let wins = |known: Published| {
-        [Verdict::Win, Verdict::CursedWin].iter().any(|&win| known.counts[attacker][-win as usize] > 0)
-    };
-    let can_win = Published::of(material).is_some_and(wins);
-    let (inner, inner_filter) =
-        if attacker == ATTACKER { (material, filter.clone()) } else { (material.swapped(), filter.swapped()) };
-    let (layout, classes) = (Layout::new(inner), if can_win { classes(inner) } else { BTreeSet::new() });
-    // Six men are charted wing by wing.
-    let part_of = |pawns: &mut dyn Iterator<Item = Square>| wing(pawns).filter(|_| !source.room.holds_whole(&layout));
-    let part_of_slice = |slice: usize| part_of(&mut layout.pawns_of(slice).map(|(_, square)| square));
-    let parts: BTreeSet<_> = (0..layout.slices()).map(part_of_slice).filter(|_| can_win).collect();
-    let mut campaigns = Vec::new();
-    for (&part, class) in parts.iter().flat_map(|part| classes.iter().map(move |class| (part, class))) {
-        let own = part_of(&mut class.examples().filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square));
-        let is_met = own == part || (inner.count(DEFENDER.pawn()) > 0 && own.is_none_or(|own| Some(own) > part));
-        campaigns.extend(is_met.then_some((part, class)));
-    }
-    let (work, polished) = (
-        (WORK << (2 * material.men().saturating_sub(5))) / campaigns.len().max(1),
-        POLISHED.div_ceil(campaigns.len().max(1)).max(2),
-    );
-    let mut all = Vec::new();
-    for of_part in campaigns.chunk_by(|a, b| a.0 == b.0) {
-        let slices: Vec<_> = (0..layout.slices()).filter(|&slice| part_of_slice(slice) == of_part[0].0).collect();
-        let refuge = &source.refuge(inner, &slices)?;
-        for &(part, class) in of_part {
-            let Some(attack) = Attack::new(class.clone()).map(Arc::new) else { continue };
-            let symmetries: Vec<_> = layout.symmetries().filter(|&symmetry| image(class, symmetry) == *class).collect();
-            let is_charted = |siege: &Siege, stand: &Stand| {
-                let men = siege.defenders.iter().map(|man| man.role).zip(*stand).chain(class.examples());
-                part_of(&mut men.filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square)) == part
-            };
-            let seeds = seeds((refuge, &attack), &symmetries, &inner_filter, is_charted);
-            all.extend(
-                Campaign { refuge, attack, symmetries, filter: &inner_filter, attacker }.run(&seeds, work, polished),
-            );
+impl Discovery {
+    /// Searches the positions that `filter` keeps. Finding none does not prove that there is none.
+    pub fn of(source: &Source, material: Material, attacker: Color, filter: &Filter) -> Result<Discovery> {
+        filter.check(material)?;
+        source.check_whole(material)?;
+        let wins = |known: Published| {
+            [Verdict::Win, Verdict::CursedWin].iter().any(|&win| known.counts[attacker][-win as usize] > 0)
+        };
+        let can_win = Published::of(material).is_some_and(wins);
+        let (inner, inner_filter) =
+            if attacker == ATTACKER { (material, filter.clone()) } else { (material.swapped(), filter.swapped()) };
+        let (layout, classes) = (Layout::new(inner), if can_win { classes(inner) } else { BTreeSet::new() });
+        // Six men are charted wing by wing.
+        let part_of =
+            |pawns: &mut dyn Iterator<Item = Square>| wing(pawns).filter(|_| !source.room.holds_whole(&layout));
+        let part_of_slice = |slice: usize| part_of(&mut layout.pawns_of(slice).map(|(_, square)| square));
+        let parts: BTreeSet<_> = (0..layout.slices()).map(part_of_slice).filter(|_| can_win).collect();
+        let mut campaigns = Vec::new();
+        for (&part, class) in parts.iter().flat_map(|part| classes.iter().map(move |class| (part, class))) {
+            let own = part_of(&mut class.examples().filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square));
+            let is_met = own == part || (inner.count(DEFENDER.pawn()) > 0 && own.is_none_or(|own| Some(own) > part));
+            campaigns.extend(is_met.then_some((part, class)));
         }
-    }
-    all.sort_by_cached_key(|fortress| Reverse(merit(fortress)));
-    let (mut fortresses, mut shapes) = (Vec::<Fortress>::new(), Vec::new());
-    for fortress in all {
-        let shape = shape(&fortress);
-        match shapes.iter().position(|known| *known == shape) {
-            Some(first) => fortresses[first].copies.push(fortress),
-            None => {
-                shapes.push(shape);
-                fortresses.push(fortress);
+        let (work, polished) = (
+            (WORK << (2 * material.men().saturating_sub(5))) / campaigns.len().max(1),
+            POLISHED.div_ceil(campaigns.len().max(1)).max(2),
+        );
+        let mut all = Vec::new();
+        for of_part in campaigns.chunk_by(|a, b| a.0 == b.0) {
+            let slices: Vec<_> = (0..layout.slices()).filter(|&slice| part_of_slice(slice) == of_part[0].0).collect();
+            let refuge = &source.refuge(inner, &slices)?;
+            for &(part, class) in of_part {
+                let Some(attack) = Attack::new(class.clone()).map(Arc::new) else { continue };
+                let symmetries: Vec<_> =
+                    layout.symmetries().filter(|&symmetry| image(class, symmetry) == *class).collect();
+                let is_charted = |siege: &Siege, stand: &Stand| {
+                    let men = siege.defenders.iter().map(|man| man.role).zip(*stand).chain(class.examples());
+                    part_of(&mut men.filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square)) == part
+                };
+                let seeds = seeds((refuge, &attack), &symmetries, &inner_filter, is_charted);
+                all.extend(
+                    Campaign { refuge, attack, symmetries, filter: &inner_filter, attacker }
+                        .run(&seeds, work, polished),
+                );
             }
         }
+        all.sort_by_cached_key(|fortress| Reverse(merit(fortress)));
+        let (mut fortresses, mut shapes) = (Vec::<Fortress>::new(), Vec::new());
+        for fortress in all {
+            let shape = shape(&fortress);
+            match shapes.iter().position(|known| *known == shape) {
+                Some(first) => fortresses[first].copies.push(fortress),
+                None => {
+                    shapes.push(shape);
+                    fortresses.push(fortress);
+                }
+            }
+        }
+        Ok(Discovery { material, attacker, fortresses, can_win })
     }
-    Ok(Discovery { material, attacker, fortresses, can_win })
 }

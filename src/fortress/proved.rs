@@ -7,14 +7,16 @@ use shakmaty::{Bitboard, Board, Chess, Color, Move, Position, Role};
 use super::{
     SetUp, Zone,
     attack::{Attack, Class},
-    frame::Frame,
     hold::{ATTACKER, Hold, Sets},
     siege::{Siege, Spot, Stand, stand_of},
+    viewpoint::Viewpoint,
 };
 use crate::{Material, rules::after, symmetry::EDGE};
 
+/// A zone, with every position that it is proved to hold.
 #[derive(Clone)]
-pub(crate) struct Fortress {
+pub struct Fortress {
+    /// The set-ups that the defender keeps to.
     pub zone: Zone,
     /// One that it holds, with the attacker to move.
     pub position: Chess,
@@ -22,7 +24,7 @@ pub(crate) struct Fortress {
     pub positions: u64,
     /// The same shape elsewhere on the board.
     pub copies: Vec<Fortress>,
-    pub(super) frame: Frame,
+    pub(super) viewpoint: Viewpoint,
     pub(super) attack: Arc<Attack>,
     pub(super) stands: Vec<Stand>,
     held: Sets,
@@ -56,7 +58,7 @@ impl Fortress {
         attack: &Arc<Attack>,
         stands: &[Stand],
         start: Spot,
-        frame: Frame,
+        viewpoint: Viewpoint,
     ) -> Option<Fortress> {
         let hold = Some(Hold::new(siege, stands)).filter(|hold| hold.holds(start))?;
         let lasting = hold.lasting_from(start);
@@ -68,14 +70,14 @@ impl Fortress {
         let spots = spots(stands[home], hold.part(&lasting, home));
         let shown = spots.filter_map(|spot| siege.position(spot)).take(50_000).min_by_key(awkwardness)?;
         let set_up = |stand: &Stand| {
-            SetUp::of(stand.iter().copied().zip(siege.defenders.iter().copied()).map(|man| frame.outward_man(man)))
+            SetUp::of(stand.iter().copied().zip(siege.defenders.iter().copied()).map(|man| viewpoint.outward_man(man)))
         };
         Some(Fortress {
             zone: Zone::new(stands.iter().map(set_up).collect()),
-            position: frame.outward_position(&shown),
+            position: viewpoint.outward_position(&shown),
             positions: count(&hold.held[ATTACKER]),
             copies: Vec::new(),
-            frame,
+            viewpoint,
             attack: Arc::clone(attack),
             stands: stands.into(),
             lasting: hold.lasting(),
@@ -83,10 +85,12 @@ impl Fortress {
         })
     }
 
+    /// The side that it holds against.
     pub fn attacker(&self) -> Color {
-        self.frame.attacker
+        self.viewpoint.attacker
     }
 
+    /// Its endgame.
     pub fn material(&self) -> Material {
         Material::of(self.position.board())
     }
@@ -104,7 +108,7 @@ impl Fortress {
     /// Whether the zone has the position's set-up and holds it. With the defender to move, play must go on.
     pub fn holds(&self, position: &Chess) -> bool {
         Material::of(position.board()) == self.material()
-            && self.holds_inwardly(&self.frame.inward(position.board()), self.frame.side(position.turn()))
+            && self.holds_inwardly(&self.viewpoint.inward(position.board()), self.viewpoint.side(position.turn()))
     }
 
     pub(super) fn holds_inwardly(&self, board: &Board, turn: Color) -> bool {
@@ -119,7 +123,7 @@ impl Fortress {
     }
 
     /// About `most` of the positions, attacker to move, in which the siege goes on; those that show it best first.
-    pub fn siege_positions(&self, most: usize) -> Vec<Chess> {
+    pub(crate) fn siege_positions(&self, most: usize) -> Vec<Chess> {
         let all = || {
             self.stands
                 .iter()
@@ -127,11 +131,11 @@ impl Fortress {
                 .flat_map(|(&stand, set)| spots(stand, set))
         };
         let (defenders, stride) = (
-            super::siege::defenders(Material::of(&self.frame.inward(self.position.board()))),
+            super::siege::defenders(Material::of(&self.viewpoint.inward(self.position.board()))),
             all().count() / (20 * most) + 1,
         );
         let inner = all().step_by(stride).filter_map(|spot| spot.position(&defenders, &self.attack));
-        let mut positions: Vec<_> = inner.map(|inner| self.frame.outward_position(&inner)).collect();
+        let mut positions: Vec<_> = inner.map(|inner| self.viewpoint.outward_position(&inner)).collect();
         positions.sort_by_cached_key(awkwardness);
         // The odd ones have their own traps, such as a piece that only seems to hang.
         let odd = positions.split_off(positions.len().min(3 * most / 4));

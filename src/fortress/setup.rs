@@ -6,9 +6,10 @@ use shakmaty::{Board, Color, Piece, Role, Square};
 
 use crate::{Material, symmetry::Symmetry};
 
-/// Each man's letter and square; 0 past the last man.
+/// The squares of the defender's men.
+// Each man's letter and square; 0 past the last man.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SetUp([(u8, Square); 5]);
+pub struct SetUp([(u8, Square); 5]);
 
 /// The men that `belongs` picks, in a set-up's order: the defender's king, pieces and pawns, then the attacker's.
 pub(super) fn members(material: Material, attacker: Color, belongs: impl Fn(Piece) -> bool) -> Vec<Piece> {
@@ -46,6 +47,7 @@ impl SetUp {
         SetUp(std::array::from_fn(|at| (members.get(at).map_or(0, |man| man.char() as u8), least[at])))
     }
 
+    /// Each man and his square.
     pub fn men(&self) -> impl Iterator<Item = (Piece, Square)> + use<> {
         self.0.into_iter().filter_map(|(letter, square)| Some((Piece::from_char(letter.into())?, square)))
     }
@@ -59,6 +61,7 @@ impl SetUp {
         self.men().map(name).collect::<Vec<_>>().join(" ")
     }
 
+    /// The men on an otherwise empty board.
     pub fn board(&self) -> Board {
         self.men().map(|(man, square)| (square, man)).collect()
     }

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Piece, Position, Role, Square};
 
-use crate::{Judge, Judgement, Precision, Result, fen::with_clock, rules::position};
+use crate::{Cause, Judge, Judgement, Precision, Result, Verdict, fen::with_clock, rules::position};
 
 pub(crate) struct SafeSquares {
     pub man: Piece,
@@ -13,7 +13,34 @@ pub(crate) struct SafeSquares {
     pub squares: Vec<(Square, Judgement)>,
 }
 
-pub(crate) fn safe_squares(judge: &mut Judge, start: &Chess, attacker: Color) -> Result<Vec<SafeSquares>> {
+/// What a square is to the defender.
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Safety {
+    Safe,
+    /// He holds because the win is too long from any clock.
+    TooLong,
+    /// He holds only thanks to the clock.
+    Clock,
+    Lost,
+}
+
+impl SafeSquares {
+    pub fn safety(&self, judgement: &Judgement) -> Safety {
+        match (if self.turn == self.man.color { -judgement.verdict } else { judgement.verdict }, judgement.cause) {
+            (Verdict::Win, _) => Safety::Lost,
+            (Verdict::CursedWin, Some(Cause::Clock)) => Safety::Clock,
+            (Verdict::CursedWin, _) => Safety::TooLong,
+            _ => Safety::Safe,
+        }
+    }
+
+    pub fn count(&self, kinds: &[Safety]) -> usize {
+        self.squares.iter().filter(|(_, judgement)| kinds.contains(&self.safety(judgement))).count()
+    }
+}
+
+pub(crate) fn safe_squares(judge: &Judge, start: &Chess, attacker: Color) -> Result<Vec<SafeSquares>> {
     let mut defenders: Vec<_> = start.board().iter().filter(|(_, man)| man.color != attacker).collect();
     defenders.sort_by_key(|(_, man)| std::cmp::Reverse(man.role));
     let turn = if start.is_check() { start.turn() } else { attacker };

@@ -10,8 +10,9 @@ use crate::{material::role_name, words::joined};
 /// More squares than this are not listed one by one, if lines will do.
 const LISTED: usize = 7;
 
-#[derive(Clone, PartialEq)]
-pub(crate) struct Zone(Vec<SetUp>);
+/// A set of set-ups.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Zone(Vec<SetUp>);
 
 /// Where one man stands within a zone, or like men who share their squares.
 pub(crate) struct Beat {
@@ -26,10 +27,12 @@ impl Zone {
         Zone(setups)
     }
 
+    /// Each of them.
     pub fn setups(&self) -> &[SetUp] {
         &self.0
     }
 
+    /// How many there are.
     pub fn size(&self) -> usize {
         self.0.len()
     }
@@ -42,7 +45,7 @@ impl Zone {
     }
 
     /// The men who never move, then the king, then the others.
-    pub fn beats(&self) -> Vec<Beat> {
+    pub(crate) fn beats(&self) -> Vec<Beat> {
         let (boards, mut beats) = (self.0.iter().map(SetUp::board).collect::<Vec<Board>>(), Vec::new());
         let mut kinds: Vec<_> = self.0[0].men().map(|(man, _)| man).collect();
         kinds.dedup();

@@ -3,7 +3,6 @@
 use shakmaty::san::SanPlus;
 
 use super::{Finding, pgn::Game};
-use crate::input::decode;
 
 pub(super) fn annotate(game: &Game, findings: &[Finding]) -> String {
     let mut text = Vec::with_capacity(game.text.len() + 200);
@@ -29,5 +28,5 @@ pub(super) fn annotate(game: &Game, findings: &[Finding]) -> String {
         text.extend_from_slice(format!("\n{}", game.tagged_result().map_or("*", |result| result.as_str())).as_bytes());
     }
     text.retain(|&byte| byte >= b' ' || byte.is_ascii_whitespace());
-    format!("{}\n\n", decode(&text).trim_start())
+    format!("{}\n\n", String::from_utf8_lossy(&text).trim_start())
 }

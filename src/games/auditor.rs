@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     io::Read,
+    ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
@@ -14,7 +15,7 @@ use super::{
     annotate::annotate,
     ending::last_ply_played,
     pgn::{Game, Reader},
-    players::Wanted,
+    players::WantedPlayer,
     review::Review,
     split::{MAX_GAME_BYTES, Piece, Splitter},
     termination::Termination,
@@ -87,7 +88,7 @@ pub struct Auditor {
 
 struct Rules {
     options: AuditOptions,
-    player: Option<Wanted>,
+    player: Option<WantedPlayer>,
     limits: Limits,
     covered: FxHashSet<Material>,
 }
@@ -96,7 +97,7 @@ impl Auditor {
     /// An auditor that draws on `source`.
     pub fn new(source: Source, options: AuditOptions) -> Auditor {
         let covered = if options.without_tables { FxHashSet::default() } else { source.covered().collect() };
-        let player = options.player.as_deref().map(Wanted::new);
+        let player = options.player.as_deref().map(WantedPlayer::new);
         Auditor {
             rules: Rules { options, player, limits: source.limits().clone(), covered },
             judge: Judge::new(source),
@@ -104,11 +105,11 @@ impl Auditor {
     }
 
     /// Says which files are to come. Should anything need solving, they are looked through first for all that does.
-    pub(crate) fn expect(&mut self, files: &[PathBuf]) {
+    pub(crate) fn expect(&self, files: &[PathBuf]) {
         let options =
             AuditOptions { without_tables: true, annotate: false, detail: None, ..self.rules.options.clone() };
         let (source, files) = (self.judge.source().clone(), files.to_vec());
-        self.judge.foresight = Some(Box::new(move || {
+        self.judge.expect(move || {
             let (mut scout, mut reached) = (Auditor::new(source, options), BTreeSet::new());
             // A pipe cannot be read twice. Faults are left to the audit itself.
             for path in files.iter().filter(|path| path.is_file()) {
@@ -120,7 +121,7 @@ impl Auditor {
                 });
             }
             reached
-        }));
+        });
     }
 
     /// What to say, with the nearest names, if a player was asked for and no game so far was his.
@@ -129,8 +130,17 @@ impl Auditor {
     }
 
     /// Audits a PGN file, plain or packed, or standard input for `-`. `take` gets each item in order.
-    pub fn open(&mut self, path: impl AsRef<Path>, take: impl FnMut(Item) -> Result<()> + Send) -> Result<()> {
-        self.stream(Lines::open(path.as_ref())?, take)
+    pub fn open(&mut self, path: impl AsRef<Path>, mut take: impl FnMut(Item) -> Result<()> + Send) -> Result<()> {
+        self.open_until(path.as_ref(), |item| take(item).map(ControlFlow::Continue))
+    }
+
+    /// The same, until `take` has had enough.
+    pub(crate) fn open_until(
+        &self,
+        path: &Path,
+        take: impl FnMut(Item) -> Result<ControlFlow<()>> + Send,
+    ) -> Result<()> {
+        self.stream(Lines::open(path)?, take)
     }
 
     /// The same for any reader; `name` is for messages.
@@ -138,12 +148,12 @@ impl Auditor {
         &mut self,
         name: &str,
         pgn: impl Read + Send + 'static,
-        take: impl FnMut(Item) -> Result<()> + Send,
+        mut take: impl FnMut(Item) -> Result<()> + Send,
     ) -> Result<()> {
-        self.stream(Lines::new(name, pgn)?, take)
+        self.stream(Lines::new(name, pgn)?, |item| take(item).map(ControlFlow::Continue))
     }
 
-    fn stream(&mut self, lines: Lines, mut take: impl FnMut(Item) -> Result<()> + Send) -> Result<()> {
+    fn stream(&self, lines: Lines, mut take: impl FnMut(Item) -> Result<ControlFlow<()>> + Send) -> Result<()> {
         let name = lines.name.clone();
         let mut splitter = Splitter::new(lines);
         let mut games = 0;
@@ -154,10 +164,12 @@ impl Auditor {
                     if let Item::Game(audit) = &mut item {
                         audit.number = games;
                     }
-                    take(item)?;
+                    if take(item)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
                 }
             }
-            Ok::<_, Error>(())
+            Ok::<_, Error>(ControlFlow::Continue(()))
         };
         // Inside the pool, so that no thread need be woken between batches.
         rayon::scope(|_| {
@@ -169,11 +181,13 @@ impl Auditor {
                         self.rules.audit_piece(prober, &name, &batch.text[piece.bytes.clone()], piece)
                     })
                 };
-                let (read, done) = rayon::join(|| hand_over(audited).map(|()| splitter.next_batch()), audit);
-                (next, audited, failure) = (read?, done, batch.failure);
+                let (read, done) =
+                    rayon::join(|| hand_over(audited).map(|flow| flow.map_continue(|()| splitter.next_batch())), audit);
+                let ControlFlow::Continue(read) = read? else { return Ok(()) };
+                (next, audited, failure) = (read, done, batch.failure);
             }
-            hand_over(audited)?;
-            failure.map_or(Ok(()), Err)
+            let has_ended = hand_over(audited)?.is_break();
+            failure.filter(|_| !has_ended).map_or(Ok(()), Err)
         })?;
         if games == 0 { Err(Error::io(name, "no games found")) } else { Ok(()) }
     }
@@ -181,7 +195,7 @@ impl Auditor {
 
 impl Rules {
     fn audit_piece(&self, prober: &Prober, name: &str, text: &[u8], piece: &Piece) -> Probed<Vec<Item>> {
-        let is_player = |game: &Game, player: &Wanted| {
+        let is_player = |game: &Game, player: &WantedPlayer| {
             ["White", "Black"].iter().any(|tag| game.tag(tag).is_some_and(|name| player.matches(&name)))
         };
         let (mut reader, mut items) = (Reader::new(text), Vec::new());

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use shakmaty::{Color, Move};
+use strum::VariantArray;
 
 use crate::{
     Error, Result,
@@ -10,7 +11,8 @@ use crate::{
 };
 
 /// A kind of finding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum FindingKind {
     /// A move turned a win into a draw or a loss.
@@ -39,38 +41,11 @@ pub enum FindingKind {
 
 impl FindingKind {
     /// Every kind.
-    pub const ALL: [FindingKind; 11] = {
-        use FindingKind::*;
-        [
-            WinThrown,
-            DrawThrown,
-            OutOfClock,
-            ClockReset,
-            RepetitionAllowed,
-            MissedClaim,
-            PastAutomaticDraw,
-            WonDespiteRule,
-            DrawnWhileWinning,
-            WrongResult,
-            NeedlessLoss,
-        ]
-    };
+    pub const ALL: [FindingKind; 11] = *Self::VARIANTS.first_chunk().expect("there are so many");
 
     /// The name used in tables, such as `win-thrown`.
     pub fn name(self) -> &'static str {
-        match self {
-            FindingKind::WinThrown => "win-thrown",
-            FindingKind::DrawThrown => "draw-thrown",
-            FindingKind::OutOfClock => "out-of-clock",
-            FindingKind::ClockReset => "clock-reset",
-            FindingKind::RepetitionAllowed => "repetition-allowed",
-            FindingKind::MissedClaim => "missed-claim",
-            FindingKind::PastAutomaticDraw => "past-automatic-draw",
-            FindingKind::WonDespiteRule => "won-despite-rule",
-            FindingKind::DrawnWhileWinning => "drawn-while-winning",
-            FindingKind::WrongResult => "wrong-result",
-            FindingKind::NeedlessLoss => "needless-loss",
-        }
+        self.into()
     }
 
     /// The kind as a page names it.

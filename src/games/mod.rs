@@ -46,8 +46,8 @@ pub struct JudgedPly {
 impl JudgedPly {
     /// The side that wins in theory.
     pub(crate) fn winner(&self) -> Option<Color> {
-        let sign = self.judgement.verdict.sign();
-        (sign != 0).then(|| self.turn ^ (sign < 0))
+        let verdict = self.judgement.verdict;
+        (verdict != Verdict::Draw).then(|| self.turn ^ verdict.loses_in_theory())
     }
 }
 
@@ -90,7 +90,7 @@ pub struct Audit {
     pub(crate) laws: Laws,
     pub(crate) time_control: Option<String>,
     /// If it begins from a FEN.
-    pub(crate) set_up: Option<Box<set_up::SetUp>>,
+    pub(crate) set_up: Option<Box<set_up::FirstPosition>>,
     /// Kept as `AuditOptions::detail` says.
     pub(crate) history: Option<History>,
 }
@@ -101,7 +101,7 @@ impl Audit {
     }
 
     pub(crate) fn is_played_by(&self, color: Color, player: &str) -> bool {
-        players::Wanted::new(player).matches(self.name(color))
+        players::WantedPlayer::new(player).matches(self.name(color))
     }
 
     /// `Nikolic – Arsovic 1989`, from what the tags give.
@@ -117,5 +117,22 @@ impl Audit {
             surname(Color::Black),
             year.map_or(String::new(), |year| format!(" {year}"))
         )
+    }
+
+    /// Findings about the rules outrank plain mistakes.
+    pub(crate) fn notability(&self) -> u32 {
+        let weight = |kind| match kind {
+            FindingKind::WonDespiteRule
+            | FindingKind::PastAutomaticDraw
+            | FindingKind::OutOfClock
+            | FindingKind::ClockReset => 8,
+            FindingKind::WrongResult => 4,
+            FindingKind::WinThrown
+            | FindingKind::RepetitionAllowed
+            | FindingKind::DrawnWhileWinning
+            | FindingKind::NeedlessLoss => 3,
+            FindingKind::DrawThrown | FindingKind::MissedClaim => 2,
+        };
+        self.findings.iter().map(|finding| weight(finding.kind)).sum()
     }
 }

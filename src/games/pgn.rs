@@ -10,11 +10,7 @@ use super::{
     notation::{plain, read_move, read_plain_move, without_number},
     syntax::{space, tag_start},
 };
-use crate::{
-    input::{decode, excerpt},
-    parse_position,
-    rules::History,
-};
+use crate::{input::excerpt, parse_position, rules::History};
 
 /// More than the longest game that the 75-move rule allows.
 const MAX_PLIES: usize = 18_000;
@@ -43,21 +39,23 @@ pub(super) struct Game<'a> {
 
 impl Game<'_> {
     pub fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
-        let value = decode(self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name.as_bytes()))?.1.trim_ascii());
+        let value = String::from_utf8_lossy(
+            self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name.as_bytes()))?.1.trim_ascii(),
+        );
         Some(if value.contains('\\') { value.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { value })
     }
 
     /// The text from the first comment after the last move, if there is one.
     pub fn closing_comment(&self) -> Option<Cow<'_, str>> {
         let rest = &self.text[self.spans.last().map_or(self.tags_end, |span| span.end)..];
-        Some(decode(&rest[memchr(b'{', rest)?..]))
+        Some(String::from_utf8_lossy(&rest[memchr(b'{', rest)?..]))
     }
 
     /// The first comment, if it comes before any move.
     pub fn opening_comment(&self) -> Option<Cow<'_, str>> {
         let head = &self.text[self.tags_end..self.spans.first().map_or(self.text.len(), |span| span.start)];
         let comment = &head[memchr(b'{', head)? + 1..];
-        Some(decode(&comment[..memchr(b'}', comment)?]))
+        Some(String::from_utf8_lossy(&comment[..memchr(b'}', comment)?]))
     }
 
     pub fn is_untagged(&self) -> bool {
@@ -92,14 +90,14 @@ impl Game<'_> {
 
     /// Reads the game again under each language's piece letters, and keeps the reading if there is just one.
     fn try_other_letters(&mut self) {
-        let text = decode(&self.text).into_owned();
+        let text = String::from_utf8_lossy(&self.text).into_owned();
         let read = |letters: &'static Letters| {
             Some((letters.0, Reader { letters: Some(letters), ..Reader::new(text.as_bytes()) }.read_game(&|_| true)?))
         };
         // A slip in English can be legal in French, where R is the king. It takes another letter, or no rook, to tell.
         let is_telling = |game: &Game| {
             game.history.positions()[0].board().rooks().is_empty()
-                || game.spans.iter().any(|span| is_foreign(&decode(&game.text[span.clone()])))
+                || game.spans.iter().any(|span| is_foreign(&String::from_utf8_lossy(&game.text[span.clone()])))
         };
         let mut readings: Vec<_> = FOREIGN.iter().filter_map(read).collect();
         readings.retain(|(_, game)| game.history.plies() > self.history.plies() && is_telling(game));
@@ -387,7 +385,7 @@ impl<'a> Reader<'a> {
         let step = match english.flatten() {
             Some(step) => Ok(step),
             None => {
-                let written = decode(token);
+                let written = String::from_utf8_lossy(token);
                 let text = plain(&written);
                 game.ending = result(&text);
                 let text = without_number(&text);

@@ -17,7 +17,7 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split([' ', ',']).filter(|word| !word.is_empty())
 }
 
-pub(super) struct Wanted {
+pub(super) struct WantedPlayer {
     typed: String,
     lower_case: String,
     plain: String,
@@ -25,10 +25,10 @@ pub(super) struct Wanted {
     others: Mutex<Option<BTreeSet<String>>>,
 }
 
-impl Wanted {
-    pub fn new(typed: &str) -> Wanted {
+impl WantedPlayer {
+    pub fn new(typed: &str) -> WantedPlayer {
         let others = Mutex::new(Some(BTreeSet::new()));
-        Wanted { typed: typed.into(), lower_case: typed.to_lowercase(), plain: plain(typed), others }
+        WantedPlayer { typed: typed.into(), lower_case: typed.to_lowercase(), plain: plain(typed), others }
     }
 
     /// Whether `name` holds the typed text, or all of its words in any order.

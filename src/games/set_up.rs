@@ -14,14 +14,14 @@ pub(crate) struct Given {
 
 /// The first position of a game that begins from a FEN.
 #[derive(Debug, Clone)]
-pub(crate) struct SetUp {
+pub(crate) struct FirstPosition {
     pub given: Given,
     /// It has moves, is no study's chapter, and has players or a result. A composed study is often saved so too.
     pub looks_played: bool,
 }
 
 impl Game<'_> {
-    pub(super) fn set_up(&self) -> Option<Box<SetUp>> {
+    pub(super) fn set_up(&self) -> Option<Box<FirstPosition>> {
         let first = |names: &[&str]| {
             names.iter().filter_map(|name| self.tag(name)).find(|value| !["", "?"].contains(&&**value)).map(Into::into)
         };
@@ -41,6 +41,6 @@ impl Game<'_> {
             title: first(&["Title", "ChapterName", "Event"]),
             note: first(&["Note", "Comment"]).or_else(|| prose(&self.opening_comment()?)),
         };
-        Some(Box::new(SetUp { given, looks_played: was_played && self.history.plies() > 0 }))
+        Some(Box::new(FirstPosition { given, looks_played: was_played && self.history.plies() > 0 }))
     }
 }

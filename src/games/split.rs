@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::syntax::{tag_start, trimmed};
 use crate::{
     Error,
-    input::{Line, Lines},
+    input::{Lines, Reached},
 };
 
 pub(super) const MAX_GAME_BYTES: usize = 16 << 20;
@@ -55,9 +55,9 @@ impl Splitter {
             let start = batch.text.len();
             let read = self.lines.append_to(&mut batch.text, MAX_GAME_BYTES).unwrap_or_else(|error| {
                 batch.failure = Some(error);
-                Line::End
+                Reached::End
             });
-            if read == Line::End {
+            if read == Reached::End {
                 self.ended = true;
                 // What a failure cut short is not a game.
                 if batch.failure.is_none() || after_result {
@@ -67,7 +67,7 @@ impl Splitter {
             }
             batch.text.push(b'\n');
             let line = trimmed(&batch.text[start..]);
-            let (tag, blank) = (tag_start(line).is_some(), line.is_empty() && read == Line::Whole);
+            let (tag, blank) = (tag_start(line).is_some(), line.is_empty() && read == Reached::Whole);
             let starts_game = match () {
                 () if after_result => {
                     !blank && !line.starts_with(b"{") && (tag || after_blank || start - piece.bytes.start > LONG_PIECE)
@@ -94,7 +94,7 @@ impl Splitter {
                     return Some(batch);
                 }
             }
-            piece.oversized |= read == Line::TooLong || batch.text.len() - piece.bytes.start > MAX_GAME_BYTES;
+            piece.oversized |= read == Reached::TooLong || batch.text.len() - piece.bytes.start > MAX_GAME_BYTES;
             if piece.oversized {
                 batch.text.truncate(start);
             }

@@ -79,7 +79,7 @@ impl Prober<'_> {
     ) -> Probed<Option<Move>> {
         let mut search = Search::new(self, phase, exact);
         let (zeroes, later) = (depth.plies <= 1, depth.previous(phase.limit));
-        if verdict.sign() < 0 {
+        if verdict.loses_in_theory() {
             let longest = search.long_defence(position, later.previous(phase.limit))?;
             return longest.map_or_else(|| self.zeroing_move(position, verdict), |step| Ok(Some(step)));
         }
@@ -104,7 +104,7 @@ impl Prober<'_> {
         let keeps = |step: Move| {
             let next = after(position, step);
             // The clock changes no verdict's sign, and most moves are told by that.
-            Ok(self.fresh_verdict(&next)?.sign() == -verdict.sign()
+            Ok(self.fresh_verdict(&next)?.in_theory() == -verdict.in_theory()
                 && (verdict == Verdict::Draw
                     || !phase.has_distances
                     || -self.brief_judgement(&next)?.verdict >= verdict))

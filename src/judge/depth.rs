@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
             return Ok(bound.cursed);
         }
         let later = bound.previous(self.phase.limit);
-        if verdict.sign() > 0 {
+        if verdict.wins_in_theory() {
             return Ok(
                 self.prober.zeroing_move(position, verdict)?.is_some() || self.quick_win(position, later)?.is_some()
             );
@@ -133,7 +133,8 @@ impl Prober<'_> {
         if verdict == Verdict::Draw {
             return Ok((Value::DRAW, None));
         }
-        let (moves, winning, by_zeroing) = (position.legal_moves(), verdict.sign() > 0, Depth::of_zeroing(verdict));
+        let (moves, winning, by_zeroing) =
+            (position.legal_moves(), verdict.wins_in_theory(), Depth::of_zeroing(verdict));
         if moves.is_empty() {
             return Ok((Value::exactly(verdict, Depth::MATE), None));
         } else if winning && let Some(step) = self.zeroing_move(position, verdict)? {
@@ -143,7 +144,7 @@ impl Prober<'_> {
         let (mut value, mut best) = (Value::exactly(verdict, if winning { unbounded } else { by_zeroing }), None);
         for step in moves.into_iter().filter(|step| !step.is_zeroing()) {
             let next = self.stored(phase, &after(position, step))?;
-            let Some(next) = next.filter(|next| next.verdict.sign() == -verdict.sign()) else { continue };
+            let Some(next) = next.filter(|next| next.verdict.in_theory() == -verdict.in_theory()) else { continue };
             let (least, most) = (next.least.next(phase.limit), next.most.next(phase.limit));
             let order = (least, most).cmp(&(value.least, value.most));
             if if winning { order.is_lt() } else { order.is_gt() } {
@@ -176,7 +177,9 @@ impl Prober<'_> {
         let at_clock = |depth: Depth| value.verdict.at_clock(depth.plies, clock, phase.limit);
         let rounded = value.least < value.most;
         let exact = !rounded || precision == Precision::Plies || at_clock(value.least) != at_clock(value.most);
-        let late = rounded && exact && !Search::new(self, phase, true).within(position, sign > 0, value.least)?;
+        let late = rounded
+            && exact
+            && !Search::new(self, phase, true).within(position, value.verdict.wins_in_theory(), value.least)?;
         let depth = if late { value.most } else { value.least };
         let verdict = at_clock(depth);
         let cause = if value.verdict.is_drawn_by_rule() { Cause::Length } else { Cause::Clock };

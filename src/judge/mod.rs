@@ -10,7 +10,10 @@ mod shelf;
 mod tries;
 mod unlimited;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex},
+};
 
 pub use choose::RankedMove;
 pub use line::Line;
@@ -109,18 +112,33 @@ pub enum Precision {
 /// ```
 /// use halfmove::{Cause, Judge, Source, Tables, Verdict, parse_position};
 ///
-/// let mut judge = Judge::new(Source::new(Tables::embedded()));
+/// let judge = Judge::new(Source::new(Tables::embedded()));
 /// let philidor = parse_position("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 72 120")?;
 /// let judgement = judge.judge(&philidor)?.judgement;
 /// assert_eq!((judgement.verdict, judgement.cause), (Verdict::CursedWin, Some(Cause::Clock)));
 /// assert_eq!(judgement.spare(), Some(-1));
 /// # Ok::<(), halfmove::Error>(())
 /// ```
+///
+/// Threads may share a judge.
+///
+/// ```
+/// # use halfmove::{Judge, Source, Tables, Verdict, parse_position};
+/// let judge = Judge::new(Source::new(Tables::embedded()).solving());
+/// let verdict = |fen| judge.judge(&parse_position(fen).unwrap()).unwrap().judgement.verdict;
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| assert_eq!(verdict("8/8/8/8/8/8/k7/6KR w"), Verdict::Win));
+///     scope.spawn(|| assert_eq!(verdict("8/8/8/8/8/8/k7/6KN w"), Verdict::Draw));
+/// });
+/// ```
 pub struct Judge {
-    shelf: Shelf,
-    /// Names the endgames that later questions will need, so that all are solved under one announcement.
-    pub(crate) foresight: Option<Box<dyn FnOnce() -> BTreeSet<Material> + Send + Sync>>,
+    source: Source,
+    /// Replaced when the store has changed. Questions that are under way keep the one that they began with.
+    shelf: Mutex<Arc<Shelf>>,
+    foresight: Mutex<Option<Foresight>>,
 }
+
+type Foresight = Box<dyn FnOnce() -> BTreeSet<Material> + Send>;
 
 /// How much of the store's files may stay in memory. Questions that are asked in the files' order seldom come back.
 const MOST_RESIDENT: usize = 144 << 20;
@@ -135,40 +153,49 @@ pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
 impl Judge {
     /// A judge that draws on `source`. What it has to solve goes to the source's store.
     pub fn new(source: Source) -> Judge {
-        Judge { shelf: Shelf::new(source), foresight: None }
+        Judge { shelf: Mutex::new(Arc::new(Shelf::new(source.clone()))), source, foresight: Mutex::default() }
+    }
+
+    /// `foresee` names the endgames that later questions will need, so that all are solved under one announcement.
+    pub(crate) fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
+        *self.foresight.lock().expect("no holder panics") = Some(Box::new(foresee));
+    }
+
+    fn shelf(&self) -> Arc<Shelf> {
+        Arc::clone(&self.shelf.lock().expect("no holder panics"))
     }
 
     /// The verdict of one position, and a best move.
-    pub fn judge(&mut self, position: &Chess) -> Result<Answer> {
+    pub fn judge(&self, position: &Chess) -> Result<Answer> {
         self.one(|prober| prober.answer(position, Precision::Verdict))
     }
 
     /// The same for many positions, on all threads, in order.
-    pub fn judge_all(&mut self, positions: &[Chess], precision: Precision) -> Vec<Result<Answer>> {
+    pub fn judge_all(&self, positions: &[Chess], precision: Precision) -> Vec<Result<Answer>> {
         self.each_by(positions, whereabouts, |prober, position| prober.answer(position, precision))
     }
 
     /// Every legal move with its verdict for the mover, best first.
-    pub fn moves(&mut self, position: &Chess) -> Result<Vec<RankedMove>> {
+    pub fn moves(&self, position: &Chess) -> Result<Vec<RankedMove>> {
         self.one(|prober| prober.moves(position, Precision::Verdict))
     }
 
     /// Best play to the end.
-    pub fn line(&mut self, position: &Chess) -> Result<Line> {
+    pub fn line(&self, position: &Chess) -> Result<Line> {
         self.one(|prober| prober.line(position))
     }
 
     pub(crate) fn source(&self) -> &Source {
-        &self.shelf.source
+        &self.source
     }
 
-    pub(crate) fn one<R: Send>(&mut self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
+    pub(crate) fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
         self.each(&[()], |prober, ()| ask(prober)).pop().expect("one question has one answer")
     }
 
     /// Asks about each item, on all threads.
     pub(crate) fn each<T: Sync, R: Send>(
-        &mut self,
+        &self,
         items: &[T],
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
@@ -177,7 +204,7 @@ impl Judge {
 
     /// The same, asking in the order of `key` and answering in that of the items.
     pub(crate) fn each_by<T: Sync, K: Ord + Send, R: Send>(
-        &mut self,
+        &self,
         items: &[T],
         key: impl Fn(&T) -> K + Sync,
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
@@ -190,7 +217,7 @@ impl Judge {
     /// Asks about the `open` items. One that needs an endgame solved is asked again once that is done, so that solving
     /// has every thread and happens once for all that wait on it.
     fn ask_in_turn<T: Sync, R: Send>(
-        &mut self,
+        &self,
         items: &[T],
         mut open: Vec<usize>,
         most_resident: usize,
@@ -198,9 +225,10 @@ impl Judge {
     ) -> Vec<Result<R>> {
         let (mut results, mut repaired) = (items.iter().map(|_| None).collect::<Vec<_>>(), BTreeSet::new());
         while !open.is_empty() {
+            let shelf = self.shelf();
             let try_one = |&at: &usize| {
                 self.source().store().trim(most_resident);
-                ask(&Prober::new(&self.shelf), &items[at])
+                ask(&Prober::new(&shelf), &items[at])
             };
             let tried: Vec<_> = open.par_iter().with_max_len(16).map(try_one).collect();
             let (mut waiting, mut damaged) = (BTreeMap::<Material, Vec<usize>>::new(), BTreeSet::new());
@@ -215,11 +243,13 @@ impl Judge {
                     Err(Stop::Needs(material)) => waiting.entry(material).or_default().push(at),
                 }
             }
-            damaged.iter().for_each(|&endgame| self.shelf.discard(endgame));
+            damaged.iter().for_each(|&endgame| shelf.discard(endgame));
+            let supplied = self.supply(waiting.keys().copied().collect());
+            if !supplied.is_empty() || !damaged.is_empty() {
+                *self.shelf.lock().expect("no holder panics") = Arc::new(shelf.looking_again());
+            }
             repaired.append(&mut damaged);
-            for (supplied, waiting) in
-                self.supply(waiting.keys().copied().collect()).into_iter().zip(waiting.into_values())
-            {
+            for (supplied, waiting) in supplied.into_iter().zip(waiting.into_values()) {
                 match supplied {
                     Ok(()) => open.extend(waiting),
                     Err(error) => waiting.into_iter().for_each(|at| results[at] = Some(Err(error.clone()))),
@@ -230,19 +260,16 @@ impl Judge {
     }
 
     /// Has these endgames put in the store.
-    fn supply(&mut self, endgames: Vec<Material>) -> Vec<Result<()>> {
-        let source = &self.shelf.source;
+    fn supply(&self, endgames: Vec<Material>) -> Vec<Result<()>> {
+        let source = &self.source;
         let is_solved =
             |material: &Material| source.check_unasked(*material).is_ok() && source.method(*material) == Method::Solver;
         if endgames.iter().any(is_solved) {
-            let foreseen = self.foresight.take().map(|foresee| foresee()).unwrap_or_default();
+            let foresight = self.foresight.lock().expect("no holder panics").take();
+            let foreseen = foresight.map(|foresee| foresee()).unwrap_or_default();
             // A failure comes up again below, for the endgames that it concerns.
             let _ = source.solve(endgames.iter().copied().chain(foreseen).filter(is_solved));
         }
-        let supplied: Vec<_> = endgames.into_iter().map(|material| source.solve([material])).collect();
-        if !supplied.is_empty() {
-            self.shelf.refresh();
-        }
-        supplied
+        endgames.into_iter().map(|material| source.solve([material])).collect()
     }
 }

@@ -53,15 +53,11 @@ impl Bounds<'_> {
     /// Takes in the distance under a limit, if that allows the win from clock 0. No higher limit makes it longer.
     fn narrow(&mut self, moves: u32, distance: Option<u32>) {
         match distance {
-            Some(plies) if self.is_in_time(plies, moves) => {
-                (self.least, self.enough) = (self.least.max(self.floor(plies)), Some(moves))
-            }
-            _ => {
-                (self.least, self.failures) = (moves + 1, self.failures + 1);
-                self.enough =
-                    self.enough.into_iter().chain(distance.map(|plies| self.floor(plies).max(moves + 1))).min();
-            }
+            Some(plies) if self.is_in_time(plies, moves) => self.least = self.least.max(self.floor(plies)),
+            _ if moves >= self.least => (self.least, self.failures) = (moves + 1, self.failures + 1),
+            _ => {}
         }
+        self.enough = self.enough.into_iter().chain(distance.map(|plies| self.floor(plies).max(moves))).min();
     }
 }
 
@@ -70,7 +66,7 @@ type Answers = Vec<Result<Option<u32>>>;
 /// Drops the positions that have their answer, or have failed.
 fn settle(open: &mut Vec<Bounds>, answers: &mut Answers) {
     open.retain(|bounds| {
-        if bounds.enough == Some(bounds.least) && answers[bounds.at].is_ok() {
+        if bounds.enough.is_some_and(|enough| enough <= bounds.least) && answers[bounds.at].is_ok() {
             answers[bounds.at] = Ok(bounds.enough);
         }
         matches!(answers[bounds.at], Ok(None))
@@ -79,14 +75,14 @@ fn settle(open: &mut Vec<Bounds>, answers: &mut Answers) {
 
 /// Reads the needs at clock 0. Another clock takes distances under some limits, for which single slices are traced.
 fn look_up(needs: &Needs, mut open: Vec<Bounds>, answers: &mut Answers) -> Result<()> {
-    let spot = |bounds: &Bounds| needs.spot(bounds.position, bounds.winner);
+    let address = |bounds: &Bounds| needs.address(bounds.position, bounds.winner);
     open.par_iter_mut().try_for_each(|bounds| {
-        let at_clock_zero = needs.at(spot(bounds))?;
+        let at_clock_zero = needs.at(address(bounds))?;
         bounds.least = bounds.least.max(at_clock_zero);
         bounds.enough = (bounds.position.halfmoves() == 0).then_some(at_clock_zero);
         Result::<()>::Ok(())
     })?;
-    let key = |bounds: &Bounds| (spot(bounds).place.slice, spot(bounds).winner.is_white(), bounds.wish());
+    let key = |bounds: &Bounds| (address(bounds).place.slice, address(bounds).winner.is_white());
     loop {
         settle(&mut open, answers);
         if open.is_empty() {
@@ -94,8 +90,8 @@ fn look_up(needs: &Needs, mut open: Vec<Bounds>, answers: &mut Answers) -> Resul
         }
         open.sort_by_cached_key(key);
         open.par_chunk_by_mut(|a, b| key(a) == key(b)).try_for_each(|alike| {
-            let moves = alike[0].wish();
-            let distances = needs.distances(moves, &alike.iter().map(spot).collect::<Vec<_>>())?;
+            let moves = median(alike.iter().map(Bounds::wish)).expect("no group is empty");
+            let distances = needs.distances(moves, &alike.iter().map(address).collect::<Vec<_>>())?;
             alike.iter_mut().zip(distances).for_each(|(bounds, distance)| bounds.narrow(moves, distance));
             Result::<()>::Ok(())
         })?;
@@ -117,7 +113,7 @@ impl Judge {
                 if !judgement.has_distance {
                     source.check_unasked(material)?;
                 }
-                let winner = position.turn() ^ (judgement.verdict.sign() < 0);
+                let winner = position.turn() ^ (judgement.verdict.loses_in_theory());
                 let bounds = Bounds { at, position, winner, least: 0, enough: None, failures: 0 };
                 let least = bounds.floor(judgement.plies);
                 match judgement.verdict {
@@ -152,7 +148,7 @@ impl Judge {
             let is_asked =
                 |bounds: &&mut Bounds| bounds.least <= moves && bounds.enough.is_none_or(|enough| moves < enough);
             let asked: Vec<_> = open.iter_mut().filter(is_asked).collect();
-            let mut judge = Judge::new(self.source().unlimited().with_limits(Limit::moves(moves as u16)));
+            let judge = Judge::new(self.source().unlimited().with_limits(Limit::moves(moves as u16)));
             let judgements = judge.each(&asked, |prober, bounds| prober.judgement(bounds.position, Precision::Plies));
             for (bounds, judgement) in asked.into_iter().zip(judgements) {
                 match judgement {

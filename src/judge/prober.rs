@@ -137,10 +137,8 @@ impl<'a> Prober<'a> {
     pub(super) fn verdict_if(&self, phase: Phase, position: &Chess, wins: bool) -> Probed<Option<Verdict>> {
         match phase.solution.filter(|_| position.maybe_ep_square().is_none()) {
             Some(solution) => Ok(solution.verdict(position.board(), position.turn(), wins, phase.swapped)?),
-            None => {
-                Ok(Some(self.verdict_in(phase, position)?)
-                    .filter(|verdict| verdict.sign() == if wins { 1 } else { -1 }))
-            }
+            None => Ok(Some(self.verdict_in(phase, position)?)
+                .filter(|verdict| verdict.in_theory() == if wins { Verdict::Win } else { Verdict::Loss })),
         }
     }
 
@@ -153,7 +151,7 @@ impl<'a> Prober<'a> {
             let mut depth = solution.depth_of_win(position.board(), position.turn(), phase.swapped)?;
             for capture in position.maybe_ep_square().map(|_| position.en_passant_moves()).into_iter().flatten() {
                 let verdict = -self.fresh_verdict(&after(position, capture))?;
-                depth = depth.into_iter().chain((verdict.sign() > 0).then(|| Depth::of_zeroing(verdict))).min();
+                depth = depth.into_iter().chain((verdict.wins_in_theory()).then(|| Depth::of_zeroing(verdict))).min();
             }
             return Ok(depth.map(|depth| Value::exactly(depth.verdict(true), depth)));
         }

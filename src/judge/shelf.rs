@@ -1,6 +1,9 @@
 //! What a judge has to hand for each endgame, looked up once.
 
-use std::sync::{Arc, OnceLock, atomic::AtomicU64};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use rustc_hash::FxHashMap;
 
@@ -59,16 +62,28 @@ impl Shelf {
         self.files_alone.get_or_init(|| Box::new(Shelf::new(self.source.files_alone())))
     }
 
-    /// Looks again for what the store did not have.
-    pub fn refresh(&mut self) {
-        for entry in self.entries.values_mut().filter(|entry| matches!(entry.solution.get(), Some(None))) {
-            entry.solution.take();
+    /// The same, with every solution still to be looked up in the store.
+    pub fn looking_again(&self) -> Shelf {
+        let afresh = |(&material, entry): (&Material, &Entry)| {
+            (
+                material,
+                Entry {
+                    ways: entry.ways.clone(),
+                    solution: OnceLock::new(),
+                    searched: entry.searched.load(Relaxed).into(),
+                },
+            )
+        };
+        Shelf {
+            source: self.source.clone(),
+            entries: self.entries.iter().map(afresh).collect(),
+            files_alone: OnceLock::new(),
         }
     }
 
-    /// Drops an endgame's solution, which is damaged.
-    pub fn discard(&mut self, material: Material) {
-        let solution = self.entries.get_mut(&material).and_then(|entry| entry.solution.take()).flatten();
+    /// Drops from the store an endgame's solution, which is damaged.
+    pub fn discard(&self, material: Material) {
+        let solution = self.entries.get(&material).and_then(|entry| entry.solution.get()?.as_ref());
         solution.inspect(|solution| self.source.discard(solution));
         // Another file may serve the same limits, and be damaged too.
         self.source.sound(material);

@@ -22,7 +22,7 @@ impl Prober<'_> {
     pub fn saving_moves(&self, position: &Chess) -> Probed<Vec<Move>> {
         let mut saving = Vec::new();
         for step in position.legal_moves() {
-            saving.extend((self.fresh_verdict(&after(position, step))?.sign() <= 0).then_some(step));
+            saving.extend((!self.fresh_verdict(&after(position, step))?.wins_in_theory()).then_some(step));
         }
         Ok(saving)
     }
@@ -30,7 +30,7 @@ impl Prober<'_> {
     /// Whether the opponent, on move in this drawn position, can take a man and draw, now or by force within `moves`.
     fn can_take(&self, position: &Chess, moves: u32) -> Probed<bool> {
         for capture in position.capture_moves() {
-            if self.fresh_verdict(&after(position, capture))?.sign() <= 0 {
+            if !self.fresh_verdict(&after(position, capture))?.wins_in_theory() {
                 return Ok(true);
             }
         }
@@ -38,7 +38,7 @@ impl Prober<'_> {
             let next = after(position, step);
             for reply in next.legal_moves() {
                 let then = after(&next, reply);
-                if self.fresh_verdict(&then)?.sign() <= 0 && !self.can_take(&then, moves - 1)? {
+                if !self.fresh_verdict(&then)?.wins_in_theory() && !self.can_take(&then, moves - 1)? {
                     continue 'attempts;
                 }
             }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Filter, Judge, Limit, Material, Result, Verdict,
     error::invalid,
-    fortress::discover,
+    fortress::Discovery,
     games::Given,
     named::{LIBRARY, Named},
 };
@@ -51,7 +51,7 @@ fn rule_matters(judge: &Judge, material: Material, attacker: Color, limit: Limit
     Ok(longer_than(limit.plies()) > 0 && 12 * longer_than(limit.plies() / 2) >= longer_than(limit.plies() / 10))
 }
 
-fn pools_of(judge: &mut Judge, models: &[Model], as_given: bool, brief: &Brief) -> Result<Pools> {
+fn pools_of(judge: &Judge, models: &[Model], as_given: bool, brief: &Brief) -> Result<Pools> {
     let wanted = if brief.themes.is_empty() { brief.count.div_ceil(4) } else { brief.count };
     let (mut lists, mut rng) = (BTreeMap::<Theme, Vec<Vec<Draft>>>::new(), fastrand::Rng::with_seed(brief.seed));
     for model in models {
@@ -88,7 +88,7 @@ fn pools_of(judge: &mut Judge, models: &[Model], as_given: bool, brief: &Brief) 
 }
 
 /// Takes from the pools in turn. Unless the coach named the themes, at least half of what is taken is defensive.
-fn choose(judge: &mut Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draft>> {
+fn choose(judge: &Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draft>> {
     pools.retain(|&theme, _| brief.allows(theme));
     let mut chosen = Vec::<Draft>::new();
     let (introductions, mut idle) = (pools.get(&Theme::Fortress).cloned().unwrap_or_default(), 0);
@@ -119,7 +119,7 @@ fn choose(judge: &mut Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draf
     Ok(chosen)
 }
 
-pub(crate) fn from_endgame(judge: &mut Judge, material: Material, brief: &Brief) -> Result<Lesson> {
+pub(crate) fn from_endgame(judge: &Judge, material: Material, brief: &Brief) -> Result<Lesson> {
     let (attacker, limit) = (brief.attacker.unwrap_or(material.attacker()), judge.source().limits().of(material));
     if brief.filter.turn.is_some() {
         invalid!("the theme decides who is to move; use --theme instead of --turn");
@@ -148,7 +148,7 @@ pub(crate) fn from_endgame(judge: &mut Judge, material: Material, brief: &Brief)
         }
     }
     if wants_models && models.is_empty() {
-        let found = discover(
+        let found = Discovery::of(
             &judge.source().clone(),
             material,
             attacker,
@@ -188,7 +188,7 @@ pub(crate) fn from_endgame(judge: &mut Judge, material: Material, brief: &Brief)
 }
 
 /// The arc of one named defence, which begins with that very position; or the play from a named win.
-pub(crate) fn from_name(judge: &mut Judge, named: &'static Named, brief: &Brief) -> Result<Lesson> {
+pub(crate) fn from_name(judge: &Judge, named: &'static Named, brief: &Brief) -> Result<Lesson> {
     let Some(model) = Model::of_named(judge, named, false)? else {
         let given =
             Given { position: named.position(), title: Some(named.title.into()), note: Some(named.idea.into()) };

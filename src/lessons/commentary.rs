@@ -90,7 +90,7 @@ fn is_zugzwang(prober: &Prober, position: &Chess) -> Probed<bool> {
     let [now, then] =
         [position, &passed].map(|position| prober.judgement(&with_clock(position, 0), Precision::Verdict));
     let (now, then) = (now?, then?);
-    Ok(then.verdict.sign() <= 0 || (then.verdict == -now.verdict && then.plies > now.plies + 2))
+    Ok(!then.verdict.wins_in_theory() || (then.verdict == -now.verdict && then.plies > now.plies + 2))
 }
 
 impl Refutation {

@@ -3,7 +3,7 @@
 use shakmaty::{Board, Chess, Move, Position, Rank, Square};
 
 use super::{
-    Exercise, Grade, Lesson, Question, Setting, Solution, Task, Theme, Turn,
+    Challenge, Exercise, Grade, Lesson, MoveTree, Question, Setting, Theme, Turn,
     commentary::LONGEST,
     play::{Aim, Play},
     problem::Problem,
@@ -101,7 +101,7 @@ impl Draft {
                 return Ok(Exercise {
                     setting,
                     prompt: prompt.clone(),
-                    task: Task::YesOrNo(question.clone()),
+                    task: Challenge::YesOrNo(question.clone()),
                     grade: *grade,
                     limit,
                 });
@@ -112,7 +112,7 @@ impl Draft {
         let tempting =
             problem.wrong.iter().find(|wrong| Some(wrong.step) == played).or_else(|| problem.most_tempting());
         let mistake = tempting.map(|wrong| play.refuted(&problem, wrong, LONGEST)).transpose()?;
-        let mut solution = Solution { turns: play.turns(&posed, turns)?, mistake };
+        let mut solution = MoveTree { turns: play.turns(&posed, turns)?, mistake };
         solution.turns[0].choices[0].comment.extend(remark.iter().map(|remark| format!(" {remark}")));
         let depth = match problem.judgement.verdict {
             Verdict::Win => solution.main_turns().count(),
@@ -134,12 +134,12 @@ impl Draft {
             (grade, _) => grade,
         };
         let prompt = leap.unwrap_or_default() + &lead_in.unwrap_or_default() + &words::prompt(&problem);
-        Ok(Exercise { setting, prompt, task: Task::FindTheMove(solution), grade, limit })
+        Ok(Exercise { setting, prompt, task: Challenge::FindTheMove(solution), grade, limit })
     }
 }
 
 /// Works out the drafts, in their order.
-pub(super) fn lesson(judge: &mut Judge, title: String, drafts: &[Draft]) -> Result<Lesson> {
+pub(super) fn lesson(judge: &Judge, title: String, drafts: &[Draft]) -> Result<Lesson> {
     if drafts.is_empty() {
         invalid!("{title}: nothing here makes such an exercise");
     }

@@ -83,7 +83,7 @@ fn pose(prober: &Prober, theme: Theme, found: &Found, race: Option<Limit>) -> Pr
 
 /// Drafts on each of these themes, the narrowest and most natural first. Wins are races against the limit if `race` gives one.
 pub(super) fn drawn(
-    judge: &mut Judge,
+    judge: &Judge,
     (material, attacker): (Material, Color),
     themes: &[Theme],
     race: Option<Limit>,

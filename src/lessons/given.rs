@@ -44,7 +44,7 @@ fn why_over(position: &Chess) -> Option<&'static str> {
     endings.into_iter().find_map(|(is_so, why)| is_so.then_some(why))
 }
 
-fn draft(judge: &mut Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Draft> {
+fn draft(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Draft> {
     let (position, material) = (&given.position, Material::of(given.position.board()));
     let attacker = brief.attacker.unwrap_or(material.attacker());
     judge.source().prepare(material)?;
@@ -106,7 +106,7 @@ fn sequel(prober: &Prober, first: &Draft, brief: &Brief) -> Probed<Vec<Draft>> {
 }
 
 /// One position, and what follows from it. `key` is its thematic move.
-pub(crate) fn from_position(judge: &mut Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Lesson> {
+pub(crate) fn from_position(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Lesson> {
     let first = draft(judge, given, key, brief)?;
     let mut drafts = judge.one(|prober| sequel(prober, &first, brief))?;
     drafts.retain(|draft| brief.allows(draft.setting.theme));
@@ -115,7 +115,7 @@ pub(crate) fn from_position(judge: &mut Judge, given: &Given, key: Option<Move>,
 
 /// An exercise for each position, in order, with its place and its thematic move. `fault` hears of those that make none.
 pub(crate) fn from_list(
-    judge: &mut Judge,
+    judge: &Judge,
     list: &[(String, Given, Option<Move>)],
     brief: &Brief,
     fault: &mut dyn FnMut(String),

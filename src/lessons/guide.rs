@@ -81,7 +81,7 @@ impl Try {
 
     /// The tries from drawn `positions`: the most dangerous first, and each reply in each set-up once before any
     /// comes again.
-    pub(super) fn hardest(judge: &mut Judge, positions: &[Chess], fortress: Option<&Fortress>) -> Result<Vec<Try>> {
+    pub(super) fn hardest(judge: &Judge, positions: &[Chess], fortress: Option<&Fortress>) -> Result<Vec<Try>> {
         let all = judge.each(positions, |prober, position| Try::all(prober, fortress, position));
         let mut tries: Vec<_> = all.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         tries.sort_by_cached_key(|test| {
@@ -124,7 +124,7 @@ impl Mistake {
 }
 
 impl Guide {
-    pub fn of(judge: &mut Judge, fortress: &Fortress) -> Result<Guide> {
+    pub fn of(judge: &Judge, fortress: &Fortress) -> Result<Guide> {
         let mut tries = Try::hardest(judge, &fortress.siege_positions(POSITIONS), Some(fortress))?;
         let originals = [vec![fortress.position.clone()], fortress.siege_positions(ORIGINALS)].concat();
         let mistake = judge.one(|prober| Mistake::most_natural(prober, &tries[..tries.len().min(2 * TRIES)]))?;

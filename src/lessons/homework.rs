@@ -27,7 +27,7 @@ fn missed_claim(judge: &Judge, game: &Audit, history: &History, finding: &Findin
     Some(draft)
 }
 
-fn mistake(judge: &mut Judge, game: &Audit, history: &History, finding: &Finding) -> Result<Option<Draft>> {
+fn mistake(judge: &Judge, game: &Audit, history: &History, finding: &Finding) -> Result<Option<Draft>> {
     let (position, step) = (&history.positions()[finding.ply - 1], history.moves()[finding.ply - 1]);
     let problem = judge.one(|prober| Problem::new(prober, position))?;
     let background = Some(format!("From {}, where {} was played.", game.title(), numbered(position, step)));
@@ -40,7 +40,7 @@ fn mistake(judge: &mut Judge, game: &Audit, history: &History, finding: &Finding
 /// The mistakes in these games, or those of the player whose name holds `player`. `covered` says whether any game
 /// that was read reached an endgame that can be judged.
 pub(crate) fn from_games(
-    judge: &mut Judge,
+    judge: &Judge,
     (games, covered): (&[Audit], bool),
     player: Option<&str>,
     brief: &Brief,

@@ -91,14 +91,14 @@ pub(crate) struct Turn {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Solution {
+pub(crate) struct MoveTree {
     /// The first is the exercise's.
     pub turns: Vec<Turn>,
     /// The most tempting wrong move, refuted to the end.
     pub mistake: Option<Choice>,
 }
 
-impl Solution {
+impl MoveTree {
     /// The turns of the main line, each with the student's move.
     pub fn main_turns(&self) -> impl Iterator<Item = (&Turn, &Choice)> {
         let turns = std::iter::successors(self.turns.first(), |turn| Some(&self.turns[turn.choices[0].next?]));
@@ -129,8 +129,8 @@ pub(crate) struct Question {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Task {
-    FindTheMove(Solution),
+pub(crate) enum Challenge {
+    FindTheMove(MoveTree),
     YesOrNo(Question),
 }
 
@@ -176,7 +176,7 @@ impl Setting {
 pub(crate) struct Exercise {
     pub setting: Setting,
     pub prompt: String,
-    pub task: Task,
+    pub task: Challenge,
     pub grade: Grade,
     pub limit: Limit,
 }

@@ -79,7 +79,7 @@ fn pressed(prober: &Prober, home: &Chess) -> Probed<Vec<Chess>> {
 
 impl Model {
     fn new(
-        judge: &mut Judge,
+        judge: &Judge,
         (position, key): (Chess, Option<Move>),
         attacker: Color,
         fortress: Option<Fortress>,
@@ -103,7 +103,7 @@ impl Model {
         })
     }
 
-    pub fn of_fortress(judge: &mut Judge, fortress: Fortress) -> Result<Model> {
+    pub fn of_fortress(judge: &Judge, fortress: Fortress) -> Result<Model> {
         let named = Named::held_by(&fortress);
         let model = Model::new(judge, (fortress.position.clone(), None), fortress.attacker(), Some(fortress))?;
         Ok(match named {
@@ -113,7 +113,7 @@ impl Model {
     }
 
     /// `None` unless the position is drawn. `swapped` gives it the other colouring.
-    pub fn of_named(judge: &mut Judge, named: &'static Named, swapped: bool) -> Result<Option<Model>> {
+    pub fn of_named(judge: &Judge, named: &'static Named, swapped: bool) -> Result<Option<Model>> {
         let (position, key) = named.coloured(swapped);
         let defence = Defence::of(judge, &position, crate::Material::of(position.board()).attacker())?;
         if defence.judgement.verdict != Verdict::Draw {
@@ -168,7 +168,7 @@ impl Model {
     }
 
     /// Positions one and two moves short of the set-up, in which little else draws.
-    pub fn reaches(&self, judge: &mut Judge, wanted: usize) -> Result<Vec<Draft>> {
+    pub fn reaches(&self, judge: &Judge, wanted: usize) -> Result<Vec<Draft>> {
         let is_home = |position: &Chess| match &self.fortress {
             Some(fortress) => fortress.zone.has(position.board()),
             None => position.board().by_color(!self.attacker) == self.siege[0].board().by_color(!self.attacker),
@@ -187,7 +187,7 @@ impl Model {
             }
             Probed::Ok(found)
         };
-        let mut narrowest = |goals: &[Chess]| {
+        let narrowest = |goals: &[Chess]| {
             let mut found: Vec<_> = judge.each(goals, one_back).into_iter().collect::<Result<Vec<_>>>()?.concat();
             found.sort_by_key(|&(key, ..)| key);
             found.truncate(2 * SPARE * wanted);
@@ -223,7 +223,7 @@ impl Model {
             .collect())
     }
 
-    pub fn twins(&self, judge: &mut Judge, wanted: usize) -> Result<Vec<Twin>> {
+    pub fn twins(&self, judge: &Judge, wanted: usize) -> Result<Vec<Twin>> {
         let own = Some(&self.position).filter(|position| position.turn() == self.attacker);
         let spread = self.siege.iter().step_by(self.siege.len().div_ceil(2 * ORIGINALS).max(1));
         let originals: Vec<_> =
@@ -253,7 +253,7 @@ impl Model {
         let shuffle = attack
             .map(super::Step::plain)
             .into_iter()
-            .chain(super::Solution { turns, mistake: None }.main_line())
+            .chain(super::MoveTree { turns, mistake: None }.main_line())
             .take(6);
         let held = match &self.fortress {
             Some(fortress) => format!("It is the fortress: {}.", fortress.zone.in_words()),
@@ -267,7 +267,7 @@ impl Model {
     }
 
     /// The attacker's narrow choices in beating the twins and the defender's mistakes, where the end is in sight.
-    pub fn breaks(&self, judge: &mut Judge, twins: &[Twin]) -> Result<Vec<Draft>> {
+    pub fn breaks(&self, judge: &Judge, twins: &[Twin]) -> Result<Vec<Draft>> {
         let slips = self
             .tries
             .iter()

@@ -43,7 +43,7 @@ pub(crate) struct Remark {
 
 impl Practice {
     /// Without a `side`, the student takes the one that has something to learn.
-    pub fn new(mut judge: Judge, start: Chess, side: Option<Color>) -> Result<Practice> {
+    pub fn new(judge: Judge, start: Chess, side: Option<Color>) -> Result<Practice> {
         let (material, limits) = (Material::of(start.board()), judge.source().limits().clone());
         if start.is_game_over() {
             invalid!("the game is already over in this position");
@@ -56,7 +56,7 @@ impl Practice {
         source.solve(material.reachable().into_iter().filter(is_quick))?;
         let student = side.unwrap_or_else(|| student(&problem, material.attacker()));
         let verdict = if student == start.turn() { problem.judgement.verdict } else { -problem.judgement.verdict };
-        let defence = (verdict == Verdict::Draw).then(|| Defence::of(&mut judge, &start, !student)).transpose()?;
+        let defence = (verdict == Verdict::Draw).then(|| Defence::of(&judge, &start, !student)).transpose()?;
         let fortress = defence.and_then(|defence| defence.fortress().cloned()).map(Arc::new);
         let task = match verdict {
             Verdict::Win if problem.judgement.limit == Limit::None => "Win.",

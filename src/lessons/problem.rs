@@ -109,8 +109,8 @@ impl Problem {
     /// `depth` is how many moves the solution, or else the refutation of the tempting move, takes to show its point.
     pub fn grade(&self, depth: usize) -> Grade {
         let (right, temptations) = (self.right.len(), self.temptations().count());
-        let is_race =
-            self.is_tight() && self.temptations().any(|wrong| wrong.verdict.sign() == self.judgement.verdict.sign());
+        let is_race = self.is_tight()
+            && self.temptations().any(|wrong| wrong.verdict.in_theory() == self.judgement.verdict.in_theory());
         match () {
             () if self.has_a_way_out() || temptations == 0 => Grade::Easy,
             () if is_race && self.judgement.plies >= 9 && right <= 2 => Grade::Hard,

@@ -44,7 +44,7 @@ fn question(theme: Theme, moves: History, prompt: String, answer: bool, reason: 
 }
 
 /// Questions set a move after these drawn positions, where the defender has room to shuffle. Their answers vary.
-pub(super) fn questions(judge: &mut Judge, theme: Theme, positions: &[Chess], brief: &Brief) -> Result<Vec<Draft>> {
+pub(super) fn questions(judge: &Judge, theme: Theme, positions: &[Chess], brief: &Brief) -> Result<Vec<Draft>> {
     let (mut drafts, mut rng) = (Vec::new(), fastrand::Rng::with_seed(brief.seed ^ theme as u64));
     for position in positions.iter().skip(usize::from(theme == Theme::Same)).step_by(2) {
         let yes = if drafts.len() % 2 == 0 { rng.bool() } else { drafts.last().and_then(Draft::answer) == Some(false) };

@@ -79,11 +79,11 @@ impl Twin {
             for (order, (board, change)) in changes(original.board(), attacker).into_iter().enumerate() {
                 let Some(twin) = position(board.clone(), attacker).filter(|twin| !twin.is_check()) else { continue };
                 let judgement = prober.judgement(&twin, Precision::Verdict)?;
-                let Some(passed) = position(board, !attacker).filter(|_| judgement.verdict.sign() > 0) else {
+                let Some(passed) = position(board, !attacker).filter(|_| judgement.verdict.wins_in_theory()) else {
                     continue;
                 };
                 // A twin is lost for what it is, and not for whose move it is or for a man left hanging.
-                let is_lost_anyway = prober.fresh_verdict(&passed)?.sign() < 0;
+                let is_lost_anyway = prober.fresh_verdict(&passed)?.loses_in_theory();
                 let is_slow = judgement.plies >= SLOW || twin.board().by_piece(attacker.pawn()).any();
                 if !twin.capture_moves().is_empty() && judgement.plies < SLOW {
                     continue;

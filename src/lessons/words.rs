@@ -42,7 +42,7 @@ pub(super) fn prompt(problem: &Problem) -> String {
 
 /// What the winner needs and has, in the position that `judgement` is of.
 pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
-    let waits = u32::from(judgement.verdict.sign() < 0);
+    let waits = u32::from(judgement.verdict.loses_in_theory());
     let (needs, has) = (judgement.plies.saturating_sub(waits), judgement.plies_left().saturating_sub(waits));
     match needs > has && needs.div_ceil(2) == has.div_ceil(2) {
         true => format!("{winner} is half a move too late"),

@@ -16,16 +16,16 @@ use crate::{
     atlas::{Chart, Entries, Known, Layer, Layout, Place, Room, Wanted},
     error::invalid,
     solve::{Census, Done, Ladder, Rungs, retrace},
-    store::{Claim, Contents, Header, Solution, Sought},
+    store::{Contents, Header, Permit, Solution, Sought},
 };
 
 /// Some endgames with no limit, and what their positions need.
-struct Files {
+struct NeedsFiles {
     unlimited: Solved,
     needs: Solved,
 }
 
-struct Under<'a>(&'a Files, u32);
+struct Under<'a>(&'a NeedsFiles, u32);
 
 impl Known for Under<'_> {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
@@ -33,7 +33,7 @@ impl Known for Under<'_> {
     }
 }
 
-impl Rungs for Files {
+impl Rungs for NeedsFiles {
     fn under(&self, moves: u32) -> Box<dyn Known + '_> {
         Box::new(Under(self, moves))
     }
@@ -49,13 +49,13 @@ impl Rungs for Files {
 pub(crate) struct Needs {
     /// Under its Syzygy name.
     material: Material,
-    files: Files,
+    files: NeedsFiles,
     room: Room,
 }
 
 /// Where a decided position is kept.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct Address {
     pub winner: Color,
     turn: Color,
     pub place: Place,
@@ -95,9 +95,9 @@ impl Needs {
         self.file().each_need((winner, turn), self.layout().block_number(slice, block), visit)
     }
 
-    pub fn spot(&self, position: &Chess, winner: Color) -> Spot {
+    pub fn address(&self, position: &Chess, winner: Color) -> Address {
         let swapped = self.swaps(Material::of(position.board()), winner);
-        Spot {
+        Address {
             winner: winner ^ swapped,
             turn: position.turn() ^ swapped,
             place: self.layout().place(position.board(), swapped),
@@ -105,7 +105,7 @@ impl Needs {
     }
 
     /// Without en passant rights.
-    pub fn at(&self, Spot { winner, turn, place }: Spot) -> Result<u32> {
+    pub fn at(&self, Address { winner, turn, place }: Address) -> Result<u32> {
         let mut needs = None;
         self.each((winner, turn), (place.slice, place.block), |moves, found| {
             needs = found.has(place.row, place.lane).then_some(moves);
@@ -114,21 +114,22 @@ impl Needs {
         needs.ok_or_else(|| Error::BadSolution { endgame: self.material, path: "the file of needs".into() })
     }
 
-    /// The distances under a limit of `moves`, where it allows the win. The spots share their slice and their winner.
-    pub fn distances(&self, moves: u32, spots: &[Spot]) -> Result<Vec<Option<u32>>> {
-        let (mut distances, mut by_block) = (vec![None; spots.len()], FxHashMap::<_, Vec<_>>::default());
-        spots
+    /// The distances under a limit of `moves`, where it allows the win. The positions share their slice and their winner.
+    pub fn distances(&self, moves: u32, addresses: &[Address]) -> Result<Vec<Option<u32>>> {
+        let (mut distances, mut by_block) = (vec![None; addresses.len()], FxHashMap::<_, Vec<_>>::default());
+        addresses
             .iter()
             .enumerate()
-            .for_each(|(at, spot)| by_block.entry((spot.turn, spot.place.block)).or_default().push(at));
+            .for_each(|(at, address)| by_block.entry((address.turn, address.place.block)).or_default().push(at));
         let mut sink = |Layer { label, blocks, .. }| {
             for (&(_, block), asked) in by_block.iter().filter(|((turn, _), _)| *turn == label.turn) {
-                let found = asked.iter().filter(|&&at| blocks[block].has(spots[at].place.row, spots[at].place.lane));
+                let found =
+                    asked.iter().filter(|&&at| blocks[block].has(addresses[at].place.row, addresses[at].place.lane));
                 found.for_each(|&at| distances[at] = Some(label.depth.plies));
             }
         };
-        let (slice, limit) = (spots[0].place.slice, Limit::moves(moves as u16));
-        retrace((self.layout(), slice), spots[0].winner, (limit, &self.under(moves)), &self.room, &mut sink)?;
+        let (slice, limit) = (addresses[0].place.slice, Limit::moves(moves as u16));
+        retrace((self.layout(), slice), addresses[0].winner, (limit, &self.under(moves)), &self.room, &mut sink)?;
         Ok(distances)
     }
 }
@@ -177,8 +178,8 @@ impl Source {
         self.store.find_sound(material, Sought::Needs, &*self.progress).is_some()
     }
 
-    fn needs_of(&self, endgames: BTreeSet<Material>) -> Result<Files> {
-        Ok(Files { unlimited: self.solved(endgames.clone())?, needs: self.files_of(endgames, Sought::Needs)? })
+    fn needs_of(&self, endgames: BTreeSet<Material>) -> Result<NeedsFiles> {
+        Ok(NeedsFiles { unlimited: self.solved(endgames.clone())?, needs: self.files_of(endgames, Sought::Needs)? })
     }
 
     /// Solves an endgame with no limit, and then finds its needs.
@@ -187,7 +188,7 @@ impl Source {
         if self.sound(material).is_none() && matches!(self.clone().unheard().solve_one(task)?, Outcome::Busy) {
             return Ok(Outcome::Busy);
         }
-        let Claim::Granted(writer) = self.store.claim(material, &*self.progress) else { return Ok(Outcome::Busy) };
+        let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else { return Ok(Outcome::Busy) };
         // Another process may have finished it since the plan was made.
         if !self.sound_needs(material) {
             let ladder = Ladder {

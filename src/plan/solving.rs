@@ -1,6 +1,6 @@
 //! Solves what the store lacks.
 
-use std::{collections::BTreeSet, sync::Mutex};
+use std::{collections::BTreeSet, sync::Mutex, thread};
 
 use super::{
     Cost, MAX_MEN, Source,
@@ -12,7 +12,7 @@ use crate::{
     Error, Material, Result,
     machine::available_memory,
     solve::{Census, Done, Job},
-    store::{Claim, Contents, Header, Sought, Terms, Writer},
+    store::{Contents, Header, Permit, Sought, Terms, Writer},
 };
 
 /// Endgames that take more memory than this together are solved one after another. Each then has work for all threads.
@@ -66,8 +66,18 @@ impl Source {
         if needs > has { Err(Error::Memory { endgame: *material, needs, has }) } else { Ok(has - BASE_MEMORY) }
     }
 
-    /// Makes sure that the store has `wanted`.
-    pub(crate) fn solve(&self, wanted: impl IntoIterator<Item = Material>) -> Result<()> {
+    /// Solves these endgames under the source's limits, and all that they lead to, unless the store has them.
+    ///
+    /// ```
+    /// use halfmove::{Source, Store, Tables};
+    ///
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let folder = folder.path();
+    /// Source::new(Tables::embedded()).with_store(Store::at(folder)).solve(["KPvK".parse()?])?;
+    /// assert!(folder.join("KQvK.none.hms").exists());
+    /// # Ok::<(), halfmove::Error>(())
+    /// ```
+    pub fn solve(&self, wanted: impl IntoIterator<Item = Material>) -> Result<()> {
         self.announced(&self.plan(wanted)?, None, true, || Ok(()))
     }
 
@@ -110,16 +120,28 @@ impl Source {
         let waiting = |task: usize| {
             self.progress.warn(&format!("waiting for another process, which is solving {}", tasks[task].material));
         };
-        let outcome = graph::run(
-            &nodes,
-            room.min(MOST_TOGETHER),
-            rayon::current_num_threads(),
-            |task| work(&tasks[task]),
-            waiting,
-        )
-        .and_then(|()| last());
+        let solve = || {
+            graph::run(
+                &nodes,
+                room.min(MOST_TOGETHER),
+                rayon::current_num_threads(),
+                |task| work(&tasks[task]),
+                waiting,
+            )
+        };
+        let outcome = if tasks.is_empty() { Ok(()) } else { self.apart(solve) }.and_then(|()| last());
         self.progress.end();
         outcome
+    }
+
+    /// Does `solve` on as many threads of its own, after any other solving for this store. A thread of the caller's pool
+    /// could take up another question meanwhile, and wait there for the very endgame that it has begun.
+    fn apart(&self, solve: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        let (pool, _turn) =
+            (pool.map_err(|error| Error::io("threads to solve with", error))?, self.store.turn_to_solve());
+        thread::scope(|scope| scope.spawn(|| pool.install(solve)).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     /// The solutions of these endgames, which the store has.
@@ -151,7 +173,7 @@ impl Source {
 
     pub(super) fn solve_one(&self, task: &Task) -> Result<Outcome> {
         let (material, progress) = (task.material, self.reporter(task));
-        let Claim::Granted(writer) = self.store.claim(material, &*self.progress) else {
+        let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else {
             return Ok(Outcome::Busy);
         };
         // Another process may have finished it since the plan was made.

@@ -13,8 +13,8 @@ use crate::{
     atlas::{Known, Layout, Refuge, Scope, Slice, Wanted, Zeroing},
     error::invalid,
     solve::{Census, Job, Outlet, Viewer},
-    store::Claim,
-    unpack::{self, Audit, Files, Inflated},
+    store::Permit,
+    unpack::{self, Files, Inflated, Inspection},
 };
 
 pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
@@ -144,8 +144,8 @@ impl Source {
         let tasks = self.plan(successors(material).into_iter().chain((name != material).then_some(name)))?;
         self.announced(&tasks, Some(task), is_new || !tasks.is_empty(), || {
             let writer = match (is_new && name == material).then(|| self.store.claim(name, &*self.progress)) {
-                Some(Claim::Granted(writer)) => Some(writer),
-                Some(Claim::Busy) | None => None,
+                Some(Permit::Granted(writer)) => Some(writer),
+                Some(Permit::Busy) | None => None,
             };
             let (layout, known) = (Arc::new(Layout::new(material)), self.solved(successors(material))?);
             let outlet = writer.as_deref().map(|writer| writer as &dyn Outlet);
@@ -194,7 +194,7 @@ impl Source {
         let layout = &Arc::new(Layout::new(task.material));
         let job =
             Job { layout, limit: Limit::FIFTY, known, outlet: None, room: &self.room, progress: &self.reporter(task) };
-        let (audit, mut inflated) = (Audit::new(self.tables(), layout, thorough)?, Inflated::default());
+        let (audit, mut inflated) = (Inspection::new(self.tables(), layout, thorough)?, Inflated::default());
         let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
         let viewer = Viewer {
             wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),

@@ -2,11 +2,7 @@
 
 use std::{collections::VecDeque, path::Path};
 
-use super::{
-    Record,
-    file::{PositionFile, Reading},
-    parquet::AsCsv,
-};
+use super::{PositionFile, Reading, Record, parquet::AsCsv};
 use crate::{Error, Result, input::Lines};
 
 /// Lines parsed at a time.

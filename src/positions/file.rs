@@ -8,7 +8,7 @@ use super::{Record, sheet::Sheet};
 use crate::{
     Error, Result,
     fen::{Clock, looks_like_position},
-    input::{Line, Lines, decode},
+    input::Lines,
 };
 
 const MAX_LINE: usize = 1 << 20;
@@ -72,13 +72,9 @@ impl PositionFile {
 
     fn look_ahead(&mut self, lines: usize) {
         while self.ahead.len() < lines && !self.ended {
-            let mut bytes = Vec::new();
-            let line = match self.lines.append_to(&mut bytes, MAX_LINE) {
-                Ok(Line::Whole) => {
-                    Ok(decode(&bytes).trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']).to_owned())
-                }
-                Ok(Line::TooLong) => Err(Error::Invalid("the line is longer than the limit of 1 MB".into())),
-                Ok(Line::End) => return self.ended = true,
+            let line = match self.lines.next_text(MAX_LINE) {
+                Ok(Some(line)) => line,
+                Ok(None) => return self.ended = true,
                 Err(error) => {
                     self.ended = true;
                     Err(error)

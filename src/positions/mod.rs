@@ -1,16 +1,19 @@
 //! Positions as people keep them: FEN, EPD, URLs and spreadsheets.
 
+#[cfg(feature = "cli")]
 mod batch;
 mod check;
 mod file;
+#[cfg(feature = "cli")]
 mod parquet;
 mod sheet;
 mod stats;
 
+#[cfg(feature = "cli")]
 pub(crate) use batch::{Batches, Input};
-pub(crate) use file::Reading;
+pub(crate) use file::{PositionFile, Reading};
 use shakmaty::Chess;
-pub(crate) use sheet::Splitter;
+pub(crate) use sheet::CellReader;
 pub(crate) use stats::BatchStats;
 
 use crate::{

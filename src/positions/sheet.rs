@@ -16,11 +16,11 @@ const POSITION_NAMES: [&str; 3] = ["fen", "epd", "position"];
 /// A number past this, in a column without a name, is a rating or the like and no clock.
 const LIKELY_CLOCKS: u32 = 300;
 
-pub(crate) struct Splitter(Reader);
+pub(crate) struct CellReader(Reader);
 
-impl Splitter {
-    pub fn new(delimiter: u8) -> Splitter {
-        Splitter(ReaderBuilder::new().delimiter(delimiter).build())
+impl CellReader {
+    pub fn new(delimiter: u8) -> CellReader {
+        CellReader(ReaderBuilder::new().delimiter(delimiter).build())
     }
 
     /// The cells of a record, or `None` if it ends inside quotes.
@@ -44,7 +44,7 @@ impl Splitter {
 
 pub(super) struct Sheet {
     /// `None` for JSON Lines.
-    pub splitter: Option<Splitter>,
+    pub splitter: Option<CellReader>,
     /// How many lines come before the data.
     pub preamble: usize,
     pub names: Vec<String>,
@@ -73,7 +73,7 @@ impl Sheet {
         }
         let mut sheets = Vec::new();
         for delimiter in [b'\t', b',', b';', b'|'] {
-            let mut splitter = Splitter::new(delimiter);
+            let mut splitter = CellReader::new(delimiter);
             let rows: Vec<_> = lines.iter().map(|line| splitter.cells(line).unwrap_or_default()).collect();
             let is_data =
                 |at: &usize| !lines[*at].starts_with('#') && rows[*at].iter().any(|cell| looks_like_position(cell));
@@ -143,7 +143,7 @@ impl Sheet {
 
     /// `columns` are those that hold positions.
     fn new(
-        splitter: Option<Splitter>,
+        splitter: Option<CellReader>,
         preamble: usize,
         names: Vec<String>,
         columns: &[usize],

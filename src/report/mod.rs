@@ -16,6 +16,7 @@ mod pgn;
 pub(crate) mod probe;
 pub(crate) mod store;
 pub(crate) mod survey;
+pub(crate) mod tables;
 mod text;
 mod zone;
 

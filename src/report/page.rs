@@ -36,7 +36,7 @@ pub(super) fn analysis_link(fen: &str) -> String {
     format!("https://lichess.org/analysis/standard/{}", fen.replace(' ', "_"))
 }
 
-enum Block {
+enum Element {
     Heading(String),
     /// A heading that begins a printed page.
     Chapter(String),
@@ -59,7 +59,7 @@ enum Block {
 pub(crate) struct Page {
     title: String,
     lead: String,
-    blocks: Vec<Block>,
+    blocks: Vec<Element>,
     /// Each plot's file name and SVG.
     pub(super) plots: Vec<(String, String)>,
 }
@@ -69,37 +69,37 @@ impl Page {
         Page { title: title.into(), lead: lead.into(), blocks: Vec::new(), plots: Vec::new() }
     }
 
-    fn add(&mut self, block: Block) -> &mut Page {
+    fn add(&mut self, block: Element) -> &mut Page {
         self.blocks.push(block);
         self
     }
 
     pub fn heading(&mut self, text: impl Into<String>) -> &mut Page {
-        self.add(Block::Heading(text.into()))
+        self.add(Element::Heading(text.into()))
     }
 
     pub(super) fn chapter(&mut self, text: impl Into<String>) -> &mut Page {
-        self.add(Block::Chapter(text.into()))
+        self.add(Element::Chapter(text.into()))
     }
 
     pub(super) fn subheading(&mut self, text: impl Into<String>) -> &mut Page {
-        self.add(Block::Subheading(text.into()))
+        self.add(Element::Subheading(text.into()))
     }
 
     pub(super) fn exhibit(&mut self, diagram: Diagram, paragraphs: Vec<(String, String)>) -> &mut Page {
-        self.add(Block::Exhibit(diagram, paragraphs))
+        self.add(Element::Exhibit(diagram, paragraphs))
     }
 
     pub fn text(&mut self, text: impl Into<String>) -> &mut Page {
-        self.add(Block::Text(text.into()))
+        self.add(Element::Text(text.into()))
     }
 
     pub fn table(&mut self, table: TextTable) -> &mut Page {
-        self.add(Block::Table(table))
+        self.add(Element::Table(table))
     }
 
     pub(super) fn diagrams(&mut self, diagrams: impl IntoIterator<Item = Diagram>) -> &mut Page {
-        self.add(Block::Diagrams(diagrams.into_iter().collect()))
+        self.add(Element::Diagrams(diagrams.into_iter().collect()))
     }
 
     pub(super) fn plot(
@@ -110,7 +110,7 @@ impl Page {
     ) -> &mut Page {
         let (name, svg) = (name.into(), chart.svg(Width::Page));
         self.plots.push((name.clone(), svg.clone()));
-        self.add(Block::Plot { svg, for_phones: chart.svg(Width::Phone), name, caption: caption.into() })
+        self.add(Element::Plot { svg, for_phones: chart.svg(Width::Phone), name, caption: caption.into() })
     }
 
     /// Each heading, with the number of its block.
@@ -118,7 +118,7 @@ impl Page {
         let blocks = (1..).zip(&self.blocks);
         blocks
             .filter_map(|(number, block)| {
-                if let Block::Heading(text) | Block::Chapter(text) = block { Some((number, &**text)) } else { None }
+                if let Element::Heading(text) | Element::Chapter(text) = block { Some((number, &**text)) } else { None }
             })
             .collect()
     }
@@ -137,16 +137,16 @@ impl Page {
         let has = |text: &str| text.to_lowercase().contains(word);
         has(&self.lead)
             || self.blocks.iter().any(|block| match block {
-                Block::Text(text) => has(text),
-                Block::Plot { svg, caption, .. } => has(svg) || has(caption),
-                Block::Table(table) => {
+                Element::Text(text) => has(text),
+                Element::Plot { svg, caption, .. } => has(svg) || has(caption),
+                Element::Table(table) => {
                     table.columns.iter().map(|(name, _)| name).chain(table.rows.iter().flatten()).any(|cell| has(cell))
                 }
-                Block::Diagrams(diagrams) => {
+                Element::Diagrams(diagrams) => {
                     diagrams.iter().any(|diagram| has(&diagram.title) || has(&diagram.caption))
                 }
-                Block::Exhibit(_, paragraphs) => paragraphs.iter().any(|(_, text)| has(text)),
-                Block::Heading(_) | Block::Chapter(_) | Block::Subheading(_) => false,
+                Element::Exhibit(_, paragraphs) => paragraphs.iter().any(|(_, text)| has(text)),
+                Element::Heading(_) | Element::Chapter(_) | Element::Subheading(_) => false,
             })
     }
 

@@ -5,10 +5,24 @@ use std::{collections::BTreeSet, path::PathBuf};
 use super::{Frame, Output, Page, TextTable, bytes, headline};
 use crate::{Material, Result};
 
-pub(crate) struct Row {
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Status {
+    Missing,
+    Solved,
+    Stored,
+    NotKept,
+    Damaged,
+    Newer,
+    Unreadable,
+    Unfinished,
+    Removed,
+}
+
+pub(crate) struct StoreFile {
     pub material: Material,
     pub limit: String,
-    pub status: &'static str,
+    pub status: Status,
     pub bytes: u64,
     /// The limits that the file serves, in words.
     pub serves: Option<String>,
@@ -27,14 +41,19 @@ pub(crate) struct Estimate {
 }
 
 /// Writes the table `store`, and a summary that may list every row. A page names no folder.
-pub(crate) fn write(out: &mut Output, rows: &[Row], [lead, without_paths]: [String; 2], lists: bool) -> Result<()> {
+pub(crate) fn write(
+    out: &mut Output,
+    rows: &[StoreFile],
+    [lead, without_paths]: [String; 2],
+    lists: bool,
+) -> Result<()> {
     let is_plan = rows.iter().any(|row| row.estimate.is_some());
     let names = |endgames: &BTreeSet<Material>| endgames.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     out.table("store", || {
         Frame::of(rows)
             .with("material", |row| row.material)
             .with("limit", |row| &row.limit)
-            .with("status", |row| row.status)
+            .with("status", |row| row.status.to_string())
             .with("bytes", |row| row.bytes)
             .with("serves", |row| row.serves.as_ref())
             .with("path", |row| Some(row.path.as_ref()?.display().to_string()))
@@ -44,10 +63,10 @@ pub(crate) fn write(out: &mut Output, rows: &[Row], [lead, without_paths]: [Stri
             .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.after)))
             .done()
     })?;
-    let cells = |row: &Row| {
+    let cells = |row: &StoreFile| {
         [
             row.material.to_string(),
-            row.status.replace('-', " "),
+            row.status.to_string().replace('-', " "),
             row.serves.clone().unwrap_or_default(),
             bytes(row.bytes),
         ]

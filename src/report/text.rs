@@ -5,15 +5,8 @@ use std::fmt::{self, Display};
 use console::{Alignment, measure_text_width, pad_str, style};
 use polars::prelude::{AnyValue, DataFrame};
 
-pub(crate) use crate::words::capitalized;
+pub(crate) use crate::words::{capitalized, grouped};
 use crate::{Method, Verdict};
-
-/// `29,291,010`
-pub(crate) fn grouped(number: u64) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
 
 /// `1 game`, `2,008 games`
 pub(crate) fn counted(number: u64, noun: &str) -> String {

@@ -2,24 +2,53 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{History, Innovation, Laws, Limit, TimeControl, after, numbered};
-use crate::error::list;
+use super::{History, Innovation, Laws, Limit, Limits, TimeControl, after, numbered};
+use crate::{Material, error::list};
 
 /// A rule under which the player on move may claim.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ClaimRule {
+pub enum ClaimRule {
+    /// The same position three times (Article 9.2).
     Threefold,
+    /// The move limit (Article 9.3).
     FiftyMoves,
 }
 
 impl ClaimRule {
-    pub const ALL: [ClaimRule; 2] = [ClaimRule::Threefold, ClaimRule::FiftyMoves];
+    pub(crate) const ALL: [ClaimRule; 2] = [ClaimRule::Threefold, ClaimRule::FiftyMoves];
 
+    /// The name used in tables.
     pub fn name(self) -> &'static str {
         match self {
             ClaimRule::Threefold => "threefold",
             ClaimRule::FiftyMoves => "fifty-moves",
         }
+    }
+}
+
+/// How the move limit lets the player on move have a draw.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum OpenDraw {
+    OnBoard,
+    Declared,
+    Automatic,
+}
+
+impl OpenDraw {
+    pub fn in_position(position: &Chess, limits: &Limits) -> Option<OpenDraw> {
+        let (limit, clock) = (limits.of(Material::of(position.board())), position.halfmoves());
+        let is_near = clock.saturating_add(1) >= limit.plies();
+        Some(
+            match is_near
+                .then(|| Claim::open(ClaimRule::FiftyMoves, &History::new(position.clone()), 0, limit))??
+                .declared
+            {
+                Some(_) => OpenDraw::Declared,
+                None if limit.ends_the_game_at(clock) => OpenDraw::Automatic,
+                None => OpenDraw::OnBoard,
+            },
+        )
     }
 }
 

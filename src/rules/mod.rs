@@ -1,5 +1,6 @@
 //! The Laws of Chess on draws. Nothing here reads or writes anything.
 
+mod arbiter;
 mod claim;
 mod dead;
 mod depth;
@@ -11,7 +12,9 @@ mod moves;
 mod time_control;
 mod verdict;
 
-pub(crate) use claim::{Claim, ClaimRule, Ruling};
+pub use arbiter::{Arbiter, Decision};
+pub use claim::ClaimRule;
+pub(crate) use claim::{Claim, OpenDraw, Ruling};
 pub(crate) use dead::{cannot_mate, is_dead, is_plainly_dead};
 pub(crate) use depth::Depth;
 pub use events::Events;

@@ -53,7 +53,15 @@ impl Verdict {
         self as i64 - Verdict::Draw as i64
     }
 
-    /// 1 for a win in theory, -1 for a loss, 0 for a draw.
+    pub(crate) fn wins_in_theory(self) -> bool {
+        self > Verdict::Draw
+    }
+
+    pub(crate) fn loses_in_theory(self) -> bool {
+        self < Verdict::Draw
+    }
+
+    /// For signed figures: 1 for a win in theory, -1 for a loss, 0 for a draw.
     pub(crate) fn sign(self) -> i64 {
         self.wdl().signum()
     }

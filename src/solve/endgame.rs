@@ -64,7 +64,7 @@ pub(crate) struct Job<'a> {
 }
 
 /// One side's winning in one slice.
-struct Part<'a> {
+struct Winning<'a> {
     /// `None` if nothing will read the planes.
     traced: Option<Traced>,
     census: Census,
@@ -139,7 +139,7 @@ impl<'a> Job<'a> {
                         .map(|exits| self.trace_part(slice, exits, kept))
                         .collect()
                 };
-                let traced: Vec<Vec<Part>> = slices.par_iter().with_max_len(8).map(parts).collect::<Result<_>>()?;
+                let traced: Vec<Vec<Winning>> = slices.par_iter().with_max_len(8).map(parts).collect::<Result<_>>()?;
                 for (&slice, parts) in slices.iter().zip(traced) {
                     let mut layers = Vec::new();
                     for (exits, part) in exits.iter_mut().zip(parts) {
@@ -177,7 +177,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn trace_part(&self, slice: usize, exits: &Exits, kept: Kept) -> Result<Part<'a>> {
+    fn trace_part(&self, slice: usize, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
         let (layout, winners) = (&**self.layout, winners_of(self.layout.material));
         let is_stored = winners.contains(&exits.winner);
         let outlet = self.outlet.filter(|_| is_stored);
@@ -209,6 +209,6 @@ impl<'a> Job<'a> {
         deepest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
         outlet.map(|outlet| outlet.take(slice, exits.winner, &traced, &layers)).transpose()?;
         first_share.into_iter().chain([Done::Share(share)]).for_each(self.progress);
-        Ok(Part { traced: kept.planes.then_some(traced), census, layers })
+        Ok(Winning { traced: kept.planes.then_some(traced), census, layers })
     }
 }

@@ -32,7 +32,7 @@ pub(crate) trait Rungs: Sync {
 }
 
 /// Takes a slice's layers for one winner, by side to move. The depth of each is the moves that it needs.
-type Outlet<'a> = &'a (dyn Fn(usize, Color, &ByColor<Archive>) -> Result<()> + Sync);
+type TakesNeeds<'a> = &'a (dyn Fn(usize, Color, &ByColor<Archive>) -> Result<()> + Sync);
 
 pub(crate) struct Ladder<'a> {
     pub layout: &'a Arc<Layout>,
@@ -40,12 +40,12 @@ pub(crate) struct Ladder<'a> {
     /// This endgame with no limit.
     pub unlimited: &'a dyn Known,
     pub room: &'a Room,
-    pub outlet: Outlet<'a>,
+    pub outlet: TakesNeeds<'a>,
     /// Hears of each further share of the work.
     pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
-enum Stand {
+enum Ascent {
     /// The last tracing ran into the limit.
     Cut,
     /// It came to its end.
@@ -67,20 +67,20 @@ struct Rest {
 
 /// One slice on its way up.
 struct Climber<'a> {
-    stand: Stand,
+    ascent: Ascent,
     /// By side to move: whether the present limit has decided more.
     has_gained: ByColor<bool>,
-    found: Found<'a>,
+    found: Harvest<'a>,
 }
 
-struct Found<'a> {
+struct Harvest<'a> {
     layers: ByColor<Archive<'a>>,
     census: Census,
     /// By whether they are wins: the first rows of the latest layer.
     latest: BTreeMap<bool, (Label, Vec<(usize, usize, u64)>)>,
 }
 
-impl Found<'_> {
+impl Harvest<'_> {
     fn add(&mut self, layer: Layer) {
         self.census.add(layer.label, layer.weight);
         self.latest.insert(layer.label.wins, (layer.label, first_rows(&layer)));
@@ -129,7 +129,7 @@ impl<'a> Ladder<'a> {
         let mut climbers: Vec<_> = (0..layout.slices()).map(|_| Some(self.climber())).collect();
         let (is_ripe, mut census) = (|slice| layout.ripe_pawns(slice).next().is_some(), Census::default());
         let is_done =
-            |climber: &Option<Climber>| climber.as_ref().is_some_and(|climber| matches!(climber.stand, Stand::Done));
+            |climber: &Option<Climber>| climber.as_ref().is_some_and(|climber| matches!(climber.ascent, Ascent::Done));
 
         for moves in 1.. {
             let change = |limits: &BTreeSet<u32>| Change {
@@ -183,11 +183,11 @@ impl<'a> Ladder<'a> {
     }
 
     fn climber(&self) -> Climber<'a> {
-        Climber { stand: Stand::Cut, has_gained: ByColor::default(), found: self.nothing_found() }
+        Climber { ascent: Ascent::Cut, has_gained: ByColor::default(), found: self.nothing_found() }
     }
 
-    fn nothing_found(&self) -> Found<'a> {
-        Found {
+    fn nothing_found(&self) -> Harvest<'a> {
+        Harvest {
             layers: ByColor::new_with(|_| Archive::new(self.room)),
             census: Census::default(),
             latest: BTreeMap::new(),
@@ -202,36 +202,36 @@ impl<'a> Ladder<'a> {
         (moves, change): (u32, Change),
         exits: &Exits,
     ) -> Result<()> {
-        let (layout, Climber { stand, has_gained, found }) = (self.layout, climber);
+        let (layout, Climber { ascent, has_gained, found }) = (self.layout, climber);
         *has_gained = ByColor::default();
         let mut gained = Vec::new();
-        match stand {
-            Stand::Done => return Ok(()),
-            Stand::Coasting(ahead) => {
+        match ascent {
+            Ascent::Done => return Ok(()),
+            Ascent::Coasting(ahead) => {
                 while let Some(layer) = ahead.pop_front_if(|layer| layer.label.depth.plies == moves) {
                     self.toggle(planes, gained.push_mut(layer));
                 }
             }
-            Stand::Whole(_) if !change.is_new => {}
-            Stand::Whole(rest) => match self.add_new_wins((slice, planes), rest, moves, exits) {
+            Ascent::Whole(_) if !change.is_new => {}
+            Ascent::Whole(rest) => match self.add_new_wins((slice, planes), rest, moves, exits) {
                 Some(layers) => gained = layers,
-                None => (gained, *stand) = self.trace_again((slice, planes), moves, exits)?,
+                None => (gained, *ascent) = self.trace_again((slice, planes), moves, exits)?,
             },
-            Stand::Cut => (gained, *stand) = self.trace_again((slice, planes), moves, exits)?,
+            Ascent::Cut => (gained, *ascent) = self.trace_again((slice, planes), moves, exits)?,
         }
         for layer in gained {
             has_gained[layer.label.turn] = true;
             found.add(layer);
         }
-        match stand {
-            Stand::Cut if change.is_last => *stand = Stand::Coasting(self.beyond(slice, moves, exits, found)),
-            Stand::Whole(rest) if rest.weight == 0 || change.is_last => *stand = Stand::Coasting(VecDeque::new()),
+        match ascent {
+            Ascent::Cut if change.is_last => *ascent = Ascent::Coasting(self.beyond(slice, moves, exits, found)),
+            Ascent::Whole(rest) if rest.weight == 0 || change.is_last => *ascent = Ascent::Coasting(VecDeque::new()),
             _ => {}
         }
-        if matches!(stand, Stand::Coasting(ahead) if ahead.is_empty()) {
-            let Found { layers, mut census, latest } = std::mem::replace(found, self.nothing_found());
+        if matches!(ascent, Ascent::Coasting(ahead) if ahead.is_empty()) {
+            let Harvest { layers, mut census, latest } = std::mem::replace(found, self.nothing_found());
             latest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
-            (found.census, *stand) = (census, Stand::Done);
+            (found.census, *ascent) = (census, Ascent::Done);
             (self.outlet)(slice, exits.winner, &layers)?;
             (self.progress)(1.0 / (layout.slices() * winners_of(layout.material).len()) as f64);
         }
@@ -274,7 +274,7 @@ impl<'a> Ladder<'a> {
         (slice, planes): (usize, &mut ByColor<Staged>),
         moves: u32,
         exits: &Exits,
-    ) -> Result<(Vec<Layer>, Stand)> {
+    ) -> Result<(Vec<Layer>, Ascent)> {
         let (layout, limit, winner, mut longest) = (self.layout, Limit::moves(moves as u16), exits.winner, 0);
         let mut sink = |layer: Layer| longest = longest.max(layer.label.depth.plies);
         let Traced { unwon, lost } = trace((limit, Reach::Rule), slice, exits, self.room, &mut sink);
@@ -287,7 +287,7 @@ impl<'a> Ladder<'a> {
         };
         let gained = [(winner, unwon), (!winner, lost)].into_iter().filter_map(gained).collect();
         if longest == limit.plies() {
-            return Ok((gained, Stand::Cut));
+            return Ok((gained, Ascent::Cut));
         }
         let open = |turn| {
             let scope = Scope { slices: Some(&[slice]), ..Scope::default() };
@@ -297,11 +297,11 @@ impl<'a> Ladder<'a> {
         };
         let open = ByColor { white: open(Color::White)?, black: open(Color::Black)? };
         let weight = open.iter().map(|blocks| layout.weigh_all(slice, blocks)).sum();
-        Ok((gained, Stand::Whole(Rest { longest, open, weight })))
+        Ok((gained, Ascent::Whole(Rest { longest, open, weight })))
     }
 
     /// The layers that need more than `moves`. Where no other slice waits for them, they go to `found` instead.
-    fn beyond(&self, slice: usize, moves: u32, exits: &Exits, found: &mut Found) -> VecDeque<Layer> {
+    fn beyond(&self, slice: usize, moves: u32, exits: &Exits, found: &mut Harvest) -> VecDeque<Layer> {
         let mut ahead = Vec::new();
         let mut sink = |layer: Layer| {
             let needs = layer.label.depth.plies.div_ceil(2);

@@ -10,7 +10,7 @@ use shakmaty::{Bitboard, Color};
 use super::{
     plane_code::{self, Coded, Loose},
     rank_code,
-    ranking::Ranking,
+    ranking::RankedDepths,
     records::{Records, record},
 };
 use crate::{
@@ -71,7 +71,7 @@ thread_local! {
 impl Scratch {
     /// Notes each slow win, and one byte of its rank.
     #[inline(always)]
-    fn scatter<S: Simd>(&mut self, simd: S, ranking: &Ranking, digit: usize) {
+    fn scatter<S: Simd>(&mut self, simd: S, ranking: &RankedDepths, digit: usize) {
         for (rank, (_, layers)) in ranking.by_rank.iter().enumerate() {
             let byte = u8x64::splat(simd, (rank >> (8 * digit)) as u8);
             for layer in layers {
@@ -162,7 +162,7 @@ impl Subject<'_> {
         if slow_wins.is_empty() {
             return;
         }
-        let (ranking, strips) = (Ranking::new(slow_wins), self.layout.strips);
+        let (ranking, strips) = (RankedDepths::new(slow_wins), self.layout.strips);
         let mut records = Records::new(out, 2 + ranking.digits() * strips);
         SCRATCH.with_borrow_mut(|scratch| {
             vectorized!(|simd| {

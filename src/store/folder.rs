@@ -5,7 +5,7 @@ use std::{
     fmt, fs, io,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -32,6 +32,7 @@ struct Shared {
     refused: Mutex<BTreeSet<PathBuf>>,
     resident: Arc<AtomicUsize>,
     failed_to_keep: AtomicBool,
+    solving: Mutex<()>,
 }
 
 /// Where solved endgames are kept. Clones share what is open, and so may several processes.
@@ -50,7 +51,7 @@ struct Shared {
 pub struct Store(Arc<Shared>);
 
 /// What came of asking to solve an endgame.
-pub(crate) enum Claim {
+pub(crate) enum Permit {
     /// Another process is at it.
     Busy,
     Granted(Box<Writer>),
@@ -224,8 +225,13 @@ impl Store {
         }
     }
 
+    /// Waits until no other thread solves for this store, so that two never take the memory for the same endgame.
+    pub(crate) fn turn_to_solve(&self) -> MutexGuard<'_, ()> {
+        self.0.solving.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Asks to be the one who solves an endgame.
-    pub(crate) fn claim(&self, material: Material, progress: &dyn Progress) -> Claim {
+    pub(crate) fn claim(&self, material: Material, progress: &dyn Progress) -> Permit {
         let in_folder = |folder: &Path| {
             fs::create_dir_all(folder)?;
             let part = folder.join(format!("{material}.{PART}"));
@@ -234,14 +240,14 @@ impl Store {
                 .transpose()
         };
         let spool = match self.folder().map(in_folder) {
-            Some(Ok(None)) => return Claim::Busy,
+            Some(Ok(None)) => return Permit::Busy,
             Some(Ok(Some(spool))) => spool,
             failed => {
                 failed.and_then(Result::err).inspect(|error| self.cannot_keep(error, progress));
                 Spool::new(tempfile::tempfile().ok(), None)
             }
         };
-        Claim::Granted(Box::new(Writer::new(Arc::new(Layout::new(material)), spool)))
+        Permit::Granted(Box::new(Writer::new(Arc::new(Layout::new(material)), spool)))
     }
 
     /// Finishes a solution, and gives it its name.

@@ -114,7 +114,7 @@ impl Header {
             let verdict = crate::Verdict::ALL.into_iter().find(|verdict| verdict.name() == third)?;
             let depth = Depth { cursed: verdict.is_drawn_by_rule(), plies: words.next()?.parse::<u16>().ok()?.into() };
             match kind {
-                "count" => drop(side.decided.insert((verdict.sign() > 0, depth), words.next()?.parse().ok()?)),
+                "count" => drop(side.decided.insert((verdict.wins_in_theory(), depth), words.next()?.parse().ok()?)),
                 _ => drop(side.records.insert(verdict, (depth, words.next()?.parse().ok()?))),
             }
         }

@@ -2,6 +2,8 @@
 
 mod block;
 mod folder;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod header;
 mod needs;
 mod plane_code;
@@ -15,7 +17,7 @@ mod tests;
 mod writer;
 
 pub use folder::Store;
-pub(crate) use folder::{Claim, Condition, Listed};
+pub(crate) use folder::{Condition, Listed, Permit};
 pub(crate) use header::{Contents, Header, Sought};
 pub(crate) use solution::Solution;
 pub(crate) use terms::Terms;

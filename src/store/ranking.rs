@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::rank_code;
 use crate::{atlas::Entries, machine::vectorized, rules::Depth};
 
-pub(super) struct Ranking<'a> {
+pub(super) struct RankedDepths<'a> {
     /// Each depth with its positions.
     pub by_rank: Vec<(Depth, Vec<&'a Entries>)>,
     /// For the code of each byte of a rank.
@@ -22,8 +22,8 @@ fn count(layers: &[&Entries]) -> u64 {
     })
 }
 
-impl<'a> Ranking<'a> {
-    pub fn new(depths: Vec<(Depth, Vec<&'a Entries>)>) -> Ranking<'a> {
+impl<'a> RankedDepths<'a> {
+    pub fn new(depths: Vec<(Depth, Vec<&'a Entries>)>) -> RankedDepths<'a> {
         let mut counted: Vec<_> = depths.into_iter().map(|depth| (count(&depth.1), depth)).collect();
         counted.sort_by_key(|&(count, _)| Reverse(count));
         let low_bits = [0, 8].map(|shift| {
@@ -31,7 +31,7 @@ impl<'a> Ranking<'a> {
             counted.iter().enumerate().for_each(|(rank, (count, _))| counts[rank >> shift & 255] += count);
             rank_code::best_low_bits(&counts)
         });
-        Ranking { by_rank: counted.into_iter().map(|(_, depth)| depth).collect(), low_bits }
+        RankedDepths { by_rank: counted.into_iter().map(|(_, depth)| depth).collect(), low_bits }
     }
 
     /// The bytes in a rank.

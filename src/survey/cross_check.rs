@@ -12,12 +12,12 @@ pub(crate) fn cross_check(source: &Source, material: Material) -> Result<()> {
     let (files, solver) = (source.files_alone(), source.files_alone().solving());
     files.check(material)?;
     solver.solve([material])?;
-    let (mut judges, mut rng) = ([files, solver].map(Judge::new), Rng::with_seed(0));
+    let (judges, mut rng) = ([files, solver].map(Judge::new), Rng::with_seed(0));
     for done in (0..POSITIONS).step_by(BATCH as usize) {
         let draw =
             |at: u64| random_position(material, Color::from_white(at.is_multiple_of(2)), &Filter::default(), &mut rng);
         let positions = (done..POSITIONS.min(done + BATCH)).map(draw).collect::<Result<Vec<_>>>()?;
-        let [read, solved] = judges.each_mut().map(|judge| {
+        let [read, solved] = judges.each_ref().map(|judge| {
             judge.each_by(&positions, whereabouts, |prober, position| prober.judgement(position, Precision::Verdict))
         });
         for ((position, read), solved) in positions.iter().zip(read).zip(solved) {

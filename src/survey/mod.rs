@@ -1,18 +1,26 @@
 //! How many wins the rule takes away in a whole endgame.
 
+mod baseline;
+mod check;
+mod comparison;
 mod count;
 mod cross_check;
 mod delays;
+mod merge;
 mod needs;
 mod part;
 mod sample;
 mod tally;
 
+pub(crate) use baseline::Baseline;
+pub(crate) use check::Check;
+pub(crate) use comparison::{Comparison, by_endgame};
 pub(crate) use cross_check::cross_check;
 pub use delays::DelayCounts;
+pub(crate) use merge::merged;
 pub(crate) use part::Part;
 pub(crate) use sample::interval;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) use sample::random_position;
 use shakmaty::{Chess, Color};
 pub use tally::{Counts, Tally};
@@ -173,6 +181,11 @@ impl Survey {
     /// Positions that either side wins in theory.
     pub(crate) fn decided(&self) -> u64 {
         self.sum(|tally| tally.counts.decided())
+    }
+
+    /// The share of them that the rule draws.
+    pub(crate) fn bite(&self) -> f64 {
+        Comparison::of(self, self).bite()
     }
 
     /// Those of them that the rule draws at `clock`.

@@ -17,11 +17,11 @@ pub(crate) struct Part {
     surveys: Vec<Value>,
 }
 
-type Row = [u64; 5];
+type FiveCounts = [u64; 5];
 /// The side to move; its counts, distances and records; and the counts by square.
-type Side = (char, Row, Vec<(String, u32, u64)>, Vec<(String, u32, String)>, Vec<(char, Vec<Row>)>);
+type Side = (char, FiveCounts, Vec<(String, u32, u64)>, Vec<(String, u32, String)>, Vec<(char, Vec<FiveCounts>)>);
 
-fn row(counts: &Counts) -> Row {
+fn row(counts: &Counts) -> FiveCounts {
     Verdict::ALL.map(|verdict| counts[verdict])
 }
 
@@ -63,23 +63,24 @@ impl Part {
     }
 
     pub fn read(path: &Path) -> Result<Part> {
-        let bytes = fs::read(path).map_err(|error| Error::io(path, error))?;
-        let parse = || {
-            let mut all = serde_json::from_slice::<Value>(&bytes).ok().filter(|all| all["format"] == FORMAT)?;
-            let surveys = from_value(all["surveys"].take()).ok()?;
-            Some(Part {
-                material: all["material"].as_str()?.parse().ok()?,
-                options: all["options"].as_str()?.into(),
-                surveys,
-            })
-        };
-        parse().ok_or_else(|| Error::io(path, "this is not a whole part, as `survey --part` writes it"))
+        let part = Part::parse(&fs::read(path).map_err(|error| Error::io(path, error))?);
+        part.ok_or_else(|| Error::io(path, "this is not a whole part, as `survey --part` writes it"))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Part> {
+        let mut all = serde_json::from_slice::<Value>(bytes).ok().filter(|all| all["format"] == FORMAT)?;
+        let surveys = from_value(all["surveys"].take()).ok()?;
+        Some(Part {
+            material: all["material"].as_str()?.parse().ok()?,
+            options: all["options"].as_str()?.into(),
+            surveys,
+        })
     }
 
     /// A survey for each of the limits that it was made with; of `material`, which may be its other colouring.
     pub fn surveys(&self, material: Material, limits: &[Limits], filter: &Filter) -> Option<Vec<Survey>> {
         let swapped = material != self.material;
-        let counts = |row: Row| Counts::from_fn(|verdict| row[-verdict as usize]);
+        let counts = |row: FiveCounts| Counts::from_fn(|verdict| row[-verdict as usize]);
         let of_survey = |(survey, limits): (&Value, &Limits)| {
             let (is_solved, is_sample, sides): (bool, bool, Vec<Side>) = from_value(survey.clone()).ok()?;
             let of_side = |(turn, all, distances, records, squares): Side| {

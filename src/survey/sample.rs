@@ -28,7 +28,7 @@ pub(crate) fn random_position(material: Material, turn: Color, filter: &Filter, 
 }
 
 pub(super) fn sample(source: &Source, material: Material, size: u64, options: &SurveyOptions) -> Result<Vec<Tally>> {
-    let mut judge = Judge::new(source.clone());
+    let judge = Judge::new(source.clone());
     let side = |turn: Color| {
         let mut tally = Tally::new(turn, source.limits().of(material), material.kinds().filter(|_| options.squares));
         let mut rng = Rng::with_seed(options.seed.wrapping_mul(2) + u64::from(turn.is_black()));

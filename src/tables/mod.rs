@@ -1,8 +1,10 @@
 //! Finding, embedding, checking and reading Syzygy files. Nothing here knows of clocks.
 
 mod checksum;
+#[cfg(feature = "cli")]
 pub(crate) mod fetch;
 mod file;
+#[cfg(feature = "cli")]
 mod network;
 mod official;
 mod probe;
@@ -11,7 +13,7 @@ pub(crate) mod syzygy;
 
 use std::{collections::BTreeSet, fmt, path::Path, sync::Arc};
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) use checksum::checksum;
 pub(crate) use file::TableFile;
 pub(crate) use official::official;
@@ -60,6 +62,13 @@ impl Tables {
     /// The same files, with those at these places of `found` put first.
     pub(crate) fn preferring(&self, places: impl Iterator<Item = usize>) -> Tables {
         Tables::sharing(places.map(|at| &self.found[at]).chain(self.found.iter()).cloned().collect())
+    }
+
+    /// The same files, with one more that comes before them.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn with_first(&self, path: std::path::PathBuf) -> Tables {
+        let first = search::files_under(&path).flatten().map(Arc::new);
+        Tables::sharing(first.chain(self.found.iter().cloned()).collect())
     }
 
     fn sharing(found: Arc<[Arc<TableFile>]>) -> Tables {

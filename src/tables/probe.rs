@@ -12,7 +12,7 @@ use shakmaty_syzygy::{
     filesystem::{Filesystem, RandomAccessFile, ReadHint},
 };
 
-use super::{Index, Metric, TableFile, TableName, Tables, syzygy::Part};
+use super::{Index, Metric, TableFile, TableName, Tables, syzygy::Subtable};
 use crate::{Error, Material, Result, Verdict};
 
 pub(super) fn library(index: &Index) -> Tablebase<Chess> {
@@ -50,17 +50,17 @@ impl Tables {
     }
 
     /// The part of the DTZ file for this position, unless the file leaves out its side to move.
-    pub(crate) fn distances(&self, position: &Chess) -> Result<Option<&Part>> {
+    pub(crate) fn distances(&self, position: &Chess) -> Result<Option<&Subtable>> {
         self.dtz_part(position, position.turn())
     }
 
     /// No stored distance is greater, until the clock is zeroed.
     pub(crate) fn longest(&self, position: &Chess) -> Result<Option<u32>> {
         let part = self.distances(position)?.or(self.dtz_part(position, !position.turn())?);
-        Ok(part.map(Part::longest))
+        Ok(part.map(Subtable::longest))
     }
 
-    fn dtz_part(&self, position: &Chess, turn: Color) -> Result<Option<&Part>> {
+    fn dtz_part(&self, position: &Chess, turn: Color) -> Result<Option<&Subtable>> {
         let material = Material::of(position.board());
         let file =
             self.file(TableName::new(material, Metric::Dtz)).or_else(|error| self.require(material).and(Err(error)))?;

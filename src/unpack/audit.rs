@@ -14,7 +14,7 @@ use crate::{
     tables::Metric,
 };
 
-pub(crate) struct Audit<'a> {
+pub(crate) struct Inspection<'a> {
     /// By slice and side to move: the parts of the WDL file and of the DTZ file that are to be read.
     parts: Vec<ByColor<[Option<Located<'a>>; 2]>>,
     /// By slice: the same for all slices that share their parts.
@@ -25,11 +25,11 @@ pub(crate) struct Audit<'a> {
 #[derive(Default)]
 pub(crate) struct Inflated<'a>(ByColor<[Option<Reader<'a>>; 2]>);
 
-impl<'a> Audit<'a> {
+impl<'a> Inspection<'a> {
     /// The DTZ file is read for the side to move that it stores. So is the WDL file, unless its checksum shows it to be
     /// the official one. `thorough` reads all of both.
-    pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Audit<'a>> {
-        let mut audit = Audit { parts: Vec::new(), groups: Vec::new() };
+    pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Inspection<'a>> {
+        let mut audit = Inspection { parts: Vec::new(), groups: Vec::new() };
         for slice in 0..layout.slices() {
             let mut parts = ByColor::<[Option<Located>; 2]>::default();
             for turn in Color::ALL {

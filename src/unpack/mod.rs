@@ -9,7 +9,7 @@ mod reader;
 mod tests;
 mod verdicts;
 
-pub(crate) use audit::{Audit, Inflated};
+pub(crate) use audit::{Inflated, Inspection};
 pub(crate) use verdicts::Files;
 
 /// The most men in a file that is read whole.

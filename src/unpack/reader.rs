@@ -10,7 +10,7 @@ use crate::{
     symmetry::Symmetry,
     tables::{
         Metric, TableFile, TableName,
-        syzygy::{Indexer, Part},
+        syzygy::{Indexer, Subtable},
     },
 };
 
@@ -26,7 +26,7 @@ const PAWN_TILE: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) struct Located<'a> {
     pub file: &'a TableFile,
-    pub part: &'a Part,
+    pub part: &'a Subtable,
     turn: Color,
     swap_colors: bool,
 }

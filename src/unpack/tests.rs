@@ -14,7 +14,7 @@ fn damage_behind_a_sound_checksum() {
         ["KRvK.rtbz", "KPvK.rtbw", "KQvK.rtbw", "KPvK.rtbz", "KQvK.rtbz", "KPvK.rtbw", "KRvK.rtbw", "KBBvK.rtbz"];
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
     let rounds = 400 * env::var("HALFMOVE_FUZZ").map_or(1, |times| times.parse().unwrap());
-    let (root, mut refused) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tables"), 0);
+    let (root, mut refused, mut answered) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tables"), 0, 0);
     for name in NAMES.iter().cycle().take(rounds) {
         let mut bytes = fs::read(root.join(name)).unwrap();
         let body = bytes.len() - 16;
@@ -31,7 +31,9 @@ fn damage_behind_a_sound_checksum() {
         refused += usize::from(source.compare_with_solver(&[material]).unwrap()[0].is_err());
         let random = |turn| random_position(material, turn, &Filter::default(), &mut rng).unwrap();
         let positions: Vec<_> = Color::ALL.repeat(10).into_iter().map(random).collect();
-        assert_eq!(Judge::new(source).judge_all(&positions, Precision::Plies).len(), positions.len());
+        answered += Judge::new(source).judge_all(&positions, Precision::Plies).iter().flatten().count();
     }
     assert!(refused > rounds / 2, "{refused} refused");
+    // Single probes get past the header often enough to reach the damage.
+    assert!(answered > 5 * rounds, "{answered} answered");
 }

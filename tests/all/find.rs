@@ -23,7 +23,7 @@ fn reciprocal_zugzwangs() {
 
 #[test]
 fn only_moves_are_those_that_single_probes_find() {
-    let mut judge = Judge::new(Source::new(Tables::embedded()));
+    let judge = Judge::new(Source::new(Tables::embedded()));
     for (endgame, squares) in [
         ("KRvKN --clock 80", "K=c3 --on k=a1,b1"),
         ("KPvKP", "P=b2,b7 --on p=c4,a2"),
@@ -32,7 +32,7 @@ fn only_moves_are_those_that_single_probes_find() {
         let fens = |more| {
             column(&rows(&format!("find {endgame} --on {squares} {more}")), "fen").into_iter().collect::<HashSet<_>>()
         };
-        let mut has_only_move = |fen: &String| {
+        let has_only_move = |fen: &String| {
             let position = parse_position(fen).unwrap();
             let (verdict, moves) = (judge.judge(&position).unwrap().judgement.verdict, judge.moves(&position).unwrap());
             moves.len() > 1 && moves.iter().filter(|ranked| ranked.verdict == verdict).count() == 1

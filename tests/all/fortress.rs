@@ -223,7 +223,7 @@ fn the_right_and_the_wrong_bishop_are_told_apart() {
 fn a_set_ups_strength_is_what_single_probes_give() {
     let setups = rows("fortress KRvKP --limit 5 --print setups");
     let row = setups.iter().find(|row| row["setup"] == "kc4 pd4").unwrap();
-    let mut judge = Judge::new(Source::new(Tables::embedded()).with_limits("5".parse::<halfmove::Limit>().unwrap()));
+    let judge = Judge::new(Source::new(Tables::embedded()).with_limits("5".parse::<halfmove::Limit>().unwrap()));
     let mut verdicts = Vec::new();
     for (king, rook) in (0..64 * 64).map(|both| (both / 64, both % 64)) {
         let men = [(26, 'k'), (27, 'p'), (king, 'K'), (rook, 'R')]

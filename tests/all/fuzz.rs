@@ -61,10 +61,11 @@ fn mutate(sound: &[u8], rng: &mut Rng) -> Vec<u8> {
 fn names_and_positions() {
     let mut rng = Rng::with_seed(1);
     let mut read = 0;
-    for _ in 0..rounds(100) {
-        let name = String::from_utf8_lossy(&mutate(b"K2R+B vs KR", &mut rng)).parse::<Material>();
-        name.into_iter().for_each(|material| assert_eq!(material.to_string().parse::<Material>().unwrap(), material));
-    }
+    let names =
+        (0..rounds(2000)).flat_map(|_| String::from_utf8_lossy(&mutate(b"K2R+B vs KR", &mut rng)).parse::<Material>());
+    assert!(
+        names.inspect(|&material| assert_eq!(material.to_string().parse::<Material>().unwrap(), material)).count() > 20
+    );
     for _ in 0..rounds(20_000) {
         for sound in [
             "r3k2r/8/8/3pP3/8/8/8/R3K2R w KQkq d6 0 9 id \"a\"; hmvc 3;",
@@ -83,7 +84,9 @@ fn spreadsheets() {
     for _ in 0..rounds(2) {
         let names: Vec<_> = (0..200).map(|number| format!("{number}.csv")).collect();
         names.iter().for_each(|name| _ = desk.write(name, mutate(sound.as_bytes(), &mut rng)));
-        assert!(desk.run(&format!("probe {} --format json", names.join(" "))).exits(2).rows().len() > 200);
+        let rows = desk.run(&format!("probe {} --format json", names.join(" "))).exits(2).rows();
+        let judged = rows.iter().filter(|row| !row["verdict"].is_null()).count();
+        assert!(judged > 50 && rows.len() - judged > 50, "{judged} of {}", rows.len());
     }
 }
 
@@ -91,6 +94,7 @@ fn spreadsheets() {
 fn games() {
     let mut options = AuditOptions::default();
     options.annotate = true;
+    let mut sound = 0;
     let (mut auditor, mut rng, mut broken) =
         (Auditor::new(Source::new(Tables::embedded()), options), Rng::with_seed(3), 0);
     let ending = b"[White \"A \\\"B\\\"\"]\n[FEN \"3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 98 1\"]\n\n1. Rf2! {c} (1. Rf8+ $1) Rd7+ 2. Kc5 1-0\n\n1. e4 *";
@@ -98,12 +102,14 @@ fn games() {
     for round in 0..rounds(5000) {
         let pgn = mutate(if round % 10 == 0 { &famous[..1500] } else { ending }, &mut rng);
         let count = |item| {
-            broken += usize::from(matches!(item, Item::Game(game) if game.error.is_some()));
+            if let Item::Game(game) = item {
+                *if game.error.is_some() { &mut broken } else { &mut sound } += 1;
+            }
             Ok(())
         };
         if let Err(error) = auditor.read("fuzz", Cursor::new(pgn), count) {
             assert!(error.to_string().starts_with("fuzz"));
         }
     }
-    assert!(broken > 1000);
+    assert!(broken > 1000 && sound > 1000, "{broken} broken, {sound} sound");
 }

@@ -4,6 +4,7 @@ mod command;
 mod docs;
 mod endings;
 mod fetch;
+mod figures;
 mod find;
 mod fortress;
 mod fuzz;

@@ -106,16 +106,14 @@ fn needs_of_single_positions_are_the_least_limit_that_decides_them() {
 
 #[test]
 fn delayed_and_misleading_wins_are_those_that_single_probes_find() {
-    for (endgame, moves, clock) in [("KPvKR", 5, 0), ("KQvKR", 9, 0), ("KRvKP", 7, 5), ("KPvKP", 6, 0)] {
+    for (endgame, moves, clock) in [("KPvKR", 5, 0), ("KQvKP", 4, 0), ("KRvKP", 7, 5), ("KPvKP", 6, 0)] {
         let (source, mut query) = (under(&solver(), moves), with_kings_near_a_corner());
-        let (mut limited, mut unlimited) =
-            (Judge::new(source.clone()), Judge::new(source.clone().with_limits(Limit::None)));
+        let (limited, unlimited) = (Judge::new(source.clone()), Judge::new(source.clone().with_limits(Limit::None)));
         query.clock = clock;
         let (mut delayed, mut misleading) = (Vec::new(), Vec::new());
         for position in found(&source, endgame, &query) {
-            let [with, without] = [&mut limited, &mut unlimited].map(|judge| judge.judge(&position).unwrap().judgement);
-            let [moves_with, moves_without] =
-                [&mut limited, &mut unlimited].map(|judge| judge.moves(&position).unwrap());
+            let [with, without] = [&limited, &unlimited].map(|judge| judge.judge(&position).unwrap().judgement);
+            let [moves_with, moves_without] = [&limited, &unlimited].map(|judge| judge.moves(&position).unwrap());
             let mut best =
                 moves_without.iter().filter(|ranked| ranked.verdict == Verdict::Win && ranked.plies() == without.plies);
             let still_wins =
@@ -146,7 +144,7 @@ fn delayed_and_misleading_wins_are_those_that_single_probes_find() {
 #[test]
 fn only_moves_are_told_by_their_kind() {
     let (source, mut seen) = (solver(), BTreeSet::new());
-    let mut judge = Judge::new(source.clone());
+    let judge = Judge::new(source.clone());
     for endgame in ["KPvKR", "KPvKP", "KNvKP", "KPPvK", "KRvKN"] {
         let mut query = Query::default();
         query.filter.on = vec![(Color::White.king(), Square::C6.into())];
@@ -224,7 +222,7 @@ fn a_range_of_limits_is_compared_with_both_sides_to_move() {
 fn games_say_how_many_moves_kept_the_verdict() {
     let desk = Desk::new();
     desk.write("g.pgn", r#"[FEN "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 0 1"] 1. Rf8+ Re8 2. Rf1 Re7 1/2-1/2"#);
-    let mut judge = Judge::new(Source::new(Tables::embedded()));
+    let judge = Judge::new(Source::new(Tables::embedded()));
     let position = parse_position("3krR2/8/3K4/3B4/8/8/8/8 w").unwrap();
     let moves = judge.moves(&position).unwrap();
     let winning = moves.iter().filter(|ranked| ranked.verdict == Verdict::Win).count();

@@ -111,13 +111,13 @@ fn the_hints_win_a_win_and_hold_a_draw() {
 
 #[test]
 fn the_opponent_gives_nothing_away_and_each_mistake_is_marked() {
-    let (mut judge, mut rng) = (Judge::new(Source::new(Tables::embedded())), fastrand::Rng::with_seed(1));
+    let (judge, mut rng) = (Judge::new(Source::new(Tables::embedded())), fastrand::Rng::with_seed(1));
     for fen in ["4k3/R7/8/3K4/4B3/8/8/4r3 b", "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 60 40", "6bk/8/8/8/8/8/2K5/R7 b"] {
         let served = Served::new(&format!("'{fen}'"));
         for seed in 0..3 {
             let (moves, _) =
                 served.play(seed, |outcome| Some(rng.choice(outcome["legal"].as_array()?)?.as_str()?.into()));
-            let mut verdict = |position: &Chess| judge.judge(position).unwrap().judgement.verdict.with_rule();
+            let verdict = |position: &Chess| judge.judge(position).unwrap().judgement.verdict.with_rule();
             let (mut position, mut mistakes) = (parse_position(fen).unwrap(), 0);
             for (ply, name) in moves.iter().enumerate() {
                 let had: Verdict = verdict(&position);

@@ -1,9 +1,11 @@
 //! What must hold of any position, tried on seeded random ones.
 
 use halfmove::{
-    Judge, Judgement, Limit, Precision, Source, Tables, Verdict,
+    Judge, Judgement, Limit, Precision, Source, Store, Tables, Verdict,
     shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, Setup},
 };
+
+use rayon::prelude::*;
 
 use crate::random;
 
@@ -21,7 +23,7 @@ fn judge() -> Judge {
 
 /// Positions with clocks at the boundary, where the faults are, and past it.
 fn positions(seed: u64, count: usize) -> Vec<Chess> {
-    let (mut rng, mut judge) = (fastrand::Rng::with_seed(seed), judge());
+    let (mut rng, judge) = (fastrand::Rng::with_seed(seed), judge());
     let near_boundary = |endgame: &&str| {
         let position = random::position(endgame, 0, &mut rng);
         let plies = judge.judge(&position).unwrap().judgement.plies;
@@ -33,7 +35,7 @@ fn positions(seed: u64, count: usize) -> Vec<Chess> {
 
 #[test]
 fn a_verdict_is_the_best_among_the_moves_and_the_open_claim() {
-    let mut judge = judge();
+    let judge = judge();
     for position in positions(1, 1500).into_iter().filter(|position| !position.legal_moves().is_empty()) {
         let (answer, moves) = (judge.judge(&position).unwrap(), judge.moves(&position).unwrap());
         let can_claim = position.halfmoves() >= 100
@@ -51,7 +53,7 @@ fn a_verdict_is_the_best_among_the_moves_and_the_open_claim() {
 
 #[test]
 fn mirroring_and_swapping_colours_change_nothing() {
-    let mut judge = judge();
+    let judge = judge();
     for position in positions(2, 1000) {
         let judgement = judge.judge(&position).unwrap().judgement;
         for image in [changed(&position, |setup| setup.board.flip_horizontal()), changed(&position, Setup::mirror)] {
@@ -62,9 +64,12 @@ fn mirroring_and_swapping_colours_change_nothing() {
 
 #[test]
 fn an_answer_is_the_same_alone_and_in_a_batch() {
-    // The batch is large enough to turn to atlases; a fresh judge searches.
-    let (positions, source) = (positions(3, 20_000), Source::new(Tables::embedded()));
-    let batch = judge().judge_all(&positions, Precision::Verdict);
+    // The batch has so many searches that it turns to solving, where a fresh judge only searches.
+    let (positions, source, store) =
+        (positions(3, 20_000), Source::new(Tables::embedded()), tempfile::tempdir().unwrap());
+    let batch =
+        Judge::new(source.clone().with_store(Store::at(store.path()))).judge_all(&positions, Precision::Verdict);
+    assert!(store.path().join("KBNvK.none.hms").exists());
     for (position, answer) in positions.iter().zip(batch).step_by(37) {
         assert_eq!(Judge::new(source.clone()).judge(position).unwrap(), answer.unwrap(), "{position:?}");
     }
@@ -95,4 +100,20 @@ fn files_and_solver_give_the_same_answers_with_en_passant_too() {
     let (files, unlimited) = (essence(source.clone()), essence(source.clone().with_limits(Limit::None)));
     assert_eq!(files, essence(source.solving()));
     assert!(files.iter().zip(unlimited).all(|(limited, unlimited)| limited.0.in_theory() == unlimited.0));
+}
+
+#[test]
+fn a_judge_that_has_to_solve_may_be_shared_within_a_thread_pool() {
+    let (positions, store) = (positions(5, 300), tempfile::tempdir().unwrap());
+    let verdict = |judge: &Judge, position| judge.judge(position).unwrap().judgement.verdict;
+    let from_files: Vec<_> = positions.iter().map(|position| verdict(&judge(), position)).collect();
+    for store in [Store::at(store.path()), Store::temporary()] {
+        let (judge, pool) = (
+            Judge::new(Source::new(Tables::embedded()).solving().with_store(store)),
+            rayon::ThreadPoolBuilder::new().num_threads(6),
+        );
+        let shared =
+            || positions.par_iter().with_max_len(1).map(|position| verdict(&judge, position)).collect::<Vec<_>>();
+        assert_eq!(pool.build().unwrap().install(shared), from_files);
+    }
 }

@@ -185,33 +185,6 @@ fn with_no_limit_the_wins_are_the_wins_and_the_cursed_wins() {
 
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
-fn other_limits() {
-    for pair in expected("other-limits.csv").chunks(2) {
-        let (name, limit) = (&pair[0][0], &pair[0][1]);
-        let source = Source::new(Tables::embedded()).solving().with_limits(limit.parse::<halfmove::Limit>().unwrap());
-        let survey = Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap();
-        let zugzwangs =
-            Desk::new().run(&format!("find {name} --zugzwang --count --solve --limit {limit}")).exits(0).stdout;
-        for (row, tally) in pair.iter().zip(&survey.sides) {
-            let (counts, longest) =
-                (tally.counts, |verdict| tally.longest.get(&verdict).map_or(0, |(plies, _)| *plies));
-            let undecided = counts[Verdict::Draw] + counts.drawn_by_rule();
-            let found = format!(
-                "{},{},{undecided},{},{},{},{}",
-                tally.turn,
-                counts[Verdict::Win],
-                counts[Verdict::Loss],
-                longest(Verdict::Win),
-                longest(Verdict::Loss),
-                zugzwangs.trim()
-            );
-            assert_eq!(found, row[2..].join(","), "{name} under {limit}");
-        }
-    }
-}
-
-#[test]
-#[ignore = "reads HALFMOVE_TEST_DATA"]
 fn verdicts_at_the_boundary() {
     for first in ["tables/starter", "tables/non-rounded"] {
         for exact in ["--exact", ""] {

@@ -77,7 +77,7 @@ fn a_stored_endgame_agrees_with_the_library_on_the_real_file() {
     ["tables/starter", "tables/more"].iter().for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
     let positions: Vec<_> =
         ["KBNvKNN", "KNNvKBN"].repeat(100_000).iter().map(|name| random::position(name, 0, &mut rng)).collect();
-    let mut judge = Judge::new(Source::new(Tables::embedded()).solving().with_store(Store::at(desk.path("s"))));
+    let judge = Judge::new(Source::new(Tables::embedded()).solving().with_store(Store::at(desk.path("s"))));
     let mut decided = 0;
     for (position, answer) in positions.iter().zip(judge.judge_all(&positions, Precision::Plies)) {
         let (ours, wdl) = (answer.unwrap().judgement, library.probe_wdl_after_zeroing(position).unwrap());

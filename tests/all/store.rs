@@ -167,6 +167,9 @@ fn the_first_format_opens_whole() {
     desk.run("survey KPvK KNNvK KQvKQ --solve --check --store store").exits(0);
     let cursed = "probe some.fen --exact --solve --limit 50,KRvK=9";
     assert!(desk.rows(&format!("{cursed} --store store")) == desk.rows(&format!("{cursed} --no-store")));
+    for table in ["needs", "neediest"].map(|table| format!("survey KPvK KRvK --solve --calm --print {table}")) {
+        assert!(desk.rows(&format!("{table} --store store")) == desk.rows(&format!("{table} --no-store")));
+    }
     assert_eq!(stored(&desk), before);
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::PathBuf, time::Duration};
 
 use indicatif::ProgressBar;
 
-use super::{Run, Status, report};
+use super::{FileState, Run, State, report};
 use crate::{
     Error, Material, Result, TableName, Tables,
     cli::progress::{bar, note},
@@ -82,7 +82,7 @@ impl Args {
         let (mut rows, mut wanted) = (Vec::new(), Vec::new());
         for name in endgames.into_iter().filter(|material| material.men() > 2).flat_map(TableName::both) {
             match have.file(name).ok().filter(|file| file.open().is_ok()) {
-                Some(file) => rows.push(Status::new(name, file.place(), "present")),
+                Some(file) => rows.push(FileState::new(name, file.place(), State::Present)),
                 None => wanted.push(name),
             }
         }
@@ -101,7 +101,7 @@ impl Args {
         if self.dry_run && out.summarizes() && !wanted.is_empty() {
             return out.say(wanted.iter().map(|&name| mirror.url(name) + "\n").collect::<String>());
         } else if self.dry_run {
-            rows.extend(wanted.drain(..).map(|name| Status::new(name, mirror.url(name), "wanted")));
+            rows.extend(wanted.drain(..).map(|name| FileState::new(name, mirror.url(name), State::Wanted)));
         } else {
             fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
         }
@@ -115,7 +115,7 @@ impl Args {
             rows.push(match (failures_in_a_row < PATIENCE).then(|| mirror.fetch(name, &folder, &shown)) {
                 Some(Ok(path)) => {
                     failures_in_a_row = 0;
-                    Status::new(name, path.display().to_string(), "fetched")
+                    FileState::new(name, path.display().to_string(), State::Fetched)
                 }
                 Some(Err(failure)) => {
                     let error;
@@ -125,25 +125,26 @@ impl Args {
                         Failure::Hopeless(error) => (error, PATIENCE),
                     };
                     run.fault(&error);
-                    Status { detail: error.to_string(), ..Status::new(name, "", "failed") }
+                    FileState { detail: error.to_string(), ..FileState::new(name, "", State::Failed) }
                 }
-                None => {
-                    Status { detail: "not tried: the mirror keeps failing".into(), ..Status::new(name, "", "failed") }
-                }
+                None => FileState {
+                    detail: "not tried: the mirror keeps failing".into(),
+                    ..FileState::new(name, "", State::Failed)
+                },
             });
             shown.before += size(name);
         }
         drop(shown);
-        let count = |status: &str| rows.iter().filter(|row| row.status == status).count() as u64;
-        let failed = if count("failed") > 0 {
-            format!(" {} failed; run this again to go on.", counted(count("failed"), "file"))
+        let count = |status: State| rows.iter().filter(|row| row.status == status).count() as u64;
+        let failed = if count(State::Failed) > 0 {
+            format!(" {} failed; run this again to go on.", counted(count(State::Failed), "file"))
         } else {
             String::new()
         };
         report(
             out,
             &rows,
-            &format!("{} fetched, {present} already there.{failed}", counted(count("fetched"), "file")),
+            &format!("{} fetched, {present} already there.{failed}", counted(count(State::Fetched), "file")),
             &[],
         )
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Run, Status, report};
+use super::{FileState, Run, State, report};
 use crate::{
     Result,
     error::{list, some_of},
@@ -22,15 +22,15 @@ impl Args {
         let (mut rows, mut seen, mut folders) = (Vec::new(), BTreeSet::new(), Vec::<(String, u64, u64)>::new());
         for file in tables.found() {
             let in_use = seen.insert(file.name);
-            rows.push(Status::new(
+            rows.push(FileState::new(
                 file.name,
                 file.place(),
                 if !file.has_sound_length() {
-                    "truncated"
+                    State::Truncated
                 } else if in_use {
-                    "found"
+                    State::Found
                 } else {
-                    "shadowed"
+                    State::Shadowed
                 },
             ));
             let folder = file
@@ -51,9 +51,9 @@ impl Args {
         incomplete.iter().for_each(|(material, missing)| {
             missing.iter().for_each(|&name| wanted_by.entry(name).or_default().push(material))
         });
-        rows.extend(wanted_by.into_iter().map(|(name, users)| Status {
+        rows.extend(wanted_by.into_iter().map(|(name, users)| FileState {
             detail: format!("needed by {}", list(users)),
-            ..Status::new(name, "", "missing")
+            ..FileState::new(name, "", State::Missing)
         }));
 
         let mut lead = match incomplete.len() {
@@ -65,7 +65,7 @@ impl Args {
             }
         };
         lead.extend(
-            rows.iter().filter(|row| row.status == "truncated").map(|row| format!(" {} is truncated.", row.path)),
+            rows.iter().filter(|row| row.status == State::Truncated).map(|row| format!(" {} is truncated.", row.name)),
         );
         let places = TextTable::new(["where", ">files", ">in use"])
             .with_rows(folders.into_iter().map(|(folder, files, used)| [folder, files.to_string(), used.to_string()]));

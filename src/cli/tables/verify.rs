@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Run, Status, report};
+use super::{FileState, Run, State, report};
 use crate::{
     Error, Material, Result, TableName, Tables,
     cli::progress::bar,
@@ -33,26 +33,28 @@ pub(super) struct Args {
     deep: bool,
 }
 
-fn check(file: &TableFile) -> Status {
+fn check(file: &TableFile) -> FileState {
     match file.verify() {
-        Ok(found) => Status::new(
+        Ok(found) => FileState::new(
             file.name,
             file.place(),
-            if Some(found) == official(file.name) { "official" } else { "other-build" },
+            if Some(found) == official(file.name) { State::Official } else { State::OtherBuild },
         ),
         Err(Error::BadTable { fault, .. }) => {
-            Status { detail: fault, ..Status::new(file.name, file.place(), "corrupt") }
+            FileState { detail: fault, ..FileState::new(file.name, file.place(), State::Corrupt) }
         }
-        Err(error) => Status { detail: error.to_string(), ..Status::new(file.name, file.place(), "corrupt") },
+        Err(error) => {
+            FileState { detail: error.to_string(), ..FileState::new(file.name, file.place(), State::Corrupt) }
+        }
     }
 }
 
-fn is_sound(row: &Status) -> bool {
-    matches!(row.status, "official" | "other-build")
+fn is_sound(row: &FileState) -> bool {
+    matches!(row.status, State::Official | State::OtherBuild)
 }
 
 /// Marks the files whose values are not the solver's. A copy that another file shadows gets a round of its own.
-fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [Status]) -> Result<()> {
+fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [FileState]) -> Result<()> {
     let mut unchecked: Vec<_> = tables
         .found()
         .zip(0..)
@@ -70,8 +72,8 @@ fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [Status]) -> Resul
         for (material, agrees) in endgames.iter().zip(source.compare_with_solver(whole)?.into_iter().chain(sampled)) {
             let (status, detail) = match agrees {
                 Ok(()) => continue,
-                Err(error @ (Error::MissingTables(_) | Error::Memory { .. })) => ("unchecked", error.to_string()),
-                Err(error) => ("wrong", error.to_string()),
+                Err(error @ (Error::MissingTables(_) | Error::Memory { .. })) => (State::Unchecked, error.to_string()),
+                Err(error) => (State::Wrong, error.to_string()),
             };
             for &(_, at) in round.iter().filter(|(file, _)| file.name.material == *material) {
                 (rows[at].status, rows[at].detail) = (status, detail.clone());
@@ -94,10 +96,12 @@ impl Args {
             compare_with_solver(run, &tables, &mut rows)?;
         }
         let demanded = self.pieces.into_iter().flat_map(|men| Material::all(men.into())).flat_map(TableName::both);
-        rows.extend(demanded.filter(|&name| tables.file(name).is_err()).map(|name| Status::new(name, "", "missing")));
+        rows.extend(
+            demanded.filter(|&name| tables.file(name).is_err()).map(|name| FileState::new(name, "", State::Missing)),
+        );
 
         for row in rows.iter().filter(|row| !is_sound(row)) {
-            if row.status == "missing" {
+            if row.status == State::Missing {
                 run.failed_check(format_args!("{} is missing", row.name))
             } else {
                 run.failed_check(format_args!("{}: {}", row.path, row.detail))
@@ -107,7 +111,7 @@ impl Args {
             run.failed_check("no tables were found");
             out.discard();
         }
-        let count = |status: &str| rows.iter().filter(|row| row.status == status).count();
+        let count = |status: State| rows.iter().filter(|row| row.status == status).count();
         let faults = rows.iter().filter(|row| !is_sound(row)).count();
         let deep = match files.iter().any(|file| file.name.material.men() == MAX_MEN) {
             _ if !self.deep || faults > 0 => "",
@@ -119,8 +123,8 @@ impl Args {
         let lead = format!(
             "{} checked: {} official, {} of another valid build, {}.{deep}",
             counted(files.len() as u64, "file"),
-            count("official"),
-            count("other-build"),
+            count(State::Official),
+            count(State::OtherBuild),
             counted(faults as u64, "fault")
         );
         report(out, &rows, &lead, &[])

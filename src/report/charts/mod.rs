@@ -2,17 +2,17 @@
 
 mod bars;
 mod boards;
+mod graph;
 mod heat;
 mod histogram;
-mod plane;
 
 use std::sync::{Arc, LazyLock, Once};
 
 pub(super) use bars::Bars;
 pub(super) use boards::BoardSheet;
+pub(super) use graph::{Graph, Mark, Series, Stroke};
 pub(super) use heat::{Heat, HeatMaps};
 pub(super) use histogram::Histogram;
-pub(super) use plane::{Mark, Plane, Series, Stroke};
 use plotters::{
     coord::{Shift, types::RangedCoordf64},
     prelude::*,

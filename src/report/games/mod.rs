@@ -2,14 +2,13 @@
 
 mod page;
 mod summary;
+mod tables;
 mod timeline;
 
 use std::cmp::Reverse;
 
-use shakmaty::san::SanPlus;
-
 use super::{Frame, Output};
-use crate::{Audit, Cause, FindingKind, Limits, Result, games::Collection};
+use crate::{Audit, Limits, Result, games::Collection};
 
 /// Games gathered before their rows are written.
 const BATCH: usize = 4096;
@@ -26,23 +25,6 @@ pub(crate) struct Report {
     most_notable: usize,
     /// The first game, for when it is the only one.
     first: Option<Audit>,
-}
-
-/// Findings about the rules outrank plain mistakes.
-fn notability(audit: &Audit) -> u32 {
-    let weight = |kind| match kind {
-        FindingKind::WonDespiteRule
-        | FindingKind::PastAutomaticDraw
-        | FindingKind::OutOfClock
-        | FindingKind::ClockReset => 8,
-        FindingKind::WrongResult => 4,
-        FindingKind::WinThrown
-        | FindingKind::RepetitionAllowed
-        | FindingKind::DrawnWhileWinning
-        | FindingKind::NeedlessLoss => 3,
-        FindingKind::DrawThrown | FindingKind::MissedClaim => 2,
-    };
-    audit.findings.iter().map(|finding| weight(finding.kind)).sum()
 }
 
 impl Report {
@@ -67,71 +49,10 @@ impl Report {
 
     fn flush(&mut self, out: &mut Output) -> Result<()> {
         let games = std::mem::take(&mut self.pending);
-        out.table("games", || {
-            (Frame::of(&games).with("file", |row| &row.0).with("game", |row| row.1.number))
-                .with("white", |row| &row.1.white)
-                .with("black", |row| &row.1.black)
-                .with("result", |row| row.1.result.map_or("*", |result| result.as_str()))
-                .with("plies", |row| row.1.plies)
-                .with("threefold_ply", |row| row.1.events.threefold)
-                .with("fivefold_ply", |row| row.1.events.fivefold)
-                .with("fifty_ply", |row| row.1.events.fifty)
-                .with("seventy_five_ply", |row| row.1.events.seventy_five)
-                .with("dead_ply", |row| row.1.events.dead)
-                .with("findings", |row| row.1.findings.len())
-                .with("error", |row| row.1.error.as_ref())
-                .with("date", |row| &row.1.date)
-                .with("covered_ply", |row| Some(row.1.judged.first()?.ply))
-                .with("round", |row| &row.1.round)
-                .with("termination", |row| &row.1.termination)
-                .with("last_turn", |row| Some(row.1.last?.0))
-                .with("last_verdict", |row| Some(row.1.last?.1))
-                .done()
-        })?;
-        out.table("moves", || {
-            let rows: Vec<_> = games
-                .iter()
-                .flat_map(|game| game.1.judged.iter().filter(|judged| judged.ply > 0).map(move |judged| (game, judged)))
-                .collect();
-            let san = |audit: &Audit, ply: usize| {
-                audit.history.as_ref().map(|history| {
-                    SanPlus::from_move(history.positions()[ply - 1].clone(), history.moves()[ply - 1]).to_string()
-                })
-            };
-            (Frame::of(&rows)
-                .with("file", |row| &row.0.0)
-                .with("game", |row| row.0.1.number)
-                .with("ply", |row| row.1.ply))
-            .with("san", |row| san(&row.0.1, row.1.ply))
-            .with("material", |row| row.1.material)
-            .with("clock", |row| row.1.judgement.clock)
-            .with("verdict", |row| row.1.judgement.verdict)
-            .with("cause", |row| row.1.judgement.cause.map(Cause::name))
-            .with("dtz", |row| row.1.judgement.known_dtz())
-            .with("turn", |row| row.1.turn)
-            .with("limit", |row| row.1.judgement.limit)
-            .with("source", |row| row.1.judgement.method.name())
-            .with("legal_moves", |row| Some(u32::from(row.1.choices?.0)))
-            .with("keeping_moves", |row| Some(u32::from(row.1.choices?.1)))
-            .done()
-        })?;
-        out.table("findings", || {
-            let rows: Vec<_> =
-                games.iter().flat_map(|game| game.1.findings.iter().map(move |finding| (game, finding))).collect();
-            (Frame::of(&rows)
-                .with("file", |row| &row.0.0)
-                .with("game", |row| row.0.1.number)
-                .with("ply", |row| row.1.ply))
-            .with("kind", |row| row.1.kind.name())
-            .with("player", |row| row.1.player.map(|color| row.0.1.name(color)))
-            .with("color", |row| row.1.player)
-            .with("better_move", |row| row.1.better_san.as_ref())
-            .with("detail", |row| &row.1.detail)
-            .done()
-        })?;
+        tables::write(out, &games)?;
         out.file("notable.pgn", &games.iter().filter_map(|(_, audit)| audit.annotated.as_deref()).collect::<String>())?;
         self.notable.extend(games.into_iter().filter(|(_, audit)| !audit.findings.is_empty()));
-        self.notable.sort_by_cached_key(|(_, audit)| Reverse(notability(audit)));
+        self.notable.sort_by_cached_key(|(_, audit)| Reverse(audit.notability()));
         self.notable.truncate(self.most_notable);
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::{
     lessons::Step,
     report::{
         Page, TextTable, board,
-        charts::{BLUE, Bars, GREY, Heading, ORANGE, Plane, Series, Stroke, VERMILION},
+        charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION},
         counted, grouped,
         page::Diagram,
         pgn::line_in_words,
@@ -103,13 +103,13 @@ pub(super) fn page(report: &Report) -> Page {
         *errors.entry(clock.min(&1000) / BIN * BIN).or_default() += count;
     }
     if let Some((&last, _)) = errors.last_key_value() {
-        let mut plane = Plane::new(
+        let mut graph = Graph::new(
             heading("The clock at which defenders go wrong"),
             "Clock: plies since a capture or pawn move",
             0.0..f64::from(last.max(95) + BIN),
             "Errors",
         );
-        plane.series.push(Series {
+        graph.series.push(Series {
             name: String::new(),
             color: BLUE,
             stroke: Stroke::Columns(BIN),
@@ -126,7 +126,7 @@ pub(super) fn page(report: &Report) -> Page {
         });
         page.plot(
             "errors",
-            &plane,
+            &graph,
             format!(
                 "{} turned a draw into a loss, in theory or under the rule.{}",
                 counted(all, "move"),
@@ -155,10 +155,10 @@ pub(super) fn page(report: &Report) -> Page {
             audit.number,
             if file == "-" { "the input" } else { &file }
         ));
-        if let Some(plane) = timeline(audit, &report.limits, summary::method(report)) {
+        if let Some(graph) = timeline(audit, &report.limits, summary::method(report)) {
             page.plot(
                 format!("timeline-{rank}"),
-                &plane,
+                &graph,
                 "A win is in time while its dot lies on or under the line; a drawn position has no dot. The dashed marks are the findings below, where an orange arrow is the move played and a blue one the better move.",
             );
         }

@@ -4,13 +4,13 @@ use shakmaty::Position;
 
 use crate::{
     Audit, Cause, Limit, Limits, Material, Verdict,
-    report::charts::{BLUE, Heading, INK, Mark, ORANGE, Plane, Series, Stroke, VERMILION},
+    report::charts::{BLUE, Graph, Heading, INK, Mark, ORANGE, Series, Stroke, VERMILION},
 };
 
 /// Plies shown before the first thing of note.
 const RUN_UP: usize = 12;
 
-pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Option<Plane> {
+pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Option<Graph> {
     let history = audit.history.as_ref()?;
     let noted = audit.findings.iter().map(|finding| finding.ply).chain(audit.judged.first().map(|judged| judged.ply));
     let first = noted.min()?.saturating_sub(RUN_UP);
@@ -19,14 +19,14 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
     });
     let subtitle = format!("{covered}. {subtitle}");
     let title = format!("{}, {}", audit.title(), super::summary::result(audit));
-    let mut plane =
-        Plane::new(Heading { title, subtitle }, "Ply of the game", first as f64..audit.plies as f64 + 1.0, "Plies");
+    let mut graph =
+        Graph::new(Heading { title, subtitle }, "Ply of the game", first as f64..audit.plies as f64 + 1.0, "Plies");
 
     let left = history.positions().iter().enumerate().skip(first).filter_map(|(ply, position)| {
         let limit = Some(limits.of(Material::of(position.board()))).filter(|&limit| limit != Limit::None)?;
         Some((ply as f64, f64::from(limit.plies().saturating_sub(position.halfmoves()))))
     });
-    plane.series.push(Series {
+    graph.series.push(Series {
         name: "Plies left on the clock".into(),
         color: INK,
         stroke: Stroke::Line,
@@ -43,7 +43,7 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
                 && judged.judgement.verdict != Verdict::Draw
                 && judged.judgement.has_distance
         });
-        plane.series.push(Series {
+        graph.series.push(Series {
             name: name.into(),
             color,
             stroke: Stroke::Points,
@@ -59,10 +59,10 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
         } else {
             format!("#{}–{}", group[0].0, group[group.len() - 1].0)
         };
-        plane.marks.extend(group.iter().enumerate().map(|(at, &(_, ply))| Mark {
+        graph.marks.extend(group.iter().enumerate().map(|(at, &(_, ply))| Mark {
             x: ply as f64,
             label: if at == group.len() / 2 { label.clone() } else { String::new() },
         }));
     }
-    Some(plane)
+    Some(graph)
 }

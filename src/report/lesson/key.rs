@@ -3,7 +3,7 @@
 use shakmaty::san::SanPlus;
 
 use crate::{
-    lessons::{Exercise, Step, Task},
+    lessons::{Challenge, Exercise, Step},
     report::pgn::line_in_words,
     rules::{after, numbered},
     words::joined,
@@ -16,11 +16,11 @@ const LISTED: usize = 6;
 pub(super) fn key(exercise: &Exercise) -> Vec<(String, String)> {
     let sentence = |line: String| if line.is_empty() { line } else { format!(" {line}.") };
     let solution = match &exercise.task {
-        Task::YesOrNo(question) => {
+        Challenge::YesOrNo(question) => {
             let line = sentence(line_in_words(question.moves.last(), &question.line));
             return vec![(if question.answer { "Yes." } else { "No." }.into(), format!("{}{line}", question.reason))];
         }
-        Task::FindTheMove(solution) => solution,
+        Challenge::FindTheMove(solution) => solution,
     };
     let (start, choices, mut line) = (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
     let others = choices[1..].iter().filter(|choice| choice.right);

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Result,
     fen::fen_of,
-    lessons::{Exercise, Lesson, Task},
+    lessons::{Challenge, Exercise, Lesson},
 };
 
 /// The most chapters that a Lichess study holds.
@@ -29,8 +29,8 @@ pub(crate) fn study_name(part: usize) -> String {
 /// The right moves, or yes or no.
 fn answer(exercise: &Exercise) -> String {
     match &exercise.task {
-        Task::YesOrNo(question) => if question.answer { "yes" } else { "no" }.into(),
-        Task::FindTheMove(solution) => {
+        Challenge::YesOrNo(question) => if question.answer { "yes" } else { "no" }.into(),
+        Challenge::FindTheMove(solution) => {
             let turn = &solution.turns[0];
             let right = turn.choices.iter().filter(|choice| choice.right);
             right

@@ -3,7 +3,7 @@
 use shakmaty::{Chess, Move, Position};
 
 use crate::{
-    lessons::{Exercise, Lesson, Question, Step, Task},
+    lessons::{Challenge, Exercise, Lesson, Question, Step},
     report::pgn::Movetext,
     rules::{numbered, side_name},
 };
@@ -39,7 +39,7 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
     text.comment(&[], &format!("{background}{}{count}", exercise.prompt));
     setting.lead_in.inspect(|&step| _ = text.play(start, step));
     match &exercise.task {
-        Task::FindTheMove(solution) => {
+        Challenge::FindTheMove(solution) => {
             let (posed, choices, mut line) =
                 (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
             line.iter_mut()
@@ -75,7 +75,7 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
                 ),
             };
         }
-        Task::YesOrNo(Question { moves, answer, reason, line }) => {
+        Challenge::YesOrNo(Question { moves, answer, reason, line }) => {
             moves.positions().iter().zip(moves.moves()).for_each(|(position, &step)| _ = text.play(position, step));
             play(&mut text, &mut moves.last().clone(), line, None);
             text.comment(&[], &format!("{}. {reason}", if *answer { "Yes" } else { "No" }));

@@ -7,7 +7,7 @@ use shakmaty::{Color, Position};
 use super::{key::key, script};
 use crate::{
     fen::fen_of,
-    lessons::{Choice, Exercise, Lesson, Step, Task, Turn},
+    lessons::{Challenge, Choice, Exercise, Lesson, Step, Turn},
     report::{board, page::analysis_link, pgn::line_in_words, zone},
 };
 
@@ -55,13 +55,13 @@ fn card(exercise: &Exercise) -> Card<'_> {
     let (setting, start) = (&exercise.setting, &exercise.setting.position);
     let (mut data, mut moves) = (script::start(start, exercise.limit), String::new());
     match &exercise.task {
-        Task::FindTheMove(solution) => {
+        Challenge::FindTheMove(solution) => {
             data["lead"] = script::steps(start, setting.lead_in);
             data["turns"] = solution.turns.iter().map(outcomes).collect();
             data["solution"] = script::steps(&setting.posed(), moves_of(&solution.main_line()));
             data["reason"] = solution.ending().into();
         }
-        Task::YesOrNo(question) => {
+        Challenge::YesOrNo(question) => {
             moves =
                 line_in_words(start, &question.moves.moves().iter().map(|&step| Step::plain(step)).collect::<Vec<_>>());
             data["solution"] =
@@ -78,7 +78,7 @@ fn card(exercise: &Exercise) -> Card<'_> {
         board: board::element(start.board(), &drawing),
         status: script::status(start, exercise.limit),
         moves,
-        is_question: matches!(exercise.task, Task::YesOrNo(_)),
+        is_question: matches!(exercise.task, Challenge::YesOrNo(_)),
         key: key(exercise),
         link: analysis_link(&fen_of(start)),
         data: script::embedded(&data),

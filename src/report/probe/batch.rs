@@ -6,7 +6,7 @@ use crate::{
     positions::BatchStats,
     report::{
         Frame, Output, Page, TextTable,
-        charts::{BLUE, Heading, INK, ORANGE, Plane, Series, Stroke},
+        charts::{BLUE, Graph, Heading, INK, ORANGE, Series, Stroke},
         counted, grouped,
         page::Diagram,
         text::{aside, capitalized, headline, percent, share, sources, spelled},
@@ -99,13 +99,13 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
     let boundary = Some(limits.general().plies()).filter(|&plies| plies < u32::MAX).map(f64::from);
     let last = stats.points.keys().map(|point| f64::from(point.0)).fold(boundary.unwrap_or(100.0), f64::max);
     let heading = Heading { title: "Clock against distance".into(), subtitle: method(stats, limits) };
-    let mut plane = Plane::new(
+    let mut graph = Graph::new(
         heading,
         "Clock: plies since a capture or pawn move",
         -1.0..last + 1.0,
         "Distance to zeroing (plies)",
     );
-    plane.series = vec![
+    graph.series = vec![
         Series { name: "Won in time".into(), color: BLUE, stroke: Stroke::Points, points: points(false) },
         Series { name: "Drawn by the clock".into(), color: ORANGE, stroke: Stroke::Points, points: points(true) },
         Series {
@@ -116,7 +116,7 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
         },
     ];
     page.table(by_endgame(stats, usize::MAX));
-    page.plot("boundary", &plane, "A dot for each pair of clock and distance among the decided positions. Wins that are too long from any clock have no plain distance and are left out.");
+    page.plot("boundary", &graph, "A dot for each pair of clock and distance among the decided positions. Wins that are too long from any clock have no plain distance and are left out.");
     if !stats.examples.is_empty() {
         page.heading("The first positions that the rule draws").diagrams(stats.examples.iter().map(
             |(position, judgement)| {

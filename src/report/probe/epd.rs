@@ -2,7 +2,7 @@
 
 use shakmaty::{EnPassantMode, Position, fen::Epd, san::SanPlus};
 
-use super::Row;
+use super::Answered;
 use crate::{Verdict, report::text::printable};
 
 /// An operand that python-chess can read: a number, moves where the opcode takes them, or else a string.
@@ -13,7 +13,7 @@ fn operand(code: &str, text: &str) -> String {
     if is_number || are_moves { text } else { format!("\"{}\"", text.replace('"', "'").replace('\\', "/")) }
 }
 
-impl Row {
+impl Answered {
     pub(super) fn epd(&self) -> Option<String> {
         let (position, notes) = (self.record.position.as_ref().ok()?, &self.record.notes);
         let mut ours: Vec<(&str, String)> = Vec::new();

@@ -13,15 +13,12 @@ pub(crate) use single::{line_pgn, view};
 
 use super::{Frame, Output, TextTable};
 use crate::{
-    Answer, Cause, Error, Judgement, Line, Result,
-    fen::fen_of,
-    find::Zugzwang,
-    positions::Record,
-    rules::{Claim, ClaimRule, History},
+    Answer, Cause, Error, Judgement, Line, Result, Verdict, fen::fen_of, find::Zugzwang, positions::Record,
+    rules::OpenDraw,
 };
 
 /// A position and all that was found out about it.
-pub(crate) struct Row {
+pub(crate) struct Answered {
     pub record: Record,
     pub answer: Result<Answer>,
     pub needs: Option<u32>,
@@ -31,7 +28,7 @@ pub(crate) struct Row {
     pub keeping: Option<Vec<Move>>,
     fen: String,
     best_move: Option<String>,
-    claim: Option<&'static str>,
+    claim: Option<OpenDraw>,
     /// The endgames that have their own limits, if any do.
     exceptions: Option<String>,
 }
@@ -47,25 +44,20 @@ pub(crate) struct Columns {
     pub carried: Vec<String>,
 }
 
-fn claim(position: &Chess, limit: crate::Limit) -> Option<&'static str> {
-    if position.halfmoves().saturating_add(1) < limit.plies() {
-        return None;
-    }
-    Some(match Claim::open(ClaimRule::FiftyMoves, &History::new(position.clone()), 0, limit)?.declared {
-        Some(_) => "declared",
-        None if limit.ends_the_game_at(position.halfmoves()) => "automatic",
-        None => "on-board",
-    })
-}
-
-impl Row {
-    pub fn new(record: Record, answer: Result<Answer>, keeping: Option<Vec<Move>>, limits: &crate::Limits) -> Row {
+impl Answered {
+    pub fn new(
+        record: Record,
+        answer: Result<Answer>,
+        keeping: Option<Vec<Move>>,
+        claim: Option<OpenDraw>,
+        limits: &crate::Limits,
+    ) -> Answered {
         let position = record.position.as_ref().ok();
         let best = position.zip(answer.as_ref().ok().and_then(|answer| answer.best_move));
-        Row {
+        Answered {
             fen: position.map_or_else(|| record.text.clone(), fen_of),
             best_move: best.map(|(position, step)| SanPlus::from_move(position.clone(), step).to_string()),
-            claim: position.and_then(|position| claim(position, limits.of(crate::Material::of(position.board())))),
+            claim,
             record,
             answer,
             exceptions: limits.has_exceptions().then(|| limits.exceptions()),
@@ -115,30 +107,30 @@ impl Row {
     }
 }
 
-fn frame(rows: &[Row], columns: &Columns) -> DataFrame {
+fn frame(rows: &[Answered], columns: &Columns) -> DataFrame {
     let frame = Frame::of(rows)
         .with("fen", |row| &row.fen)
         .with("id", |row| row.record.notes.id.as_ref())
         .with("clock", |row| row.record.position.as_ref().ok().map(Chess::halfmoves))
-        .with("verdict", Row::verdict)
+        .with("verdict", Answered::verdict)
         .with("cause", |row| row.judgement()?.cause.map(Cause::name))
         .with("dtz", |row| row.judgement()?.known_dtz())
         .with("rounded", |row| Some(row.judgement()?.rounded))
-        .with_if(columns.plies, "plies", Row::signed_plies)
+        .with_if(columns.plies, "plies", Answered::signed_plies)
         .with("spare", |row| row.judgement()?.spare())
         .with_if(columns.needs, "needs", |row| row.needs)
-        .with_if(columns.zugzwang, "zugzwang", Row::zugzwang)
+        .with_if(columns.zugzwang, "zugzwang", Answered::zugzwang)
         .with_if(columns.zugzwang, "rule_only", |row| Some(row.zugzwang?.is_rule_only))
         .with("best_move", |row| row.best_move.as_ref())
         .with("best_move_uci", |row| {
             Some(row.answer.as_ref().ok()?.best_move?.to_uci(CastlingMode::Standard).to_string())
         })
-        .with("claim", |row| row.claim)
+        .with("claim", |row| row.claim.map(<&str>::from))
         .with_if(columns.line, "line", |row| row.line.as_ref().map(single::bare_moves))
         .with("limit", |row| Some(row.judgement()?.limit))
         .with_if(rows.iter().any(|row| row.exceptions.is_some()), "exceptions", |row| row.exceptions.as_ref())
         .with("source", |row| Some(row.judgement()?.method.name()))
-        .with("error", Row::error);
+        .with("error", Answered::error);
     columns
         .carried
         .iter()
@@ -147,16 +139,17 @@ fn frame(rows: &[Row], columns: &Columns) -> DataFrame {
         .done()
 }
 
-pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
+pub(crate) fn listing(rows: &[Answered], columns: &Columns) -> TextTable {
     let number = |value: Option<i64>| value.map_or(String::new(), |value| value.to_string());
-    let cells = |row: &Row| {
+    let cells = |row: &Answered| {
         let judgement = row.judgement();
         let cause = judgement
             .and_then(|judgement| judgement.cause)
             .map_or(String::new(), |cause| format!(" ({})", cause.name()));
         let mark = if judgement.is_some_and(|judgement| judgement.has_distance && !judgement.exact) { "~" } else { "" };
-        let decided =
-            |value: Option<i64>| value.filter(|_| judgement.is_some_and(|judgement| judgement.verdict.sign() != 0));
+        let decided = |value: Option<i64>| {
+            value.filter(|_| judgement.is_some_and(|judgement| judgement.verdict != Verdict::Draw))
+        };
         [
             row.record.notes.id.clone().unwrap_or_default(),
             row.fen.clone(),
@@ -174,7 +167,7 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
             row.zugzwang().unwrap_or_default().to_owned()
                 + if row.zugzwang.is_some_and(|kind| kind.is_rule_only) { ", only under the rule" } else { "" },
             row.best_move.clone().unwrap_or_default(),
-            row.claim.unwrap_or_default().into(),
+            row.claim.map_or("", Into::into).into(),
             row.answer.as_ref().err().map_or(String::new(), Error::to_string),
         ]
     };
@@ -194,10 +187,10 @@ pub(crate) fn listing(rows: &[Row], columns: &Columns) -> TextTable {
 }
 
 /// Adds rows to the table of positions, and to the EPD.
-pub(crate) fn write_rows(out: &mut Output, rows: &[Row], columns: &Columns) -> Result<()> {
+pub(crate) fn write_rows(out: &mut Output, rows: &[Answered], columns: &Columns) -> Result<()> {
     out.table("positions", || frame(rows, columns))?;
     if out.wants_epd() {
-        let epd: String = rows.iter().filter_map(Row::epd).collect();
+        let epd: String = rows.iter().filter_map(Answered::epd).collect();
         out.file("positions.epd", &epd)?;
         if out.prints_epd() {
             out.print(epd.as_bytes())?;

@@ -2,16 +2,20 @@
 
 use shakmaty::{CastlingMode, Move, san::SanPlus};
 
-use super::Row;
+use super::Answered;
 use crate::{
     RankedMove, Result,
     report::{Frame, Output},
 };
 
 /// `moves` go with `rows`. One that leads out of the tables has no rank.
-pub(crate) fn write_moves(out: &mut Output, rows: &[Row], moves: &[Vec<(Move, Option<RankedMove>)>]) -> Result<()> {
+pub(crate) fn write_moves(
+    out: &mut Output,
+    rows: &[Answered],
+    moves: &[Vec<(Move, Option<RankedMove>)>],
+) -> Result<()> {
     struct Played<'a> {
-        row: &'a Row,
+        row: &'a Answered,
         step: Move,
         ranked: Option<&'a RankedMove>,
     }

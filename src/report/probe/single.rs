@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Position, san::SanPlus};
 
-use super::Row;
+use super::Answered;
 use crate::{
     Cause, Judgement, Limit, Line, Material, RankedMove, Verdict,
     error::list,
@@ -13,12 +13,12 @@ use crate::{
         pgn::Movetext,
         text::{aside, capitalized, headline, sources, spelled},
     },
-    rules::{History, side_name},
+    rules::{History, OpenDraw, side_name},
 };
 
 /// The verdict as a club player would put it.
 pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
-    let winner = side_name(if judgement.verdict.sign() > 0 { position.turn() } else { !position.turn() });
+    let winner = side_name(if judgement.verdict.wins_in_theory() { position.turn() } else { !position.turn() });
     let (needs, has) = (judgement.plies_in_words(), judgement.plies_left());
     match (judgement.cause, judgement.spare()) {
         _ if position.is_checkmate() => format!("{winner} has given mate."),
@@ -71,7 +71,7 @@ fn move_rows(position: &Chess, moves: &[RankedMove]) -> TextTable {
 }
 
 /// The board, the verdict in a sentence, and every move.
-pub(crate) fn view(row: &Row, position: &Chess, moves: &[RankedMove]) -> String {
+pub(crate) fn view(row: &Answered, position: &Chess, moves: &[RankedMove]) -> String {
     let mover = side_name(position.turn());
     let mut facts = vec![
         row.fen.clone(),
@@ -92,9 +92,11 @@ pub(crate) fn view(row: &Row, position: &Chess, moves: &[RankedMove]) -> String 
         .map_or_else(|error| format!("Unknown: {error}."), |answer| sentence(position, &answer.judgement));
     text.extend(row.needs.map(|moves| format!(" The win needs {}.", counted(moves.into(), "move"))));
     text += &match row.claim {
-        Some("declared") => format!(" {mover} can claim a draw by declaring a move that is no capture or pawn move."),
-        Some("automatic") => " The game is already drawn by the 75-move rule.".into(),
-        Some(_) => format!(" {mover} can claim a draw now."),
+        Some(OpenDraw::Declared) => {
+            format!(" {mover} can claim a draw by declaring a move that is no capture or pawn move.")
+        }
+        Some(OpenDraw::Automatic) => " The game is already drawn by the 75-move rule.".into(),
+        Some(OpenDraw::OnBoard) => format!(" {mover} can claim a draw now."),
         None => String::new(),
     };
     let mut parts = vec![headline(&text), abreast(&[letters(position.board()), facts])];
@@ -139,7 +141,7 @@ pub(crate) fn line_pgn(line: &Line, id: Option<&str>) -> String {
             phase = phase_ends.next();
         }
         if line.claim_ply == Some(history.plies()) {
-            let defender = line.start.turn() ^ (line.judgement.verdict.sign() > 0);
+            let defender = line.start.turn() ^ (line.judgement.verdict.wins_in_theory());
             let who = if line.judgement.verdict == Verdict::Draw { "either side" } else { side_name(defender) };
             let how = if history.plies() > 0
                 && history.last().turn() != defender

@@ -11,7 +11,7 @@ use crate::{
     material::piece_name,
     report::{
         charts::{
-            BLUE, Bars, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Plane, Series, Stroke, color_of, shade,
+            BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
         },
         text::{percent, share},
     },
@@ -50,7 +50,7 @@ pub(super) fn verdict_shares(ranked: &[&[Survey]], note: &str) -> Bars {
     let row = |(survey, name): (&Survey, String)| {
         let (attacker, all) = (survey.material.attacker(), survey.sum(|tally| tally.counts.total()));
         let of = |verdict| share(survey.sum(|tally| tally.counts.seen_by(tally.turn == attacker)[verdict]), all);
-        (name, Verdict::ALL.map(of).into(), format!("{} of decided drawn by rule", percent(super::bite(survey))))
+        (name, Verdict::ALL.map(of).into(), format!("{} of decided drawn by rule", percent(survey.bite())))
     };
     let names = ["Win", "Cursed win", "Draw", "Blessed loss", "Loss"];
     Bars {
@@ -62,17 +62,17 @@ pub(super) fn verdict_shares(ranked: &[&[Survey]], note: &str) -> Bars {
     }
 }
 
-pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Plane {
+pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
     let (surveys, subtitle) = fitting(ranked, PALETTE.len(), note);
     let heading = Heading { title: "Decided positions drawn by rule, against the clock".into(), subtitle };
     let (clocks, all) = (surveys.iter().map(|(survey, _)| survey.clocks()).max().unwrap_or(1), surveys.len());
-    let mut plane = Plane::new(
+    let mut graph = Graph::new(
         heading,
         "Clock: plies since a capture or pawn move",
         0.0..f64::from(clocks),
         "Drawn by rule, of the decided positions",
     );
-    plane.y_in_percent = true;
+    graph.y_in_percent = true;
     for (number, (survey, name)) in surveys.into_iter().enumerate() {
         let end = if survey.limit() == Limit::None { clocks } else { survey.clocks() };
         let points =
@@ -82,9 +82,9 @@ pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Plane {
             true => (if number == 0 || number + 1 == all { name } else { String::new() }, shade(number, all)),
             false => (name, PALETTE[number]),
         };
-        plane.series.push(Series { name, color, stroke: Stroke::Line, points });
+        graph.series.push(Series { name, color, stroke: Stroke::Line, points });
     }
-    plane
+    graph
 }
 
 pub(super) fn distances(survey: &Survey) -> Histogram {

@@ -1,7 +1,5 @@
 //! Several limits side by side, each set against the lowest.
 
-use std::collections::BTreeMap;
-
 use shakmaty::Color;
 
 use super::{
@@ -12,10 +10,11 @@ use crate::{
     Limit, Survey,
     report::{
         Page, TextTable,
-        charts::{BLUE, Bars, Heading, ORANGE, PALETTE, Plane, Series, Stroke},
+        charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke},
         grouped,
-        text::{percent, share},
+        text::percent,
     },
+    survey::Comparison,
 };
 
 /// More limits than this are drawn as points, and not as bars.
@@ -26,55 +25,9 @@ pub(super) fn in_words(limit: Limit) -> String {
     if limit == Limit::None { "no limit".into() } else { format!("{limit} moves") }
 }
 
-/// The positions of one or more endgames under one limit.
-#[derive(Clone, Copy, Default)]
-struct Drawn {
-    /// With White to move, and with Black.
-    by_rule: [u64; 2],
-    decided: u64,
-    at_the_lowest: u64,
-}
-
-impl Drawn {
-    fn add(&mut self, survey: &Survey, lowest: &Survey) {
-        for (sum, turn) in self.by_rule.iter_mut().zip([Color::White, Color::Black]) {
-            *sum += survey.side(turn).map_or(0, |tally| tally.counts.drawn_by_rule());
-        }
-        self.decided += survey.decided();
-        self.at_the_lowest += lowest.drawn_at(0);
-    }
-
-    fn of(survey: &Survey, lowest: &Survey) -> Drawn {
-        let mut drawn = Drawn::default();
-        drawn.add(survey, lowest);
-        drawn
-    }
-
-    fn total(self) -> u64 {
-        self.by_rule.iter().sum()
-    }
-
-    fn given_back(self) -> u64 {
-        self.at_the_lowest.saturating_sub(self.total())
-    }
-
-    fn share_given_back(self) -> f64 {
-        share(self.given_back(), self.at_the_lowest)
-    }
-}
-
-/// By general limit.
-fn totals(surveys: &[Survey]) -> BTreeMap<Limit, Drawn> {
-    let mut totals = BTreeMap::<_, Drawn>::new();
-    for limits in by_endgame(surveys) {
-        limits.iter().for_each(|survey| totals.entry(survey.limits.general()).or_default().add(survey, &limits[0]));
-    }
-    totals
-}
-
 /// Among many endgames, those in which the lowest limit draws nothing are only in the total.
 pub(super) fn table(surveys: &[Survey]) -> TextTable {
-    let row = |name: String, limit: Limit, drawn: Drawn| {
+    let row = |name: String, limit: Limit, drawn: Comparison| {
         let side = |at: usize| {
             if surveys[0].side(Color::from_white(at == 0)).is_some() {
                 grouped(drawn.by_rule[at])
@@ -88,16 +41,19 @@ pub(super) fn table(surveys: &[Survey]) -> TextTable {
             side(0),
             side(1),
             grouped(drawn.total()),
-            percent(share(drawn.total(), drawn.decided)),
+            percent(drawn.bite()),
             grouped(drawn.given_back()),
         ]
     };
     let (endgames, mut rows) = (by_endgame(surveys).count(), Vec::new());
     for limits in by_endgame(surveys).filter(|limits| endgames <= DETAILED || limits[0].drawn_at(0) > 0) {
-        rows.extend(limits.iter().map(|survey| row(label(survey), survey.limit(), Drawn::of(survey, &limits[0]))));
+        rows.extend(limits.iter().map(|survey| row(label(survey), survey.limit(), Comparison::of(survey, &limits[0]))));
     }
     rows.extend(
-        totals(surveys).into_iter().filter(|_| endgames > 1).map(|(limit, drawn)| row("Total".into(), limit, drawn)),
+        Comparison::totals(surveys)
+            .into_iter()
+            .filter(|_| endgames > 1)
+            .map(|(limit, drawn)| row("Total".into(), limit, drawn)),
     );
     TextTable::new([
         "endgame",
@@ -113,7 +69,7 @@ pub(super) fn table(surveys: &[Survey]) -> TextTable {
 }
 
 pub(super) fn total(surveys: &[Survey]) -> String {
-    let totals = Vec::from_iter(totals(surveys));
+    let totals = Vec::from_iter(Comparison::totals(surveys));
     // No limit gives back everything, which says nothing.
     let (highest, drawn) =
         totals[1..].iter().rfind(|(limit, _)| *limit != Limit::None).unwrap_or(&totals[totals.len() - 1]);
@@ -151,25 +107,25 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
             .flatten()
             .filter_map(moves)
             .fold((f64::MAX, 0.0f64), |(low, high), moves| (low.min(moves), high.max(moves)));
-        let mut plane = Plane::new(
+        let mut graph = Graph::new(
             heading,
             "Limit (moves)",
             lowest.min(highest) - 1.0..highest + 1.0,
             "Given back, of those drawn at the lowest",
         );
-        plane.y_in_percent = true;
+        graph.y_in_percent = true;
         for (limits, color) in shown.iter().zip(PALETTE) {
-            let point = |survey| Some((moves(survey)?, 100.0 * Drawn::of(survey, &limits[0]).share_given_back()));
-            plane.series.push(Series {
+            let point = |survey| Some((moves(survey)?, 100.0 * Comparison::of(survey, &limits[0]).share_given_back()));
+            graph.series.push(Series {
                 name: label(&limits[0]),
                 color,
                 stroke: Stroke::Points,
                 points: limits.iter().filter_map(point).collect(),
             });
         }
-        page.plot("limits", &plane, caption);
+        page.plot("limits", &graph, caption);
     } else {
-        let row = |survey: &Survey, drawn: Drawn| {
+        let row = |survey: &Survey, drawn: Comparison| {
             let (back, name) = (drawn.share_given_back(), format!("{}, {}", label(survey), in_words(survey.limit())));
             (
                 name,
@@ -179,7 +135,7 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
         };
         let rows = shown
             .iter()
-            .flat_map(|limits| limits.iter().map(|survey| row(survey, Drawn::of(survey, &limits[0]))))
+            .flat_map(|limits| limits.iter().map(|survey| row(survey, Comparison::of(survey, &limits[0]))))
             .collect();
         let parts = vec![("Given back".into(), BLUE), ("Still drawn by rule".into(), ORANGE)];
         page.plot(

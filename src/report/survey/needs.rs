@@ -13,7 +13,7 @@ use crate::{
     fen::fen_of,
     report::{
         Page, TextTable,
-        charts::{Heading, Histogram, Mark, PALETTE, Plane, Series, Stroke},
+        charts::{Graph, Heading, Histogram, Mark, PALETTE, Series, Stroke},
         counted, grouped,
         page::Diagram,
         text::{headline, percent, share},
@@ -92,31 +92,31 @@ pub(super) fn terminal(surveys: &[Survey]) -> Vec<String> {
     ranked.into_iter().flat_map(of_survey).collect()
 }
 
-fn curve(ranked: &[(&Survey, u32)], note: &str) -> Plane {
+fn curve(ranked: &[(&Survey, u32)], note: &str) -> Graph {
     let some = (ranked.len() > PALETTE.len())
         .then(|| format!("The {} of {} endgames that need most. ", PALETTE.len(), ranked.len()));
     let heading =
         Heading { title: "Wins against the limit".into(), subtitle: format!("{}{note}", some.unwrap_or_default()) };
-    let mut plane =
-        Plane::new(heading, "Limit (moves)", 0.0..f64::from(ranked[0].1 + 1), "Won in time, of the decided positions");
-    plane.y_in_percent = true;
+    let mut graph =
+        Graph::new(heading, "Limit (moves)", 0.0..f64::from(ranked[0].1 + 1), "Won in time, of the decided positions");
+    graph.y_in_percent = true;
     for (&(survey, most), color) in ranked.iter().zip(PALETTE) {
         let points =
             (1..=most).map(|moves| (f64::from(moves), 100.0 * share(survey.decided_within(moves), survey.decided())));
-        plane.series.push(Series {
+        graph.series.push(Series {
             name: format!("{}, to {most}", survey.material),
             color,
             stroke: Stroke::Line,
             points: points.collect(),
         });
     }
-    plane.marks.extend(
+    graph.marks.extend(
         [50, 75]
             .into_iter()
             .filter(|&moves| moves < ranked[0].1)
             .map(|moves| Mark { x: moves.into(), label: moves.to_string() }),
     );
-    plane
+    graph
 }
 
 fn histogram(survey: &Survey, note: &str) -> Histogram {

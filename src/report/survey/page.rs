@@ -3,7 +3,7 @@
 use shakmaty::{Piece, Position, Role};
 
 use super::{
-    bite, by_endgame, charts, compares_limits, limits, needs,
+    by_endgame, charts, compares_limits, limits, needs,
     summary::{self, method_of_all},
 };
 use crate::{
@@ -56,7 +56,7 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
         page.table(summary::ranking(surveys, usize::MAX));
     }
     let mut ranked = endgames.clone();
-    ranked.sort_by(|a, b| bite(&b[0]).total_cmp(&bite(&a[0])));
+    ranked.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()));
     page.plot(
         "verdicts",
         &charts::verdict_shares(&ranked, &note),

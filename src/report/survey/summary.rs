@@ -2,7 +2,7 @@
 
 use shakmaty::{Color, Piece};
 
-use super::{bite, by_endgame, compares_limits, limits, needs};
+use super::{by_endgame, compares_limits, limits, needs};
 use crate::{
     Counts, DelayCounts, Limit, Survey, Verdict,
     fen::fen_of,
@@ -101,9 +101,9 @@ pub(super) fn of_the_winner(survey: &Survey) -> Option<String> {
 
 pub(super) fn overall(surveys: &[Survey]) -> String {
     let firsts: Vec<_> = by_endgame(surveys).map(|limits| &limits[0]).collect();
-    let worst = firsts.iter().rev().max_by(|a, b| bite(a).total_cmp(&bite(b))).expect("there is a survey");
+    let worst = firsts.iter().rev().max_by(|a, b| a.bite().total_cmp(&b.bite())).expect("there is a survey");
     let (bitten, rule) =
-        (firsts.iter().filter(|survey| bite(survey) > 0.0).count(), capitalized(worst.limit().rule_name()));
+        (firsts.iter().filter(|survey| survey.bite() > 0.0).count(), capitalized(worst.limit().rule_name()));
     let about = if worst.is_sample { "an estimated " } else { "" };
     match (firsts.len(), bitten) {
         (1, _) => finding(worst),
@@ -111,7 +111,7 @@ pub(super) fn overall(surveys: &[Survey]) -> String {
         (all, _) => format!(
             "{rule} takes wins away in {bitten} of these {all} endgames; most in {}, where it draws {about}{} of the decided positions.",
             worst.material,
-            percent(bite(worst))
+            percent(worst.bite())
         ),
     }
 }

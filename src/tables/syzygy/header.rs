@@ -22,10 +22,10 @@ pub(crate) struct Header {
     /// The colouring that the parts use, which need not be the name's.
     material: Material,
     /// By the leading pawn's distance from the edge, then by side to move.
-    parts: Vec<Vec<Part>>,
+    parts: Vec<Vec<Subtable>>,
 }
 
-pub(crate) struct Part {
+pub(crate) struct Subtable {
     /// The leading pawn's distance from the edge.
     pub from_edge: usize,
     pub(super) scheme: Scheme,
@@ -142,7 +142,7 @@ impl Header {
     }
 
     /// The part for positions of `material` with these pawns, unless the file leaves out that side to move.
-    pub fn part(&self, material: Material, turn: Color, pawns: &Board) -> Option<&Part> {
+    pub fn part(&self, material: Material, turn: Color, pawns: &Board) -> Option<&Subtable> {
         let swapped = self.swaps_colors(material, turn);
         let leading = pawns.by_piece((self.parts[0][0].scheme.men[0].color ^ swapped).pawn());
         let from_edge = leading.into_iter().map(|pawn| pawn.file().min(pawn.file().flip_horizontal()) as usize).min();
@@ -156,7 +156,7 @@ impl Header {
     }
 }
 
-impl Part {
+impl Subtable {
     /// Whether this DTZ part gives whole moves for `verdict`, so that the truth may be one ply more.
     pub fn rounds(&self, verdict: Verdict) -> bool {
         match verdict {
@@ -179,7 +179,7 @@ impl Part {
     pub fn plies(&self, verdict: Verdict, stored: u8) -> Option<u32> {
         let number = match &self.maps {
             None => stored.into(),
-            Some(maps) => *maps[2 * usize::from(verdict.is_drawn_by_rule()) + usize::from(verdict.sign() < 0)]
+            Some(maps) => *maps[2 * usize::from(verdict.is_drawn_by_rule()) + usize::from(verdict.loses_in_theory())]
                 .get(usize::from(stored))?,
         };
         let least = if verdict.is_drawn_by_rule() { 101 } else { 1 };
@@ -224,11 +224,11 @@ fn piece(code: u8) -> Option<Piece> {
     Some(Role::try_from(code & 7).ok()?.of(Color::from_white(code & 8 == 0)))
 }
 
-fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metric) -> Result<Part, Fault> {
+fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metric) -> Result<Subtable, Fault> {
     let flags = cursor.byte()?;
     if flags & CONSTANT != 0 {
         let value = Some(cursor.byte()?).filter(|_| metric == Metric::Wdl).unwrap_or(0);
-        return Ok(Part {
+        return Ok(Subtable {
             from_edge,
             scheme,
             coding: Coding::Constant(value),
@@ -258,7 +258,7 @@ fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metr
         spare_lengths,
         ..Huffman::default()
     };
-    Ok(Part { from_edge, scheme, coding: Coding::Huffman(coded), flags, maps: None, largest })
+    Ok(Subtable { from_edge, scheme, coding: Coding::Huffman(coded), flags, maps: None, largest })
 }
 
 fn read_maps(cursor: &mut Cursor, width: usize) -> Result<[Vec<u16>; 4], Fault> {

@@ -5,7 +5,7 @@ use std::{array, ops::Range, sync::OnceLock};
 use shakmaty::{Piece, Role, Square};
 
 use super::{
-    Fault, Part,
+    Fault, Subtable,
     lead::{Lead, binomial},
     malformed,
 };
@@ -133,7 +133,7 @@ enum Leading {
     Table { leads: &'static [Leads], keyed_by: Vec<usize>, stand_in: Option<usize> },
 }
 
-impl Part {
+impl Subtable {
     /// An indexer for rows of `men`, whose pawns stand as in `squares`, and of the king that `men` lacks.
     pub fn indexer(&self, men: &[Piece], squares: &[Square], swap_colors: bool) -> Indexer<'_> {
         let scheme = &self.scheme;

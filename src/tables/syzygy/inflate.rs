@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    Fault, Part,
+    Fault, Subtable,
     header::{Coding, Huffman, Pair},
     malformed,
 };
@@ -15,7 +15,7 @@ const COPY: usize = 32;
 const LONGEST_RUN: usize = 256;
 const VALUES_PER_TASK: usize = 2 << 20;
 
-impl Part {
+impl Subtable {
     /// Every value of the part in index order, each replaced by its entry in `translation`.
     /// Zeros pad it to a power of two, so that a mask keeps any index in range.
     pub fn inflate(&self, file: &[u8], translation: &[u8]) -> Result<Pages<u8>, Fault> {

@@ -8,7 +8,7 @@ mod index;
 mod inflate;
 mod lead;
 
-pub(crate) use header::{Header, Part};
+pub(crate) use header::{Header, Subtable};
 pub(crate) use index::Indexer;
 
 /// Why a file cannot be read.

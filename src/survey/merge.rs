@@ -1,4 +1,4 @@
-//! `survey --merge`: takes the surveys from the parts that separate jobs have made.
+//! Takes the surveys from the parts that separate jobs have made.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The surveys of each endgame. Every one must have exactly one part, made with these `options`.
-pub(super) fn merged(
+pub(crate) fn merged(
     files: &[PathBuf],
     endgames: &[Material],
     options: &str,

@@ -27,7 +27,7 @@ pub(in crate::report) struct Mark {
     pub label: String,
 }
 
-pub(in crate::report) struct Plane {
+pub(in crate::report) struct Graph {
     pub heading: Heading,
     pub x: (String, Range<f64>),
     /// Its range runs from zero to a little above the data.
@@ -37,13 +37,13 @@ pub(in crate::report) struct Plane {
     pub marks: Vec<Mark>,
 }
 
-impl Plane {
-    pub fn new(heading: Heading, x: &str, range: Range<f64>, y: &str) -> Plane {
-        Plane { heading, x: (x.into(), range), y: y.into(), y_in_percent: false, series: Vec::new(), marks: Vec::new() }
+impl Graph {
+    pub fn new(heading: Heading, x: &str, range: Range<f64>, y: &str) -> Graph {
+        Graph { heading, x: (x.into(), range), y: y.into(), y_in_percent: false, series: Vec::new(), marks: Vec::new() }
     }
 }
 
-impl Drawing for Plane {
+impl Drawing for Graph {
     fn svg(&self, width: Width) -> String {
         let shown = || self.series.iter().filter(|series| !series.points.is_empty());
         let highest = shown().flat_map(|series| &series.points).map(|point| point.1).fold(0.0, f64::max);

@@ -6,17 +6,17 @@ use super::hold::ATTACKER;
 use crate::{rules::position, symmetry::Symmetry};
 
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct Viewpoint {
     /// On the user's board.
     pub attacker: Color,
     pub symmetry: Symmetry,
 }
 
-impl Frame {
+impl Viewpoint {
     /// The frame in which all mirror images and both colourings of a board look the same.
-    pub fn of(board: &Board, attacker: Color) -> Frame {
-        let frames = Symmetry::all(board.pawns().any()).map(|symmetry| Frame { attacker, symmetry });
-        frames.min_by_key(|frame| frame.inward(board).to_string()).expect("the identity is a symmetry")
+    pub fn of(board: &Board, attacker: Color) -> Viewpoint {
+        let frames = Symmetry::all(board.pawns().any()).map(|symmetry| Viewpoint { attacker, symmetry });
+        frames.min_by_key(|viewpoint| viewpoint.inward(board).to_string()).expect("the identity is a symmetry")
     }
 
     fn recoloured(self, (square, man): (Square, Piece)) -> (Square, Piece) {

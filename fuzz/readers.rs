@@ -1,0 +1,14 @@
+//! Feeds the reader that `READER` names.
+
+#![no_main]
+
+use std::{env, sync::LazyLock};
+
+use halfmove::fuzz::{READERS, Reader};
+
+static READER: LazyLock<Reader> = LazyLock::new(|| {
+    let wanted = env::var("READER").unwrap_or_default();
+    READERS.into_iter().find(|(name, _)| *name == wanted).expect("READER names a reader").1
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = READER(bytes));
