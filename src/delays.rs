@@ -89,7 +89,6 @@ fn later_than<'a>(
 
 impl Delays {
     pub fn new(source: &Source, material: Material) -> Result<Delays> {
-        source.check_whole(material)?;
         let unlimited = source.without_limits(material)?.map(|known| Box::new(Remembering::new(known)) as _);
         Ok(Delays { layout: Arc::new(Layout::new(material)), unlimited, room: source.room.clone() })
     }

@@ -172,7 +172,7 @@ impl Members {
                 for index in 0..archive.len() {
                     let member = archive.by_index(index)?;
                     let name = member.name()?.to_lowercase();
-                    if [".pgn", ".epd", ".fen", ".csv", ".tsv"].iter().any(|end| name.ends_with(end))
+                    if [".pgn", ".epd", ".fen", ".csv", ".tsv", ".jsonl"].iter().any(|end| name.ends_with(end))
                         && !name.starts_with("__macosx")
                     {
                         io::copy(

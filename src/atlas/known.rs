@@ -21,6 +21,12 @@ pub(crate) struct Wanted<'a> {
 /// Where the verdicts of later endgames come from.
 pub(crate) trait Known: Sync {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
+
+    /// Some slices or blocks of a stored endgame, in its usual layout.
+    fn part(&self, material: Material, (turn, winner): (Color, Color), scope: Scope) -> Result<Chart> {
+        let chart = self.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
+        Arc::into_inner(chart).expect("only whole endgames are shared").laid_out(scope)
+    }
 }
 
 /// Keeps the charts of whole endgames, which every slice asks for again.
@@ -38,7 +44,9 @@ impl<K> Remembering<K> {
 
 impl<K: Known> Known for Remembering<K> {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
-        let (&[winner], None) = (wanted.winners, wanted.scope.slices) else { return self.known.charts(wanted) };
+        let (&[winner], Scope { slices: None, blocks: None, promoted: None }) = (wanted.winners, wanted.scope) else {
+            return self.known.charts(wanted);
+        };
         let (key, held) = ((wanted.material, wanted.turn, winner), || self.charts.lock().expect("no holder panics"));
         if let Some(chart) = held().get(&key) {
             return Ok(vec![Arc::clone(chart)]);

@@ -138,6 +138,11 @@ pub(crate) struct Label {
 }
 
 impl Label {
+    /// Of positions that need a limit of so many moves. Where needs are kept, they stand in the place of the plies.
+    pub fn needing(moves: u32, turn: Color, winner: Color) -> Label {
+        Label { turn, wins: turn == winner, depth: Depth { cursed: false, plies: moves }, by_zeroing: false }
+    }
+
     pub fn verdict(self) -> Verdict {
         self.depth.verdict(self.wins)
     }

@@ -151,7 +151,8 @@ impl Args {
                 survey.map_or_else(|error| run.fatal(&error), |survey| limits.push(survey));
             }
         }
-        by_endgame.retain(|limits| !limits.is_empty());
+        // An endgame that lacks a limit would skew the comparison.
+        by_endgame.retain(|limits| limits.len() == sources.len());
         by_endgame
     }
 
@@ -210,7 +211,7 @@ impl Args {
             by_endgame.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()).then(b[0].material.cmp(&a[0].material)));
         }
         let surveys: Vec<_> = by_endgame.into_iter().flatten().collect();
-        if let Some(part) = self.part.as_ref().filter(|_| surveys.len() == sources.len()) {
+        if let Some(part) = &self.part {
             Part::write(part, &made_with, &surveys)?;
         }
         survey::write(&mut out, &surveys, &self.by, options.needs)?;

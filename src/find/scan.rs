@@ -1,11 +1,11 @@
 //! Applies a query to the rows of a slice.
 
-use shakmaty::Color;
+use shakmaty::{ByColor, Color};
 
 use super::{Delay, Query, sieve::Sieve};
 use crate::{
     Material, Result, Source, Verdict,
-    atlas::{MoveCounter, Seen, Slice, Verdicts},
+    atlas::{Entries, MoveCounter, Seen, Slice, Verdicts},
     machine::vectorized,
 };
 
@@ -20,57 +20,85 @@ pub(super) struct Matches {
     pub plies: u32,
 }
 
-/// The lanes of each row of a block that meet every condition but that on plies, and the verdicts.
-fn matches(
-    seen: &Seen,
-    query: &Query,
-    sifted: impl Fn(Color) -> Vec<u64>,
-    moves: Option<&MoveCounter>,
-) -> Result<(Vec<u64>, Vec<Verdicts>)> {
-    let &Seen { slice, number, block, turn, .. } = seen;
-    let layout = slice.layout;
-    let allowed = if query.verdicts.is_empty() { &Verdict::ALL[..] } else { &query.verdicts };
-    let matching = |verdicts: Verdicts| {
-        let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
-        match query.delay {
-            // A later clock may take away what the limit only delays.
-            Some(Delay::Misleading) => lanes & verdicts.of(Verdict::Win),
-            Some(Delay::Delayed) => lanes & verdicts.firm,
-            None if query.plies.is_some() => lanes & (verdicts.wins | verdicts.losses),
-            None => lanes,
-        }
-    };
-    let verdicts = seen.verdicts(query.clock);
-    let mut kept: Vec<_> =
-        verdicts.iter().zip(sifted(turn)).map(|(&verdicts, sifted)| matching(verdicts) & sifted).collect();
-    if let Some(kind) = query.zugzwang {
-        let others = slice.see(number, !turn)?.verdicts(query.clock);
-        for ((kept, &verdicts), (other, sifted)) in
-            kept.iter_mut().zip(&verdicts).zip(others.into_iter().zip(sifted(!turn)))
-        {
-            *kept &= kind.lanes(verdicts, other);
-            // A placement that matches with either side to move is listed once: with a side that loses, White first.
-            if *kept != 0 && query.filter.turn.is_none() {
-                let (loses, rival_loses) = (verdicts.of(Verdict::Loss), other.of(Verdict::Loss));
-                *kept &= !(matching(other) & sifted) | (loses & turn.fold_wb(!0, !rival_loses));
-            }
-        }
-    }
-    if kept.iter().any(|&lanes| lanes != 0) {
-        for (row, (kept, filtered)) in kept.iter_mut().zip(query.filter.rows(slice.zeroing, block, turn)).enumerate() {
-            *kept &= filtered;
-            if *kept != 0 {
-                *kept &= layout.distinct(block, &layout.squares(block, row));
-            }
-        }
-        moves.inspect(|moves| moves.keep_only_moves(number, &verdicts, &mut kept));
-    }
-    Ok((kept, verdicts))
-}
-
 pub(super) struct Scanner<'a> {
     query: &'a Query,
     sieves: Vec<Sieve>,
+}
+
+/// A query, with what it needs to know of one slice.
+struct Conditions<'a> {
+    query: &'a Query,
+    /// What passes each sieve.
+    passing: Vec<ByColor<Vec<Vec<Entries>>>>,
+    moves: ByColor<Option<MoveCounter<'a>>>,
+}
+
+/// Keeps only what is in one of these sets.
+fn narrow<'a>(kept: &mut Vec<u64>, sets: impl Iterator<Item = &'a Entries>) {
+    let mut within = vec![0; kept.len()];
+    sets.for_each(|set| set.iter().for_each(|(row, lanes)| within[row] |= lanes & kept[row]));
+    *kept = within;
+}
+
+impl Conditions<'_> {
+    /// The lanes of each row of a block that meet them all. `others` are the verdicts with the other side to move.
+    fn met(&self, seen: &Seen, verdicts: &[Verdicts], others: &[Verdicts]) -> Vec<u64> {
+        let (&Seen { slice, number, block, turn, .. }, query) = (seen, self.query);
+        let allowed = if query.verdicts.is_empty() { &Verdict::ALL[..] } else { &query.verdicts };
+        let matching = |verdicts: &Verdicts| {
+            let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
+            // A later clock may take away what the limit only delays.
+            match query.delay {
+                Some(Delay::Misleading) => lanes & verdicts.of(Verdict::Win),
+                Some(Delay::Delayed) => lanes & verdicts.firm,
+                None => lanes,
+            }
+        };
+        let mut kept: Vec<_> = verdicts.iter().map(matching).collect();
+        if let Some(kind) = query.zugzwang {
+            kept.iter_mut()
+                .zip(verdicts.iter().zip(others))
+                .for_each(|(kept, (&own, &other))| *kept &= kind.lanes(own, other));
+        }
+        if let Some(range) = &query.plies {
+            let layers = seen.layers.iter().filter(|(label, _)| range.contains(&label.depth.shown(slice.limit)));
+            narrow(&mut kept, layers.map(|(_, found)| &**found));
+        }
+        self.passing
+            .iter()
+            .for_each(|sets| narrow(&mut kept, sets[turn].iter().filter_map(|blocks| blocks.get(number))));
+        if kept.iter().any(|&lanes| lanes != 0) {
+            for (row, (kept, filtered)) in
+                kept.iter_mut().zip(query.filter.rows(slice.zeroing, block, turn)).enumerate()
+            {
+                *kept &= filtered;
+                if *kept != 0 {
+                    *kept &= slice.layout.distinct(block, &slice.layout.squares(block, row));
+                }
+            }
+            self.moves[turn].as_ref().inspect(|moves| moves.keep_only_moves(number, verdicts, &mut kept));
+        }
+        kept
+    }
+
+    /// The lanes of each row of a block that are listed, and its verdicts.
+    fn listed(&self, seen: &Seen) -> Result<(Vec<u64>, Vec<Verdicts>)> {
+        let verdicts = seen.verdicts(self.query.clock);
+        if self.query.zugzwang.is_none() {
+            return Ok((self.met(seen, &verdicts, &[]), verdicts));
+        }
+        let rival = seen.slice.see(seen.number, !seen.turn)?;
+        let others = rival.verdicts(self.query.clock);
+        let mut kept = self.met(seen, &verdicts, &others);
+        // A placement that matches with either side to move is listed once: with a side that loses, White first.
+        if self.query.filter.turn.is_none() && kept.iter().any(|&lanes| lanes != 0) {
+            for (row, also) in self.met(&rival, &others, &verdicts).into_iter().enumerate() {
+                kept[row] &=
+                    !also | (verdicts[row].of(Verdict::Loss) & seen.turn.fold_wb(!0, !others[row].of(Verdict::Loss)));
+            }
+        }
+        Ok((kept, verdicts))
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -87,19 +115,20 @@ impl<'a> Scanner<'a> {
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let (query, passing) =
-            (self.query, self.sieves.iter().map(|sieve| sieve.passing(slice)).collect::<Result<Vec<_>>>()?);
+            (self.query, self.sieves.iter().map(|sieve| sieve.passing(slice)).collect::<Result<_>>()?);
+        let mut conditions = Conditions { query, passing, moves: ByColor::default() };
         for turn in query.filter.turns() {
-            let moves = query.only_move.map(|kind| MoveCounter::new(slice, turn, query.clock, kind)).transpose()?;
+            // Counting one side's moves takes gigabytes at six men, so the other's are kept only for zugzwangs.
+            for side in [!turn, turn] {
+                let kind = query.only_move.filter(|_| side == turn || query.zugzwang.is_some());
+                let earlier = conditions.moves[side].take().filter(|_| kind.is_some());
+                conditions.moves[side] = earlier
+                    .map(Ok)
+                    .or_else(|| kind.map(|kind| MoveCounter::new(slice, side, query.clock, kind)))
+                    .transpose()?;
+            }
             let look = |seen: Seen| {
-                let sifted = |turn| {
-                    passing.iter().fold(vec![!0; slice.layout.rows()], |sifted, sets| {
-                        let (mut rows, sets) =
-                            (vec![0; sifted.len()], sets[turn].iter().filter_map(|blocks| blocks.get(seen.number)));
-                        sets.flat_map(|set| set.iter()).for_each(|(row, lanes)| rows[row] |= lanes & sifted[row]);
-                        rows
-                    })
-                };
-                let ((kept, verdicts), mut result) = (matches(&seen, query, sifted, moves.as_ref())?, T::default());
+                let ((kept, verdicts), mut result) = (conditions.listed(&seen)?, T::default());
                 let mut found = |row, lanes, plies| {
                     if lanes != 0 {
                         add(&mut result, Matches { turn, block: seen.number, row, lanes, plies });

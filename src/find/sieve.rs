@@ -1,13 +1,13 @@
 //! The conditions of a query that take other limits than the one in force.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::ops::RangeInclusive;
 
 use shakmaty::{ByColor, Color};
 
 use super::{Delay, Query};
 use crate::{
     Material, Result, Source,
-    atlas::{Entries, Known, Scope, Slice, Wanted},
+    atlas::{Entries, Known, Scope, Slice},
     delays::{Delayed, Delays},
     plan::Needs,
 };
@@ -19,7 +19,10 @@ pub(super) enum Sieve {
 
 impl Sieve {
     pub fn all(source: &Source, material: Material, query: &Query) -> Result<Vec<Sieve>> {
-        let needs = query.needs.clone().map(|range| Ok(Sieve::Needs(source.needs(material)?, range)));
+        let needs = query.needs.clone().map(|range| {
+            Source::check_needs(material).and_then(|()| source.check_contrast(material))?;
+            Ok(Sieve::Needs(source.needs(material)?, range))
+        });
         let delays = query.delay.map(|delay| Ok(Sieve::Delays(Delays::new(source, material)?, delay, query.clock)));
         needs.into_iter().chain(delays).collect()
     }
@@ -53,9 +56,14 @@ fn needing(
 ) -> Result<Vec<Entries>> {
     let scope = Scope { slices: Some(&[slice.number]), ..Scope::default() };
     let plane = |moves: u32| {
-        let wanted = Wanted { material: slice.layout.material, turn, winners: &[winner], scope };
-        let chart = Arc::into_inner(needs.under(moves).charts(wanted)?.remove(0)).expect("the chart was made for us");
-        Result::<_>::Ok(chart.laid_out(scope)?.slices.swap_remove(slice.number).rule)
+        Result::<_>::Ok(
+            needs
+                .under(moves)
+                .part(slice.layout.material, (turn, winner), scope)?
+                .slices
+                .swap_remove(slice.number)
+                .rule,
+        )
     };
     Ok(slice.layout.differences(&plane(range.start().saturating_sub(1))?, &plane(*range.end())?))
 }

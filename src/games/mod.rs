@@ -96,6 +96,19 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// The judged positions, endgame by endgame.
+    pub(crate) fn phases(&self) -> impl Iterator<Item = &[JudgedPly]> {
+        self.judged.chunk_by(|a, b| a.material == b.material)
+    }
+
+    /// Each position that is drawn by rule where the one before was not.
+    pub(crate) fn first_cursed(&self) -> impl Iterator<Item = &JudgedPly> {
+        self.judged
+            .windows(2)
+            .filter(|pair| pair[0].judgement.cause.is_none() && pair[1].judgement.cause.is_some())
+            .map(|pair| &pair[1])
+    }
+
     pub(crate) fn name(&self, color: Color) -> &str {
         color.fold_wb(&self.white, &self.black)
     }

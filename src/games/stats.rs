@@ -61,16 +61,9 @@ impl Collection {
     pub const RULES: [&str; 5] = ["threefold", "fivefold", "fifty-moves", "seventy-five-moves", "dead-position"];
 
     pub fn add(&mut self, audit: &Audit) {
-        let events = &audit.events;
         self.games += 1;
         self.broken += u64::from(audit.error.is_some());
-        for (count, ply) in self.rules.iter_mut().zip([
-            events.threefold,
-            events.fivefold,
-            events.fifty,
-            events.seventy_five,
-            events.dead,
-        ]) {
+        for (count, ply) in self.rules.iter_mut().zip(audit.events.by_rule()) {
             *count += u64::from(ply.is_some());
         }
         audit.findings.iter().for_each(|finding| *self.findings.entry(finding.kind).or_default() += 1);
@@ -79,8 +72,7 @@ impl Collection {
         self.not_covered += u64::from(!audit.uncovered.is_empty());
         audit.uncovered.iter().for_each(|&material| *self.missing.entry(material).or_default() += 1);
 
-        for phase in audit.judged.chunk_by(|a, b| a.material == b.material).filter(|phase| phase[0].material.men() > 2)
-        {
+        for phase in audit.phases().filter(|phase| phase[0].material.men() > 2) {
             self.methods.insert(phase[0].judgement.method);
             let endgame = self.endgames.entry(phase[0].material.normalized()).or_default();
             endgame.games += 1;

@@ -232,6 +232,7 @@ impl Judge {
             };
             let tried: Vec<_> = open.par_iter().with_max_len(16).map(try_one).collect();
             let (mut waiting, mut damaged) = (BTreeMap::<Material, Vec<usize>>::new(), BTreeSet::new());
+            let mut new = BTreeMap::new();
             for (at, tried) in std::mem::take(&mut open).into_iter().zip(tried) {
                 match tried {
                     Ok(result) => results[at] = Some(Ok(result)),
@@ -239,13 +240,19 @@ impl Judge {
                         damaged.insert(endgame);
                         open.push(at);
                     }
+                    // It may have been solved since the shelf looked.
+                    Err(Stop::Failed(Error::NotSolved { endgame, .. }))
+                        if *new.entry(endgame).or_insert_with(|| self.is_new(&shelf, endgame)) =>
+                    {
+                        open.push(at);
+                    }
                     Err(Stop::Failed(error)) => results[at] = Some(Err(error)),
-                    Err(Stop::Needs(material)) => waiting.entry(material).or_default().push(at),
+                    Err(Stop::Unsolved(material)) => waiting.entry(material).or_default().push(at),
                 }
             }
             damaged.iter().for_each(|&endgame| shelf.discard(endgame));
             let supplied = self.supply(waiting.keys().copied().collect());
-            if !supplied.is_empty() || !damaged.is_empty() {
+            if !supplied.is_empty() || !damaged.is_empty() || new.values().any(|&is_new| is_new) {
                 *self.shelf.lock().expect("no holder panics") = Arc::new(shelf.looking_again());
             }
             repaired.append(&mut damaged);
@@ -257,6 +264,10 @@ impl Judge {
             }
         }
         results.into_iter().map(|result| result.expect("every item is resolved")).collect()
+    }
+
+    fn is_new(&self, shelf: &Shelf, endgame: Material) -> bool {
+        shelf.solution(endgame, shelf.entry(endgame).0).is_none() && self.source.stored(endgame).is_some()
     }
 
     /// Has these endgames put in the store.

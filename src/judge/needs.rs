@@ -7,9 +7,10 @@ use shakmaty::{Chess, Color, Position};
 
 use super::{Judge, Precision};
 use crate::{
-    Limit, Material, Result, Verdict,
+    Error, Limit, Material, Result, Verdict,
     error::invalid,
     plan::{Needs, UNASKED_MEN},
+    rules::SEVENTY_FIVE_MOVES,
 };
 
 /// Far more than any phase takes, and few enough that the limits tried stay small.
@@ -47,7 +48,10 @@ impl Bounds<'_> {
     fn floor(&self, plies: u32) -> u32 {
         let in_time = self.position.halfmoves().saturating_add(plies).div_ceil(2).max(1);
         // Mate stands under any limit, and so does a win in one unless the 75-move rule has ended the game.
-        [1, 76].into_iter().find(|&moves| self.is_in_time(plies, moves)).map_or(in_time, |moves| moves.min(in_time))
+        [1, SEVENTY_FIVE_MOVES / 2 + 1]
+            .into_iter()
+            .find(|&moves| self.is_in_time(plies, moves))
+            .map_or(in_time, |moves| moves.min(in_time))
     }
 
     /// Takes in the distance under a limit, if that allows the win from clock 0. No higher limit makes it longer.
@@ -89,7 +93,9 @@ fn look_up(needs: &Needs, mut open: Vec<Bounds>, answers: &mut Answers) -> Resul
             return Ok(());
         }
         open.sort_by_cached_key(key);
-        open.par_chunk_by_mut(|a, b| key(a) == key(b)).try_for_each(|alike| {
+        let groups: Vec<_> = open.chunk_by_mut(|a, b| key(a) == key(b)).collect();
+        let least_together = if needs.can_trace_several() { 1 } else { usize::MAX };
+        groups.into_par_iter().with_min_len(least_together).try_for_each(|alike| {
             let moves = median(alike.iter().map(Bounds::wish)).expect("no group is empty");
             let distances = needs.distances(moves, &alike.iter().map(address).collect::<Vec<_>>())?;
             alike.iter_mut().zip(distances).for_each(|(bounds, distance)| bounds.narrow(moves, distance));
@@ -154,6 +160,11 @@ impl Judge {
                 match judgement {
                     Ok(judgement) => {
                         bounds.narrow(moves, (!judgement.at_clock_zero().is_drawn_by_rule()).then_some(judgement.plies))
+                    }
+                    Err(Error::NotSolved { endgame, .. }) if endgame.pawns() == 0 => {
+                        answers[bounds.at] = Err(Error::Uncovered(format!(
+                            "the needs of {endgame} are not known; `survey {endgame} --needs` finds them"
+                        )));
                     }
                     Err(error) => answers[bounds.at] = Err(error),
                 }

@@ -20,7 +20,7 @@ const PROBE_LIMIT: u64 = 5_000_000;
 /// Why a question has no answer yet, or none at all.
 pub(crate) enum Stop {
     /// This endgame is to be in the store first.
-    Needs(Material),
+    Unsolved(Material),
     Failed(Error),
 }
 
@@ -95,7 +95,7 @@ impl<'a> Prober<'a> {
         let solution = is_solved.then(|| self.shelf.solution(material, entry)).flatten();
         if is_solved && solution.is_none() {
             self.shelf.source.check_unasked(material)?;
-            return Err(Stop::Needs(material));
+            return Err(Stop::Unsolved(material));
         }
         let swapped = material != on_the_board;
         Ok(Phase { material, swapped, limit: ways.limit, method, has_distances: ways.has_distances, solution, entry })
@@ -180,7 +180,7 @@ impl<'a> Prober<'a> {
         if let Some(entry) = phase.entry.filter(|_| men <= plan::UNASKED_MEN) {
             let searched = entry.searched.fetch_add(probes, Ordering::Relaxed);
             if searched >= PROBES_BEFORE_SOLVING[usize::from(men == plan::UNASKED_MEN)] {
-                return Err(Stop::Needs(phase.material));
+                return Err(Stop::Unsolved(phase.material));
             }
         }
         if self.spent.get() > PROBE_LIMIT {

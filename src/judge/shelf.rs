@@ -7,7 +7,7 @@ use std::sync::{
 
 use rustc_hash::FxHashMap;
 
-use crate::{Limit, Material, Method, Source, store::Solution};
+use crate::{Limit, Material, Method, Source, plan::UNASKED_MEN, store::Solution};
 
 /// Where an endgame's values come from.
 #[derive(Clone, Copy)]
@@ -68,7 +68,8 @@ impl Shelf {
             (
                 material,
                 Entry {
-                    ways: entry.ways.clone(),
+                    // Where six men come from depends on the store.
+                    ways: if material.men() > UNASKED_MEN { OnceLock::new() } else { entry.ways.clone() },
                     solution: OnceLock::new(),
                     searched: entry.searched.load(Relaxed).into(),
                 },

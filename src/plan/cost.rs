@@ -61,6 +61,15 @@ impl Cost {
         Cost { milliseconds: 10 * cost.milliseconds, memory, disk: 3 * cost.disk, layers_share: 0.0, ..cost }
     }
 
+    /// The same for a view in which each slice is also looked at under other limits.
+    pub(super) fn of_contrast(material: Material) -> Cost {
+        let cost = Cost::of_view(material, View::Layers);
+        Cost {
+            memory: if material.men() > UNASKED_MEN { cost.memory + 2_000_000_000 } else { 2 * cost.memory },
+            ..cost
+        }
+    }
+
     /// The share of the time that this part of the work takes.
     pub(super) fn share_of(self, done: Done) -> f64 {
         match done {

@@ -9,7 +9,7 @@ use super::{
     Cost, MAX_MEN, Source, UNASKED_MEN,
     graph::Outcome,
     solved::Solved,
-    solving::{Task, successors, tasks_for},
+    solving::{Task, successors, tasks_for, with_successors},
 };
 use crate::{
     Error, Limit, Material, Result,
@@ -114,6 +114,11 @@ impl Needs {
         needs.ok_or_else(|| Error::BadSolution { endgame: self.material, path: "the file of needs".into() })
     }
 
+    /// Whether there is room to find the distances of several slices at once.
+    pub fn can_trace_several(&self) -> bool {
+        self.room.holds_both_sides(self.layout())
+    }
+
     /// The distances under a limit of `moves`, where it allows the win. The positions share their slice and their winner.
     pub fn distances(&self, moves: u32, addresses: &[Address]) -> Result<Vec<Option<u32>>> {
         let (mut distances, mut by_block) = (vec![None; addresses.len()], FxHashMap::<_, Vec<_>>::default());
@@ -164,8 +169,7 @@ impl Source {
     }
 
     pub(crate) fn needs(&self, material: Material) -> Result<Needs> {
-        let mut endgames = successors(material);
-        endgames.insert(material.normalized());
+        let endgames = with_successors(material);
         self.find_needs(endgames.clone())?;
         Ok(Needs {
             material: material.normalized(),

@@ -29,6 +29,10 @@ pub(crate) fn successors(material: Material) -> BTreeSet<Material> {
     material.successors().filter(|next| next.men() > 2).map(Material::normalized).collect()
 }
 
+pub(super) fn with_successors(material: Material) -> BTreeSet<Material> {
+    successors(material).into_iter().chain([material.normalized()]).collect()
+}
+
 pub(super) fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Material) -> bool) -> Vec<Task> {
     let mut pending: BTreeSet<_> =
         wanted.into_iter().filter(|material| material.men() > 2).map(Material::normalized).collect();

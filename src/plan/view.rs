@@ -6,11 +6,11 @@ use shakmaty::{ByColor, Color};
 
 use super::{
     Cost, MAX_MEN, Method, Source,
-    solving::{Task, successors},
+    solving::{Task, successors, with_successors},
 };
 use crate::{
     Error, Limit, Material, Result,
-    atlas::{Known, Layout, Refuge, Scope, Slice, Wanted, Zeroing},
+    atlas::{Known, Layout, Refuge, Scope, Slice, Zeroing},
     error::invalid,
     solve::{Census, Job, Outlet, Viewer},
     store::Permit,
@@ -81,10 +81,16 @@ impl Source {
         }
     }
 
+    /// Checks that a view of `material` has the room to look at each slice under other limits too.
+    pub(crate) fn check_contrast(&self, material: Material) -> Result<()> {
+        self.check_whole(material)?;
+        self.room_for([&Task { material, cost: Cost::of_contrast(material) }]).map(drop)
+    }
+
     /// The verdicts of an endgame with no limit, and of those that it leads to. `None` if the limits change nothing.
     pub(crate) fn without_limits(&self, material: Material) -> Result<Option<impl Known + use<>>> {
-        let (unlimited, mut endgames) = (self.unlimited(), successors(material));
-        endgames.insert(material.normalized());
+        self.check_contrast(material)?;
+        let (unlimited, endgames) = (self.unlimited(), with_successors(material));
         unlimited.solve(endgames.clone())?;
         Ok(Some(unlimited.solved(endgames)?).filter(|solved| !solved.terms().hold_under(self.limits())))
     }
@@ -97,8 +103,7 @@ impl Source {
             self.tables().open_all(material)?;
             return Refuge::new(material, slices, &Files::new(self.tables()), &self.room);
         }
-        let mut endgames = successors(material);
-        endgames.insert(material.normalized());
+        let endgames = with_successors(material);
         self.solve(endgames.clone())?;
         Refuge::new(material, slices, &self.solved(endgames)?, &self.room)
     }
@@ -119,10 +124,7 @@ impl Source {
                 .collect();
         }
         for scope in scopes {
-            let chart = |winner, turn| {
-                let chart = known.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
-                Arc::into_inner(chart).expect("the chart was made for us").laid_out(scope)
-            };
+            let chart = |winner, turn| known.part(material, (turn, winner), scope);
             let both = |winner| {
                 Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
             };

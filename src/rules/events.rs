@@ -26,6 +26,11 @@ pub struct Events {
 }
 
 impl Events {
+    /// Threefold and fivefold repetition, fifty and seventy-five moves, and a dead position.
+    pub(crate) fn by_rule(&self) -> [Option<usize>; 5] {
+        [self.threefold, self.fivefold, self.fifty, self.seventy_five, self.dead]
+    }
+
     pub(crate) fn of(history: &History) -> Events {
         let mut events = Events::default();
         let first = |event: &mut Option<usize>, ply, met: bool| *event = event.or(met.then_some(ply));

@@ -37,6 +37,10 @@ impl Limit {
         }
     }
 
+    pub(crate) fn in_moves(self) -> Option<u32> {
+        if let Limit::Moves(moves) = self { Some(moves.get().into()) } else { None }
+    }
+
     /// Whether the game is drawn at `clock` without a claim (Article 9.6.2), which a limit above 75 sets aside.
     pub(crate) fn ends_the_game_at(self, clock: u32) -> bool {
         (self.plies()..=clock).contains(&SEVENTY_FIVE_MOVES)

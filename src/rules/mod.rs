@@ -26,4 +26,4 @@ pub(crate) use time_control::TimeControl;
 pub use verdict::{Cause, Verdict};
 
 /// The clock at which a game is drawn without a claim (Article 9.6.2).
-const SEVENTY_FIVE_MOVES: u32 = 150;
+pub(crate) const SEVENTY_FIVE_MOVES: u32 = 150;

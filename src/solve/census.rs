@@ -28,8 +28,11 @@ pub(crate) struct SideCensus {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Census(pub ByColor<SideCensus>);
 
+/// A block's number, a row's number there, and some of its lanes.
+pub(crate) type RowOfBlock = (usize, usize, u64);
+
 /// The rows of a layer that `Census::add_records` takes.
-pub(super) fn first_rows(layer: &Layer) -> Vec<(usize, usize, u64)> {
+pub(super) fn first_rows(layer: &Layer) -> Vec<RowOfBlock> {
     let (block, first) =
         layer.blocks.iter().enumerate().find(|(_, found)| !found.is_empty()).expect("no layer is empty");
     first.iter().take(RECORD_ROWS).map(|(row, lanes)| (block, row, lanes)).collect()
@@ -69,12 +72,12 @@ impl Census {
         *self.0[label.turn].decided.entry((label.wins, label.depth)).or_default() += weight;
     }
 
-    /// Offers as records the first few of some rows of a layer, each given by its block, its number and its lanes.
+    /// Offers as records the first few of some rows of a layer.
     pub fn add_records(
         &mut self,
         (layout, slice): (&Layout, usize),
         label: Label,
-        rows: impl IntoIterator<Item = (usize, usize, u64)>,
+        rows: impl IntoIterator<Item = RowOfBlock>,
     ) {
         for (block, row, lanes) in rows.into_iter().take(RECORD_ROWS) {
             let (squares, lane) = (layout.squares(&layout.blocks(slice)[block], row), Bitboard(lanes).first());

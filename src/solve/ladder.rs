@@ -13,15 +13,14 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::{
-    census::{Census, first_rows},
+    census::{Census, RowOfBlock, first_rows},
     recurrence::{Reach, Traced, resume, trace},
     schedule::batches,
     winners_of,
 };
 use crate::{
     Limit, Material, Result,
-    atlas::{Archive, Chart, Entries, Exits, Known, Label, Layer, Layout, Room, Scope, Staged, Wanted, Zeroing},
-    rules::Depth,
+    atlas::{Archive, Chart, Entries, Exits, Known, Label, Layer, Layout, Room, Scope, Staged, Zeroing},
 };
 
 /// The later endgames, under every limit.
@@ -77,7 +76,7 @@ struct Harvest<'a> {
     layers: ByColor<Archive<'a>>,
     census: Census,
     /// By whether they are wins: the first rows of the latest layer.
-    latest: BTreeMap<bool, (Label, Vec<(usize, usize, u64)>)>,
+    latest: BTreeMap<bool, (Label, Vec<RowOfBlock>)>,
 }
 
 impl Harvest<'_> {
@@ -93,10 +92,6 @@ impl Harvest<'_> {
 struct Change {
     is_new: bool,
     is_last: bool,
-}
-
-fn needing(moves: u32, label: Label) -> Label {
-    Label { depth: Depth { cursed: false, plies: moves }, by_zeroing: false, ..label }
 }
 
 impl<'a> Ladder<'a> {
@@ -265,7 +260,12 @@ impl<'a> Ladder<'a> {
         }
         rest.longest += further;
         rest.weight -= layers.iter().map(|layer| layer.weight).sum::<u64>();
-        Some(layers.into_iter().map(|layer| Layer { label: needing(moves, layer.label), ..layer }).collect())
+        Some(
+            layers
+                .into_iter()
+                .map(|layer| Layer { label: Label::needing(moves, layer.label.turn, exits.winner), ..layer })
+                .collect(),
+        )
     }
 
     /// Traces a slice under a limit of `moves`, and returns what its planes did not have.
@@ -282,8 +282,7 @@ impl<'a> Ladder<'a> {
             let blocks = layout.differences(&plane.rule, &planes[turn].rule);
             planes[turn] = plane;
             let weight = layout.weigh_all(slice, &blocks);
-            let label = Label { turn, wins: turn == winner, depth: Depth::MATE, by_zeroing: false };
-            (weight > 0).then(|| Layer { label: needing(moves, label), blocks, weight })
+            (weight > 0).then(|| Layer { label: Label::needing(moves, turn, winner), blocks, weight })
         };
         let gained = [(winner, unwon), (!winner, lost)].into_iter().filter_map(gained).collect();
         if longest == limit.plies() {
@@ -291,9 +290,8 @@ impl<'a> Ladder<'a> {
         }
         let open = |turn| {
             let scope = Scope { slices: Some(&[slice]), ..Scope::default() };
-            let in_theory =
-                self.unlimited.charts(Wanted { material: layout.material, turn, winners: &[winner], scope })?;
-            Result::<_>::Ok(layout.differences(&in_theory[0].slices[slice].rule, &planes[turn].rule))
+            let in_theory = self.unlimited.part(layout.material, (turn, winner), scope)?;
+            Result::<_>::Ok(layout.differences(&in_theory.slices[slice].rule, &planes[turn].rule))
         };
         let open = ByColor { white: open(Color::White)?, black: open(Color::Black)? };
         let weight = open.iter().map(|blocks| layout.weigh_all(slice, blocks)).sum();
@@ -305,7 +303,7 @@ impl<'a> Ladder<'a> {
         let mut ahead = Vec::new();
         let mut sink = |layer: Layer| {
             let needs = layer.label.depth.plies.div_ceil(2);
-            match (Layer { label: needing(needs, layer.label), ..layer }) {
+            match (Layer { label: Label::needing(needs, layer.label.turn, exits.winner), ..layer }) {
                 _ if needs <= moves => {}
                 layer if self.layout.pawns == 0 => found.add(layer),
                 layer => ahead.push(layer),

@@ -7,7 +7,7 @@ use shakmaty::Color;
 use super::recurrence::{Reach, trace};
 use crate::{
     Limit, Result,
-    atlas::{Exits, Known, Layer, Layout, Room, Scope, Wanted, Zeroing},
+    atlas::{Exits, Known, Layer, Layout, Room, Scope, Zeroing},
 };
 
 /// Hands `sink` the layers in which `winner` wins within `limit`. `known` has this endgame too, under that limit.
@@ -29,8 +29,7 @@ pub(crate) fn retrace(
         later.sort_unstable();
         if !later.is_empty() {
             let scope = Scope { slices: Some(&later), ..Scope::default() };
-            let chart = known.charts(Wanted { material: layout.material, turn, winners: &[winner], scope })?.remove(0);
-            exits[0].own[turn] = Arc::into_inner(chart).expect("the chart was made for us").laid_out(scope)?;
+            exits[0].own[turn] = known.part(layout.material, (turn, winner), scope)?;
         }
     }
     trace((limit, Reach::Rule), slice, &exits[0], room, sink);

@@ -16,7 +16,7 @@ use super::{
     header::{Header, Sought, Unreadable},
     solution::{Bytes, Solution},
     terms::Terms,
-    writer::{Spool, Writer},
+    writer::{OWN_PARTS, Spool, Writer},
 };
 use crate::{Error, Material, Progress, Result, atlas::Layout, part_file};
 
@@ -235,6 +235,10 @@ impl Store {
         let in_folder = |folder: &Path| {
             fs::create_dir_all(folder)?;
             let part = folder.join(format!("{material}.{PART}"));
+            // That work may lie further down the stack of the very thread that would wait for it.
+            if held(&OWN_PARTS).contains(&part) {
+                return Ok(Some(Spool::new(tempfile::tempfile_in(folder).ok(), None)));
+            }
             part_file::claim(&part, false)?
                 .map(|file| file.set_len(0).map(|()| Spool::new(Some(file), Some(part))))
                 .transpose()

@@ -24,11 +24,16 @@ use crate::{
 /// Blocks coded before their bytes are written.
 const BLOCKS_AT_ONCE: usize = 16;
 
+/// The files that this process is writing.
+pub(super) static OWN_PARTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
 /// A file in the making, which goes on in memory if the disk fails it.
 pub(super) struct Spool {
     file: Option<File>,
     /// Its name in the store's folder, while it has one. Dropping the spool removes that.
     pub part: Option<PathBuf>,
+    /// Its entry in `OWN_PARTS`.
+    claimed: Option<PathBuf>,
     held: Vec<u8>,
     len: u64,
     /// Why the disk was given up.
@@ -37,7 +42,8 @@ pub(super) struct Spool {
 
 impl Spool {
     pub fn new(file: Option<File>, part: Option<PathBuf>) -> Spool {
-        let mut spool = Spool { file, part, held: Vec::new(), len: 0, failure: None };
+        OWN_PARTS.lock().expect("no holder panics").extend(part.clone());
+        let mut spool = Spool { file, claimed: part.clone(), part, held: Vec::new(), len: 0, failure: None };
         spool.append(&[0; PREAMBLE]);
         spool
     }
@@ -80,6 +86,8 @@ impl Drop for Spool {
         self.part.take().map(fs::remove_file);
         // A map of the file would keep it locked.
         self.file.as_ref().map(File::unlock);
+        let mut own = OWN_PARTS.lock().expect("no holder panics");
+        own.iter().position(|part| Some(part) == self.claimed.as_ref()).map(|at| own.swap_remove(at));
     }
 }
 

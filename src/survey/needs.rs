@@ -10,7 +10,6 @@ use crate::{
     atlas::{Label, Zeroing},
     machine::vectorized,
     plan::Needs,
-    rules::Depth,
     solve::Census,
 };
 
@@ -41,9 +40,8 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
         let (block, mut census, mut first) = (&layout.blocks(slice)[number], Census::default(), BTreeMap::new());
         let kept = filter.rows(&zeroing, block, turn);
         needs.each((winner, turn), (slice, number), |moves, found| {
-            let label =
-                Label { turn, wins: turn == winner, depth: Depth { cursed: false, plies: moves }, by_zeroing: false };
-            let lanes: Vec<_> = found.iter().map(|(row, lanes)| lanes & kept[row % kept.len()]).collect();
+            let label = Label::needing(moves, turn, winner);
+            let lanes: Vec<_> = found.iter().map(|(row, lanes)| lanes & kept.get(row).unwrap_or(&0)).collect();
             if let Some((row, &first_lanes)) = found.rows().zip(&lanes).find(|(_, lanes)| **lanes != 0) {
                 census.add(label, vectorized!(|_| layout.weigh(block, found.rows(), &lanes)));
                 first.entry(moves).or_insert((label, (number, row, first_lanes)));

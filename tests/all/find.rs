@@ -77,3 +77,20 @@ fn sorting_sampling_and_epd() {
     desk.write("found.epd", desk.run("find KRvKN --sample 50 --clock 90 --format epd").exits(0).stdout);
     desk.run("probe found.epd --check").exits(0).says("Checked 50 positions");
 }
+
+#[test]
+fn a_zugzwang_is_listed_if_it_matches_with_either_side_to_move() {
+    for query in ["KPvK --only-move", "KPvKP --plies 8-12", "KRvKP --calm --only-move"] {
+        let placements = |turn: &str| {
+            let fens = column(&rows(&format!("find {query} --zugzwang {turn}")), "fen");
+            fens.iter().map(|fen| fen.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+        };
+        let either: HashSet<_> =
+            [placements("--turn white"), placements("--turn black")].concat().into_iter().collect();
+        let listed = placements("");
+        assert!(
+            !listed.is_empty() && listed.len() == either.len() && listed.iter().all(|board| either.contains(board)),
+            "{query}"
+        );
+    }
+}

@@ -1,7 +1,7 @@
 //! What must hold of any position, tried on seeded random ones.
 
 use halfmove::{
-    Judge, Judgement, Limit, Precision, Source, Store, Tables, Verdict,
+    Judge, Judgement, Limit, Precision, Query, Source, Store, Tables, Verdict,
     shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, Setup},
 };
 
@@ -116,4 +116,16 @@ fn a_judge_that_has_to_solve_may_be_shared_within_a_thread_pool() {
             || positions.par_iter().with_max_len(1).map(|position| verdict(&judge, position)).collect::<Vec<_>>();
         assert_eq!(pool.build().unwrap().install(shared), from_files);
     }
+}
+
+#[test]
+fn queries_on_one_unsolved_endgame_may_share_a_thread_pool() {
+    let (store, pool) = (tempfile::tempdir().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap());
+    let source = Source::new(Tables::embedded()).solving().with_store(Store::at(store.path()));
+    let count = |plies: u32| {
+        let mut query = Query::default();
+        query.plies = Some(plies..=plies);
+        query.count(&source, "KBNvK".parse().unwrap()).unwrap()
+    };
+    assert_eq!(pool.install(|| (0..67).into_par_iter().with_max_len(1).map(count).sum::<u64>()), 1_352_913 + 1_398_741);
 }

@@ -95,3 +95,14 @@ fn a_stored_endgame_agrees_with_the_library_on_the_real_file() {
         ["true,syzygy"; 2]
     );
 }
+
+#[test]
+#[ignore = "solves six men"]
+fn a_judge_sees_what_was_solved_after_it_first_asked() {
+    let source = halfmove::Source::new(halfmove::Tables::embedded()).solving_the_rest();
+    let (judge, position) =
+        (halfmove::Judge::new(source.clone()), halfmove::parse_position("8/8/8/3k4/8/8/8/KNNNN3 w").unwrap());
+    assert!(matches!(judge.judge(&position), Err(halfmove::Error::NotSolved { .. })));
+    source.solve(["KNNNNvK".parse().unwrap()]).unwrap();
+    assert_eq!(judge.judge(&position).unwrap().judgement.verdict, halfmove::Verdict::Win);
+}

@@ -121,20 +121,15 @@ fn findings(audit: &Audit) -> TextTable {
 }
 
 fn one_game(audit: &Audit) -> Vec<String> {
-    let events = &audit.events;
-    let met =
-        RULES.into_iter().zip([events.threefold, events.fivefold, events.fifty, events.seventy_five, events.dead]);
+    let met = RULES.into_iter().zip(audit.events.by_rule());
     let mut moments: Vec<_> = met.filter_map(|(rule, ply)| Some((ply?, rule.to_owned()))).collect();
-    let phases = audit.judged.chunk_by(|a, b| a.material == b.material);
-    moments.extend(phases.map(|phase| {
+    moments.extend(audit.phases().map(|phase| {
         (phase[0].ply, format!("{} begins: {} for {}", phase[0].material, phase[0].judgement.verdict, phase[0].turn))
     }));
-    let turns_cursed =
-        audit.judged.windows(2).filter(|pair| pair[1].judgement.cause.is_some() && pair[0].judgement.cause.is_none());
-    moments.extend(turns_cursed.take(5).filter_map(|pair| {
+    moments.extend(audit.first_cursed().take(5).filter_map(|judged| {
         Some((
-            pair[1].ply,
-            format!("{}'s win is cursed ({})", side_name(pair[1].winner()?), pair[1].judgement.cause?.name()),
+            judged.ply,
+            format!("{}'s win is cursed ({})", side_name(judged.winner()?), judged.judgement.cause?.name()),
         ))
     }));
     moments.sort();

@@ -16,7 +16,7 @@ pub(super) fn name(step: Move) -> String {
 pub(super) fn start(position: &Chess, limit: Limit) -> Value {
     let men: serde_json::Map<_, _> =
         position.board().iter().map(|(square, man)| (square.to_string(), board::piece_id(man).into())).collect();
-    json!({ "men": men, "white": position.turn().is_white(), "count": position.halfmoves(), "limit": (limit != Limit::None).then(|| limit.plies() / 2) })
+    json!({ "men": men, "white": position.turn().is_white(), "count": position.halfmoves(), "limit": limit.in_moves() })
 }
 
 /// For each move its name, its notation, the count after it, and any other square that it empties.

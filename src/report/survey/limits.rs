@@ -100,7 +100,7 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
     };
     let caption = "Each limit is solved for itself, later phases included; nothing is shown of the limits between them. FIDE once granted some endgames 75 moves, and two of them 100.";
     if first.len() > MOST_BARS {
-        let moves = |survey: &Survey| (survey.limit() != Limit::None).then(|| f64::from(survey.limit().plies() / 2));
+        let moves = |survey: &Survey| survey.limit().in_moves().map(f64::from);
         let (lowest, highest) = shown
             .iter()
             .copied()

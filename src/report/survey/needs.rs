@@ -9,7 +9,7 @@ use shakmaty::{Chess, Position};
 
 use super::summary::{DETAILED, RANKED};
 use crate::{
-    Limit, Survey, Verdict,
+    Survey, Verdict,
     fen::fen_of,
     report::{
         Page, TextTable,
@@ -137,7 +137,7 @@ fn histogram(survey: &Survey, note: &str) -> Histogram {
         wins: counts.into_iter().collect(),
         cursed: Vec::new(),
         // A need holds for every phase, so it says nothing of exceptions.
-        limit: (survey.limit() != Limit::None && !survey.limits.has_exceptions()).then(|| survey.limit().plies() / 2),
+        limit: survey.limit().in_moves().filter(|_| !survey.limits.has_exceptions()),
     }
 }
 

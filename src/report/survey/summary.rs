@@ -75,7 +75,7 @@ pub(super) fn finding(survey: &Survey) -> String {
                     grouped(decided)
                 ),
             };
-            let halfway = (limit != Limit::None).then(|| limit.plies() / 2);
+            let halfway = limit.in_moves();
             let later = halfway.map(|clock| match survey.drawn_at(clock) {
                 0 => format!(" At clock {clock} it still draws none."),
                 later => format!(" At clock {clock} it draws {}.", percent(share(later, decided))),
@@ -102,11 +102,21 @@ pub(super) fn of_the_winner(survey: &Survey) -> Option<String> {
 pub(super) fn overall(surveys: &[Survey]) -> String {
     let firsts: Vec<_> = by_endgame(surveys).map(|limits| &limits[0]).collect();
     let worst = firsts.iter().rev().max_by(|a, b| a.bite().total_cmp(&b.bite())).expect("there is a survey");
-    let (bitten, rule) =
-        (firsts.iter().filter(|survey| survey.bite() > 0.0).count(), capitalized(worst.limit().rule_name()));
+    let bitten = firsts.iter().filter(|survey| survey.bite() > 0.0).count();
+    let rule = if worst.limits.has_exceptions() {
+        "The rule, with its exceptions,".into()
+    } else {
+        capitalized(worst.limit().rule_name())
+    };
     let about = if worst.is_sample { "an estimated " } else { "" };
     match (firsts.len(), bitten) {
         (1, _) => finding(worst),
+        (all, 0) if worst.limits == Limit::None.into() => {
+            format!(
+                "With no move limit, {} positions of these {all} endgames are decided.",
+                grouped(firsts.iter().map(|survey| survey.decided()).sum())
+            )
+        }
         (all, 0) => format!("{rule} takes no win away in any of these {all} endgames, from clock 0."),
         (all, _) => format!(
             "{rule} takes wins away in {bitten} of these {all} endgames; most in {}, where it draws {about}{} of the decided positions.",

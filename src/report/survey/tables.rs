@@ -90,9 +90,7 @@ fn with_method<T>(table: Table<T>) -> DataFrame {
         .with("sample", |row| row.survey.is_sample)
         .with("filter", |row| row.survey.filter.to_string())
         .with("exceptions", |row| row.survey.limits.exceptions())
-        .with("limit_moves", |row| {
-            Some(row.survey.limit()).filter(|&limit| limit != Limit::None).map(|limit| limit.plies() / 2)
-        })
+        .with("limit_moves", |row| row.survey.limit().in_moves())
         .done()
 }
 
