@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{Bitboard, Color, Piece, Role, Square};
 
 use super::{
+    SliceId,
     layer::{Entries, Gatherer},
     layout::{Block, Layout, Squares, bit},
     scope::Scope,
@@ -49,16 +50,21 @@ impl Staged {
 }
 
 impl Layout {
-    pub fn empty_plane(&self, slice: usize) -> Plane {
+    pub fn empty_plane(&self, slice: SliceId) -> Plane {
         Plane::zeroed(self.blocks(slice).len() * self.strips)
     }
 
     /// A plane of the strips that `strip` gives for a block's number, the block and a strip's number.
-    pub fn plane(&self, slice: usize, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
+    pub fn plane(&self, slice: SliceId, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
         self.plane_within(slice, Scope::default(), strip)
     }
 
-    fn plane_within(&self, slice: usize, scope: Scope, strip: impl Fn(usize, &Block, usize) -> Strip + Sync) -> Plane {
+    fn plane_within(
+        &self,
+        slice: SliceId,
+        scope: Scope,
+        strip: impl Fn(usize, &Block, usize) -> Strip + Sync,
+    ) -> Plane {
         let mut plane = self.empty_plane(slice);
         let blocks = plane.par_chunks_mut(self.strips).zip(self.blocks(slice)).enumerate().with_max_len(256);
         blocks.filter(|&(number, _)| scope.has_block(number)).for_each(|(number, (strips, block))| {
@@ -119,17 +125,20 @@ pub(crate) struct Chart {
 
 impl Chart {
     pub fn empty(layout: Arc<Layout>) -> Chart {
-        Chart { slices: (0..layout.slices()).map(|_| Staged::default()).collect(), layout }
+        Chart { slices: layout.slices().map(|_| Staged::default()).collect(), layout }
     }
 
     /// The slices that `of_slice` gives, as far as they are in `scope`.
     pub fn within(
         layout: Arc<Layout>,
         scope: Scope,
-        of_slice: impl Fn(usize) -> Result<Staged> + Sync,
+        of_slice: impl Fn(SliceId) -> Result<Staged> + Sync,
     ) -> Result<Chart> {
         let wanted = |slice| if scope.has_slice(slice) { of_slice(slice) } else { Ok(Staged::default()) };
-        Ok(Chart { slices: (0..layout.slices()).into_par_iter().map(wanted).collect::<Result<_>>()?, layout })
+        Ok(Chart {
+            slices: Vec::from_iter(layout.slices()).into_par_iter().map(wanted).collect::<Result<_>>()?,
+            layout,
+        })
     }
 
     /// The chart where the winner has a bare king, and so never wins.
@@ -155,8 +164,7 @@ impl Chart {
     #[inline(always)]
     fn stored_row(&self, stage: Stage, squares: &Squares) -> (&u64, Symmetry) {
         let (home, row) = self.layout.locate(squares);
-        let strip =
-            self.slices[home.slice as usize].at(stage).get(usize::from(home.block) * self.layout.strips + row / 64);
+        let strip = self.slices[home.slice].at(stage).get(usize::from(home.block) * self.layout.strips + row / 64);
         (strip.map_or(&0, |strip| &strip.0[row % 64]), home.symmetry.inverse())
     }
 
@@ -177,7 +185,7 @@ impl Chart {
         } else {
             let home = layout.home(squares);
             let first = usize::from(home.block) * layout.strips;
-            if let Some(block) = self.slices[home.slice as usize].at(stage).get(first..first + layout.strips) {
+            if let Some(block) = self.slices[home.slice].at(stage).get(first..first + layout.strips) {
                 let other = home.symmetry.square(squares[layout.anchors + layout.last_man() - man]) as usize;
                 let stored = if man == layout.last_man() || layout.twins {
                     &block[other & (layout.strips - 1)]
@@ -195,7 +203,7 @@ impl Chart {
     /// asked for. The kings change places, so rows become lanes.
     pub fn swapped(stored: &Layout, scope: Scope, read: impl FnOnce(Scope) -> Result<Chart>) -> Result<Chart> {
         let (layout, other) = (Layout::with_king_last(stored.material.swapped()), |man: Piece| man.role.of(!man.color));
-        let there = |&slice: &usize| {
+        let there = |&slice: &SliceId| {
             stored.slice_with(layout.pawns_of(slice).map(|(pawn, square)| (other(pawn), square.flip_vertical())))
         };
         let mut slices: Option<Vec<_>> = scope.slices.map(|slices| slices.iter().map(there).collect());

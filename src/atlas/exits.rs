@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Role, Square, attacks};
 
 use super::{
+    SliceId, StripAt,
     chart::{Chart, Link, Plane, Stage, Staged},
     known::{Known, Wanted},
     layout::{Block, Layout, Squares, bit},
@@ -35,7 +36,7 @@ pub(crate) struct Exits<'a> {
     captured: Vec<Option<(Arc<Chart>, Link)>>,
     pub captures_have_curses: bool,
     /// By mover and slice. Each promoted endgame is as large as this one, so it is summed up here and let go.
-    promotions: ByColor<BTreeMap<usize, Promotions>>,
+    promotions: ByColor<BTreeMap<SliceId, Promotions>>,
     /// This endgame itself, by side to move, as far as it is filled.
     pub own: ByColor<Chart>,
 }
@@ -118,7 +119,7 @@ impl<'a> Exits<'a> {
     /// `counts` keeps what `Counted::twice` needs.
     pub fn chart_promotions(
         all: &mut [Exits],
-        (slices, movers): (&[usize], &[Color]),
+        (slices, movers): (&[SliceId], &[Color]),
         counts: bool,
         known: &dyn Known,
         room: &Room,
@@ -127,7 +128,7 @@ impl<'a> Exits<'a> {
         all.iter_mut().for_each(|exits| exits.promotions = ByColor::default());
         for (piece, material) in layout.material.after_promotions().filter(|(piece, _)| movers.contains(&piece.color)) {
             // By the slice that it leads to: each slice with a pawn that can promote, and that pawn.
-            let (there, mut ripe) = (Layout::new(material), BTreeMap::<usize, Vec<(usize, usize)>>::new());
+            let (there, mut ripe) = (Layout::new(material), BTreeMap::<SliceId, Vec<(SliceId, usize)>>::new());
             for &slice in slices {
                 for pawn in layout.ripe_pawns(slice).filter(|&pawn| layout.men[pawn].color == piece.color) {
                     let others = layout.pawns_of(slice).enumerate().filter(|&(other, _)| other != pawn);
@@ -153,7 +154,7 @@ impl<'a> Exits<'a> {
     }
 
     /// `sources` are slices, in ascending order, each with a pawn that promotes into `promoted`.
-    fn add_promotions(&mut self, piece: Piece, sources: &[(usize, usize)], promoted: &Chart, counts: bool) {
+    fn add_promotions(&mut self, piece: Piece, sources: &[(SliceId, usize)], promoted: &Chart, counts: bool) {
         let (layout, mover, has_curses) = (self.zeroing.layout, piece.color, promoted.has_curses());
         let link = |pawn: usize| {
             let survivors =
@@ -200,12 +201,12 @@ impl<'a> Exits<'a> {
     }
 
     /// Lets go of a slice's promotions, once it has been traced and looked at.
-    pub fn forget_promotions(&mut self, slice: usize) {
+    pub fn forget_promotions(&mut self, slice: SliceId) {
         self.promotions.iter_mut().for_each(|slices| drop(slices.remove(&slice)));
     }
 
     /// Whether some zeroing move out of this slice might be good at one stage and not at the other.
-    pub fn has_curses(&self, slice: usize) -> bool {
+    pub fn has_curses(&self, slice: SliceId) -> bool {
         let layout = self.zeroing.layout;
         self.captures_have_curses
             || self
@@ -222,8 +223,8 @@ impl<'a> Exits<'a> {
         count
     }
 
-    /// Counts all the good zeroing moves of a strip, given by its slice, its block there, and its number.
-    pub fn moves(&self, (slice, number, strip): (usize, usize, usize), mover: Color, stage: Stage) -> Counted {
+    /// Counts all the good zeroing moves of a strip.
+    pub fn moves(&self, StripAt { slice, block: number, strip }: StripAt, mover: Color, stage: Stage) -> Counted {
         let layout = self.zeroing.layout;
         let block = &layout.blocks(slice)[number];
         let mut count = self.captures(block, strip, mover, stage);
@@ -271,7 +272,7 @@ impl<'a> Exits<'a> {
     /// Those that have a good under-promotion, if moves are counted.
     pub(super) fn under_promotions(
         &self,
-        (slice, number, strip): (usize, usize, usize),
+        StripAt { slice, block: number, strip }: StripAt,
         mover: Color,
         stage: Stage,
     ) -> Strip {
@@ -333,7 +334,7 @@ impl<'a> Exits<'a> {
 /// those that were there already.
 fn count_into(
     layout: &Layout,
-    slice: usize,
+    slice: SliceId,
     once: &mut Plane,
     twice: &mut Plane,
     movers: impl Fn(&Block, usize) -> Option<Strip> + Sync,

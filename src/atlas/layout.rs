@@ -10,7 +10,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
-use super::layer::Entries;
+use super::{Place, SliceId, layer::Entries};
 use crate::{
     Material,
     machine::vectorized,
@@ -41,18 +41,9 @@ pub(crate) struct Block {
 /// Where a placement of the anchors is stored, and the symmetry that takes it there.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Home {
-    pub slice: u32,
+    pub slice: SliceId,
     pub block: u16,
     pub symmetry: Symmetry,
-}
-
-/// Where one position is stored.
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    pub slice: usize,
-    pub block: usize,
-    pub row: usize,
-    pub lane: Square,
 }
 
 /// Each row's number in each mirror image: for two unlike men, and for twins, who stand in ascending order.
@@ -176,14 +167,14 @@ impl Layout {
                 if self.blocks.last().is_none_or(|last| last.squares[..pawns] != squares[..pawns]) {
                     self.slices.push(self.blocks.len()..self.blocks.len());
                 }
-                let slice = self.slices.len() - 1;
-                self.homes[key] = Home { slice: slice as u32, block: self.slices[slice].len() as u16, symmetry };
+                let slice = SliceId(self.slices.len() as u32 - 1);
+                self.homes[key] = Home { slice, block: self.slices[slice].len() as u16, symmetry };
                 self.slices[slice].end += 1;
                 self.blocks.push(Block { squares, occupied, images: 0 });
             }
             let home = Home { symmetry, ..self.homes[least] };
             self.homes[key] = home;
-            self.blocks[self.slices[home.slice as usize].start + usize::from(home.block)].images += 1;
+            self.blocks[self.slices[home.slice].start + usize::from(home.block)].images += 1;
         }
     }
 
@@ -205,16 +196,16 @@ impl Layout {
         Symmetry::all(self.pawns > 0)
     }
 
-    pub fn slices(&self) -> usize {
-        self.slices.len()
+    pub fn slices(&self) -> impl ExactSizeIterator<Item = SliceId> + use<> {
+        (0..self.slices.len() as u32).map(SliceId)
     }
 
-    pub fn blocks(&self, slice: usize) -> &[Block] {
+    pub fn blocks(&self, slice: SliceId) -> &[Block] {
         &self.blocks[self.slices[slice].clone()]
     }
 
     /// A block's number among those of all slices.
-    pub fn block_number(&self, slice: usize, block: usize) -> usize {
+    pub fn block_number(&self, slice: SliceId, block: usize) -> usize {
         self.slices[slice].start + block
     }
 
@@ -228,22 +219,22 @@ impl Layout {
         64 * self.strips
     }
 
-    pub fn rows_of(&self, slice: usize) -> usize {
+    pub fn rows_of(&self, slice: SliceId) -> usize {
         self.slices[slice].len() * self.rows()
     }
 
     /// The pawns of a slice, White's first.
-    pub fn pawns_of(&self, slice: usize) -> impl Iterator<Item = (Piece, Square)> {
+    pub fn pawns_of(&self, slice: SliceId) -> impl Iterator<Item = (Piece, Square)> {
         self.men.iter().copied().zip(self.blocks(slice)[0].squares).take(self.pawns)
     }
 
     /// The slice that has these pawns, or their mirror image.
-    pub fn slice_with(&self, pawns: impl Iterator<Item = (Piece, Square)>) -> usize {
+    pub fn slice_with(&self, pawns: impl Iterator<Item = (Piece, Square)>) -> SliceId {
         let mut pawns: Vec<_> = pawns.collect();
         pawns.sort_by_key(|(pawn, _)| pawn.color == LANE_SIDE);
         // Any free squares will do for the other anchors.
         let squares = std::array::from_fn(|man| pawns.get(man).map_or(Square::ALL[man], |&(_, square)| square));
-        self.home(&squares).slice as usize
+        self.home(&squares).slice
     }
 
     /// The number of the man whose squares make a strip.
@@ -283,7 +274,7 @@ impl Layout {
         }
         let (home, row) = self.locate(&squares);
         let lane = home.symmetry.square(seen(unplaced.first().expect("a king is left")));
-        Place { slice: home.slice as usize, block: home.block.into(), row, lane }
+        Place { slice: home.slice, block: home.block.into(), row, lane }
     }
 
     #[inline(always)]
@@ -361,7 +352,7 @@ impl Layout {
     }
 
     /// The same for some positions in each block of a slice.
-    pub fn weigh_all(&self, slice: usize, blocks: &[Entries]) -> u64 {
+    pub fn weigh_all(&self, slice: SliceId, blocks: &[Entries]) -> u64 {
         let weigh = |(found, block): (&Entries, _)| vectorized!(|_| self.weigh(block, found.rows(), found.lanes()));
         blocks.iter().zip(self.blocks(slice)).map(weigh).sum()
     }

@@ -2,6 +2,7 @@
 //!
 //! docs/architecture.md explains the nouns: lane, row, strip, block, slice, plane, chart and layer.
 
+mod address;
 mod archive;
 mod chart;
 mod exits;
@@ -24,13 +25,14 @@ mod sweep;
 mod tests;
 mod zeroing;
 
+pub(crate) use address::{Place, SliceId, StripAt};
 pub(crate) use archive::Archive;
 pub(crate) use chart::{Chart, Plane, Stage, Staged};
 pub(crate) use exits::Exits;
 pub(crate) use known::{Known, Remembering, Wanted};
 pub(crate) use lanes::{Verdicts, add_lanes};
 pub(crate) use layer::{Entries, Gatherer, Label, Layer};
-pub(crate) use layout::{Block, LANE_SIDE, Layout, Place, Squares, bit};
+pub(crate) use layout::{Block, LANE_SIDE, Layout, Squares, bit};
 pub(crate) use only_move::MoveCounter;
 pub use only_move::MoveKind;
 pub(crate) use quiet::QuietMoves;

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::{
-    chart::Stage, exits::Exits, lanes::Verdicts, quiet::QuietMoves, slice::Slice, strip::Strip, zeroing::Counted,
+    StripAt, chart::Stage, exits::Exits, lanes::Verdicts, quiet::QuietMoves, slice::Slice, strip::Strip,
+    zeroing::Counted,
 };
 use crate::{Result, Verdict, machine::vectorized};
 
@@ -81,7 +82,8 @@ impl<'a> MoveCounter<'a> {
             let verdicts = &verdicts[64 * strip..][..64];
             let occurs = |verdict| verdicts.iter().zip(&*kept).any(|(verdicts, kept)| verdicts.of(verdict) & kept != 0);
             let count = |(verdict, winner, stage)| {
-                let (exits, place, here) = (self.exits[winner], (slice.number, block, strip), &slice.blocks()[block]);
+                let (exits, place, here) =
+                    (self.exits[winner], StripAt { slice: slice.number, block, strip }, &slice.blocks()[block]);
                 let of_the_kind = match self.kind {
                     MoveKind::Any => Strip([!0; 64]),
                     MoveKind::Quiet => exits.quiet_pushes(here, strip, mover, stage),

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use shakmaty::{Bitboard, Color, Piece, Square};
 
 use super::{
+    SliceId,
     layer::Entries,
     layout::{Block, LANE_SIDE, Layout},
     legal::GEOMETRY,
@@ -33,7 +34,7 @@ pub(crate) struct QuietMoves<'a> {
 }
 
 impl<'a> QuietMoves<'a> {
-    pub fn of_slice(layout: &'a Layout, slice: usize, mover: Color) -> Vec<QuietMoves<'a>> {
+    pub fn of_slice(layout: &'a Layout, slice: SliceId, mover: Color) -> Vec<QuietMoves<'a>> {
         let own = |man: usize| Some(layout.men[man]).filter(|piece| piece.color == mover);
         let inside = [(layout.strips > 1).then(|| own(layout.anchors)).flatten(), own(layout.last_man())];
         let of_block = |(number, block): (usize, &'a Block)| {

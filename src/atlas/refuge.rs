@@ -5,6 +5,7 @@ use std::sync::Arc;
 use shakmaty::Color;
 
 use super::{
+    SliceId, StripAt,
     chart::{Chart, Stage, Staged},
     exits::Exits,
     known::{Known, Wanted},
@@ -25,7 +26,7 @@ pub(crate) struct Refuge {
 
 impl Refuge {
     /// Only `slices`, which ascend, can be asked about.
-    pub fn new(material: Material, slices: &[usize], known: &dyn Known, room: &Room) -> Result<Refuge> {
+    pub fn new(material: Material, slices: &[SliceId], known: &dyn Known, room: &Room) -> Result<Refuge> {
         let (layout, defender) = (Arc::new(Layout::new(material)), !LANE_SIDE);
         let scope = Scope { slices: Some(slices), ..Scope::default() };
         let chart = |turn| {
@@ -41,7 +42,7 @@ impl Refuge {
             let [safe, lost] = [&safe, &lost].map(|chart| chart.slices[slice].at(Stage::Theory));
             let of_strip = |number: usize, block: &Block, strip| {
                 // These exits know nothing of the endgame itself, so no step of a pawn counts as a way out.
-                let ways_out = exits[0].moves((slice, number, strip), defender, Stage::Theory).once;
+                let ways_out = exits[0].moves(StripAt { slice, block: number, strip }, defender, Stage::Theory).once;
                 vectorized!(|simd| {
                     let mut waiting =
                         Wide::load(simd, &layout.legal(block, strip, defender)) & !Wide::load(simd, &ways_out);

@@ -3,6 +3,7 @@
 use std::{fs::File, io, path::PathBuf};
 
 use super::{
+    SliceId,
     layer::{Entries, Layer},
     layout::Layout,
 };
@@ -28,17 +29,17 @@ impl Room {
 
     /// Whether both sides' winning in a slice may be worked on at once.
     pub fn holds_both_sides(&self, layout: &Layout) -> bool {
-        layout.rows_of(0) <= self.rows
+        layout.rows_of(SliceId::FIRST) <= self.rows
     }
 
     /// Whether all the planes of a slice fit: of both winners, both sides to move and both stages.
     pub fn holds_all_planes(&self, layout: &Layout) -> bool {
-        layout.rows_of(0) <= 2 * self.rows
+        layout.rows_of(SliceId::FIRST) <= 2 * self.rows
     }
 
     /// How many slices are read from the store at once.
     pub fn slices_to_read(&self, layout: &Layout) -> usize {
-        self.rows.div_ceil(layout.rows_of(0))
+        self.rows.div_ceil(layout.rows_of(SliceId::FIRST))
     }
 
     /// The rows of the planes in which promotions are summed up.

@@ -2,13 +2,13 @@
 
 use shakmaty::{Piece, Square};
 
-use super::layout::Layout;
+use super::{SliceId, layout::Layout};
 use crate::symmetry::EDGE;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scope<'a> {
     /// In ascending order; `None` for all.
-    pub slices: Option<&'a [usize]>,
+    pub slices: Option<&'a [SliceId]>,
     /// The first of a slice's blocks, and the one past the last; `None` for all.
     pub blocks: Option<(usize, usize)>,
     /// Only positions just after a promotion to this piece.
@@ -16,7 +16,7 @@ pub(crate) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    pub fn has_slice(&self, slice: usize) -> bool {
+    pub fn has_slice(&self, slice: SliceId) -> bool {
         self.slices.is_none_or(|slices| slices.binary_search(&slice).is_ok())
     }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Chess, Color, Square};
 
 use super::{
+    SliceId,
     archive::Archive,
     chart::{Chart, Stage},
     exits::Exits,
@@ -22,7 +23,7 @@ const BLOCKS_AT_ONCE: usize = 256;
 /// Every position of an endgame with one placement of the pawns, and either side to move.
 pub(crate) struct Slice<'a> {
     pub layout: &'a Layout,
-    pub number: usize,
+    pub number: SliceId,
     /// The blocks that are shown now. Only verdicts from the store ever come in several stretches.
     pub stretch: Range<usize>,
     pub limit: Limit,

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 use shakmaty::{Bitboard, ByColor, Color, Piece, Rank, Role, Square};
 
 use super::{
+    SliceId,
     layout::{Block, LANE_SIDE, Layout, Squares, bit},
     legal::{GEOMETRY, legal},
     strip::{Strip, Wide},
@@ -28,7 +29,7 @@ pub(super) fn moved(squares: &Squares, man: usize, to: Square) -> Squares {
 
 impl Layout {
     /// The slices that a pawn's step or leap leads to, each with the side that makes it.
-    pub fn slices_after(&self, slice: usize) -> impl Iterator<Item = (Color, usize)> {
+    pub fn slices_after(&self, slice: SliceId) -> impl Iterator<Item = (Color, SliceId)> {
         let squares = self.blocks(slice)[0].squares;
         (0..self.pawns).flat_map(move |pawn| {
             let (mover, step) = (self.men[pawn].color, ahead(squares[pawn], self.men[pawn].color));
@@ -42,7 +43,7 @@ impl Layout {
     }
 
     /// The numbers of a slice's pawns that are about to promote.
-    pub fn ripe_pawns(&self, slice: usize) -> impl Iterator<Item = usize> {
+    pub fn ripe_pawns(&self, slice: SliceId) -> impl Iterator<Item = usize> {
         let pawns = self.pawns_of(slice).enumerate();
         pawns.filter(|&(_, (pawn, square))| is_about_to_promote(square, pawn.color)).map(|(number, _)| number)
     }

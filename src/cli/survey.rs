@@ -164,7 +164,7 @@ impl Args {
             .into_iter()
             .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
             .collect();
-        let plots = ["verdicts", "clock", "limits", "curve", "K*-distances", "K*-needs"].into_iter();
+        let plots = ["verdicts", "clock", "limits", "curve", "K*-distances", "K*-needs", "K*-clock"].into_iter();
         let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
         let parts: Vec<_> = self.merge.iter().flat_map(|path| inputs::files(run, path, &["json"])).collect();
         let mut out = run.output(

@@ -55,15 +55,7 @@ fn needing(
     (turn, winner): (Color, Color),
 ) -> Result<Vec<Entries>> {
     let scope = Scope { slices: Some(&[slice.number]), ..Scope::default() };
-    let plane = |moves: u32| {
-        Result::<_>::Ok(
-            needs
-                .under(moves)
-                .part(slice.layout.material, (turn, winner), scope)?
-                .slices
-                .swap_remove(slice.number)
-                .rule,
-        )
-    };
-    Ok(slice.layout.differences(&plane(range.start().saturating_sub(1))?, &plane(*range.end())?))
+    let chart = |moves: u32| needs.under(moves).part(slice.layout.material, (turn, winner), scope);
+    let (below, within) = (chart(range.start().saturating_sub(1))?, chart(*range.end())?);
+    Ok(slice.layout.differences(&below.slices[slice.number].rule, &within.slices[slice.number].rule))
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Judge, Judgement, Material, Precision, Result, Source, Verdict,
-    atlas::{Layout, Refuge},
+    atlas::{Layout, Refuge, SliceId},
     rules::after,
 };
 
@@ -123,7 +123,7 @@ fn by_a_pawn_move(judge: &Judge, position: &Chess, attacker: Color) -> Result<Op
 }
 
 /// The slices that play can be in while the defender's pawns stand still and the attacker's keep their files.
-fn slices_near(position: &Chess) -> Vec<usize> {
+fn slices_near(position: &Chess) -> Vec<SliceId> {
     let (board, layout) = (position.board(), Layout::new(Material::of(position.board())));
     let mut placements = vec![Vec::new()];
     for (square, pawn) in board.iter().filter(|(_, man)| man.role == Role::Pawn) {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Filter, Material, Result, Source, Verdict,
-    atlas::{Layout, Refuge},
+    atlas::{Layout, Refuge, SliceId},
     published::Published,
     symmetry::Symmetry,
 };
@@ -219,8 +219,8 @@ impl Discovery {
         // Six men are charted wing by wing.
         let part_of =
             |pawns: &mut dyn Iterator<Item = Square>| wing(pawns).filter(|_| !source.room.holds_whole(&layout));
-        let part_of_slice = |slice: usize| part_of(&mut layout.pawns_of(slice).map(|(_, square)| square));
-        let parts: BTreeSet<_> = (0..layout.slices()).map(part_of_slice).filter(|_| can_win).collect();
+        let part_of_slice = |slice: SliceId| part_of(&mut layout.pawns_of(slice).map(|(_, square)| square));
+        let parts: BTreeSet<_> = layout.slices().map(part_of_slice).filter(|_| can_win).collect();
         let mut campaigns = Vec::new();
         for (&part, class) in parts.iter().flat_map(|part| classes.iter().map(move |class| (part, class))) {
             let own = part_of(&mut class.examples().filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square));
@@ -233,7 +233,7 @@ impl Discovery {
         );
         let mut all = Vec::new();
         for of_part in campaigns.chunk_by(|a, b| a.0 == b.0) {
-            let slices: Vec<_> = (0..layout.slices()).filter(|&slice| part_of_slice(slice) == of_part[0].0).collect();
+            let slices: Vec<_> = layout.slices().filter(|&slice| part_of_slice(slice) == of_part[0].0).collect();
             let refuge = &source.refuge(inner, &slices)?;
             for &(part, class) in of_part {
                 let Some(attack) = Attack::new(class.clone()).map(Arc::new) else { continue };

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Limit, Material, Result,
-    atlas::{Chart, Entries, Known, Layer, Layout, Place, Room, Wanted},
+    atlas::{Chart, Entries, Known, Layer, Layout, Place, Room, SliceId, Wanted},
     error::invalid,
     solve::{Census, Done, Ladder, Rungs, retrace},
     store::{Contents, Header, Permit, Solution, Sought},
@@ -89,7 +89,7 @@ impl Needs {
     pub fn each(
         &self,
         (winner, turn): (Color, Color),
-        (slice, block): (usize, usize),
+        (slice, block): (SliceId, usize),
         visit: impl FnMut(u32, Entries) -> bool,
     ) -> Result<()> {
         self.file().each_need((winner, turn), self.layout().block_number(slice, block), visit)

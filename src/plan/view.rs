@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Limit, Material, Result,
-    atlas::{Known, Layout, Refuge, Scope, Slice, Zeroing},
+    atlas::{Known, Layout, Refuge, Scope, Slice, SliceId, Zeroing},
     error::invalid,
     solve::{Census, Job, Outlet, Viewer},
     store::Permit,
@@ -96,7 +96,7 @@ impl Source {
     }
 
     /// Where White holds in these slices of `material`.
-    pub(crate) fn refuge(&self, material: Material, slices: &[usize]) -> Result<Refuge> {
+    pub(crate) fn refuge(&self, material: Material, slices: &[SliceId]) -> Result<Refuge> {
         self.check_whole(material)?;
         self.room_for([&Task { material, cost: Cost::of_view(material, View::Verdicts) }])?;
         if self.method_of_whole(material) == Method::Syzygy {
@@ -111,7 +111,7 @@ impl Source {
     fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
         let layout = &Layout::new(material);
         let (zeroing, limit) = (&Zeroing::new(layout), self.limits().of(material));
-        let all = Vec::from_iter(0..layout.slices());
+        let all = Vec::from_iter(layout.slices());
         let mut scopes: Vec<_> = all
             .chunks(self.room.slices_to_read(layout))
             .map(|slices| Scope { slices: Some(slices), ..Scope::default() })

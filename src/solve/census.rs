@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, Board, ByColor, Color, Position};
 
 use crate::{
     Verdict,
-    atlas::{Label, Layer, Layout},
+    atlas::{Label, Layer, Layout, SliceId},
     machine::vectorized,
     rules::{Depth, position},
 };
@@ -45,7 +45,7 @@ fn merit(turn: Color, (depth, board): &(Depth, Board)) -> impl Ord + use<> {
 
 impl Census {
     /// Counts the legal positions of a slice.
-    pub fn add_legal(&mut self, layout: &Layout, slice: usize) {
+    pub fn add_legal(&mut self, layout: &Layout, slice: SliceId) {
         for turn in Color::ALL {
             let weigh = |block| {
                 let legal = layout.legal_rows(block, turn);
@@ -75,7 +75,7 @@ impl Census {
     /// Offers as records the first few of some rows of a layer.
     pub fn add_records(
         &mut self,
-        (layout, slice): (&Layout, usize),
+        (layout, slice): (&Layout, SliceId),
         label: Label,
         rows: impl IntoIterator<Item = RowOfBlock>,
     ) {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Limit, Material, Result,
-    atlas::{Archive, Exits, Known, Label, Layer, Layout, Room, Slice, Staged, Zeroing},
+    atlas::{Archive, Exits, Known, Label, Layer, Layout, Room, Slice, SliceId, Staged, Zeroing},
 };
 
 /// Rows traced at once where slices are small: enough for every thread, with little memory.
@@ -30,7 +30,7 @@ pub(crate) fn winners_of(material: Material) -> Vec<Color> {
 /// Takes one side's winning in each slice as soon as it is traced, on any thread.
 pub(crate) trait Outlet: Sync {
     /// Only the planes of theory count. `layers`, by side to move, has at least the slow wins and the blessed losses.
-    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()>;
+    fn take(&self, slice: SliceId, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()>;
 }
 
 /// A further part of a job that is done.
@@ -42,7 +42,7 @@ pub(crate) enum Done {
     Spread(f64),
 }
 
-type WantsLayers<'a> = &'a (dyn Fn(usize, Color) -> bool + Sync);
+type WantsLayers<'a> = &'a (dyn Fn(SliceId, Color) -> bool + Sync);
 
 /// Looks at whole slices, one at a time and in a fixed order.
 pub(crate) struct Viewer<'a> {
@@ -50,7 +50,7 @@ pub(crate) struct Viewer<'a> {
     pub wants_layers: WantsLayers<'a>,
     pub counts_moves: bool,
     /// Slices come group by group. Pawns keep their files, so a group that goes by files needs nothing of another.
-    pub group_of: &'a (dyn Fn(usize) -> usize + Sync),
+    pub group_of: &'a (dyn Fn(SliceId) -> usize + Sync),
     pub view: &'a mut dyn FnMut(&Slice) -> Result<()>,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
                 total.merge(total.clone().swapped());
             }
         }
-        let legal = (0..layout.slices()).into_par_iter().fold(Census::default, |mut census, slice| {
+        let legal = Vec::from_iter(layout.slices()).into_par_iter().fold(Census::default, |mut census, slice| {
             census.add_legal(layout, slice);
             census
         });
@@ -128,11 +128,11 @@ impl<'a> Job<'a> {
             }
             Some(viewer) => Kept { planes: true, layers: viewer.wants_layers },
         };
-        let at_once = ROWS_AT_ONCE.div_ceil(layout.rows_of(0) * exits.len());
+        let at_once = ROWS_AT_ONCE.div_ceil(layout.rows_of(SliceId::FIRST) * exits.len());
         let least_sides = if room.holds_both_sides(layout) { 1 } else { 2 };
         for (number, wave) in waves.iter().enumerate() {
             for slices in wave.chunks(at_once) {
-                let parts = |&slice: &usize| {
+                let parts = |&slice: &SliceId| {
                     exits
                         .par_iter()
                         .with_min_len(least_sides)
@@ -177,7 +177,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn trace_part(&self, slice: usize, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
+    fn trace_part(&self, slice: SliceId, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
         let (layout, winners) = (&**self.layout, winners_of(self.layout.material));
         let is_stored = winners.contains(&exits.winner);
         let outlet = self.outlet.filter(|_| is_stored);
@@ -185,7 +185,7 @@ impl<'a> Job<'a> {
             |label: Label| outlet.is_some() && if label.wins { label.is_slow() } else { label.depth.cursed };
         let (mut census, mut deepest) = (Census::default(), BTreeMap::new());
         let mut layers = ByColor::new_with(|_| Archive::new(self.room));
-        let share = f64::from(is_stored) / (2 * winners.len() * layout.slices()) as f64;
+        let share = f64::from(is_stored) / (2 * winners.len() * layout.slices().len()) as f64;
         let placements: u64 = layout.blocks(slice).iter().map(|block| layout.placements(block)).sum();
         let whole = LEGAL_SHARE * ((placements * 64 * layout.rows() as u64) >> u32::from(layout.twins)) as f64;
         let mut first_share = Some(Done::Share(share));
@@ -196,7 +196,7 @@ impl<'a> Job<'a> {
             if label.is_slow() {
                 first_share.take().into_iter().for_each(self.progress);
             }
-            (self.progress)(Done::Spread((layer.weight as f64 / whole).sqrt() / layout.slices() as f64));
+            (self.progress)(Done::Spread((layer.weight as f64 / whole).sqrt() / layout.slices().len() as f64));
             if (kept.layers)(slice, label.turn) || is_written(label) {
                 layers[label.turn].add(layer);
             } else {

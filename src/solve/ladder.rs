@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Limit, Material, Result,
-    atlas::{Archive, Chart, Entries, Exits, Known, Label, Layer, Layout, Room, Scope, Staged, Zeroing},
+    atlas::{Archive, Chart, Entries, Exits, Known, Label, Layer, Layout, Room, Scope, SliceId, Staged, Zeroing},
 };
 
 /// The later endgames, under every limit.
@@ -31,7 +31,7 @@ pub(crate) trait Rungs: Sync {
 }
 
 /// Takes a slice's layers for one winner, by side to move. The depth of each is the moves that it needs.
-type TakesNeeds<'a> = &'a (dyn Fn(usize, Color, &ByColor<Archive>) -> Result<()> + Sync);
+type TakesNeeds<'a> = &'a (dyn Fn(SliceId, Color, &ByColor<Archive>) -> Result<()> + Sync);
 
 pub(crate) struct Ladder<'a> {
     pub layout: &'a Arc<Layout>,
@@ -121,7 +121,7 @@ impl<'a> Ladder<'a> {
             exits[0].own[turn] = Chart::unwinnable(Arc::clone(layout), turn, winner, Scope::default())?;
         }
         let waves: Vec<_> = batches(layout, self.room, 1, &|_| 0).into_iter().flatten().flatten().collect();
-        let mut climbers: Vec<_> = (0..layout.slices()).map(|_| Some(self.climber())).collect();
+        let mut climbers: Vec<_> = layout.slices().map(|_| Some(self.climber())).collect();
         let (is_ripe, mut census) = (|slice| layout.ripe_pawns(slice).next().is_some(), Census::default());
         let is_done =
             |climber: &Option<Climber>| climber.as_ref().is_some_and(|climber| matches!(climber.ascent, Ascent::Done));
@@ -136,11 +136,11 @@ impl<'a> Ladder<'a> {
                 exits[0].take_captures(of_captures(moves)?.remove(0));
             }
             if promotions.is_new {
-                let ripe: Vec<_> = (0..layout.slices()).filter(|&slice| is_ripe(slice)).collect();
+                let ripe: Vec<_> = layout.slices().filter(|&slice| is_ripe(slice)).collect();
                 Exits::chart_promotions(&mut exits, (&ripe, &Color::ALL), false, &*self.rungs.under(moves), self.room)?;
             }
             for wave in &waves {
-                let of_slice = |slice: usize, climbers: &[Option<Climber>]| {
+                let of_slice = |slice: SliceId, climbers: &Vec<Option<Climber>>| {
                     let pushes = layout.slices_after(slice).map(|(mover, next)| Change {
                         is_new: climbers[next].as_ref().is_some_and(|next| next.has_gained[!mover]),
                         is_last: is_done(&climbers[next]),
@@ -193,7 +193,7 @@ impl<'a> Ladder<'a> {
     fn raise(
         &self,
         climber: &mut Climber<'a>,
-        (slice, planes): (usize, &mut ByColor<Staged>),
+        (slice, planes): (SliceId, &mut ByColor<Staged>),
         (moves, change): (u32, Change),
         exits: &Exits,
     ) -> Result<()> {
@@ -228,7 +228,7 @@ impl<'a> Ladder<'a> {
             latest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
             (found.census, *ascent) = (census, Ascent::Done);
             (self.outlet)(slice, exits.winner, &layers)?;
-            (self.progress)(1.0 / (layout.slices() * winners_of(layout.material).len()) as f64);
+            (self.progress)(1.0 / (layout.slices().len() * winners_of(layout.material).len()) as f64);
         }
         Ok(())
     }
@@ -241,7 +241,7 @@ impl<'a> Ladder<'a> {
     /// Adds to the planes what new zeroing moves decide, and returns it; unless some of it might be too long.
     fn add_new_wins(
         &self,
-        (slice, planes): (usize, &mut ByColor<Staged>),
+        (slice, planes): (SliceId, &mut ByColor<Staged>),
         rest: &mut Rest,
         moves: u32,
         exits: &Exits,
@@ -271,7 +271,7 @@ impl<'a> Ladder<'a> {
     /// Traces a slice under a limit of `moves`, and returns what its planes did not have.
     fn trace_again(
         &self,
-        (slice, planes): (usize, &mut ByColor<Staged>),
+        (slice, planes): (SliceId, &mut ByColor<Staged>),
         moves: u32,
         exits: &Exits,
     ) -> Result<(Vec<Layer>, Ascent)> {
@@ -299,7 +299,7 @@ impl<'a> Ladder<'a> {
     }
 
     /// The layers that need more than `moves`. Where no other slice waits for them, they go to `found` instead.
-    fn beyond(&self, slice: usize, moves: u32, exits: &Exits, found: &mut Harvest) -> VecDeque<Layer> {
+    fn beyond(&self, slice: SliceId, moves: u32, exits: &Exits, found: &mut Harvest) -> VecDeque<Layer> {
         let mut ahead = Vec::new();
         let mut sink = |layer: Layer| {
             let needs = layer.label.depth.plies.div_ceil(2);

@@ -12,7 +12,10 @@ use shakmaty::{Bitboard, ByColor, Color};
 use super::frontier::Frontier;
 use crate::{
     Limit,
-    atlas::{Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Room, Stage, Staged, Strip, Wide},
+    atlas::{
+        Entries, Exits, Gatherer, Label, Layer, Layout, Plane, QuietMoves, Room, SliceId, Stage, Staged, Strip,
+        StripAt, Wide,
+    },
     machine::{prefetch, vectorized},
     rules::Depth,
 };
@@ -140,12 +143,12 @@ fn exchanged(row: usize) -> usize {
 }
 
 impl Undecided {
-    fn new(layout: &Layout, slice: usize, plane: Plane) -> Undecided {
+    fn new(layout: &Layout, slice: SliceId, plane: Plane) -> Undecided {
         Undecided { plane, strips: layout.blocks(slice).iter().map(|block| layout.strips_of(block)).collect() }
     }
 
     /// Lets `work` decide positions in each block, and returns them with their weight.
-    fn take(&mut self, layout: &Layout, slice: usize, work: impl Fn(&mut Work) + Sync) -> (Vec<Entries>, u64) {
+    fn take(&mut self, layout: &Layout, slice: SliceId, work: impl Fn(&mut Work) + Sync) -> (Vec<Entries>, u64) {
         let of_block = |(number, (plane, strips)): (usize, (&mut [Strip], &mut u64))| {
             let found = SCRATCH.with_borrow_mut(|scratch| {
                 work(&mut Work { layout, number, plane, strips, scratch });
@@ -171,7 +174,7 @@ impl Undecided {
 
 struct Tracer<'a> {
     layout: &'a Layout,
-    slice: usize,
+    slice: SliceId,
     exits: &'a Exits<'a>,
     winner: Color,
     winners_moves: Vec<QuietMoves<'a>>,
@@ -184,12 +187,14 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(layout: &'a Layout, slice: usize, exits: &'a Exits<'a>) -> Tracer<'a> {
+    fn new(layout: &'a Layout, slice: SliceId, exits: &'a Exits<'a>) -> Tracer<'a> {
         let winner = exits.winner;
         let unwon = layout.plane(slice, |_, block, strip| layout.legal(block, strip, winner));
         let losable = layout.plane(slice, |number, block, strip| {
-            let (legal, escapes) =
-                (layout.legal(block, strip, !winner), exits.moves((slice, number, strip), !winner, Stage::Rule));
+            let (legal, escapes) = (
+                layout.legal(block, strip, !winner),
+                exits.moves(StripAt { slice, block: number, strip }, !winner, Stage::Rule),
+            );
             vectorized!(|simd| (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
         });
         let [unwon, losable] = [unwon, losable].map(|plane| Undecided::new(layout, slice, plane));
@@ -197,7 +202,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Goes on from `earlier`. Only the strips of `open` are looked at.
-    fn resuming(slice: usize, exits: &'a Exits<'a>, earlier: Traced, open: &ByColor<Vec<Entries>>) -> Tracer<'a> {
+    fn resuming(slice: SliceId, exits: &'a Exits<'a>, earlier: Traced, open: &ByColor<Vec<Entries>>) -> Tracer<'a> {
         let (layout, loser, lost) = (exits.zeroing.layout, !exits.winner, earlier.lost.rule);
         let strips = |turn: Color| {
             open[turn].iter().map(|open| open.rows().fold(0, |strips, row| strips | 1 << (row / 64))).collect()
@@ -207,7 +212,7 @@ impl<'a> Tracer<'a> {
         blocks.enumerate().for_each(|(number, (block, &strips, open))| {
             layout.toggle(block, open);
             vectorized!(|simd| for strip in Bitboard(strips).into_iter().map(usize::from) {
-                let escapes = exits.moves((slice, number, strip), loser, Stage::Rule).once;
+                let escapes = exits.moves(StripAt { slice, block: number, strip }, loser, Stage::Rule).once;
                 let barred = Wide::load(simd, &escapes) | Wide::load(simd, &lost[number * layout.strips + strip]);
                 (Wide::load(simd, &block[strip]) & !barred).store(&mut block[strip]);
             });
@@ -215,7 +220,13 @@ impl<'a> Tracer<'a> {
         Tracer::of_planes(slice, exits, Undecided { plane: earlier.unwon.rule, strips: strips(!loser) }, losable, lost)
     }
 
-    fn of_planes(slice: usize, exits: &'a Exits<'a>, unwon: Undecided, losable: Undecided, lost: Plane) -> Tracer<'a> {
+    fn of_planes(
+        slice: SliceId,
+        exits: &'a Exits<'a>,
+        unwon: Undecided,
+        losable: Undecided,
+        lost: Plane,
+    ) -> Tracer<'a> {
         let (layout, winner) = (exits.zeroing.layout, exits.winner);
         let [winners_moves, losers_moves] = [winner, !winner].map(|mover| QuietMoves::of_slice(layout, slice, mover));
         Tracer { layout, slice, exits, winner, winners_moves, losers_moves, unwon, losable, lost }
@@ -309,7 +320,11 @@ impl<'a> Tracer<'a> {
                 false,
                 #[inline(always)]
                 |strip, unwon| {
-                    unwon & Wide::load(simd, &exits.moves((slice, number, strip), exits.winner, stage).once)
+                    unwon
+                        & Wide::load(
+                            simd,
+                            &exits.moves(StripAt { slice, block: number, strip }, exits.winner, stage).once,
+                        )
                 }
             ));
         });
@@ -324,7 +339,7 @@ impl<'a> Tracer<'a> {
         blocks.for_each(|(number, (losable, strips, block))| {
             *strips = layout.strips_of(block);
             vectorized!(|simd| for strip in Bitboard(*strips).into_iter().map(usize::from) {
-                let escapes = |stage| exits.moves((slice, number, strip), loser, stage).once;
+                let escapes = |stage| exits.moves(StripAt { slice, block: number, strip }, loser, stage).once;
                 let blessed = Wide::load(simd, &escapes(Stage::Rule)) & !Wide::load(simd, &escapes(Stage::Theory));
                 let legal = Wide::load(simd, &layout.legal(block, strip, loser));
                 (Wide::load(simd, &losable[strip]) | (blessed & legal)).store(&mut losable[strip]);
@@ -349,7 +364,7 @@ impl<'a> Tracer<'a> {
 /// Traces where `exits.winner` wins in a slice, and hands each layer to `sink` once it has served.
 pub(super) fn trace(
     (limit, reach): (Limit, Reach),
-    slice: usize,
+    slice: SliceId,
     exits: &Exits,
     room: &Room,
     sink: &mut dyn FnMut(Layer),
@@ -363,7 +378,7 @@ pub(super) fn trace(
 /// move and block all that could be. A layer's depth counts from the wins that were known, and so is no distance.
 pub(super) fn resume(
     limit: Limit,
-    (slice, earlier, open): (usize, Traced, &ByColor<Vec<Entries>>),
+    (slice, earlier, open): (SliceId, Traced, &ByColor<Vec<Entries>>),
     exits: &Exits,
     room: &Room,
     sink: &mut dyn FnMut(Layer),

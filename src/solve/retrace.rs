@@ -7,12 +7,12 @@ use shakmaty::Color;
 use super::recurrence::{Reach, trace};
 use crate::{
     Limit, Result,
-    atlas::{Exits, Known, Layer, Layout, Room, Scope, Zeroing},
+    atlas::{Exits, Known, Layer, Layout, Room, Scope, SliceId, Zeroing},
 };
 
 /// Hands `sink` the layers in which `winner` wins within `limit`. `known` has this endgame too, under that limit.
 pub(crate) fn retrace(
-    (layout, slice): (&Arc<Layout>, usize),
+    (layout, slice): (&Arc<Layout>, SliceId),
     winner: Color,
     (limit, known): (Limit, &dyn Known),
     room: &Room,

@@ -9,7 +9,12 @@ use super::{
     header::{PADDING, PREAMBLE, preamble},
     solution::{Bytes, ENTRY, checksum},
 };
-use crate::{Filter, atlas::Scope, solve::winners_of, survey::random_position};
+use crate::{
+    Filter,
+    atlas::{Scope, SliceId},
+    solve::winners_of,
+    survey::random_position,
+};
 
 fn reseal(file: &mut [u8]) -> Option<()> {
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte));
@@ -38,7 +43,7 @@ pub(crate) fn read(file: &[u8]) -> bool {
     solution.header.contents.terms().inspect(|terms| _ = (terms.to_string(), terms.label()));
     for (winner, turn) in winners_of(material).into_iter().flat_map(|winner| Color::ALL.map(|turn| (winner, turn))) {
         if solution.header.contents == Contents::Needs {
-            let mut strips = solution.layout().empty_plane(0);
+            let mut strips = solution.layout().empty_plane(SliceId::FIRST);
             let mut toggle = |block| {
                 solution.each_need((winner, turn), block, |_, found| {
                     solution.layout().toggle(&mut strips, &found);

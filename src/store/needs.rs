@@ -5,12 +5,12 @@ use shakmaty::{ByColor, Color};
 use super::{block::Section, header::PADDING, solution::Solution, writer::Writer};
 use crate::{
     Result,
-    atlas::{Archive, Entries, layer_code},
+    atlas::{Archive, Entries, SliceId, layer_code},
 };
 
 impl Writer {
     /// `layers` are by side to move, and by rising need.
-    pub fn take_needs(&self, slice: usize, winner: Color, layers: &ByColor<Archive>) -> Result<()> {
+    pub fn take_needs(&self, slice: SliceId, winner: Color, layers: &ByColor<Archive>) -> Result<()> {
         self.write((slice, winner), |number, sections| {
             let mut words = Vec::new();
             for (turn, bytes) in [winner, !winner].into_iter().zip(sections) {

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Error, Result, Verdict,
-    atlas::{Chart, Layout, Place, Plane, Scope, Staged},
+    atlas::{Chart, Layout, Place, Plane, Scope, SliceId, Staged},
     machine::Mapped,
     rules::Depth,
     solve::winners_of,
@@ -242,7 +242,7 @@ impl Solution {
         }
         let has_curses =
             self.header.census.0[turn].decided.keys().any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
-        let of_slice = |slice: usize| {
+        let of_slice = |slice: SliceId| {
             let (mut rule, mut theory) =
                 (layout.empty_plane(slice), if has_curses { layout.empty_plane(slice) } else { Plane::default() });
             let mut in_theory: Vec<_> = theory.chunks_mut(layout.strips).collect();

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Material, Result, Source, Tables,
-    atlas::{Entries, Label, Layout, Place, Scope, Stage, Strip, Wide},
+    atlas::{Entries, Label, Layout, Place, Scope, SliceId, Stage, Strip, Wide},
     machine::vectorized,
     rules::Depth,
     solve::winners_of,
@@ -92,7 +92,7 @@ fn ranks_read_back_singly_and_together() {
 #[test]
 fn a_block_holds_more_depths_than_a_byte_can_count() {
     let (layout, mut rng) = (&Layout::new("KRvKN".parse().unwrap()), Rng::with_seed(3));
-    let subject = Subject { layout, block: &layout.blocks(0)[0], winner: Color::White };
+    let subject = Subject { layout, block: &layout.blocks(SliceId::FIRST)[0], winner: Color::White };
     let legal = layout.legal_rows(subject.block, Color::White);
     let places =
         legal.iter().enumerate().flat_map(|(row, &lanes)| Bitboard(lanes).into_iter().map(move |lane| (row, lane)));
@@ -110,7 +110,11 @@ fn a_block_holds_more_depths_than_a_byte_can_count() {
     subject.write_depths(&unwon, &layers, &mut coded);
     [&mut wins, &mut coded].into_iter().for_each(|section| section.extend([0; 64]));
     for ((row, lane), depth) in depths {
-        let read = subject.read_depth(&wins, || Ok::<_, ()>(Some(&coded)), Place { slice: 0, block: 0, row, lane });
+        let read = subject.read_depth(
+            &wins,
+            || Ok::<_, ()>(Some(&coded)),
+            Place { slice: SliceId::FIRST, block: 0, row, lane },
+        );
         assert_eq!(read, Ok(Some(Some(depth))));
     }
 }
@@ -140,13 +144,12 @@ fn slow_wins(subject: Subject, wins: &[u8], depths: &[u8]) -> Vec<(Depth, u64)> 
 /// Counts every stored bit and depth, and sets the counts against the summary, which is what a survey prints.
 fn adds_up(solution: &Solution) {
     let (layout, material) = (&**solution.layout(), solution.header.material);
-    let blocks =
-        || (0..layout.slices()).flat_map(|slice| (0..layout.blocks(slice).len()).map(move |block| (slice, block)));
+    let blocks = || layout.slices().flat_map(|slice| (0..layout.blocks(slice).len()).map(move |block| (slice, block)));
     for (winner, turn) in winners_of(material).into_iter().flat_map(|winner| Color::ALL.map(|turn| (winner, turn))) {
         let (chart, wins) = (solution.chart((turn, winner), false, Scope::default(), None).unwrap(), turn == winner);
         let counted = || solution.header.census.0[turn].decided.iter().filter(|((own, _), _)| *own == wins);
         for stage in [Stage::Rule, Stage::Theory] {
-            let weigh = |(slice, number): (usize, usize)| {
+            let weigh = |(slice, number): (SliceId, usize)| {
                 let (block, rows) =
                     (&layout.blocks(slice)[number], bytemuck::cast_slice::<_, u64>(chart.slices[slice].at(stage)));
                 let legal = layout.legal_rows(block, turn).into_iter().zip(&rows[number * layout.rows()..]);
@@ -161,7 +164,7 @@ fn adds_up(solution: &Solution) {
             assert_eq!(blocks().par_bridge().map(weigh).sum::<u64>(), expected.sum::<u64>(), "{material}");
         }
         if wins {
-            let of_block = |(slice, number): (usize, usize)| {
+            let of_block = |(slice, number): (SliceId, usize)| {
                 let section =
                     |section| solution.section_of(winner, layout.block_number(slice, number), section).unwrap();
                 let subject = Subject { layout, block: &layout.blocks(slice)[number], winner };
@@ -203,7 +206,7 @@ fn contents(solution: &Solution) -> Result<(String, Vec<u64>, Vec<Option<Depth>>
             solution.chart((turn, Color::White), false, Scope::default(), None)?.slices[0].at(stage),
         ));
     }
-    for block in layout.blocks(0) {
+    for block in layout.blocks(SliceId::FIRST) {
         for (row, lanes) in layout.legal_rows(block, Color::White).into_iter().enumerate() {
             for lane in Bitboard(lanes & u64::from(Bitboard::from(Square::E5.file()))) {
                 depths.push(solution.depth_of_win(

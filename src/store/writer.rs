@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Result,
-    atlas::{Archive, Layout, Stage},
+    atlas::{Archive, Layout, SliceId, Stage},
     solve::{Outlet, Traced, winners_of},
 };
 
@@ -118,7 +118,7 @@ impl Writer {
     /// Writes a slice's sections for one winner. `code` appends those of a block, given by its number.
     pub(super) fn write(
         &self,
-        (slice, winner): (usize, Color),
+        (slice, winner): (SliceId, Color),
         code: impl Fn(usize, &mut [Vec<u8>; 3]) -> Result<()> + Sync,
     ) -> Result<()> {
         let layout = &*self.layout;
@@ -150,7 +150,7 @@ impl Writer {
 }
 
 impl Outlet for Writer {
-    fn take(&self, slice: usize, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
+    fn take(&self, slice: SliceId, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
         let layout = &*self.layout;
         self.write((slice, winner), |number, [of_wins, of_losses, of_depths]| {
             let subject = Subject { layout, block: &layout.blocks(slice)[number], winner };

@@ -7,7 +7,7 @@ use shakmaty::Color;
 
 use crate::{
     Filter, Material, Result, Source,
-    atlas::{Label, Zeroing},
+    atlas::{Label, SliceId, Zeroing},
     machine::vectorized,
     plan::Needs,
     solve::Census,
@@ -36,7 +36,7 @@ pub(super) fn census(source: &Source, material: Material, filter: &Filter) -> Re
 fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
     let layout = &**needs.layout();
     let zeroing = Zeroing::new(layout);
-    let of_block = |(turn, slice, number): (Color, usize, usize)| {
+    let of_block = |(turn, slice, number): (Color, SliceId, usize)| {
         let (block, mut census, mut first) = (&layout.blocks(slice)[number], Census::default(), BTreeMap::new());
         let kept = filter.rows(&zeroing, block, turn);
         needs.each((winner, turn), (slice, number), |moves, found| {
@@ -51,8 +51,7 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
         first.pop_last().inspect(|&(_, (label, row))| census.add_records((layout, slice), label, [row]));
         Ok(census)
     };
-    let blocks =
-        (0..layout.slices()).flat_map(|slice| (0..layout.blocks(slice).len()).map(move |number| (slice, number)));
+    let blocks = layout.slices().flat_map(|slice| (0..layout.blocks(slice).len()).map(move |number| (slice, number)));
     let all: Vec<_> =
         blocks.flat_map(|(slice, number)| filter.turns().map(move |turn| (turn, slice, number))).collect();
     all.into_par_iter().map(of_block).try_reduce(Census::default, |mut sum, census| {

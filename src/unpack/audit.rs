@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Limit, Result, Tables, Verdict,
-    atlas::{Label, Layout, Seen, Slice, Stage},
+    atlas::{Label, Layout, Seen, Slice, SliceId, Stage},
     tables::Metric,
 };
 
@@ -30,7 +30,7 @@ impl<'a> Inspection<'a> {
     /// the official one. `thorough` reads all of both.
     pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Inspection<'a>> {
         let mut audit = Inspection { parts: Vec::new(), groups: Vec::new() };
-        for slice in 0..layout.slices() {
+        for slice in layout.slices() {
             let mut parts = ByColor::<[Option<Located>; 2]>::default();
             for turn in Color::ALL {
                 let find = |metric| Located::find(tables, layout, slice, metric, turn);
@@ -45,11 +45,11 @@ impl<'a> Inspection<'a> {
         Ok(audit)
     }
 
-    pub fn group_of(&self, slice: usize) -> usize {
+    pub fn group_of(&self, slice: SliceId) -> usize {
         self.groups[slice]
     }
 
-    pub fn wants_layers(&self, slice: usize, turn: Color) -> bool {
+    pub fn wants_layers(&self, slice: SliceId, turn: Color) -> bool {
         self.parts[slice][turn][1].is_some()
     }
 
@@ -65,7 +65,7 @@ impl<'a> Inspection<'a> {
                         .file
                         .fault("its values do not follow from those of the endgames that it leads to"));
                 }
-                *held = Some(reader).filter(|_| slice.layout.slices() > 1);
+                *held = Some(reader).filter(|_| slice.layout.slices().len() > 1);
             }
         }
         Ok(())

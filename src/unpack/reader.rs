@@ -5,7 +5,7 @@ use shakmaty::{Board, Color};
 
 use crate::{
     Result, Tables,
-    atlas::{Layout, Squares},
+    atlas::{Layout, SliceId, Squares},
     machine::{Pages, vectorized},
     symmetry::Symmetry,
     tables::{
@@ -36,7 +36,7 @@ impl<'a> Located<'a> {
     pub fn find(
         tables: &'a Tables,
         layout: &Layout,
-        slice: usize,
+        slice: SliceId,
         metric: Metric,
         turn: Color,
     ) -> Result<Option<Located<'a>>> {
@@ -85,7 +85,7 @@ impl Reader<'_> {
     pub fn walk<T: Send, U>(
         &self,
         layout: &Layout,
-        slice: usize,
+        slice: SliceId,
         outputs: impl Iterator<Item = T>,
         begin: impl Fn(T) -> U + Sync,
         read: impl Fn(&mut U, usize, Stored) -> bool + Sync,

@@ -12,7 +12,9 @@ use shakmaty::Color;
 use super::reader::{BY_RULE, LOST, Located, Reader, WON};
 use crate::{
     Material, Result, Tables,
-    atlas::{Block, Chart, Exits, Known, Layout, Plane, Scope, Squares, Stage, Staged, Strip, Wanted, Wide, Zeroing},
+    atlas::{
+        Block, Chart, Exits, Known, Layout, Plane, Scope, SliceId, Squares, Stage, Staged, Strip, Wanted, Wide, Zeroing,
+    },
     machine::vectorized,
     tables::Metric,
 };
@@ -30,7 +32,7 @@ impl Claimed {
     pub fn read(
         reader: &Reader,
         layout: &Layout,
-        slice: usize,
+        slice: SliceId,
         turn: Color,
         wanted: impl Fn(&Squares) -> bool + Sync,
     ) -> Claimed {
@@ -122,8 +124,8 @@ impl Files<'_> {
         let zeroing = Zeroing::new(&layout);
         let all_exits = Exits::of_captures(&layout, &zeroing, &winners, &[turn], self)?;
         let wanted = |squares: &Squares| scope.admits(&layout, squares);
-        let mut by_part: BTreeMap<usize, (Located, Vec<usize>)> = BTreeMap::new();
-        for slice in 0..layout.slices() {
+        let mut by_part: BTreeMap<usize, (Located, Vec<SliceId>)> = BTreeMap::new();
+        for slice in layout.slices() {
             let located =
                 Located::find(self.tables, &layout, slice, Metric::Wdl, turn)?.expect("a WDL file has both sides");
             by_part.entry(located.part.from_edge).or_insert((located, Vec::new())).1.push(slice);
@@ -131,7 +133,7 @@ impl Files<'_> {
         let mut charts = winners.map(|_| Chart::empty(Arc::clone(&layout)));
         for (located, slices) in by_part.into_values() {
             let reader = located.inflate()?;
-            let of_slice = |&slice: &usize| {
+            let of_slice = |&slice: &SliceId| {
                 let claimed = Claimed::read(&reader, &layout, slice, turn, wanted);
                 let has_curses = claimed.has_curses();
                 [0, 1].map(|side| {

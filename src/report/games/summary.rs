@@ -93,7 +93,7 @@ pub(super) fn endgames(collection: &Collection, most: usize) -> TextTable {
         ">won in the end",
         ">drawn by rule",
         ">moves that threw a win",
-        ">a draw",
+        ">threw a draw",
     ]);
     let row = |(name, of): (String, &[&Conversion])| {
         let sum = |count: fn(&Conversion) -> u64| grouped(of.iter().map(|of| count(of)).sum());

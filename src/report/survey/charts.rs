@@ -36,8 +36,10 @@ fn heading(title: String, survey: &Survey) -> Heading {
 /// Each comes with its name, and the subtitle says what is left out.
 fn fitting<'a>(ranked: &[&'a [Survey]], room: usize, note: &str) -> (Vec<(&'a Survey, String)>, String) {
     let (shown, has_one_limit) = ((room / ranked[0].len()).clamp(1, ranked.len()), ranked[0].len() == 1);
-    let some =
-        (shown < ranked.len()).then(|| format!("The {shown} of {} endgames that the rule bites most. ", ranked.len()));
+    let some = (shown < ranked.len()).then(|| match shown {
+        1 => "The endgame that the rule bites most. ".into(),
+        _ => format!("The {shown} of {} endgames that the rule bites most. ", ranked.len()),
+    });
     let limit = has_one_limit.then(|| format!("Limit {}. ", ranked[0][0].limits.general()));
     let name =
         |survey| if has_one_limit { label(survey) } else { format!("{}, {}", label(survey), in_words(survey.limit())) };

@@ -10,7 +10,7 @@ use crate::{
     Limit, Survey,
     error::list,
     material::{piece_name, role_name},
-    report::{Page, page::Diagram, text::capitalized},
+    report::{Page, charts::PALETTE, page::Diagram, text::capitalized},
     rules::side_name,
 };
 
@@ -62,8 +62,14 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
         &charts::verdict_shares(&ranked, &note),
         "Orange and purple are the positions in which perfect play and the rule disagree, even from clock 0.",
     );
-    if ranked[0][0].limit() != Limit::None {
-        page.plot("clock", &charts::against_the_clock(&ranked, &note), "The later the clock, the more wins run out of time. Each curve starts at the share that is drawn from clock 0.");
+    // A few endgames whose limits do not fit one chart get a chart each.
+    let at_once = if surveys.len() > PALETTE.len() && ranked.len() <= LIMITS { 1 } else { ranked.len() };
+    for (number, some) in ranked.chunks(at_once).enumerate().filter(|(_, some)| some[0][0].limit() != Limit::None) {
+        page.plot(
+            if number == 0 { "clock".into() } else { format!("{}-clock", some[0][0].material) },
+            &charts::against_the_clock(some, &note),
+            "The later the clock, the more wins run out of time. Each curve starts at the share that is drawn from clock 0.",
+        );
     }
     if compares_limits(surveys) {
         limits::add_to(&mut page, surveys);

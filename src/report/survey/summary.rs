@@ -119,7 +119,8 @@ pub(super) fn overall(surveys: &[Survey]) -> String {
         }
         (all, 0) => format!("{rule} takes no win away in any of these {all} endgames, from clock 0."),
         (all, _) => format!(
-            "{rule} takes wins away in {bitten} of these {all} endgames; most in {}, where it draws {about}{} of the decided positions.",
+            "{rule} takes wins away in {} of these {all} endgames; most in {}, where it draws {about}{} of the decided positions.",
+            if bitten == all { "each".into() } else { bitten.to_string() },
             worst.material,
             percent(worst.bite())
         ),
