@@ -11,4 +11,6 @@ static READER: LazyLock<Reader> = LazyLock::new(|| {
     READERS.into_iter().find(|(name, _)| *name == wanted).expect("READER names a reader").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = READER(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    READER(bytes);
+});

@@ -28,7 +28,7 @@ impl Key {
                 .collect::<String>()
         };
         let [material, limit, turn, conditions @ ..] = cells.map(plain);
-        Key { material: material.to_uppercase().replace('V', "v"), limit, turn, conditions }
+        Key { material: material.to_uppercase().replace('V', "v"), limit: limit.trim_end_matches(".0").into(), turn, conditions }
     }
 
     pub fn of(survey: &Survey, tally: &Tally) -> Key {

@@ -25,7 +25,8 @@ def test_a_census_survives_a_killed_job_and_equals_a_single_run(root, halfmove, 
 
     def run():
         surveyed.write_text("")
-        code = subprocess.run(command, cwd=tmp_path, env={**os.environ, "HOME": str(tmp_path)}).returncode
+        home = {**os.environ, "HOME": str(tmp_path)}
+        code = subprocess.run(command, check=False, cwd=tmp_path, env=home).returncode
         return code, surveyed.read_text().split()
 
     code, first = run()
