@@ -5,14 +5,14 @@ use std::{collections::BTreeSet, path::PathBuf};
 use super::{
     inputs,
     options::LawsArgs,
-    progress::bar,
+    progress::{bar, note},
     run::{Results, Run},
 };
 use crate::{
     Audit, AuditOptions, Auditor, Error, Finding, FindingKind, Item, Result,
     error::some_of,
     plan::UNASKED_MEN,
-    report::{counted, games::Report},
+    report::{counted, games::Report, printable},
 };
 
 /// Audit games against the tables and every draw rule
@@ -131,6 +131,11 @@ impl Args {
         drop(progress);
         if failing > 100 {
             run.failed_check(format_args!("{} in all", counted(failing, "such finding")));
+        }
+        let skipped: u64 = report.collection.other_variants.values().sum();
+        if skipped > 0 && !out.summarizes() {
+            let variants = some_of(&Vec::from_iter(report.collection.other_variants.keys()));
+            note(format_args!("Skipped {} of other variants: {}.", counted(skipped, "game"), printable(&variants)));
         }
         let unseen: BTreeSet<_> =
             report.collection.missing.keys().copied().filter(|material| material.men() <= UNASKED_MEN).collect();

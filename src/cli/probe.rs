@@ -209,6 +209,7 @@ impl Args {
         let (mut stats, mut missing, progress) =
             (BatchStats::default(), BTreeSet::new(), bar(None, "{human_pos} positions {elapsed}"));
         let (mut total, mut compared, mut mismatches, mut unsolved) = (0, 0, 0, BTreeMap::new());
+        let mut has_expectations = BTreeMap::new();
         while let Some(records) =
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
@@ -246,6 +247,9 @@ impl Args {
                     (_, Err(error @ Error::BadTable { .. })) => run.fatal(error),
                     _ => run.fault(row.fault().unwrap_or_default()),
                 }
+                if let Some((file, _)) = row.record.place.rsplit_once(':').filter(|_| self.check) {
+                    *has_expectations.entry(file.to_owned()).or_insert(false) |= row.record.expects_something();
+                }
                 if self.check && row.record.expects_something() {
                     compared += 1;
                     for mismatch in row.record.mismatches(row.judgement(), row.keeping.as_deref()) {
@@ -273,13 +277,16 @@ impl Args {
             run.advise(missing);
         }
         run.advise_building(judge.source(), &unsolved, "position");
-        match (compared, mismatches) {
-            _ if !self.check => {}
-            (0, _) => {
-                run.fault("nothing to check: the input has no column or opcode `verdict`, `wdl`, `dtz`, `bm` or `am`")
-            }
-            (_, 0) => note(format_args!("Checked {}: all as expected.", counted(compared, "position"))),
-            _ => note(format_args!("Checked {}: {}.", counted(compared, "position"), counted(mismatches, "mismatch"))),
+        let nothing = "nothing to check: it has no column or opcode `verdict`, `wdl`, `dtz`, `bm` or `am`";
+        has_expectations.retain(|_, has| !*has);
+        has_expectations.keys().for_each(|file| run.fault(format_args!("{file}: {nothing}")));
+        if self.check && compared == 0 && has_expectations.is_empty() {
+            run.fault(format_args!("the input: {nothing}"));
+        } else if compared > 0 {
+            let outcome = if mismatches == 0 { "all as expected".into() } else { counted(mismatches, "mismatch") };
+            let rest =
+                (compared < total).then(|| format!(" {} had nothing to compare.", counted(total - compared, "other")));
+            note(format_args!("Checked {}: {outcome}.{}", counted(compared, "position"), rest.unwrap_or_default()));
         }
         run.finish(out)
     }

@@ -104,6 +104,9 @@ impl Run {
             source if self.common.tables.is_empty() => source.solving_the_rest(),
             source => source,
         };
+        if !self.common.tables.is_empty() && !self.common.solve && source.tables().found().next().is_none() {
+            note("warning: --tables names no table file");
+        }
         let limits = |general: Limit| {
             exceptions.iter().fold(Limits::from(general), |limits, &(material, limit)| limits.except(material, limit))
         };

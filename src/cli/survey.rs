@@ -58,7 +58,7 @@ pub(super) struct Args {
     /// Exit 1 unless the counts equal the published ones
     #[arg(long)]
     check: bool,
-    /// Exit 1 unless the counts equal those in an earlier outcomes.csv
+    /// Exit 1 unless the counts equal those in an earlier outcomes.csv, or its folder
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Also write one endgame's results to this file, for --merge
@@ -156,7 +156,8 @@ impl Args {
         by_endgame
     }
 
-    pub fn run(self, run: &mut Run) -> Result<()> {
+    pub fn run(mut self, run: &mut Run) -> Result<()> {
+        self.baseline = self.baseline.map(|path| if path.is_dir() { path.join("outcomes.csv") } else { path });
         let sources = run.sources()?;
         let tables =
             ["outcomes", "distances", "clock", "records", "squares", "limits", "needs", "curve", "neediest", "delays"];
@@ -183,6 +184,9 @@ impl Args {
         };
         if (options.needs || options.delays) && (self.part.is_some() || !self.merge.is_empty()) {
             invalid!("parts hold neither needs nor delays");
+        }
+        if (options.needs || options.delays) && out.prints("outcomes") && !out.has_folder() {
+            note("The main table has neither needs nor delays; add --print needs, curve, neediest or delays.");
         }
         let endgames = self.endgames(&sources, &run.common, &options)?;
         if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))

@@ -28,4 +28,10 @@ impl Notes {
         let (_, operand) = self.operations.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(code))?;
         Some(operand.trim_matches('"')).filter(|operand| !operand.is_empty())
     }
+
+    /// Every operand of an opcode that may stand more than once.
+    pub fn all(&self, code: &str) -> impl Iterator<Item = &str> {
+        let named = self.operations.iter().filter(move |(name, _)| name.eq_ignore_ascii_case(code));
+        named.map(|(_, operand)| operand.trim_matches('"')).filter(|operand| !operand.is_empty())
+    }
 }

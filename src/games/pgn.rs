@@ -66,21 +66,11 @@ impl Game<'_> {
     pub fn other_variant(&self) -> Option<Cow<'_, str>> {
         self.tag("Variant").filter(|variant| {
             let name = variant.to_lowercase().replace([' ', '-', '_'], "");
-            let known = [
-                "",
-                "?",
-                "standard",
-                "normal",
-                "chess",
-                "classical",
-                "fromposition",
-                "chess960",
-                "960",
-                "frc",
-                "dfrc",
-                "freestyle",
-            ];
-            !(known.contains(&name.as_str()) || name.starts_with("fischer"))
+            let known = ["", "?", "chess", "fromposition", "chess960", "960", "frc", "dfrc", "freestyle"];
+            // Some programs put the kind of event or its pace here.
+            let starts =
+                ["standard", "normal", "classic", "orthodox", "fischer", "thematic", "bullet", "blitz", "rapid"];
+            !(known.contains(&name.as_str()) || starts.iter().any(|start| name.starts_with(start)))
         })
     }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Verdict,
-    rules::{Depth, after},
+    rules::{Claim, ClaimRule, Depth, History, after},
 };
 
 /// A legal move and what it leads to.
@@ -31,6 +31,12 @@ impl RankedMove {
     /// The distance or cursed depth of the position before the move, if this move is played.
     pub fn plies(&self) -> u32 {
         self.plies
+    }
+
+    /// Whether declaring the move, in place of playing it, is a valid claim under the move limit.
+    pub(crate) fn is_a_claim(&self, position: &Chess) -> bool {
+        let claim = Claim { rule: ClaimRule::FiftyMoves, declared: Some(self.step) };
+        self.after.plies_left() == 0 && claim.is_valid(&History::new(position.clone()), 0, self.after.limit)
     }
 
     /// Less for the better move.
@@ -133,10 +139,17 @@ impl Prober<'_> {
     /// Every move with its exact plies, best first; then those that lead out of the tables.
     pub fn every_move(&self, position: &Chess) -> Probed<Vec<(Move, Option<RankedMove>)>> {
         let (phase, mut moves) = (self.phase(position)?, Vec::new());
+        let is_over = phase.limit.ends_the_game_at(position.halfmoves());
         for step in position.legal_moves() {
             match self.ranked(phase, position, step, Precision::Plies) {
                 Err(Stop::Failed(error)) if error.is_unknown() => moves.push((step, None)),
-                ranked => moves.push((step, Some(ranked?))),
+                ranked => {
+                    let ranked = ranked?;
+                    // Once the game is drawn, not even a mate changes that.
+                    let verdict =
+                        if is_over { ranked.verdict.at_clock(u32::MAX, 0, phase.limit) } else { ranked.verdict };
+                    moves.push((step, Some(RankedMove { verdict, ..ranked })));
+                }
             }
         }
         moves.sort_by_key(|(_, ranked)| (ranked.is_none(), ranked.as_ref().map(RankedMove::rank)));

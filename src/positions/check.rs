@@ -42,18 +42,24 @@ impl Record {
         let written_under = self.notes.get("limit").filter(|limit| is_other(limit) || !exceptions.is_empty());
         let hint =
             written_under.map_or(String::new(), |limit| format!(" (it was written under --limit {limit}{exceptions})"));
-        let mismatch = |code: &str| {
-            let expected = self.notes.get(code)?;
+        let mismatch = |(code, expected): (&str, &str)| {
             let name = if code == "verdict" { String::new() } else { format!("{code} ") };
             Some(format!("expected {name}{expected}, {}{hint}", differs(code, expected)?))
         };
-        EXPECTATIONS.into_iter().filter_map(mismatch).collect()
+        let expected =
+            EXPECTATIONS.into_iter().flat_map(|code| self.notes.all(code).map(move |operand| (code, operand)));
+        expected.filter_map(mismatch).collect()
     }
 }
 
-/// A whole number, which a spreadsheet may have saved as `-2.0`.
+/// A whole number, which a spreadsheet may have saved as `-2.0` or `−2,0`.
 fn whole(text: &str) -> Option<i64> {
-    text.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64)
+    text.replace('−', "-")
+        .replace(',', ".")
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.fract() == 0.0)
+        .map(|number| number as i64)
 }
 
 /// A DTZ may be the true one or a table's. Where no table was read, one that is a ply short could be a table's.

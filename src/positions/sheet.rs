@@ -169,7 +169,14 @@ impl Sheet {
             clock: (0..names.len())
                 .filter(|&at| names_the_clock(&names[at]))
                 .min_by_key(|&at| names[at].eq_ignore_ascii_case("clock")),
-            expected: codes.filter_map(|code| Some((code, named(&names, &[code])?))).collect(),
+            expected: codes
+                .flat_map(|code| {
+                    (0..names.len())
+                        .filter(|&at| named(&names[at..=at], &[code]).is_some())
+                        .map(|at| (code, at))
+                        .collect::<Vec<_>>()
+                })
+                .collect(),
             splitter,
             preamble,
             names,

@@ -16,19 +16,27 @@ pub(crate) struct Key {
     pub material: String,
     pub limit: String,
     pub turn: String,
-    conditions: [String; 3],
+    filter: String,
+    exceptions: String,
+    is_sample: bool,
 }
 
 impl Key {
     fn new(cells: [&str; 6]) -> Key {
-        let plain = |cell: &str| {
-            cell.to_lowercase()
-                .split("; ")
-                .filter(|part| !part.ends_with(" to move") && *part != "false")
-                .collect::<String>()
-        };
-        let [material, limit, turn, conditions @ ..] = cells.map(plain);
-        Key { material: material.to_uppercase().replace('V', "v"), limit: limit.trim_end_matches(".0").into(), turn, conditions }
+        let plain =
+            |cell: &str| cell.to_lowercase().split("; ").filter(|part| !part.ends_with(" to move")).collect::<String>();
+        let [material, limit, turn, filter, exceptions, sample] = cells.map(plain);
+        // A spreadsheet saves truth in its own language.
+        let is_sample =
+            ["true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"].contains(&&*sample);
+        Key {
+            material: material.to_uppercase().replace('V', "v"),
+            limit: limit.trim_end_matches(".0").into(),
+            turn,
+            filter,
+            exceptions,
+            is_sample,
+        }
     }
 
     pub fn of(survey: &Survey, tally: &Tally) -> Key {

@@ -22,7 +22,7 @@ impl Check {
     ) -> Check {
         let mut check = Check { other: other.into(), rows: 0, differences: Vec::new() };
         for (survey, tally) in surveys.iter().flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally))) {
-            let row = format!("{}, {} to move, limit {}", survey.material, tally.turn, survey.limit());
+            let row = format!("{}, {} to move, limit {}", survey.material, tally.turn, survey.limits);
             check.rows += 1;
             match expected(survey, tally) {
                 Err(why) => check.differences.push(format!("{row}: cannot be compared with {other}: {why}")),
@@ -43,7 +43,7 @@ impl Check {
         Check::of(surveys, "the published counts", |survey, tally| match () {
             () if survey.is_sample => Err("this is a sample"),
             () if !survey.filter.keeps_every_placement() => Err("they have no filter"),
-            () if !survey.limits.are_fifty_from(survey.material) => Err("they are for a limit of 50"),
+            () if !survey.limits.are_fifty_from(survey.material) => Err("they are for a limit of 50 in every phase"),
             () => Published::of(survey.material)
                 .map(|published| Counts::from_fn(|verdict| published.counts[tally.turn][-verdict as usize]))
                 .ok_or("they end at six men"),

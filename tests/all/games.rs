@@ -320,3 +320,16 @@ fn findings_are_the_same_with_and_without_distances() {
         assert!(brief.matches("cursed-win").count() > 500);
     }
 }
+
+#[test]
+fn a_variant_tag_that_means_chess_is_no_reason_to_skip_a_game() {
+    let game = |variant| {
+        format!("[Variant \"{variant}\"]\n[FEN \"8/8/8/8/8/8/k7/6KR w - - 0 1\"]\n\n1. Kf2 Kb2 2. Rb1+ *\n\n")
+    };
+    let desk = Desk::new();
+    desk.write("g.pgn", ["Standard chess", "Thematic", "Blitz", "Atomic"].map(game).concat());
+    assert_eq!(
+        desk.run("games g.pgn --format json").exits(0).says("Skipped 1 game of other variants: Atomic").rows().len(),
+        3
+    );
+}

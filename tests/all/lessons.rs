@@ -154,3 +154,14 @@ fn a_seed_fixes_the_lesson_and_a_long_study_is_split() {
     assert_eq!((first.0.matches("[Event ").count(), first.1.matches("[Event ").count()), (64, 6));
     assert!(first == study("--threads 3") && first != study("--seed 1"));
 }
+
+#[test]
+fn a_coachs_list_says_what_a_diagram_cannot_and_refuses_finished_games() {
+    let desk = Desk::new();
+    desk.run("lesson '8/8/4k3/8/8/3B4/8/4K3 w' --out dead").exits(2).says("neither side can mate");
+    let study = "[FEN \"8/8/8/8/3pP3/8/k7/4K3 b - e3 0 1\"]\n\n*\n\n\
+        [White \"Saavedra\"]\n[Result \"1-0\"]\n[FEN \"8/8/1KP5/3r4/8/8/8/k7 w - - 0 1\"]\n\n1. c7 1-0\n";
+    let prompts = column(&desk.write("list.pgn", study).rows("lesson list.pgn --out list"), "prompt");
+    assert!(prompts.len() == 2 && prompts[0].starts_with("White has just played e2–e4."), "{prompts:?}");
+    assert!(desk.read("list/study.pgn").contains("c8=R"));
+}

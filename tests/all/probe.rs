@@ -187,3 +187,27 @@ fn in_a_drawn_line_the_attacker_keeps_his_men_and_keeps_trying() {
         assert!(!line.contains('x') && line.split(' ').count() > 40, "{line}");
     }
 }
+
+#[test]
+fn a_check_passes_over_nothing_in_silence() {
+    let (desk, fen) = (Desk::new(), "8/8/8/8/8/8/k7/6KR w");
+    desk.write("right.csv", format!("fen;wdl\n{fen};2,0\n{fen};\n"))
+        .write("other.csv", format!("fen,Ergebnis\n{fen},loss\n"));
+    desk.run("probe right.csv --check").exits(0).says("1 other had nothing to compare");
+    desk.run("probe right.csv other.csv --check").exits(2).says("other.csv: nothing to check");
+    for cells in ["win,loss", "loss,win"] {
+        desk.write("twice.csv", format!("fen,verdict,verdict\n{fen},{cells}\n"))
+            .run("probe twice.csv --check")
+            .exits(1);
+    }
+    let wide: Vec<_> = fen.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    desk.write("wide.fen", wide).run("probe wide.fen").exits(2).says("UTF-16");
+}
+
+#[test]
+fn moves_at_the_edge_of_the_clock() {
+    let first = |fen| column(&rows(&format!("probe '{fen}' --print moves")), "move verdict keeps claims").remove(0);
+    assert_eq!(first("k7/8/1K6/8/8/8/8/7R w - - 149 120"), "Rh8#,win,true,false");
+    assert_eq!(first("k7/8/1K6/8/8/8/8/7R w - - 150 120"), "Rh8#,cursed-win,true,false");
+    assert_eq!(first("k7/8/1K6/8/8/8/8/7R b - - 99 120"), "Kb8,loss,false,true");
+}

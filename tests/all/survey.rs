@@ -149,7 +149,9 @@ fn checks_fail_when_counts_differ_or_cannot_be_compared() {
     let desk = Desk::new();
     desk.run("survey KRvK --out first").exits(0);
     desk.run("survey KRvK --baseline first/outcomes.csv").exits(0);
-    desk.run("survey KRvK --turn black --baseline first/outcomes.csv").exits(0);
+    desk.run("survey KRvK --turn black --baseline first").exits(0);
+    desk.write("german.csv", desk.read("first/outcomes.csv").replace("false", "FALSCH").replace(",50,", ",50.0,"));
+    desk.run("survey KRvK --baseline german.csv").exits(0);
     desk.run("survey KQvK --baseline first/outcomes.csv").exits(1).says("no such row");
     desk.write(
         "edited.csv",

@@ -18,7 +18,7 @@ def test_every_csv_loads_with_the_defaults_of_polars(halfmove, tmp_path):
     for name, table in tables.items():
         assert table.height == pl.read_parquet(tmp_path / f"{name}.parquet").height, name
     assert tables["games/games"]["round"].to_list()[-3:] == ["1", "2.1", "?"]
-    assert tables["survey/outcomes"]["limit_moves"].max() == 60
+    assert all(tables[f"survey/{name}"]["limit_moves"].max() == 60 for name in ("outcomes", "clock", "squares"))
 
 
 @pytest.mark.parametrize("command", ["survey KRvKP KBNvK --limit 20,50", "games notebooks/famous.pgn"])

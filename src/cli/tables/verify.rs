@@ -120,8 +120,16 @@ impl Args {
                 " Every position of up to five men, and a million of each six-man endgame, is as the solver finds it."
             }
         };
+        let incomplete =
+            match tables.endgames().into_iter().filter(|&material| !tables.missing(material).is_empty()).count() {
+                0 => String::new(),
+                count => format!(
+                    " Other files are missing for {}; `tables list` names them, and --pieces demands them.",
+                    counted(count as u64, "endgame")
+                ),
+            };
         let lead = format!(
-            "{} checked: {} official, {} of another valid build, {}.{deep}",
+            "{} checked: {} official, {} of another valid build, {}.{deep}{incomplete}",
             counted(files.len() as u64, "file"),
             count(State::Official),
             count(State::OtherBuild),

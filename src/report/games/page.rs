@@ -66,7 +66,7 @@ pub(super) fn page(report: &Report) -> Page {
     won.sort_by_key(|(_, of)| std::cmp::Reverse(of.won_in_theory));
     if !collection.endgames.is_empty() {
         page.heading("Endgames").table(summary::endgames(collection, 40));
-        page.text("The last two columns count moves, as the findings do. The others count games, and a game may pass through several endgames. A win that was thrown away may have been given back, and won in the end.");
+        page.text("The last two columns count moves, as the findings do. The others count games, and a game may pass through several endgames. A win that was thrown away may have been given back, and won in the end. One that was not may still have ended in a draw, by agreement or on time.");
     }
     if !won.is_empty() {
         let parts = [

@@ -38,6 +38,9 @@ pub(super) fn coverage(report: &Report) -> String {
     let mut text = match (collection.games, collection.covered) {
         (1, 1) => "The tables cover part of the game.".into(),
         (1, _) => "The tables cover none of the game.".into(),
+        (games, covered) if covered == games => {
+            format!("The tables cover part of each of the {} games.", grouped(games))
+        }
         (games, covered) => format!(
             "The tables cover part of {} and none of the other {}.",
             counted(covered, "game"),

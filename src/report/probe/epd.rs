@@ -39,6 +39,8 @@ impl Answered {
             ours.push(("limit", judgement.limit.to_string()));
             ours.extend(self.exceptions.clone().map(|exceptions| ("exceptions", exceptions)));
         }
+        ours.extend(self.needs.map(|moves| ("needs", moves.to_string())));
+        ours.extend(self.zugzwang().map(|kind| ("zugzwang", kind.into())));
         let mut line = Epd::from_position(position, EnPassantMode::Legal).to_string();
         line.extend(ours.iter().map(|(code, text)| format!(" {code} {};", operand(code, text))));
         for (code, text) in &notes.operations {

@@ -38,6 +38,7 @@ pub(crate) fn write_moves(
             .with("verdict", |played| played.ranked.map_or("unknown", |ranked| ranked.verdict.name()))
             .with("plies", |played| plies(played.ranked?))
             .with("keeps", |played| Some(played.ranked?.verdict == played.row.judgement()?.verdict))
+            .with("claims", |played| Some(played.ranked?.is_a_claim(played.row.record.position.as_ref().ok()?)))
             .with("id", |played| played.row.record.notes.id.as_ref())
             .with("limit", |played| Some(played.row.judgement()?.limit))
             .with("source", |played| Some(played.ranked?.after.method.name()))

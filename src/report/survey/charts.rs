@@ -66,8 +66,15 @@ pub(super) fn verdict_shares(ranked: &[&[Survey]], note: &str) -> Bars {
 
 pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
     let (surveys, subtitle) = fitting(ranked, PALETTE.len(), note);
-    let heading = Heading { title: "Decided positions drawn by rule, against the clock".into(), subtitle };
-    let (clocks, all) = (surveys.iter().map(|(survey, _)| survey.clocks()).max().unwrap_or(1), surveys.len());
+    let title = match ranked {
+        [only] => format!("{}: decided positions drawn by rule, against the clock", only[0].material),
+        _ => "Decided positions drawn by rule, against the clock".into(),
+    };
+    let heading = Heading { title, subtitle };
+    let (clocks, all) = (
+        surveys.iter().filter_map(|(survey, _)| survey.limit().in_moves()).max().map_or(100, |moves| 2 * moves),
+        surveys.len(),
+    );
     let mut graph = Graph::new(
         heading,
         "Clock: plies since a capture or pawn move",
@@ -76,7 +83,7 @@ pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
     );
     graph.y_in_percent = true;
     for (number, (survey, name)) in surveys.into_iter().enumerate() {
-        let end = if survey.limit() == Limit::None { clocks } else { survey.clocks() };
+        let end = survey.limit().plies().min(clocks);
         let points =
             (0..end).map(|clock| (f64::from(clock), 100.0 * share(survey.drawn_at(clock), survey.decided()))).collect();
         // Of many limits only the ends are named, and the shades run between them.

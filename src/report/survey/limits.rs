@@ -11,7 +11,7 @@ use crate::{
     report::{
         Page, TextTable,
         charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke},
-        grouped,
+        counted, grouped,
         text::percent,
     },
     survey::Comparison,
@@ -22,7 +22,7 @@ const MOST_BARS: usize = 6;
 const MOST_ROWS: usize = 40;
 
 pub(super) fn in_words(limit: Limit) -> String {
-    if limit == Limit::None { "no limit".into() } else { format!("{limit} moves") }
+    limit.in_moves().map_or("no limit".into(), |moves| counted(moves.into(), "move"))
 }
 
 /// Among many endgames, those in which the lowest limit draws nothing are only in the total.

@@ -35,11 +35,18 @@ fn ranked(surveys: &[Survey]) -> Vec<(&Survey, u32)> {
 fn finding(survey: &Survey, most: u32) -> String {
     let count = survey.decided() - survey.decided_within(most - 1);
     let those = if count == 1 { "position needs" } else { "positions need" };
+    let has_like_men = survey.material.pieces().count() > survey.material.kinds().count();
     format!(
-        "{} needs at most {}, and {} {those} that many.",
+        "{} needs at most {}, and {} {those} that many{}.{}",
         survey.material,
         counted(most.into(), "move"),
-        grouped(count)
+        grouped(count),
+        if has_like_men { ", with like pieces in each order" } else { "" },
+        if survey.limits.has_exceptions() {
+            " A need is one limit for every phase, so it leaves out the exceptions."
+        } else {
+            ""
+        }
     )
 }
 

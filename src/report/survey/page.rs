@@ -53,7 +53,8 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
     let (mut page, note) = (Page::new(format!("Survey of {names}"), summary::overall(surveys)), method_of_all(surveys));
     page.heading("Verdicts");
     if endgames.len() > 1 {
-        page.table(summary::ranking(surveys, usize::MAX));
+        page.text(format!("Under {}, from clock 0.", surveys[0].limits.general().rule_name()))
+            .table(summary::ranking(surveys, usize::MAX));
     }
     let mut ranked = endgames.clone();
     ranked.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()));

@@ -204,7 +204,7 @@ pub(super) fn ranking(surveys: &[Survey], most: usize) -> TextTable {
         ">decided in theory",
         ">drawn by rule",
         ">of decided",
-        ">longest win",
+        ">longest win (plies)",
         ">cursed depth",
     ]);
     table.with_rows(by_endgame(surveys).take(most).map(|limits| row(&limits[0]))).compact()

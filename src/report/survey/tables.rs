@@ -45,9 +45,8 @@ fn items<'a, I: IntoIterator>(
         .flat_map(|(survey, tally)| of(survey, tally).into_iter().map(move |item| Item { survey, tally, item }))
         .collect();
     // Readers guess a column's type from the first rows, and must see there that a limit may be a word.
-    let is_unlimited = |row: &Item<_>| row.survey.limit() == Limit::None;
-    if rows.iter().position(is_unlimited).is_some_and(|first| first >= GUESSED_FROM) {
-        rows.sort_by_key(|row| !is_unlimited(row));
+    if let Some(first @ GUESSED_FROM..) = rows.iter().position(|row| row.survey.limit() == Limit::None) {
+        rows[..=first].rotate_right(1);
     }
     rows
 }
