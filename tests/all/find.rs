@@ -80,7 +80,7 @@ fn sorting_sampling_and_epd() {
 
 #[test]
 fn a_zugzwang_is_listed_if_it_matches_with_either_side_to_move() {
-    for query in ["KPvK --only-move", "KPvKP --plies 8-12", "KRvKP --calm --only-move"] {
+    for query in ["KPvKP --only-move", "KPvKP --plies 8-12", "KPvK --verdict draw"] {
         let placements = |turn: &str| {
             let fens = column(&rows(&format!("find {query} --zugzwang {turn}")), "fen");
             fens.iter().map(|fen| fen.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
