@@ -150,9 +150,6 @@ fn unpacked(mut source: impl Read + Send + 'static) -> io::Result<Box<dyn Read +
         [0xfd, b'7', b'z', b'X'] | [b'7', b'z', 0xbc, 0xaf] | [b'R', b'a', b'r', b'!'] => {
             return Err(io::Error::other("xz, 7z and rar are not read; unpack it, or pack it as zst, gz, bz2 or zip"));
         }
-        [1..=0xfd, 0, 1..=0xfd, 0] | [0, 1..=0xfd, 0, 1..=0xfd] => {
-            return Err(io::Error::other("this looks like UTF-16 without a byte-order mark; save it as UTF-8"));
-        }
         _ if magic == PARQUET => {
             return Err(io::Error::other("this is Parquet, which only `probe` reads, and only from a named file"));
         }

@@ -201,7 +201,7 @@ fn a_check_passes_over_nothing_in_silence() {
             .exits(1);
     }
     let wide: Vec<_> = fen.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    desk.write("wide.fen", wide).run("probe wide.fen").exits(2).says("UTF-16");
+    desk.write("wide.fen", wide).run("probe wide.fen").exits(2).says("wide.fen:1: no position");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_named_endgame_is_solved_exactly_and_then_serves_single_positions() {
     assert_eq!(cells(row, "verdict plies source"), "blessed-loss,-176,solver");
     desk.write(
         "line.pgn",
-        desk.run("probe '8/8/6n1/8/4B3/k7/n6B/2K5 w' --line --store s").exits(0).says("[Phases \"57,").stdout,
+        desk.run("probe '8/8/6n1/8/4B3/k7/n6B/2K5 w' --line --store s").exits(0).says("[Phases \"57\"]").stdout,
     );
     assert_eq!(cells(&desk.rows("games line.pgn --store s")[0], "covered_ply findings"), "0,0");
     // A filtered survey goes through layers on disk. Its two halves must make the whole.
