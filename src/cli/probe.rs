@@ -30,6 +30,8 @@ use crate::{
 };
 
 const BATCH: usize = 1 << 15;
+/// Each position makes some twenty rows of the table `moves`.
+const BATCH_OF_MOVES: usize = BATCH / 4;
 /// A folder gets the table `moves` unasked for at most so many positions, since it takes twenty times the work.
 const MOST_WITH_MOVES: usize = 10_000;
 
@@ -221,8 +223,10 @@ impl Args {
                 return Err(error.clone());
             }
             if out.prints("moves") || (out.has_folder() && total as usize + rows.len() <= MOST_WITH_MOVES) {
-                let moves = every_move(&judge, &rows, run);
-                progress.suspend(|| probe::write_moves(&mut out, &rows, &moves))?;
+                for rows in rows.chunks(BATCH_OF_MOVES) {
+                    let moves = every_move(&judge, rows, run);
+                    progress.suspend(|| probe::write_moves(&mut out, rows, &moves))?;
+                }
             } else if out.has_folder() && total == 0 {
                 note(format_args!(
                     "The table `moves` is left out for more than {}; add --print moves to have it.",

@@ -1,6 +1,9 @@
 //! The first so many matches in some order. Ties, and samples, go by a seeded hash of the position.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{
+    Mutex,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use shakmaty::{Bitboard, Color, Square};
 
@@ -9,6 +12,8 @@ use crate::{Material, Result, Source, atlas::Squares, error::invalid, fen::with_
 
 /// The most positions that can be sorted or sampled at once.
 const MAX_PICKED: usize = 2_000_000;
+/// Candidates that a thread gathers before it hands them in.
+const HANDFUL: usize = 1 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Order {
@@ -42,26 +47,61 @@ fn mix(mut x: u64) -> u64 {
     x ^ x >> 31
 }
 
-/// Keeps the `most` least candidates, and lowers `bound` to the last of them.
-fn prune(candidates: &mut Vec<Candidate>, most: usize, bound: &AtomicU64) {
-    if candidates.len() > most {
-        let (_, first_dropped, _) = candidates.select_nth_unstable_by_key(most, |candidate| candidate.key);
-        bound.fetch_min(first_dropped.key, Relaxed);
-        candidates.truncate(most);
+/// The `most` least candidates, gathered from all threads.
+struct Shortlist {
+    most: usize,
+    candidates: Mutex<Vec<Candidate>>,
+    /// No greater key can still be among them.
+    bound: AtomicU64,
+}
+
+impl Shortlist {
+    fn new(most: Option<usize>) -> Shortlist {
+        Shortlist { most: most.unwrap_or(usize::MAX), candidates: Mutex::default(), bound: u64::MAX.into() }
+    }
+
+    fn take_in(&self, more: &mut Vec<Candidate>) {
+        let mut candidates = self.candidates.lock().expect("no holder panics");
+        candidates.append(more);
+        if self.most.min(candidates.len()) > MAX_PICKED {
+            // `check` will refuse, so the rest need not be looked at.
+            self.bound.store(0, Relaxed);
+        } else if candidates.len() > self.most.saturating_mul(2) {
+            let (_, first_dropped, _) = candidates.select_nth_unstable_by_key(self.most, |candidate| candidate.key);
+            self.bound.fetch_min(first_dropped.key, Relaxed);
+            candidates.truncate(self.most);
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.most.min(self.candidates.lock().expect("no holder panics").len()) > MAX_PICKED {
+            invalid!(
+                "more than {MAX_PICKED} positions to sort or sample; narrow the search, or ask for fewer with --top"
+            );
+        }
+        Ok(())
+    }
+
+    fn sorted(self) -> Vec<Candidate> {
+        let mut candidates = self.candidates.into_inner().expect("no holder panics");
+        candidates.sort_unstable_by_key(|candidate| candidate.key);
+        candidates.truncate(self.most);
+        candidates
     }
 }
 
 /// Makes every pick in one pass over the endgame.
 pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Result<Vec<Vec<Found>>> {
     let scanners = picks.iter().map(|pick| Scanner::new(source, material, &pick.query)).collect::<Result<Vec<_>>>()?;
-    let mut chosen: Vec<_> = picks.iter().map(|_| (Vec::new(), AtomicU64::new(u64::MAX))).collect();
+    let chosen: Vec<_> = picks.iter().map(|pick| Shortlist::new(pick.most)).collect();
     let mut layout = None;
-    source.view(material, picks.iter().map(|pick| pick.query.view(true)).fold(View::Layers, View::max), &mut |slice| {
+    let view = picks.iter().map(|pick| pick.query.view(true)).fold(View::Layers, View::max);
+    source.view(material, view, &mut |slice| {
         layout.get_or_insert_with(|| slice.layout.clone());
-        for ((pick, scanner), (best, bound)) in picks.iter().zip(&scanners).zip(&mut chosen) {
-            let (most, salt) = (pick.most.unwrap_or(usize::MAX).min(MAX_PICKED + 1), mix(pick.seed.wrapping_add(1)));
-            let gathered = AtomicU64::new(best.len() as u64);
-            scanner.scan(slice,
+        for ((pick, scanner), best) in picks.iter().zip(&scanners).zip(&chosen) {
+            let salt = mix(pick.seed.wrapping_add(1));
+            scanner.scan(
+                slice,
                 #[inline(always)]
                 |found: &mut Vec<Candidate>, group| {
                     let rank = match pick.order {
@@ -69,8 +109,8 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
                         Order::Shortest => u64::from(group.plies.min(4095)),
                         Order::Random => 0,
                     };
-                    let (limit, had) = (bound.load(Relaxed), found.len());
-                    if rank << 52 > limit || (most > MAX_PICKED && gathered.load(Relaxed) > MAX_PICKED as u64) {
+                    let limit = best.bound.load(Relaxed);
+                    if rank << 52 > limit {
                         return;
                     }
                     let squares = slice.layout.squares(&slice.blocks()[group.block], group.row);
@@ -83,38 +123,26 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
                             found.push(Candidate { key, squares, lane, turn: group.turn, plies: group.plies });
                         }
                     }
-                    if most > MAX_PICKED {
-                        gathered.fetch_add((found.len() - had) as u64, Relaxed);
-                    } else if found.len() > 2 * most {
-                        prune(found, most, bound);
+                    if found.len() >= HANDFUL {
+                        best.take_in(found);
                     }
                 },
-                |found| {
-                    best.extend(found);
-                    if best.len() > 2 * most {
-                        prune(best, most, bound);
-                    }
-                    Ok(())
+                |mut found| {
+                    best.take_in(&mut found);
+                    best.check()
                 },
             )?;
-            prune(best, most, bound);
-            if best.len() > MAX_PICKED {
-                invalid!(
-                    "more than {MAX_PICKED} positions to sort or sample; narrow the search, or ask for fewer with --top"
-                );
-            }
         }
         Ok(())
     })?;
     let layout = layout.expect("an endgame has a slice");
-    let finish = |(pick, (mut best, _)): (&Pick, (Vec<Candidate>, _))| {
-        best.sort_unstable_by_key(|candidate| candidate.key);
+    let finish = |(pick, best): (&Pick, Shortlist)| {
         let found = |candidate: Candidate| {
             let position =
                 position(layout.board(&candidate.squares, candidate.lane), candidate.turn).expect("the lane is legal");
             Found { position: with_clock(&position, pick.query.clock), plies: candidate.plies }
         };
-        best.into_iter().map(found).collect()
+        best.sorted().into_iter().map(found).collect()
     };
     Ok(picks.iter().zip(chosen).map(finish).collect())
 }

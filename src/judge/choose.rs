@@ -106,6 +106,9 @@ impl Prober<'_> {
 
     /// The moves that keep `verdict`, which is the position's; `None` if the tables do not cover them all.
     pub fn keeping(&self, position: &Chess, verdict: Verdict) -> Probed<Option<Vec<Move>>> {
+        if verdict == Verdict::Loss {
+            return Ok(Some(position.legal_moves().to_vec()));
+        }
         let phase = self.phase(position)?;
         let keeps = |step: Move| {
             let next = after(position, step);

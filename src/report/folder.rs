@@ -113,7 +113,7 @@ impl Folder {
 
     fn file(&mut self, name: &str) -> io::Result<&mut File> {
         if !self.files.contains_key(name) {
-            debug_assert!(self.intent.covers(name), "{name} was not announced");
+            assert!(self.intent.covers(name), "{name} was not announced");
             self.files.insert(name.into(), tempfile::tempfile_in(&self.path)?);
         }
         Ok(self.files.get_mut(name).expect("it was just added"))

@@ -6,6 +6,7 @@ use polars::{
     polars_utils::format_pl_smallstr,
     prelude::{Column, DataFrame, PlSmallStr},
 };
+use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::{Limit, Material, Verdict};
@@ -17,14 +18,15 @@ pub(crate) trait Cell {
 }
 
 pub(crate) trait Stored: Sized {
-    fn column(name: &str, cells: Vec<Option<Self>>) -> Column;
+    fn column(name: &str, rows: usize, cell: &(dyn Fn(usize) -> Option<Self> + Sync)) -> Column;
 }
 
 macro_rules! cells {
     ($stored:ty as $view:expr => $convert:expr; $($from:ty),*) => {
         impl Stored for $stored {
             #[inline(never)]
-            fn column(name: &str, cells: Vec<Option<$stored>>) -> Column {
+            fn column(name: &str, rows: usize, cell: &(dyn Fn(usize) -> Option<$stored> + Sync)) -> Column {
+                let cells: Vec<_> = (0..rows).into_par_iter().with_min_len(1 << 10).map(cell).collect();
                 Column::new(name.into(), cells.iter().map($view).collect::<Vec<_>>())
             }
         }
@@ -64,24 +66,24 @@ pub(crate) struct Frame<'a, R> {
     columns: Vec<Column>,
 }
 
-impl<'a, R> Frame<'a, R> {
+impl<'a, R: Sync> Frame<'a, R> {
     pub fn of(rows: &'a [R]) -> Frame<'a, R> {
         Frame { rows, columns: Vec::new() }
     }
 
     /// Adds a column. A name that is taken gets a prefix, for only an input's own columns can clash.
-    pub fn with<C: Cell>(mut self, name: &str, cell: impl Fn(&'a R) -> C) -> Self {
+    pub fn with<C: Cell>(mut self, name: &str, cell: impl Fn(&'a R) -> C + Sync) -> Self {
         let name = free_name(&self.columns, name);
-        self.columns.push(Stored::column(&name, self.rows.iter().map(|row| cell(row).stored()).collect()));
+        self.columns.push(Stored::column(&name, self.rows.len(), &|at| cell(&self.rows[at]).stored()));
         self
     }
 
-    pub fn with_if<C: Cell>(self, wanted: bool, name: &str, cell: impl Fn(&'a R) -> C) -> Self {
+    pub fn with_if<C: Cell>(self, wanted: bool, name: &str, cell: impl Fn(&'a R) -> C + Sync) -> Self {
         if wanted { self.with(name, cell) } else { self }
     }
 
     /// A column for each verdict, named as `cursed_win`.
-    pub fn with_verdicts(self, count: impl Fn(&'a R, Verdict) -> u64) -> Self {
+    pub fn with_verdicts(self, count: impl Fn(&'a R, Verdict) -> u64 + Sync) -> Self {
         Verdict::ALL
             .into_iter()
             .fold(self, |frame, verdict| frame.with(&verdict.name().replace('-', "_"), |row| count(row, verdict)))

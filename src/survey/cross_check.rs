@@ -37,3 +37,28 @@ pub(crate) fn cross_check(source: &Source, material: Material) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    use super::*;
+    use crate::{Tables, tables::checksum};
+
+    #[test]
+    fn a_well_formed_file_with_wrong_distances_is_caught() {
+        let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tables"), tempfile::tempdir().unwrap());
+        let check =
+            || cross_check(&Source::new(Tables::open([folder.path(), &root]).unwrap()), "KRvK".parse().unwrap());
+        check().unwrap();
+        // The queen's distances, under a header that lists a rook as its third man.
+        let mut bytes = fs::read(root.join("KQvK.rtbz")).unwrap();
+        bytes[8] = shakmaty::Role::Rook as u8;
+        let body = bytes.len() - 16;
+        let sum = checksum(&bytes[..body]);
+        bytes[body..].copy_from_slice(&sum);
+        fs::write(folder.path().join("KRvK.rtbz"), bytes).unwrap();
+        let error = check().unwrap_err().to_string();
+        assert!(error.starts_with("the files give"), "{error}");
+    }
+}

@@ -79,6 +79,17 @@ fn sorting_sampling_and_epd() {
 }
 
 #[test]
+fn a_short_list_is_the_start_of_the_whole_one() {
+    let fens = |more| column(&rows(&format!("find KBNvK --turn white --on K=c3 {more}")), "fen");
+    let (sorted, shuffled) = (fens("--sort longest"), fens("--sample 3000000"));
+    assert_eq!([sorted.len() as u64, shuffled.len() as u64], [count("KBNvK --turn white --on K=c3"); 2]);
+    assert!(sorted.len() > 20_000);
+    assert_eq!(fens("--top 3000"), sorted[..3000]);
+    assert_eq!(fens("--sample 3000"), shuffled[..3000]);
+    Desk::new().run("find KBNvK --sort").exits(2).says("more than 2000000 positions");
+}
+
+#[test]
 fn a_zugzwang_is_listed_if_it_matches_with_either_side_to_move() {
     for query in ["KPvKP --only-move", "KPvKP --plies 8-12", "KPvK --verdict draw"] {
         let placements = |turn: &str| {

@@ -74,7 +74,7 @@ fn only_a_legal_en_passant_capture_makes_a_position_different() {
         cells(
             &Desk::new()
                 .write("g.pgn", from(fen, "1. e4 Kd8 2. Kf1 Kd7 3. Ke1 Kd8 4. Kf1 Kd7 5. Ke1 *"))
-                .rows("games g.pgn")[0],
+                .rows(&format!("games g.pgn --tables '{TABLES}'"))[0],
             "threefold_ply",
         )
     };
@@ -152,7 +152,7 @@ fn packed_files_read_as_plain_ones() {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     zip.start_file("games/a.pgn", zip::write::SimpleFileOptions::default()).unwrap();
     [&mut gzip as &mut dyn Write, &mut bzip, &mut zip].into_iter().for_each(|packer| packer.write_all(&plain).unwrap());
-    let expected = column(&rows(&format!("games '{FAMOUS}'")), "game plies threefold_ply");
+    let expected = column(&desk.rows(&format!("games '{FAMOUS}'")), "game plies threefold_ply");
     for packed in [
         gzip.finish().unwrap(),
         bzip.finish().unwrap(),

@@ -256,8 +256,9 @@ fn odd_games_are_read_or_refused_with_a_cause() {
         ("reported_issue_04_2", "null move"),
         ("z0", "null move"),
     ];
+    let desk = Desk::new();
     for file in files("games/odd") {
-        let ran = Desk::new().run(&format!("games '{file}'"));
+        let ran = desk.run(&format!("games '{file}'"));
         match refused.iter().find(|(name, _)| file.ends_with(&format!("/{name}.pgn"))) {
             Some((_, cause)) => ran.exits(2).says(cause),
             None => ran.exits(0),

@@ -28,7 +28,7 @@ pub(crate) struct Basis {
 }
 
 impl Basis {
-    pub(super) fn added_to<R>(&self, frame: Frame<R>) -> DataFrame {
+    pub(super) fn added_to<R: Sync>(&self, frame: Frame<R>) -> DataFrame {
         (frame.with("limit", |_| self.limits.to_string()).with("source", |_| self.method.name()))
             .with("sample", |_| false)
             .with("filter", |_| self.filter.to_string())

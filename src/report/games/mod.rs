@@ -58,7 +58,7 @@ impl Report {
     }
 
     /// Ends a table of counts with how they were made.
-    fn with_method<R>(&self, frame: Frame<R>) -> polars::prelude::DataFrame {
+    fn with_method<R: Sync>(&self, frame: Frame<R>) -> polars::prelude::DataFrame {
         let source = self.collection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("+");
         frame
             .with("limit", |_| self.limits.to_string())

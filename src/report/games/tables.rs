@@ -19,7 +19,7 @@ fn items<'a, I: IntoIterator>(games: &'a [(String, Audit)], of: impl Fn(&'a Audi
     games.iter().flat_map(|(file, game)| of(game).into_iter().map(move |item| InGame { file, game, item })).collect()
 }
 
-fn keyed<'a, T>(rows: &'a [InGame<'a, T>]) -> Frame<'a, InGame<'a, T>> {
+fn keyed<'a, T: Sync>(rows: &'a [InGame<'a, T>]) -> Frame<'a, InGame<'a, T>> {
     Frame::of(rows).with("file", |row| row.file).with("game", |row| row.game.number)
 }
 

@@ -8,6 +8,7 @@ mod single;
 pub(crate) use batch::{statistics, statistics_page};
 pub(crate) use moves::write_moves;
 use polars::prelude::DataFrame;
+use rayon::prelude::*;
 use shakmaty::{CastlingMode, Chess, Move, Position, san::SanPlus};
 pub(crate) use single::{line_pgn, view};
 
@@ -190,7 +191,7 @@ pub(crate) fn listing(rows: &[Answered], columns: &Columns) -> TextTable {
 pub(crate) fn write_rows(out: &mut Output, rows: &[Answered], columns: &Columns) -> Result<()> {
     out.table("positions", || frame(rows, columns))?;
     if out.wants_epd() {
-        let epd: String = rows.iter().filter_map(Answered::epd).collect();
+        let epd: String = rows.par_iter().filter_map(Answered::epd).collect();
         out.file("positions.epd", &epd)?;
         if out.prints_epd() {
             out.print(epd.as_bytes())?;

@@ -75,7 +75,7 @@ fn with_records<'a>(table: Table<'a, Record<'a>>, length: &str) -> Table<'a, Rec
         .with("fen", |row| fen_of(row.item.position))
 }
 
-fn keyed<'a, T>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
+fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
     Frame::of(rows)
         .with("material", |row| row.survey.material)
         .with("limit", |row| row.survey.limit())
@@ -83,7 +83,7 @@ fn keyed<'a, T>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
 }
 
 /// Ends a table with how its counts were made.
-fn with_method<T>(table: Table<T>) -> DataFrame {
+fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
     table
         .with("source", |row| row.survey.method.name())
         .with("sample", |row| row.survey.is_sample)
@@ -94,11 +94,11 @@ fn with_method<T>(table: Table<T>) -> DataFrame {
 }
 
 /// A share, and where there are samples the ends of its 95% interval. `of` gives the part and the whole.
-fn with_share<'a, T>(
+fn with_share<'a, T: Sync>(
     table: Table<'a, T>,
     name: &str,
     sampled: bool,
-    of: impl Fn(&Item<T>) -> (u64, u64),
+    of: impl Fn(&Item<T>) -> (u64, u64) + Sync,
 ) -> Table<'a, T> {
     let bounds =
         |row: &Item<T>| Some(of(row)).filter(|_| row.survey.is_sample).and_then(|(part, whole)| interval(part, whole));
@@ -182,10 +182,10 @@ fn delays(surveys: &[Survey]) -> DataFrame {
 
 /// What a position needs depends on no limit, and is always the solver's finding.
 fn write_needs(out: &mut Output, surveys: &[Survey]) -> Result<()> {
-    fn keyed<'a, T>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
+    fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
         Frame::of(rows).with("material", |row| row.survey.material).with("turn", |row| row.tally.turn)
     }
-    fn with_method<T>(table: Table<T>) -> DataFrame {
+    fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
         table
             .with("source", |_| Method::Solver.name())
             .with("sample", |_| false)
