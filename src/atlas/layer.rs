@@ -1,7 +1,7 @@
 //! Sparse sets of positions, and the layers of equal depth that are made of them.
 
 use fearless_simd::{mask16x32, prelude::*, u16x32};
-use shakmaty::{Color, Square};
+use shakmaty::{Bitboard, Color, Square};
 
 use super::strip::Wide;
 use crate::{Verdict, rules::Depth};
@@ -99,6 +99,16 @@ impl Default for Gatherer {
 impl Gatherer {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
+        // Only AVX-512 has an instruction that compresses a vector.
+        if S::u64s::LEN < 8 {
+            let (lanes, mut len) = (found.strip(), self.len);
+            for row in Bitboard(found.rows()).into_iter().map(usize::from) {
+                (self.rows[len], self.lanes[len]) = ((64 * strip + row) as u16, lanes.0[row]);
+                len += 1;
+            }
+            self.len = len;
+            return;
+        }
         let (simd, start, mut filled) = (found.simd(), self.len, 0);
         for (rank, lanes) in found.0.into_iter().enumerate() {
             let kept = lanes.simd_ne(0);

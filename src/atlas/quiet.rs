@@ -170,7 +170,7 @@ impl<'a> QuietMoves<'a> {
                 prefetch(&here[to as usize].0);
             }
             for to in targets {
-                positions = positions & !Wide::load(simd, &here[to as usize]).clear_of(between[to as usize]);
+                positions.remove(&here[to as usize], between[to as usize]);
             }
         }
         let there = |step: &AnchorMove| {
@@ -184,9 +184,13 @@ impl<'a> QuietMoves<'a> {
                 prefetch(&there(step).0);
             }
             for step in steps {
-                if step.between & picked == 0 {
-                    positions =
-                        positions & !Wide::load(simd, there(step)).image(step.there.inverse()).clear_of(step.between);
+                if step.between & picked != 0 {
+                    continue;
+                }
+                if step.there == Symmetry::IDENTITY {
+                    positions.remove(there(step), step.between);
+                } else {
+                    positions.remove(&Wide::load(simd, there(step)).image(step.there.inverse()).strip(), step.between);
                 }
             }
         }

@@ -16,6 +16,17 @@ impl Strip {
     pub const EMPTY: Strip = Strip([0; 64]);
 }
 
+/// For each set of files, eight rows: empty on those files, and full on the others.
+static OFF_FILES: [Strip; 32] = {
+    let (mut strips, mut at) = ([Strip::EMPTY; 32], 0);
+    while at < 8 * 256 {
+        let (files, file) = (at as u64 / 8, at % 8);
+        strips[at / 64].0[at % 64] = (files >> file & 1).wrapping_sub(1);
+        at += 1;
+    }
+    strips
+};
+
 /// A strip in vector registers: one for each rank of the last man, with an element for each file.
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<S: Simd>(pub [u64x8<S>; 8]);
@@ -92,6 +103,24 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub fn clear_of(self, squares: u64) -> Wide<S> {
         if squares == 0 { self } else { (self & Wide::splat(self.simd(), !squares)).only_rows(!squares) }
+    }
+
+    /// Takes out the positions of `strip` that are clear of these squares. It goes a rank at a time, because with AVX2
+    /// one whole strip fills every register.
+    #[inline(always)]
+    pub fn remove(&mut self, strip: &Strip, squares: u64) {
+        let (simd, ranks) = (self.simd(), strip.0.as_chunks::<8>().0);
+        if squares == 0 {
+            for (own, lanes) in self.0.iter_mut().zip(ranks) {
+                *own &= !u64x8::load_array_ref(simd, lanes);
+            }
+        } else {
+            let off_files: &[[u64; 8]; 256] = bytemuck::cast_ref(&OFF_FILES);
+            for (rank, (own, lanes)) in self.0.iter_mut().zip(ranks).enumerate() {
+                let clear = u64x8::load_array_ref(simd, &off_files[usize::from((squares >> (8 * rank)) as u8)]);
+                *own &= !(u64x8::load_array_ref(simd, lanes) & clear & !squares);
+            }
+        }
     }
 
     /// The same positions, with the last man and the black king mirrored.

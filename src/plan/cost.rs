@@ -58,7 +58,7 @@ impl Cost {
     pub(super) fn of_needs(material: Material) -> Cost {
         let cost = Cost::of(material);
         let memory = if material.men() > UNASKED_MEN { cost.memory + 3_000_000_000 } else { 3 * cost.memory };
-        Cost { milliseconds: 10 * cost.milliseconds, memory, disk: 3 * cost.disk, layers_share: 0.0, ..cost }
+        Cost { milliseconds: 15 * cost.milliseconds, memory, disk: 3 * cost.disk, layers_share: 0.0, ..cost }
     }
 
     /// The same for a view in which each slice is also looked at under other limits.

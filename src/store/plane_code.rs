@@ -55,13 +55,15 @@ pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, pattern: Wide<S>, out
     if with_ones == 0 || with_zeros == 0 {
         return out.push(if with_ones == 0 { 0 } else { FULL_BASE });
     }
-    let voters = [[ones & !pattern, zeros & !pattern], [ones & pattern, zeros & pattern]];
+    let (ones, zeros, held) = (ones.strip(), zeros.strip(), pattern.strip());
+    // Outside the pattern and within it: the rows that have each lane, less those that lack it.
     let mut votes = [i8x64::splat(simd, 0); 2];
-    for (votes, [ones, zeros]) in votes.iter_mut().zip(voters) {
-        let (ones, zeros, mut against) = (ones.strip(), zeros.strip(), *votes);
+    for (votes, outside) in votes.iter_mut().zip([!0, 0]) {
+        let mut against = *votes;
         for row in Bitboard(with_ones & with_zeros).into_iter().map(usize::from) {
-            *votes = mask8x64::from_bitmask(simd, ones.0[row]).select(*votes + 1, *votes);
-            against = mask8x64::from_bitmask(simd, zeros.0[row]).select(against + 1, against);
+            let voters = held.0[row] ^ outside;
+            *votes = mask8x64::from_bitmask(simd, ones.0[row] & voters).select(*votes + 1, *votes);
+            against = mask8x64::from_bitmask(simd, zeros.0[row] & voters).select(against + 1, against);
         }
         *votes -= against;
     }
@@ -77,6 +79,9 @@ pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, pattern: Wide<S>, out
             out[flags] |= 1 << number;
             out.extend_from_slice(&word.to_le_bytes());
         }
+    }
+    if words[4] == 0 {
+        return;
     }
     let (differences, mut masks) = (differences.only_rows(words[4]), [0; 8]);
     for (mask, rank) in masks.iter_mut().zip(differences.0) {
