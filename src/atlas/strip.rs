@@ -46,44 +46,44 @@ macro_rules! by_rank {
 pub(super) use by_rank;
 
 impl<S: Simd> Wide<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn load(simd: S, strip: &Strip) -> Wide<S> {
         by_rank!(rank => u64x8::from_slice(simd, &strip.0[8 * rank..8 * rank + 8]))
     }
 
     /// The same lanes in every row.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn splat(simd: S, lanes: u64) -> Wide<S> {
         Wide([u64x8::splat(simd, lanes); 8])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn store(self, strip: &mut Strip) {
         for rank in 0..8 {
             self.0[rank].store_slice(&mut strip.0[8 * rank..8 * rank + 8]);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn strip(self) -> Strip {
         let mut strip = Strip::EMPTY;
         self.store(&mut strip);
         strip
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn simd(self) -> S {
         self.0[0].simd
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn is_empty(self) -> bool {
         let [a, b, c, d, e, f, g, h] = self.0;
         ((a | b | c) | (d | e | f) | (g | h)).simd_ne(0).all_false()
     }
 
     /// A bit for each row that is not empty.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn rows(self) -> u64 {
         let mut rows = 0;
         for rank in 0..8 {
@@ -93,21 +93,21 @@ impl<S: Simd> Wide<S> {
     }
 
     /// Empties each row whose bit is not set.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn only_rows(self, rows: u64) -> Wide<S> {
         let (simd, none) = (self.simd(), u64x8::splat(self.simd(), 0));
         by_rank!(rank => mask64x8::from_bitmask(simd, rows >> (8 * rank) & 0xff).select(self.0[rank], none))
     }
 
     /// The positions in which neither the last man nor the black king stands on one of these squares.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn clear_of(self, squares: u64) -> Wide<S> {
         if squares == 0 { self } else { (self & Wide::splat(self.simd(), !squares)).only_rows(!squares) }
     }
 
     /// Takes out the positions of `strip` that are clear of these squares. It goes a rank at a time, because with AVX2
     /// one whole strip fills every register.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn remove(&mut self, strip: &Strip, squares: u64) {
         let (simd, ranks) = (self.simd(), strip.0.as_chunks::<8>().0);
         if squares == 0 {
@@ -124,7 +124,7 @@ impl<S: Simd> Wide<S> {
     }
 
     /// The same positions, with the last man and the black king mirrored.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn image(mut self, symmetry: Symmetry) -> Wide<S> {
         if symmetry.mirrors_files() {
             self = by_rank!(rank => self.0[rank].reverse().reverse_bits().swap_bytes());
@@ -153,7 +153,7 @@ macro_rules! operators {
         impl<S: Simd> $name for Wide<S> {
             type Output = Wide<S>;
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn $method(self, other: Wide<S>) -> Wide<S> {
                 by_rank!(rank => self.0[rank].$method(other.0[rank]))
             }
@@ -165,7 +165,7 @@ operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 impl<S: Simd> Not for Wide<S> {
     type Output = Wide<S>;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn not(self) -> Wide<S> {
         by_rank!(rank => !self.0[rank])
     }

@@ -12,27 +12,27 @@ const NOT_A_FILE: u64 = 0xfefe_fefe_fefe_fefe;
 const NOT_H_FILE: u64 = NOT_A_FILE >> 1;
 
 /// The lanes from which a king's step in each direction leads to one of `lanes`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn king_steps(lanes: u64) -> [u64; 8] {
     let (east, west) = (lanes << 1 & NOT_A_FILE, lanes >> 1 & NOT_H_FILE);
     [east, west, lanes << 8, lanes >> 8, east << 8, east >> 8, west << 8, west >> 8]
 }
 
 /// The lanes from which some king's step leads to one of `lanes`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn king_reach(lanes: u64) -> u64 {
     king_steps(lanes).into_iter().fold(0, |all, step| all | step)
 }
 
 /// Moves each row `FILES` files to the east, or to the west.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn shifted<S: Simd, const FILES: usize>(rank: u64x8<S>, east: bool) -> u64x8<S> {
     if east { rank.shift_elements_right::<FILES>(0) } else { rank.shift_elements_left::<FILES>(0) }
 }
 
 impl<S: Simd> Wide<S> {
     /// The positions from which the black king can step to one of these.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn before_king_move(self) -> Wide<S> {
         by_rank!(rank => {
             let lanes = self.0[rank];
@@ -41,12 +41,12 @@ impl<S: Simd> Wide<S> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn either_side<const FILES: usize>(self) -> Wide<S> {
         by_rank!(rank => shifted::<S, FILES>(self.0[rank], true) | shifted::<S, FILES>(self.0[rank], false))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn up_or_down(self, ranks: usize) -> Wide<S> {
         let none = u64x8::splat(self.simd(), 0);
         by_rank!(rank => {
@@ -55,7 +55,7 @@ impl<S: Simd> Wide<S> {
     }
 
     /// Slides from rank to rank, straight or to one side. `open` holds the lanes in which each square can be crossed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn along_ranks(self, open: Wide<S>, up: bool, east: Option<bool>, reached: &mut Wide<S>) {
         let mut behind = self.0[if up { 0 } else { 7 }];
         for step in 1..8 {
@@ -69,7 +69,7 @@ impl<S: Simd> Wide<S> {
     }
 
     /// Slides within each rank, by doubling the reach.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn along_files(self, open: Wide<S>, east: bool) -> Wide<S> {
         by_rank!(rank => {
             let (mut behind, mut open) = (self.0[rank], open.0[rank]);
@@ -83,7 +83,7 @@ impl<S: Simd> Wide<S> {
     }
 
     /// The positions from which the last man, of this role, can move to one of these. The other men are on `occupied`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn before_last_mans_move(self, role: Role, occupied: u64) -> Wide<S> {
         if role == Role::King {
             let sideways = self.either_side::<1>();
