@@ -1,8 +1,11 @@
 //! The library's one error type.
 
-use std::{fmt, path::Path};
+use std::fmt;
+use std::path::Path;
 
-use crate::{Material, TableName};
+use crate::chess::material::Material;
+use crate::chess::table_name::TableName;
+use crate::words::some_of;
 
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -88,15 +91,3 @@ macro_rules! invalid {
     };
 }
 pub(crate) use invalid;
-
-pub(crate) fn list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// The last few of a list, which for tables are the largest, and how many more there are.
-pub(crate) fn some_of<T: fmt::Display>(items: &[T]) -> String {
-    match items.len() {
-        ..=3 => list(items),
-        all => format!("{} and {} more", list(&items[all - 2..]), all - 2),
-    }
-}

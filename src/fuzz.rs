@@ -1,19 +1,23 @@
 //! Every reader that we wrote, behind one signature, for `fuzz/run`. None may panic, whatever the bytes.
 
-use std::{fs, io::Cursor, sync::LazyLock};
+use std::fs;
+use std::io::Cursor;
+use std::sync::LazyLock;
 
 use shakmaty::Color;
 
-use crate::{
-    AuditOptions, Auditor, Filter, Item, Judge, Limit, Limits, Material, Precision, Source, Store, Tables,
-    fen::fen_of,
-    input::Lines,
-    parse_position,
-    positions::{PositionFile, Reading},
-    rules::{Date, TimeControl},
-    survey::{Baseline, Part, random_position},
-    tables::checksum,
-};
+use crate::analysis::games::{AuditOptions, Auditor, Item};
+use crate::analysis::positions::{PositionFile, Reading};
+use crate::analysis::survey::{Baseline, Part, random_position};
+use crate::chess::fen::{fen_of, parse_position};
+use crate::chess::filter::Filter;
+use crate::chess::material::Material;
+use crate::chess::rules::{Date, Limit, Limits, TimeControl};
+use crate::engine::plan::Source;
+use crate::engine::store::Store;
+use crate::judge::{Judge, Precision};
+use crate::system::input::Lines;
+use crate::syzygy::{Tables, checksum};
 
 /// Says whether the bytes were read as something.
 pub type Reader = fn(&[u8]) -> bool;
@@ -24,7 +28,7 @@ pub const READERS: [(&str, Reader); 6] = [
     ("positions", positions),
     ("games", games),
     ("surveys", surveys),
-    ("store", crate::store::fuzz::read),
+    ("store", crate::engine::store::fuzz::read),
     ("syzygy", syzygy),
 ];
 
@@ -38,7 +42,7 @@ fn text(bytes: &[u8]) -> bool {
     material.is_ok() || position.is_ok()
 }
 
-fn lines(bytes: &[u8]) -> crate::Result<Lines> {
+fn lines(bytes: &[u8]) -> crate::error::Result<Lines> {
     Lines::new("input", Cursor::new(bytes.to_vec()))
 }
 
@@ -90,7 +94,8 @@ fn syzygy(bytes: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, path::Path};
+    use std::fs;
+    use std::path::Path;
 
     /// The seeds are sound, so each reader gets to their end. What a fuzzer has found since must only not panic.
     #[test]

@@ -27,57 +27,37 @@
 // What only the command line calls lies beside the analyses that it belongs to.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod atlas;
-mod attacks;
+mod analysis;
+mod chess;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod delays;
+mod engine;
 mod error;
-mod fen;
-mod filter;
-mod find;
-mod fortress;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod games;
-mod input;
 mod judge;
 #[cfg(feature = "cli")]
-mod lessons;
-mod machine;
-mod material;
-mod named;
-mod part_file;
-mod plan;
-mod positions;
-mod published;
-#[cfg(feature = "cli")]
 mod report;
-mod rules;
-mod solve;
-mod store;
-mod survey;
-mod symmetry;
-mod table_name;
-mod tables;
-mod unpack;
+mod system;
+mod syzygy;
+mod teach;
 mod words;
 
-pub use atlas::MoveKind;
+pub use analysis::find::{Delay, Found, Query, ZugzwangKind};
+pub use analysis::fortress::{Defence, Discovery, Fortress, SetUp, Standing, Zone};
+pub use analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
+pub use analysis::survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};
+pub use chess::fen::parse_position;
+pub use chess::filter::{Bishops, Filter};
+pub use chess::material::Material;
+pub use chess::rules::{Arbiter, Cause, ClaimRule, Decision, Events, Limit, Limits, Verdict};
+pub use chess::table_name::TableName;
+pub use engine::atlas::MoveKind;
+pub use engine::plan::{Method, Progress, Source};
+pub use engine::store::Store;
 pub use error::{Error, Result};
-pub use fen::parse_position;
-pub use filter::{Bishops, Filter};
-pub use find::{Delay, Found, Query, ZugzwangKind};
-pub use fortress::{Defence, Discovery, Fortress, SetUp, Standing, Zone};
-pub use games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use judge::{Answer, Judge, Judgement, Line, Precision, RankedMove};
-pub use material::Material;
-pub use plan::{Method, Progress, Source};
-pub use rules::{Arbiter, Cause, ClaimRule, Decision, Events, Limit, Limits, Verdict};
 pub use shakmaty;
-pub use store::Store;
-pub use survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};
-pub use table_name::TableName;
-pub use tables::Tables;
+pub use syzygy::Tables;

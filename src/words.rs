@@ -7,7 +7,7 @@ pub(crate) fn joined(items: &[impl Display], last_link: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.to_string(),
-        [first @ .., last] => format!("{} {last_link} {last}", crate::error::list(first)),
+        [first @ .., last] => format!("{} {last_link} {last}", list(first)),
     }
 }
 
@@ -22,4 +22,22 @@ pub(crate) fn grouped(number: u64) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
+}
+
+/// The start of some text, safe to quote in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    let shown: String = text.chars().take(40).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    if text.chars().nth(40).is_some() { shown + "…" } else { shown }
+}
+
+pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// The last few of a list, which for tables are the largest, and how many more there are.
+pub(crate) fn some_of<T: Display>(items: &[T]) -> String {
+    match items.len() {
+        ..=3 => list(items),
+        all => format!("{} and {} more", list(&items[all - 2..]), all - 2),
+    }
 }

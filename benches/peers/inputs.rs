@@ -3,12 +3,13 @@
 #[path = "../../tests/all/random.rs"]
 mod random;
 
-use std::{fs, io::Cursor, path::PathBuf};
+use std::fs;
+use std::io::Cursor;
+use std::path::PathBuf;
 
-use halfmove::{
-    AuditOptions, Auditor, Item, Source,
-    shakmaty::{Chess, EnPassantMode, fen::Fen},
-};
+use halfmove::shakmaty::fen::Fen;
+use halfmove::shakmaty::{Chess, EnPassantMode};
+use halfmove::{AuditOptions, Auditor, Item, Source};
 
 /// Legal positions of each endgame in turn, at random clocks.
 pub fn positions(endgames: &[&str], count: usize) -> Vec<Chess> {

@@ -3,13 +3,10 @@
 mod inputs;
 mod timing;
 
-use std::{
-    env,
-    ffi::OsString,
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use clap::Parser;
 use halfmove::{AuditOptions, Auditor, Judge, Limit, Precision, Source, Store, Survey, SurveyOptions, Tables};

@@ -1,11 +1,10 @@
 //! Wall-clock times and peak memory, and the rows that report them.
 
-use std::{
-    fs::{self, File},
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Instant,
-};
+use std::fs;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
 
 pub const HEADING: &str =
     "| job | command | cold | memory | library | peer | its time | ratio |\n|---|--:|--:|--:|--:|---|--:|--:|";

@@ -1,9 +1,12 @@
 //! The library's enums as values of options.
 
-use clap::{ValueEnum, builder::PossibleValue};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use strum::VariantArray;
 
-use crate::{MoveKind, ZugzwangKind, lessons::Theme};
+use crate::analysis::find::ZugzwangKind;
+use crate::engine::atlas::MoveKind;
+use crate::teach::lessons::Theme;
 
 macro_rules! choices {
     ($($kind:ty),*) => {$(

@@ -5,19 +5,17 @@ use std::ops::ControlFlow;
 use clap::ValueEnum;
 use shakmaty::Position;
 
-use super::{
-    inputs::{is_position, rejoined},
-    options::LawsArgs,
-    run::{Results, Run},
-};
-use crate::{
-    Arbiter, AuditOptions, Auditor, Error, Item, Result, Source,
-    error::invalid,
-    fen::{Clock, Notes, read_position},
-    games::{read_move, without_number},
-    report::{self, counted},
-    rules::{ClaimRule, History, Laws, TimeControl, side_name},
-};
+use super::inputs::{is_position, rejoined};
+use super::options::LawsArgs;
+use super::run::{Results, Run};
+use crate::analysis::games::{AuditOptions, Auditor, Item};
+use crate::chess::fen::{Clock, Notes, read_position};
+use crate::chess::pgn::{read_move, without_number};
+use crate::chess::rules::{Arbiter, ClaimRule, History, Laws, TimeControl, side_name};
+use crate::engine::plan::Source;
+use crate::error::{Error, Result, invalid};
+use crate::report;
+use crate::report::counted;
 
 /// Rule on a claim of a draw; exit 1 if it is wrong. Needs no tables
 #[derive(clap::Args)]

@@ -4,22 +4,20 @@ use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
 
-use super::{
-    options::FilterArgs,
-    progress::note,
-    rows::answer,
-    run::{Results, Run},
-};
-use crate::{
-    Delay, Judge, Material, MoveKind, Precision, Result, Verdict, ZugzwangKind,
-    error::invalid,
-    find::{self, Found, Order, Pick, Query, Zugzwang},
-    positions::{BatchStats, Record},
-    report::{
-        Format, Frame, Page, counted,
-        probe::{self, Columns},
-    },
-};
+use super::options::FilterArgs;
+use super::progress::note;
+use super::rows::answer;
+use super::run::{Results, Run};
+use crate::analysis::find;
+use crate::analysis::find::{Delay, Found, Order, Pick, Query, Zugzwang, ZugzwangKind};
+use crate::analysis::positions::{BatchStats, Record};
+use crate::chess::material::Material;
+use crate::chess::rules::Verdict;
+use crate::engine::atlas::MoveKind;
+use crate::error::{Result, invalid};
+use crate::judge::{Judge, Precision};
+use crate::report::probe::Columns;
+use crate::report::{Format, Frame, Page, counted, probe};
 
 /// List or count a class of positions, each once up to symmetry
 #[derive(clap::Args)]

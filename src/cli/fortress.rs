@@ -3,25 +3,20 @@
 use clap::ValueEnum;
 use shakmaty::{Chess, Color, Position};
 
-use super::{
-    inputs::{is_position, rejoined},
-    options::{FilterArgs, Side},
-    progress::note,
-    run::{Results, Run},
-};
-use crate::{
-    Filter, Judge, Material, Result,
-    error::invalid,
-    fen::with_clock,
-    fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters},
-    lessons::Guide,
-    named::Named,
-    parse_position,
-    report::{
-        Output,
-        fortress::{self, Basis},
-    },
-};
+use super::inputs::{is_position, rejoined};
+use super::options::{FilterArgs, Side};
+use super::progress::note;
+use super::run::{Results, Run};
+use crate::analysis::fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters};
+use crate::chess::fen::{parse_position, with_clock};
+use crate::chess::filter::Filter;
+use crate::chess::material::Material;
+use crate::error::{Result, invalid};
+use crate::judge::Judge;
+use crate::report::fortress::Basis;
+use crate::report::{Output, fortress};
+use crate::teach::lessons::Guide;
+use crate::teach::named::Named;
 
 /// Find the zones within which the defender holds for ever, and show how
 #[derive(clap::Args)]

@@ -1,19 +1,18 @@
 //! `halfmove games`
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use super::{
-    inputs,
-    options::LawsArgs,
-    progress::{bar, note},
-    run::{Results, Run},
-};
-use crate::{
-    Audit, AuditOptions, Auditor, Error, Finding, FindingKind, Item, Result,
-    error::some_of,
-    plan::UNASKED_MEN,
-    report::{counted, games::Report, printable},
-};
+use super::inputs;
+use super::options::LawsArgs;
+use super::progress::{bar, note};
+use super::run::{Results, Run};
+use crate::analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item};
+use crate::engine::plan::UNASKED_MEN;
+use crate::error::{Error, Result};
+use crate::report::games::Report;
+use crate::report::{counted, printable};
+use crate::words::some_of;
 
 /// Audit games against the tables and every draw rule
 #[derive(clap::Args)]

@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::run::Run;
-use crate::{
-    Error,
-    fen::looks_like_position,
-    positions::{Batches, Input, Reading},
-    report::is_result,
-};
+use crate::analysis::positions::{Batches, Input, Reading};
+use crate::chess::fen::looks_like_position;
+use crate::error::Error;
+use crate::report::is_result;
 
 pub(super) const GAMES: &[&str] = &["pgn"];
 pub(super) const POSITIONS: &[&str] = &["fen", "epd", "csv", "tsv", "jsonl", "ndjson", "parquet"];

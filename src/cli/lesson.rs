@@ -4,21 +4,22 @@ use std::path::{Path, PathBuf};
 
 use shakmaty::{Color, Move, Position};
 
-use super::{
-    inputs::{self, is_position, rejoined},
-    options::{FilterArgs, LawsArgs, Side},
-    progress::note,
-    run::{Results, Run},
-};
-use crate::{
-    Audit, AuditOptions, Auditor, Filter, Item, Judge, Material, Result,
-    error::invalid,
-    games::Given,
-    lessons::{self, Brief, Lesson, Theme},
-    named::Named,
-    positions::{Batches, Input, Reading},
-    report::{self, counted, sources},
-};
+use super::inputs;
+use super::inputs::{is_position, rejoined};
+use super::options::{FilterArgs, LawsArgs, Side};
+use super::progress::note;
+use super::run::{Results, Run};
+use crate::analysis::games::{Audit, AuditOptions, Auditor, Given, Item};
+use crate::analysis::positions::{Batches, Input, Reading};
+use crate::chess::filter::Filter;
+use crate::chess::material::Material;
+use crate::error::{Result, invalid};
+use crate::judge::Judge;
+use crate::report;
+use crate::report::{counted, sources};
+use crate::teach::lessons;
+use crate::teach::lessons::{Brief, Lesson, Theme};
+use crate::teach::named::Named;
 
 const USUAL_EXERCISES: usize = 12;
 const MOST_EXERCISES: usize = 500;

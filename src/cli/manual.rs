@@ -1,15 +1,14 @@
 //! `halfmove completions` and `halfmove man`
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use clap::CommandFactory;
 use clap_mangen::roff::{Roff, bold, roman};
 
 use super::Cli;
-use crate::{
-    Result,
-    report::{Format, Output},
-};
+use crate::error::Result;
+use crate::report::{Format, Output};
 
 /// Print completions for a shell
 #[derive(clap::Args)]

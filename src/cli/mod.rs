@@ -24,8 +24,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use self::{options::Common, run::Run};
-use crate::{Error, Result};
+use self::options::Common;
+use self::run::Run;
+use crate::error::{Error, Result};
 
 /// Where perfect endgame play and the draw rules disagree
 #[derive(Parser)]

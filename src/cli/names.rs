@@ -1,7 +1,9 @@
 //! `halfmove names`
 
 use super::run::{Results, Run};
-use crate::{Error, Result, named::LIBRARY, report::fortress::write_names};
+use crate::error::{Error, Result};
+use crate::report::fortress::write_names;
+use crate::teach::named::LIBRARY;
 
 /// List the named positions: fortresses, active defences and classical wins
 #[derive(clap::Args)]

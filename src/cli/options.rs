@@ -6,7 +6,11 @@ use clap::{Args, ValueEnum};
 use shakmaty::{Bitboard, Color, Piece, Role};
 
 use super::squares::{parse_on, parse_piece};
-use crate::{Bishops, Filter, Limit, Material, Result, error::invalid, report::Format, rules::Date};
+use crate::chess::filter::{Bishops, Filter};
+use crate::chess::material::Material;
+use crate::chess::rules::{Date, Limit};
+use crate::error::{Result, invalid};
+use crate::report::Format;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]

@@ -1,33 +1,26 @@
 //! `halfmove probe`
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    io::{self, IsTerminal},
-    iter,
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::{io, iter};
 
 use rayon::prelude::*;
 use shakmaty::{Move, Position};
 
-use super::{
-    inputs::{self, is_position, rejoined},
-    progress::{bar, note},
-    rows::answer,
-    run::{Results, Run},
-};
-use crate::{
-    Error, Judge, Material, Precision, RankedMove, Result,
-    error::invalid,
-    fen::with_clock,
-    judge::whereabouts,
-    named::Named,
-    positions::{BatchStats, Batches, Input, Reading, Record},
-    report::{
-        Output, counted,
-        probe::{self, Answered, Columns},
-    },
-};
+use super::inputs;
+use super::inputs::{is_position, rejoined};
+use super::progress::{bar, note};
+use super::rows::answer;
+use super::run::{Results, Run};
+use crate::analysis::positions::{BatchStats, Batches, Input, Reading, Record};
+use crate::chess::fen::with_clock;
+use crate::chess::material::Material;
+use crate::error::{Error, Result, invalid};
+use crate::judge::{Judge, Precision, RankedMove, whereabouts};
+use crate::report::probe::{Answered, Columns};
+use crate::report::{Output, counted, probe};
+use crate::teach::named::Named;
 
 const BATCH: usize = 1 << 15;
 /// Each position makes some twenty rows of the table `moves`.

@@ -1,20 +1,18 @@
 //! Messages and progress on standard error. Bars appear only on a terminal.
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    sync::{LazyLock, Mutex, MutexGuard},
-    time::{Duration, Instant},
-};
+use std::fmt::Display;
+use std::io;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{
-    Limits, Material, Progress,
-    plan::UNASKED_MEN,
-    report::{bytes, counted},
-};
+use crate::chess::material::Material;
+use crate::chess::rules::Limits;
+use crate::engine::plan::{Progress, UNASKED_MEN};
+use crate::report::{bytes, counted};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 

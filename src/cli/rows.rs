@@ -2,7 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Judge, Precision, judge::whereabouts, positions::Record, report::probe::Answered, rules::OpenDraw};
+use crate::analysis::positions::Record;
+use crate::chess::rules::OpenDraw;
+use crate::error::Error;
+use crate::judge::{Judge, Precision, whereabouts};
+use crate::report::probe::Answered;
 
 /// Judges records, and makes rows of them. Those that `lists_moves` picks also get every move that keeps the verdict.
 pub(super) fn answer(
@@ -22,7 +26,7 @@ pub(super) fn answer(
         },
     );
     let limits = judge.source().limits();
-    let row = |(record, found): (Record, crate::Result<_>)| {
+    let row = |(record, found): (Record, crate::error::Result<_>)| {
         let claim = record.position.as_ref().ok().and_then(|position| OpenDraw::in_position(position, limits));
         match found {
             Ok((answer, keeping)) => Answered::new(record, Ok(answer), keeping, claim, limits),

@@ -1,26 +1,24 @@
 //! One run of a command: its settings, its messages, and what its exit code must remember.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-    env,
-    fmt::Display,
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use console::style;
 
-use super::{
-    options::{Common, LimitArg},
-    progress::{Bar, cost_in_words, note},
-};
-use crate::{
-    Error, Limit, Limits, Material, Result, Source, Store, Tables,
-    error::{invalid, list},
-    plan::UNASKED_MEN,
-    report::{Format, Intent, Output, counted, printable},
-};
+use super::options::{Common, LimitArg};
+use super::progress::{Bar, cost_in_words, note};
+use crate::chess::material::Material;
+use crate::chess::rules::{Limit, Limits};
+use crate::engine::plan::{Source, UNASKED_MEN};
+use crate::engine::store::Store;
+use crate::error::{Error, Result, invalid};
+use crate::report::{Format, Intent, Output, counted, printable};
+use crate::syzygy::Tables;
+use crate::words::list;
 
 /// Faults of the input that are named one by one. The tables name them all.
 const NAMED_FAULTS: u64 = 100;
@@ -58,7 +56,7 @@ impl Run {
         if !self.common.tables.is_empty() {
             return Tables::open(&self.common.tables);
         }
-        for folder in crate::tables::listed_folders().into_iter().filter(|folder| !folder.exists()) {
+        for folder in crate::syzygy::listed_folders().into_iter().filter(|folder| !folder.exists()) {
             note(format_args!("warning: {}, named in SYZYGY_PATH or RTBPATH, does not exist", folder.display()));
         }
         Ok(Tables::discover())
@@ -66,7 +64,7 @@ impl Run {
 
     /// The folder that `--tables` names first.
     pub fn first_table_folder(&self) -> Option<PathBuf> {
-        let first = self.common.tables.iter().flat_map(|list| crate::tables::split(list)).next()?;
+        let first = self.common.tables.iter().flat_map(|list| crate::syzygy::split(list)).next()?;
         if first.is_file() { first.parent().map(|folder| folder.join(".")) } else { Some(first) }
     }
 

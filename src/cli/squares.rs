@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
 
-use crate::{Result, error::invalid};
+use crate::error::{Result, invalid};
 
 /// Reads `K=a1,b2`, `p=d` (a file), `P=7` (a rank) or `k=a1-d4` (a rectangle).
 pub(super) fn parse_on(text: &str) -> Result<(Piece, Bitboard)> {

@@ -1,24 +1,16 @@
 //! `halfmove store`
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt::Display,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
-use super::{
-    progress::{roughly, seconds_for},
-    run::{Results, Run},
-};
-use crate::{
-    Material, Result,
-    error::invalid,
-    plan::{Cost, MAX_MEN, View, successors},
-    report::{
-        bytes, counted,
-        store::{self, Estimate, Status, StoreFile},
-    },
-    store::{Condition, Listed, Solution, Sought},
-};
+use super::progress::{roughly, seconds_for};
+use super::run::{Results, Run};
+use crate::chess::material::Material;
+use crate::engine::plan::{Cost, MAX_MEN, View, successors};
+use crate::engine::store::{Condition, Listed, Solution, Sought};
+use crate::error::{Result, invalid};
+use crate::report::store::{Estimate, Status, StoreFile};
+use crate::report::{bytes, counted, store};
 
 /// Solve endgames ahead of time, and look after those that are kept
 #[derive(clap::Args)]

@@ -1,25 +1,22 @@
 //! `halfmove survey`
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use shakmaty::{Color, Piece, Role};
 
-use super::{
-    inputs,
-    options::{Common, FilterArgs},
-    progress::note,
-    run::{Results, Run},
-    squares::parse_piece,
-};
-use crate::{
-    Error, Material, Method, Result, Source, Survey, SurveyOptions,
-    error::{invalid, list},
-    input::Lines,
-    material::{piece_name, role_name},
-    plan::{MAX_MEN, UNASKED_MEN},
-    report::{counted, survey},
-    survey::{Baseline, Check, Part, merged},
-};
+use super::inputs;
+use super::options::{Common, FilterArgs};
+use super::progress::note;
+use super::run::{Results, Run};
+use super::squares::parse_piece;
+use crate::analysis::survey::{Baseline, Check, Part, Survey, SurveyOptions, merged};
+use crate::chess::material::{Material, piece_name, role_name};
+use crate::engine::plan::{MAX_MEN, Method, Source, UNASKED_MEN};
+use crate::error::{Error, Result, invalid};
+use crate::report::{counted, survey};
+use crate::system::input::Lines;
+use crate::words::list;
 
 /// Count the wins that the rule takes away in whole endgames
 #[derive(clap::Args)]

@@ -2,11 +2,9 @@
 
 use shakmaty::{Chess, Position};
 
-use super::{
-    Judgement, Precision,
-    prober::{Phase, Probed, Prober},
-};
-use crate::Verdict;
+use super::prober::{Phase, Probed, Prober};
+use super::{Judgement, Precision};
+use crate::chess::rules::Verdict;
 
 impl Phase<'_> {
     /// The judgement of a position whose verdict the rule leaves alone.

@@ -4,15 +4,10 @@ use std::cmp::Reverse;
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{
-    Answer, Judgement, Precision,
-    depth::Search,
-    prober::{Phase, Probed, Prober, Stop},
-};
-use crate::{
-    Verdict,
-    rules::{Claim, ClaimRule, Depth, History, after},
-};
+use super::depth::Search;
+use super::prober::{Phase, Probed, Prober, Stop};
+use super::{Answer, Judgement, Precision};
+use crate::chess::rules::{Claim, ClaimRule, Depth, History, Verdict, after};
 
 /// A legal move and what it leads to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,16 +1,12 @@
 //! Depths where the source stores none or rounds them, and the judgement that follows.
 
 use rustc_hash::FxHashMap;
-use shakmaty::{Chess, EnPassantMode, Move, Position, zobrist::Zobrist64};
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{Chess, EnPassantMode, Move, Position};
 
-use super::{
-    Judgement, Precision,
-    prober::{Phase, Probed, Prober, Value},
-};
-use crate::{
-    Cause, Verdict,
-    rules::{Depth, after},
-};
+use super::prober::{Phase, Probed, Prober, Value};
+use super::{Judgement, Precision};
+use crate::chess::rules::{Cause, Depth, Verdict, after};
 
 /// Asks whether wins come soon enough.
 pub(super) struct Search<'a> {

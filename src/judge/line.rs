@@ -2,11 +2,10 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{
-    Judgement, Precision,
-    prober::{Probed, Prober},
-};
-use crate::{Material, Verdict, rules::History};
+use super::prober::{Probed, Prober};
+use super::{Judgement, Precision};
+use crate::chess::material::Material;
+use crate::chess::rules::{History, Verdict};
 
 /// A game of best moves. A win in theory is played out to mate, past any claim; a draw, until it can be claimed.
 #[derive(Debug, Clone)]

@@ -10,19 +10,21 @@ mod shelf;
 mod tries;
 mod unlimited;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
 
-pub use choose::RankedMove;
-pub use line::Line;
-pub(crate) use prober::{Probed, Prober, Stop};
 use rayon::prelude::*;
 use shakmaty::{Chess, Color, Move, Position};
 
 use self::shelf::Shelf;
-use crate::{Cause, Error, Limit, Material, Method, Result, Source, Verdict};
+use crate::chess::material::Material;
+use crate::chess::rules::{Cause, Limit, Verdict};
+use crate::engine::plan::{Method, Source};
+use crate::error::{Error, Result};
+
+pub use choose::RankedMove;
+pub use line::Line;
+pub(crate) use prober::{Probed, Prober, Stop};
 
 /// What a position is worth to the side to move, at its clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,12 +6,10 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Color, Position};
 
 use super::{Judge, Precision};
-use crate::{
-    Error, Limit, Material, Result, Verdict,
-    error::invalid,
-    plan::{Needs, UNASKED_MEN},
-    rules::SEVENTY_FIVE_MOVES,
-};
+use crate::chess::material::Material;
+use crate::chess::rules::{Limit, SEVENTY_FIVE_MOVES, Verdict};
+use crate::engine::plan::{Needs, UNASKED_MEN};
+use crate::error::{Error, Result, invalid};
 
 /// Far more than any phase takes, and few enough that the limits tried stay small.
 const MOST_MOVES: u32 = 500;

@@ -1,15 +1,18 @@
 //! What a position is worth at clock 0, from whichever source has it.
 
-use std::{cell::Cell, sync::atomic::Ordering};
+use std::cell::Cell;
+use std::sync::atomic::Ordering;
 
 use shakmaty::{Chess, Position};
 
 use super::shelf::{Entry, Shelf};
-use crate::{
-    Error, Limit, Material, Method, Verdict, material, plan,
-    rules::{Depth, after},
-    store::Solution,
-};
+use crate::chess::material;
+use crate::chess::material::Material;
+use crate::chess::rules::{Depth, Limit, Verdict, after};
+use crate::engine::plan;
+use crate::engine::plan::Method;
+use crate::engine::store::Solution;
+use crate::error::Error;
 
 /// Searches in one endgame turn to solving it after this many probes, which cost about as much: for up to four men,
 /// and for five.

@@ -1,13 +1,15 @@
 //! What a judge has to hand for each endgame, looked up once.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Limit, Material, Method, Source, plan::UNASKED_MEN, store::Solution};
+use crate::chess::material::Material;
+use crate::chess::rules::Limit;
+use crate::engine::plan::{Method, Source, UNASKED_MEN};
+use crate::engine::store::Solution;
 
 /// Where an endgame's values come from.
 #[derive(Clone, Copy)]

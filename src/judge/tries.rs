@@ -2,15 +2,10 @@
 
 use shakmaty::{Chess, Move, Position, Role};
 
-use super::{
-    Precision,
-    prober::{Probed, Prober},
-};
-use crate::{
-    Verdict,
-    rules::{History, after},
-    symmetry::EDGE,
-};
+use super::Precision;
+use super::prober::{Probed, Prober};
+use crate::chess::rules::{History, Verdict, after};
+use crate::chess::symmetry::EDGE;
 
 /// How easy a try is: for all replies saving, for each rank and file between the kings, and for a piece gone to the edge.
 const ALL_SAVING: usize = 600;

@@ -2,11 +2,10 @@
 
 use shakmaty::{Chess, Position};
 
-use super::{
-    Answer, Judgement, Precision,
-    prober::{Probed, Prober, Stop},
-};
-use crate::{fen::with_clock, rules::after};
+use super::prober::{Probed, Prober, Stop};
+use super::{Answer, Judgement, Precision};
+use crate::chess::fen::with_clock;
+use crate::chess::rules::after;
 
 impl Prober<'_> {
     /// The verdict in theory, from the WDL files alone.

@@ -1,11 +1,12 @@
 //! Board diagrams: in SVG, with the pieces drawn from font outlines so that they look the same everywhere, and in text.
 
-use std::{fmt::Write, sync::LazyLock};
+use std::fmt::Write;
+use std::sync::LazyLock;
 
 use shakmaty::{Board, Color, File, Move, Piece, Rank, Role, Square};
 use ttf_parser::{Face, OutlineBuilder};
 
-use crate::material::piece_name;
+use crate::chess::material::piece_name;
 
 pub(super) const SQUARE: u32 = 40;
 pub(super) const MARGIN: u32 = 16;

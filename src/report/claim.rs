@@ -1,11 +1,11 @@
 //! The result of `claim`.
 
-use super::{
-    Frame, Output, Page,
-    page::Diagram,
-    text::{headline, wrapped},
-};
-use crate::{Decision, Result, error::list};
+use super::page::Diagram;
+use super::text::{headline, wrapped};
+use super::{Frame, Output, Page};
+use crate::chess::rules::Decision;
+use crate::error::Result;
+use crate::words::list;
 
 pub(crate) fn write(out: &mut Output, decision: &Decision) -> Result<()> {
     let Decision { valid, article, reason, penalty, instead, claimant, ruling, .. } = decision;

@@ -1,21 +1,19 @@
 //! The `--out` folder. Files are made nameless and named together at the end, so a run that fails changes nothing.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Read, Seek, Write},
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use polars::{
-    io::parquet::write::BatchedWriter,
-    prelude::{DataFrame, ParquetWriter},
-};
+use polars::io::parquet::write::BatchedWriter;
+use polars::prelude::{DataFrame, ParquetWriter};
 use same_file::Handle;
 use tempfile::TempPath;
 
-use super::manifest::{self, Manifest, Stamp, Written};
-use crate::{Error, Result};
+use super::manifest;
+use super::manifest::{Manifest, Stamp, Written};
+use crate::error::{Error, Result};
 
 /// What a command may write, and what it must leave alone.
 pub(crate) struct Intent {

@@ -2,14 +2,13 @@
 
 use std::fmt::Display;
 
-use polars::{
-    polars_utils::format_pl_smallstr,
-    prelude::{Column, DataFrame, PlSmallStr},
-};
+use polars::polars_utils::format_pl_smallstr;
+use polars::prelude::{Column, DataFrame, PlSmallStr};
 use rayon::prelude::*;
 use shakmaty::Color;
 
-use crate::{Limit, Material, Verdict};
+use crate::chess::material::Material;
+use crate::chess::rules::{Limit, Verdict};
 
 /// A value that a cell can hold.
 pub(crate) trait Cell {

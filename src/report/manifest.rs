@@ -1,10 +1,9 @@
 //! The record, kept in an `--out` folder, of the files that halfmove wrote there.
 
-use std::{
-    fs::{self, File},
-    io::{self, Read},
-    path::Path,
-};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::{fs, io};
 
 pub(super) const NAME: &str = ".halfmove";
 

@@ -1,17 +1,19 @@
 //! Where results go: one table or a summary to standard output, and everything to the `--out` folder.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt::Display,
-    io::{self, Write},
-    path::Path,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::io;
+use std::io::Write;
+use std::path::Path;
 
 use polars::prelude::{DataFrame, JsonFormat, JsonWriter, SerWriter};
 use rayon::prelude::*;
 
-use super::{Intent, Page, TextTable, charts::png, csv::Csv, folder::Folder};
-use crate::{Error, Result};
+use super::charts::png;
+use super::csv::Csv;
+use super::folder::Folder;
+use super::{Intent, Page, TextTable};
+use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {

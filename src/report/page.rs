@@ -3,11 +3,9 @@
 use askama::Template;
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::{
-    TextTable, board,
-    charts::{Drawing, Width},
-};
-use crate::fen::fen_of;
+use super::charts::{Drawing, Width};
+use super::{TextTable, board};
+use crate::chess::fen::fen_of;
 
 pub(crate) struct Diagram {
     pub svg: String,

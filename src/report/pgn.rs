@@ -1,9 +1,12 @@
 //! Writes PGN.
 
-use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Color, Move, Position};
 
 use super::text::printable;
-use crate::{fen::fen_of, lessons::Step, rules::numbered};
+use crate::chess::fen::fen_of;
+use crate::chess::rules::numbered;
+use crate::teach::lessons::Step;
 
 const LINE: usize = 79;
 

@@ -1,9 +1,11 @@
 //! The results of `store`.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::{Frame, Output, Page, TextTable, bytes, headline};
-use crate::{Material, Result};
+use crate::chess::material::Material;
+use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]

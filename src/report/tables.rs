@@ -1,7 +1,8 @@
 //! The results of `tables`.
 
 use super::{Frame, Output, Page, TextTable, headline};
-use crate::{Result, TableName};
+use crate::chess::table_name::TableName;
+use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]

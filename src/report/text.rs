@@ -1,12 +1,15 @@
 //! Numbers and tables for people to read.
 
-use std::fmt::{self, Display};
+use std::fmt;
+use std::fmt::Display;
 
 use console::{Alignment, measure_text_width, pad_str, style};
 use polars::prelude::{AnyValue, DataFrame};
 
+use crate::chess::rules::Verdict;
+use crate::engine::plan::Method;
+
 pub(crate) use crate::words::{capitalized, grouped};
-use crate::{Method, Verdict};
 
 /// `1 game`, `2,008 games`
 pub(crate) fn counted(number: u64, noun: &str) -> String {

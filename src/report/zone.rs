@@ -3,7 +3,7 @@
 use shakmaty::{Board, Color, Square};
 
 use super::board;
-use crate::fortress::Zone;
+use crate::analysis::fortress::Zone;
 
 /// For a square that the king uses, one that a piece uses, and one that both use.
 const PAINT: [&str; 3] = ["#8ec6e8", "#f3c55c", "#a9d3a0"];

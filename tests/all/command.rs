@@ -1,10 +1,8 @@
 //! Runs the binary in a folder of its own, where it finds no tables but the embedded ones.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;

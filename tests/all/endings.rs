@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use crate::{
-    command::{Desk, TABLES, cells, column, data},
-    games::{findings, from},
-};
+use crate::command::{Desk, TABLES, cells, column, data};
+use crate::games::{findings, from};
 
 const QUEEN_WINS: &str = "8/8/8/3k4/8/8/7r/KQ6 w - - 0 60";
 const ROOKS_DRAW: &str = "8/8/8/3k4/8/8/7r/KR6 w - - 0 60";

@@ -1,15 +1,12 @@
 //! `tables fetch`, against a server on loopback that misbehaves as told.
 
-use std::{
-    collections::VecDeque,
-    fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpListener,
-    process::Stdio,
-    sync::{Arc, Mutex},
-    thread,
-    time::{Duration, Instant},
-};
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use crate::command::{Desk, Ran, table};
 

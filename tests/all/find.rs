@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use halfmove::{
-    Judge, Source, Tables, parse_position,
-    shakmaty::{Board, Position},
-};
+use halfmove::shakmaty::{Board, Position};
+use halfmove::{Judge, Source, Tables, parse_position};
 
 use crate::command::{Desk, TABLES, column, rows};
 

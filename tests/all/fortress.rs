@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use halfmove::{
-    Judge, Source, Store, Tables, Verdict, parse_position,
-    shakmaty::{Board, Chess, Color, Move, Piece, Position, Square},
-};
+use halfmove::shakmaty::{Board, Chess, Color, Move, Piece, Position, Square};
+use halfmove::{Judge, Source, Store, Tables, Verdict, parse_position};
 use serde_json::Value;
 use shakmaty_syzygy::Tablebase;
 

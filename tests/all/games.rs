@@ -305,7 +305,8 @@ fn players_are_found_as_people_type_them_and_files_in_folders() {
 /// Without the table `moves`, distances are read only where the clock could matter.
 #[test]
 fn findings_are_the_same_with_and_without_distances() {
-    use halfmove::shakmaty::{EnPassantMode, fen::Fen};
+    use halfmove::shakmaty::EnPassantMode;
+    use halfmove::shakmaty::fen::Fen;
     let mut rng = fastrand::Rng::with_seed(4);
     let game = |endgame: &&str| {
         let position = crate::random::position(endgame, rng.u32(..100), &mut rng);

@@ -1,9 +1,7 @@
 //! Nothing is held against a player that was not in force.
 
-use crate::{
-    command::{Desk, column, rows},
-    games::{SHUFFLE, findings, from},
-};
+use crate::command::{Desk, column, rows};
+use crate::games::{SHUFFLE, findings, from};
 
 fn dated(date: &str, game: &str) -> String {
     format!("[Date \"{date}\"]\n{game}")

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use halfmove::{Judge, Material, Source, Store, Tables, shakmaty::Position};
+use halfmove::shakmaty::Position;
+use halfmove::{Judge, Material, Source, Store, Tables};
 use serde_json::Value;
 
-use crate::{
-    command::{Desk, FAMOUS, TABLES, cells, column},
-    study::{Chapter, Checker},
-};
+use crate::command::{Desk, FAMOUS, TABLES, cells, column};
+use crate::study::{Chapter, Checker};
 
 const PHILIDOR: &str = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 0 1";
 const STALEMATE_TRICK: &str = "8/8/8/8/8/1Q6/2p3K1/1k6 b - - 0 1";

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use halfmove::shakmaty::fen::Fen;
+use halfmove::shakmaty::{Chess, Color, EnPassantMode, Position, Role, Square};
 use halfmove::{
     Delay, Found, Judge, Limit, MoveKind, Precision, Query, Source, Survey, SurveyOptions, Tables, Verdict,
     parse_position,
-    shakmaty::{Chess, Color, EnPassantMode, Position, Role, Square, fen::Fen},
 };
 
 use crate::command::{Desk, cells, column};

@@ -1,10 +1,8 @@
 //! What every command promises of its output.
 
-use std::{
-    io::Write,
-    process::Stdio,
-    time::{Duration, Instant},
-};
+use std::io::Write;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use crate::command::{Desk, Ran};
 

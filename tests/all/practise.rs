@@ -1,15 +1,12 @@
 //! `practise`, through its server on loopback.
 
-use std::{
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpStream,
-    process::{Child, Stdio},
-};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
 
-use halfmove::{
-    Judge, Source, Tables, Verdict, parse_position,
-    shakmaty::{Chess, Position, uci::UciMove},
-};
+use halfmove::shakmaty::uci::UciMove;
+use halfmove::shakmaty::{Chess, Position};
+use halfmove::{Judge, Source, Tables, Verdict, parse_position};
 use serde_json::{Value, json};
 
 use crate::command::Desk;

@@ -1,10 +1,7 @@
 //! What must hold of any position, tried on seeded random ones.
 
-use halfmove::{
-    Judge, Judgement, Limit, Precision, Query, Source, Store, Tables, Verdict,
-    shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, Setup},
-};
-
+use halfmove::shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, Setup};
+use halfmove::{Judge, Judgement, Limit, Precision, Query, Source, Store, Tables, Verdict};
 use rayon::prelude::*;
 
 use crate::random;

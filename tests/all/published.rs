@@ -1,17 +1,14 @@
 //! Against figures that others made. These read `HALFMOVE_TEST_DATA`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
-use halfmove::{Judge, Precision, Source, Store, Survey, SurveyOptions, Tables, Verdict, shakmaty::Position};
+use halfmove::shakmaty::Position;
+use halfmove::{Judge, Precision, Source, Store, Survey, SurveyOptions, Tables, Verdict};
 use shakmaty_syzygy::Tablebase;
 
-use crate::{
-    command::{Desk, all_tables, cells, column, data, rows},
-    random,
-};
+use crate::command::{Desk, all_tables, cells, column, data, rows};
+use crate::random;
 
 /// The rows of a CSV file without quotes, its header left out.
 fn expected(name: &str) -> Vec<Vec<String>> {

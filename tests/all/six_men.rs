@@ -3,11 +3,9 @@
 use halfmove::{Error, Judge, Precision, Source, Store, Survey, SurveyOptions, Tables, Verdict, parse_position};
 use shakmaty_syzygy::Tablebase;
 
-use crate::{
-    command::{Desk, all_tables, cells, column, data},
-    published::{as_published, published},
-    random,
-};
+use crate::command::{Desk, all_tables, cells, column, data};
+use crate::published::{as_published, published};
+use crate::random;
 
 const RECORD: &str = "6k1/5n2/8/8/8/5n2/1RK5/1N6 w";
 const BISHOPS: &str = "8/8/7B/5B2/3K4/8/2k5/n6n b";

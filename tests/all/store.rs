@@ -1,6 +1,9 @@
 //! Solving by default, and a store that is safe to keep.
 
-use std::{fs, path::PathBuf, process::Stdio, thread, time::Duration};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, thread};
 
 use halfmove::{Limit, Source, Survey, SurveyOptions, Tables};
 use serde_json::Value;
@@ -23,7 +26,8 @@ fn with_status(rows: &[Value], status: &str) -> Vec<String> {
 
 /// Seeded positions of some endgames, in the file `some.fen`.
 fn desk_with(endgames: &[&str]) -> Desk {
-    use halfmove::shakmaty::{EnPassantMode, fen::Fen};
+    use halfmove::shakmaty::EnPassantMode;
+    use halfmove::shakmaty::fen::Fen;
     let (desk, mut rng) = (Desk::new(), fastrand::Rng::with_seed(1));
     let line = |endgame: &&str| {
         let position = crate::random::position(endgame, rng.u32(..100), &mut rng);

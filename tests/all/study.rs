@@ -1,9 +1,8 @@
 //! Replays every line of a lesson's study, and confirms what it says with single probes.
 
-use halfmove::{
-    Judge, Precision, Verdict, parse_position,
-    shakmaty::{Chess, Move, Position, san::SanPlus},
-};
+use halfmove::shakmaty::san::SanPlus;
+use halfmove::shakmaty::{Chess, Move, Position};
+use halfmove::{Judge, Precision, Verdict, parse_position};
 
 /// A chapter's main line.
 pub struct Chapter {

@@ -1,9 +1,7 @@
 //! `survey`, with the tables in the repository.
 
-use halfmove::{
-    Bishops, Filter, Judge, Precision, Source, Survey, SurveyOptions, Tables, Verdict,
-    shakmaty::{Bitboard, Board, CastlingMode, Chess, Color, FromSetup, Position, Setup, Square},
-};
+use halfmove::shakmaty::{Bitboard, Board, CastlingMode, Chess, Color, FromSetup, Position, Setup, Square};
+use halfmove::{Bishops, Filter, Judge, Precision, Source, Survey, SurveyOptions, Tables, Verdict};
 
 use crate::command::{Desk, TABLES, cells, column, rows, table};
 

@@ -3,25 +3,23 @@
 mod server;
 
 use serde_json::{Value, json};
-use shakmaty::{Color, Position, uci::UciMove};
+use shakmaty::uci::UciMove;
+use shakmaty::{Color, Position};
 
 use self::server::Server;
-use super::{
-    inputs::{is_position, rejoined},
-    options::Side,
-    progress::note,
-    run::Run,
-};
-use crate::{
-    Judge, Material, Result,
-    error::invalid,
-    fen::with_clock,
-    lessons::Practice,
-    named::Named,
-    parse_position,
-    report::{Format, Output, lesson::practice as report},
-    rules::{Claim, History, numbered, side_name},
-};
+use super::inputs::{is_position, rejoined};
+use super::options::Side;
+use super::progress::note;
+use super::run::Run;
+use crate::chess::fen::{parse_position, with_clock};
+use crate::chess::material::Material;
+use crate::chess::rules::{Claim, History, numbered, side_name};
+use crate::error::{Result, invalid};
+use crate::judge::Judge;
+use crate::report::lesson::practice as report;
+use crate::report::{Format, Output};
+use crate::teach::lessons::Practice;
+use crate::teach::named::Named;
 
 /// Play a position to its end in the browser, against perfect play
 #[derive(clap::Args)]
@@ -129,7 +127,10 @@ impl Args {
             Some(named) => named.position(),
             None if is_position(&input) => parse_position(&input)?,
             None => {
-                return Err(super::names::unknown(&input, &crate::Error::Invalid(format!("`{input}` is not a FEN."))));
+                return Err(super::names::unknown(
+                    &input,
+                    &crate::error::Error::Invalid(format!("`{input}` is not a FEN.")),
+                ));
             }
         };
         if run.common.out.is_some() || run.common.print.is_some() {

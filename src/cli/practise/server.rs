@@ -1,11 +1,12 @@
 //! A server for one page, on loopback, that answers only that page.
 
-use std::{io::Read, net::Ipv4Addr};
+use std::io::Read;
+use std::net::Ipv4Addr;
 
 use serde_json::Value;
 use tiny_http::{Header, Method, Request, Response};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Far more than the moves of any game.
 const MOST_BYTES: u64 = 1 << 17;

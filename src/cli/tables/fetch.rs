@@ -1,20 +1,20 @@
 //! `halfmove tables fetch`
 
-use std::{collections::BTreeSet, fs, path::PathBuf, time::Duration};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use indicatif::ProgressBar;
 
 use super::{FileState, Run, State, report};
-use crate::{
-    Error, Material, Result, TableName, Tables,
-    cli::progress::{bar, note},
-    report::{Output, bytes, counted},
-    tables::{
-        data_folder,
-        fetch::{Failure, LICHESS, Mirror, Watcher},
-        official,
-    },
-};
+use crate::chess::material::Material;
+use crate::chess::table_name::TableName;
+use crate::cli::progress::{bar, note};
+use crate::error::{Error, Result};
+use crate::report::{Output, bytes, counted};
+use crate::syzygy::fetch::{Failure, LICHESS, Mirror, Watcher};
+use crate::syzygy::{Tables, data_folder, official};
 
 /// Failures in a row after which the mirror is given up.
 const PATIENCE: u32 = 3;

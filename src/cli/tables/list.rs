@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{FileState, Run, State, report};
-use crate::{
-    Result,
-    error::{list, some_of},
-    report::{Output, TextTable, counted},
-};
+use crate::error::Result;
+use crate::report::{Output, TextTable, counted};
+use crate::words::{list, some_of};
 
 /// Show what was found and where, and which endgames lack which files
 #[derive(clap::Args)]

@@ -5,10 +5,8 @@ mod list;
 mod verify;
 
 use super::run::{Results, Run};
-use crate::{
-    Result,
-    report::tables::{FileState, State, report},
-};
+use crate::error::Result;
+use crate::report::tables::{FileState, State, report};
 
 /// List, download and check Syzygy files
 #[derive(clap::Args)]

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::{FileState, Run, State, report};
-use crate::{
-    Error, Material, Result, TableName, Tables,
-    cli::progress::bar,
-    plan::MAX_MEN,
-    report::{Output, counted},
-    survey::cross_check,
-    tables::{TableFile, official},
-    unpack,
-};
+use crate::analysis::survey::cross_check;
+use crate::chess::material::Material;
+use crate::chess::table_name::TableName;
+use crate::cli::progress::bar;
+use crate::engine::plan::MAX_MEN;
+use crate::engine::unpack;
+use crate::error::{Error, Result};
+use crate::report::{Output, counted};
+use crate::syzygy::{TableFile, Tables, official};
 
 /// Check each file's length and own checksum; exit 1 for any fault
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! Horizontal bars, stacked.
 
-use plotters::{prelude::*, style::text_anchor::HPos};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::{Drawing, GRID, Heading, INK, LEFT, MUTED, Width, canvas, text_width, write};
 

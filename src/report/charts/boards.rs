@@ -1,6 +1,7 @@
 //! Board diagrams on one sheet, under a chart's heading.
 
-use plotters::{prelude::*, style::text_anchor::HPos};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::{Drawing, Heading, INK, LEFT, MUTED, Width, canvas, write};
 use crate::report::board::{MARGIN, PIECES, SIZE};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use plotters::{prelude::*, style::text_anchor::HPos};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::{Axis, Drawing, Heading, Width, axes, canvas, text_width, upright, whole_numbers};
 

@@ -1,6 +1,7 @@
 //! Shares by square, on chessboards side by side.
 
-use plotters::{prelude::*, style::text_anchor::HPos};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 use shakmaty::{File, Rank, Square};
 
 use super::{Drawing, Heading, INK, LEFT, MUTED, Width, canvas, write};

@@ -1,6 +1,7 @@
 //! Wins by distance on a log scale. Cursed wins get a panel of their own, because their number is no distance.
 
-use plotters::{prelude::*, style::text_anchor::HPos};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::{Area, Axis, BLUE, Drawing, Drawn, Heading, ORANGE, Width, axes, canvas, upright, whole_numbers};
 

@@ -8,23 +8,21 @@ mod histogram;
 
 use std::sync::{Arc, LazyLock, Once};
 
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::register_font;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use resvg::{tiny_skia, usvg};
+
+use super::text::printable;
+use crate::chess::rules::Verdict;
+
 pub(super) use bars::Bars;
 pub(super) use boards::BoardSheet;
 pub(super) use graph::{Graph, Mark, Series, Stroke};
 pub(super) use heat::{Heat, HeatMaps};
 pub(super) use histogram::Histogram;
-use plotters::{
-    coord::{Shift, types::RangedCoordf64},
-    prelude::*,
-    style::{
-        register_font,
-        text_anchor::{HPos, Pos, VPos},
-    },
-};
-use resvg::{tiny_skia, usvg};
-
-use super::text::printable;
-use crate::Verdict;
 
 const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 const LEFT: i32 = 12;

@@ -1,23 +1,18 @@
 //! One fortress as a page to teach from.
 
-use shakmaty::{Chess, Color, Move, Position, san::SanPlus};
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Color, Move, Position};
 
-use crate::{
-    fortress::Fortress,
-    lessons::{Guide, Refutation, Step, Try},
-    named::Named,
-    report::{
-        Page,
-        board::{self, BLUE, GREY, ORANGE},
-        counted,
-        page::Diagram,
-        pgn::line_in_words,
-        text::capitalized,
-        zone,
-    },
-    rules::{after, numbered, side_name},
-    words::joined,
-};
+use crate::analysis::fortress::Fortress;
+use crate::chess::rules::{after, numbered, side_name};
+use crate::report::board::{BLUE, GREY, ORANGE};
+use crate::report::page::Diagram;
+use crate::report::pgn::line_in_words;
+use crate::report::text::capitalized;
+use crate::report::{Page, board, counted, zone};
+use crate::teach::lessons::{Guide, Refutation, Step, Try};
+use crate::teach::named::Named;
+use crate::words::joined;
 
 fn names(position: &Chess, moves: &[Move]) -> String {
     joined(&moves.iter().map(|&step| SanPlus::from_move(position.clone(), step)).collect::<Vec<_>>(), "or")

@@ -4,20 +4,17 @@ use polars::prelude::DataFrame;
 use shakmaty::{Chess, Color, Position};
 
 use super::{chapter, shelters, table, title};
-use crate::{
-    Filter, Limits, Material, Method, Result,
-    fen::fen_of,
-    fortress::{Discovery, Fortress, SetUp, Shelter, Strengths},
-    lessons::Guide,
-    report::{
-        Frame, Output, Page,
-        charts::{BoardSheet, Heading},
-        counted,
-        text::{aside, capitalized, headline, sources, wrapped},
-        zone,
-    },
-    rules::side_name,
-};
+use crate::analysis::fortress::{Discovery, Fortress, SetUp, Shelter, Strengths};
+use crate::chess::fen::fen_of;
+use crate::chess::filter::Filter;
+use crate::chess::material::Material;
+use crate::chess::rules::{Limits, side_name};
+use crate::engine::plan::Method;
+use crate::error::Result;
+use crate::report::charts::{BoardSheet, Heading};
+use crate::report::text::{aside, capitalized, headline, sources, wrapped};
+use crate::report::{Frame, Output, Page, counted, zone};
+use crate::teach::lessons::Guide;
 
 /// How a result was made.
 pub(crate) struct Basis {

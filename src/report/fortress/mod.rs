@@ -6,22 +6,19 @@ mod position;
 mod shelters;
 mod squares;
 
-pub(crate) use endgame::{Basis, write_breaks, write_discovery, write_setups};
-pub(crate) use position::{write_defence, write_squares};
 use shakmaty::Position;
 
-use super::{
-    Frame, Output, TextTable,
-    text::{aside, capitalized},
-};
-use crate::{
-    Material, Result,
-    error::list,
-    fen::fen_of,
-    fortress::Fortress,
-    material::role_name,
-    named::{LIBRARY, Named},
-};
+use super::text::{aside, capitalized};
+use super::{Frame, Output, TextTable};
+use crate::analysis::fortress::Fortress;
+use crate::chess::fen::fen_of;
+use crate::chess::material::{Material, role_name};
+use crate::error::Result;
+use crate::teach::named::{LIBRARY, Named};
+use crate::words::list;
+
+pub(crate) use endgame::{Basis, write_breaks, write_discovery, write_setups};
+pub(crate) use position::{write_defence, write_squares};
 
 /// Its name in the library, or else its main set-up.
 fn title(fortress: &Fortress) -> String {

@@ -3,21 +3,16 @@
 use shakmaty::Position;
 
 use super::{Basis, chapter, squares, table, title};
-use crate::{
-    Cause, Result, Verdict,
-    fen::fen_of,
-    fortress::{Defence, SafeSquares, Standing},
-    lessons::{Guide, Step, race},
-    named::Named,
-    report::{
-        Output, Page, board, counted,
-        page::Diagram,
-        pgn::line_in_words,
-        text::{aside, headline, wrapped},
-        zone,
-    },
-    rules::side_name,
-};
+use crate::analysis::fortress::{Defence, SafeSquares, Standing};
+use crate::chess::fen::fen_of;
+use crate::chess::rules::{Cause, Verdict, side_name};
+use crate::error::Result;
+use crate::report::page::Diagram;
+use crate::report::pgn::line_in_words;
+use crate::report::text::{aside, headline, wrapped};
+use crate::report::{Output, Page, board, counted, zone};
+use crate::teach::lessons::{Guide, Step, race};
+use crate::teach::named::Named;
 
 fn finding(defence: &Defence) -> String {
     let Defence { position, judgement, standing, .. } = defence;

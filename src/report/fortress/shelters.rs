@@ -3,12 +3,12 @@
 use shakmaty::{Color, Square};
 
 use super::Basis;
-use crate::{
-    Result,
-    fortress::Shelter,
-    report::{Frame, Output, Page, TextTable, board, page::Diagram, text::percent},
-    words::joined,
-};
+use crate::analysis::fortress::Shelter;
+use crate::error::Result;
+use crate::report::page::Diagram;
+use crate::report::text::percent;
+use crate::report::{Frame, Output, Page, TextTable, board};
+use crate::words::joined;
 
 const SHELTERED: &str = "#e0a9c8";
 const SHOWN: usize = 12;

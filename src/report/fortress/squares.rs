@@ -3,18 +3,15 @@
 use plotters::style::RGBColor;
 use shakmaty::{Chess, Color, Position};
 
-use crate::{
-    Cause, Judgement, Result,
-    fen::fen_of,
-    fortress::{SafeSquares, Safety},
-    material::piece_name,
-    report::{
-        Frame, Output, Page, board,
-        charts::{BoardSheet, Heading},
-        text::capitalized,
-    },
-    rules::side_name,
-};
+use crate::analysis::fortress::{SafeSquares, Safety};
+use crate::chess::fen::fen_of;
+use crate::chess::material::piece_name;
+use crate::chess::rules::{Cause, side_name};
+use crate::error::Result;
+use crate::judge::Judgement;
+use crate::report::charts::{BoardSheet, Heading};
+use crate::report::text::capitalized;
+use crate::report::{Frame, Output, Page, board};
 
 /// By `Safety`: its meaning, its sign and its colour.
 const KEY: [(&str, &str, RGBColor); 4] = [

@@ -8,7 +8,9 @@ mod timeline;
 use std::cmp::Reverse;
 
 use super::{Frame, Output};
-use crate::{Audit, Limits, Result, games::Collection};
+use crate::analysis::games::{Audit, Collection};
+use crate::chess::rules::Limits;
+use crate::error::Result;
 
 /// Games gathered before their rows are written.
 const BATCH: usize = 4096;

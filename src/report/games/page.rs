@@ -1,21 +1,17 @@
 //! The report of an audit, and its charts.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::{Report, summary, timeline::timeline};
-use crate::{
-    Audit,
-    games::Conversion,
-    lessons::Step,
-    report::{
-        Page, TextTable, board,
-        charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION},
-        counted, grouped,
-        page::Diagram,
-        pgn::line_in_words,
-        text::{percent, share},
-    },
-};
+use super::timeline::timeline;
+use super::{Report, summary};
+use crate::analysis::games::{Audit, Conversion};
+use crate::report::charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION};
+use crate::report::page::Diagram;
+use crate::report::pgn::line_in_words;
+use crate::report::text::{percent, share};
+use crate::report::{Page, TextTable, board, counted, grouped};
+use crate::teach::lessons::Step;
 
 const ENDGAMES: usize = 15;
 /// Clocks to a column.

@@ -1,16 +1,11 @@
 //! An audit in sentences and small tables, for the terminal and the page.
 
 use super::Report;
-use crate::{
-    Audit,
-    error::list,
-    games::{Collection, Conversion},
-    report::{
-        TextTable, counted, grouped,
-        text::{aside, headline, percent, printable, share, sources, wrapped},
-    },
-    rules::side_name,
-};
+use crate::analysis::games::{Audit, Collection, Conversion};
+use crate::chess::rules::side_name;
+use crate::report::text::{aside, headline, percent, printable, share, sources, wrapped};
+use crate::report::{TextTable, counted, grouped};
+use crate::words::list;
 
 pub(super) const RULES: [&str; 5] =
     ["Threefold repetition", "Fivefold repetition", "Fifty moves", "Seventy-five moves", "Dead position"];

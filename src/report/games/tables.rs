@@ -3,10 +3,10 @@
 use polars::prelude::DataFrame;
 use shakmaty::san::SanPlus;
 
-use crate::{
-    Audit, Cause, Finding, JudgedPly, Result,
-    report::{Frame, Output},
-};
+use crate::analysis::games::{Audit, Finding, JudgedPly};
+use crate::chess::rules::Cause;
+use crate::error::Result;
+use crate::report::{Frame, Output};
 
 /// Something in a game of a file.
 struct InGame<'a, T> {

@@ -2,10 +2,10 @@
 
 use shakmaty::Position;
 
-use crate::{
-    Audit, Cause, Limit, Limits, Material, Verdict,
-    report::charts::{BLUE, Graph, Heading, INK, Mark, ORANGE, Series, Stroke, VERMILION},
-};
+use crate::analysis::games::Audit;
+use crate::chess::material::Material;
+use crate::chess::rules::{Cause, Limit, Limits, Verdict};
+use crate::report::charts::{BLUE, Graph, Heading, INK, Mark, ORANGE, Series, Stroke, VERMILION};
 
 /// Plies shown before the first thing of note.
 const RUN_UP: usize = 12;

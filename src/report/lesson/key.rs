@@ -2,12 +2,10 @@
 
 use shakmaty::san::SanPlus;
 
-use crate::{
-    lessons::{Challenge, Exercise, Step},
-    report::pgn::line_in_words,
-    rules::{after, numbered},
-    words::joined,
-};
+use crate::chess::rules::{after, numbered};
+use crate::report::pgn::line_in_words;
+use crate::teach::lessons::{Challenge, Exercise, Step};
+use crate::words::joined;
 
 /// More right moves than this are counted, and not listed.
 const LISTED: usize = 6;

@@ -8,15 +8,11 @@ mod worksheet;
 
 use shakmaty::san::SanPlus;
 
-use super::{
-    Frame, Output, TextTable, counted,
-    text::{aside, headline},
-};
-use crate::{
-    Result,
-    fen::fen_of,
-    lessons::{Challenge, Exercise, Lesson},
-};
+use super::text::{aside, headline};
+use super::{Frame, Output, TextTable, counted};
+use crate::chess::fen::fen_of;
+use crate::error::Result;
+use crate::teach::lessons::{Challenge, Exercise, Lesson};
 
 /// The most chapters that a Lichess study holds.
 pub(crate) const CHAPTERS: usize = 64;

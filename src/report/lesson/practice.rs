@@ -5,11 +5,10 @@ use serde_json::{Value, json};
 use shakmaty::{Color, Move, Position};
 
 use super::script;
-use crate::{
-    lessons::{Practice, Remark},
-    report::{board, pgn::Movetext},
-    rules::{History, numbered},
-};
+use crate::chess::rules::{History, numbered};
+use crate::report::board;
+use crate::report::pgn::Movetext;
+use crate::teach::lessons::{Practice, Remark};
 
 #[derive(Template)]
 #[template(path = "practice.html")]

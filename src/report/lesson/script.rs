@@ -3,11 +3,8 @@
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Chess, Move, Position, Square};
 
-use crate::{
-    Limit,
-    report::board,
-    rules::{after, numbered},
-};
+use crate::chess::rules::{Limit, after, numbered};
+use crate::report::board;
 
 pub(super) fn name(step: Move) -> String {
     step.to_uci(CastlingMode::Standard).to_string()
@@ -43,7 +40,7 @@ pub(super) fn embedded(value: &Value) -> String {
 
 /// `White to move · count 36½ of 50`
 pub(super) fn status(position: &Chess, limit: Limit) -> String {
-    let (turn, count) = (crate::rules::side_name(position.turn()), position.halfmoves());
+    let (turn, count) = (crate::chess::rules::side_name(position.turn()), position.halfmoves());
     match limit {
         Limit::None => format!("{turn} to move"),
         _ => format!("{turn} to move · count {}{} of {limit}", count / 2, if count % 2 == 1 { "½" } else { "" }),

@@ -2,11 +2,9 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use crate::{
-    lessons::{Challenge, Exercise, Lesson, Question, Step},
-    report::pgn::Movetext,
-    rules::{numbered, side_name},
-};
+use crate::chess::rules::{numbered, side_name};
+use crate::report::pgn::Movetext;
+use crate::teach::lessons::{Challenge, Exercise, Lesson, Question, Step};
 
 /// An arrow for a move and a ring on its square, in green or red.
 fn marks(color: char, step: Move) -> [String; 2] {

@@ -4,12 +4,13 @@ use askama::Template;
 use serde_json::{Map, Value, json};
 use shakmaty::{Color, Position};
 
-use super::{key::key, script};
-use crate::{
-    fen::fen_of,
-    lessons::{Challenge, Choice, Exercise, Lesson, Step, Turn},
-    report::{board, page::analysis_link, pgn::line_in_words, zone},
-};
+use super::key::key;
+use super::script;
+use crate::chess::fen::fen_of;
+use crate::report::page::analysis_link;
+use crate::report::pgn::line_in_words;
+use crate::report::{board, zone};
+use crate::teach::lessons::{Challenge, Choice, Exercise, Lesson, Step, Turn};
 
 struct Card<'a> {
     exercise: &'a Exercise,

@@ -1,18 +1,13 @@
 //! What a batch of positions adds up to.
 
 use super::single::sentence;
-use crate::{
-    Limits, Result,
-    positions::BatchStats,
-    report::{
-        Frame, Output, Page, TextTable,
-        charts::{BLUE, Graph, Heading, INK, ORANGE, Series, Stroke},
-        counted, grouped,
-        page::Diagram,
-        text::{aside, capitalized, headline, percent, share, sources, spelled},
-    },
-    rules::side_name,
-};
+use crate::analysis::positions::BatchStats;
+use crate::chess::rules::{Limits, side_name};
+use crate::error::Result;
+use crate::report::charts::{BLUE, Graph, Heading, INK, ORANGE, Series, Stroke};
+use crate::report::page::Diagram;
+use crate::report::text::{aside, capitalized, headline, percent, share, sources, spelled};
+use crate::report::{Frame, Output, Page, TextTable, counted, grouped};
 
 fn finding(stats: &BatchStats, limits: &Limits) -> String {
     let total = stats.total();

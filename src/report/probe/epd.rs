@@ -1,9 +1,12 @@
 //! A row as a line of EPD.
 
-use shakmaty::{EnPassantMode, Position, fen::Epd, san::SanPlus};
+use shakmaty::fen::Epd;
+use shakmaty::san::SanPlus;
+use shakmaty::{EnPassantMode, Position};
 
 use super::Answered;
-use crate::{Verdict, report::text::printable};
+use crate::chess::rules::Verdict;
+use crate::report::text::printable;
 
 /// An operand that python-chess can read: a number, moves where the opcode takes them, or else a string.
 fn operand(code: &str, text: &str) -> String {

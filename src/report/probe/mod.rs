@@ -5,18 +5,22 @@ mod epd;
 mod moves;
 mod single;
 
-pub(crate) use batch::{statistics, statistics_page};
-pub(crate) use moves::write_moves;
 use polars::prelude::DataFrame;
 use rayon::prelude::*;
-use shakmaty::{CastlingMode, Chess, Move, Position, san::SanPlus};
-pub(crate) use single::{line_pgn, view};
+use shakmaty::san::SanPlus;
+use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::{Frame, Output, TextTable};
-use crate::{
-    Answer, Cause, Error, Judgement, Line, Result, Verdict, fen::fen_of, find::Zugzwang, positions::Record,
-    rules::OpenDraw,
-};
+use crate::analysis::find::Zugzwang;
+use crate::analysis::positions::Record;
+use crate::chess::fen::fen_of;
+use crate::chess::rules::{Cause, OpenDraw, Verdict};
+use crate::error::{Error, Result};
+use crate::judge::{Answer, Judgement, Line};
+
+pub(crate) use batch::{statistics, statistics_page};
+pub(crate) use moves::write_moves;
+pub(crate) use single::{line_pgn, view};
 
 /// A position and all that was found out about it.
 pub(crate) struct Answered {
@@ -51,7 +55,7 @@ impl Answered {
         answer: Result<Answer>,
         keeping: Option<Vec<Move>>,
         claim: Option<OpenDraw>,
-        limits: &crate::Limits,
+        limits: &crate::chess::rules::Limits,
     ) -> Answered {
         let position = record.position.as_ref().ok();
         let best = position.zip(answer.as_ref().ok().and_then(|answer| answer.best_move));

@@ -1,12 +1,12 @@
 //! Every move of some positions, as a table.
 
-use shakmaty::{CastlingMode, Move, san::SanPlus};
+use shakmaty::san::SanPlus;
+use shakmaty::{CastlingMode, Move};
 
 use super::Answered;
-use crate::{
-    RankedMove, Result,
-    report::{Frame, Output},
-};
+use crate::error::Result;
+use crate::judge::RankedMove;
+use crate::report::{Frame, Output};
 
 /// `moves` go with `rows`. One that leads out of the tables has no rank.
 pub(crate) fn write_moves(

@@ -1,20 +1,17 @@
 //! One position, explained.
 
-use shakmaty::{Chess, Position, san::SanPlus};
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Position};
 
 use super::Answered;
-use crate::{
-    Cause, Judgement, Limit, Line, Material, RankedMove, Verdict,
-    error::list,
-    report::{
-        TextTable,
-        board::{abreast, letters},
-        counted,
-        pgn::Movetext,
-        text::{aside, capitalized, headline, sources, spelled},
-    },
-    rules::{History, OpenDraw, side_name},
-};
+use crate::chess::material::Material;
+use crate::chess::rules::{Cause, History, Limit, OpenDraw, Verdict, side_name};
+use crate::judge::{Judgement, Line, RankedMove};
+use crate::report::board::{abreast, letters};
+use crate::report::pgn::Movetext;
+use crate::report::text::{aside, capitalized, headline, sources, spelled};
+use crate::report::{TextTable, counted};
+use crate::words::list;
 
 /// The verdict as a club player would put it.
 pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {

@@ -2,21 +2,16 @@
 
 use shakmaty::Piece;
 
-use super::{
-    limits::in_words,
-    summary::{self, label, method},
+use super::limits::in_words;
+use super::summary;
+use super::summary::{label, method};
+use crate::analysis::survey::Survey;
+use crate::chess::material::piece_name;
+use crate::chess::rules::{Limit, Verdict, side_name};
+use crate::report::charts::{
+    BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
 };
-use crate::{
-    Limit, Survey, Verdict,
-    material::piece_name,
-    report::{
-        charts::{
-            BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
-        },
-        text::{percent, share},
-    },
-    rules::side_name,
-};
+use crate::report::text::{percent, share};
 
 const BARS: usize = 30;
 

@@ -2,20 +2,13 @@
 
 use shakmaty::Color;
 
-use super::{
-    by_endgame,
-    summary::{DETAILED, label, method_of_all},
-};
-use crate::{
-    Limit, Survey,
-    report::{
-        Page, TextTable,
-        charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke},
-        counted, grouped,
-        text::percent,
-    },
-    survey::Comparison,
-};
+use super::by_endgame;
+use super::summary::{DETAILED, label, method_of_all};
+use crate::analysis::survey::{Comparison, Survey};
+use crate::chess::rules::Limit;
+use crate::report::charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke};
+use crate::report::text::percent;
+use crate::report::{Page, TextTable, counted, grouped};
 
 /// More limits than this are drawn as points, and not as bars.
 const MOST_BARS: usize = 6;

@@ -10,7 +10,8 @@ mod tables;
 use shakmaty::Piece;
 
 use super::Output;
-use crate::{Result, Survey, survey::by_endgame};
+use crate::analysis::survey::{Survey, by_endgame};
+use crate::error::Result;
 
 /// `surveys`, one or more, are in the order to show; those of one endgame stand together, by rising limit.
 pub(crate) fn write(out: &mut Output, surveys: &[Survey], by: &[Piece], has_needs: bool) -> Result<()> {

@@ -1,25 +1,18 @@
 //! The least limit that an endgame's positions need.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shakmaty::{Chess, Position};
 
 use super::summary::{DETAILED, RANKED};
-use crate::{
-    Survey, Verdict,
-    fen::fen_of,
-    report::{
-        Page, TextTable,
-        charts::{Graph, Heading, Histogram, Mark, PALETTE, Series, Stroke},
-        counted, grouped,
-        page::Diagram,
-        text::{headline, percent, share},
-    },
-    rules::side_name,
-};
+use crate::analysis::survey::Survey;
+use crate::chess::fen::fen_of;
+use crate::chess::rules::{Verdict, side_name};
+use crate::report::charts::{Graph, Heading, Histogram, Mark, PALETTE, Series, Stroke};
+use crate::report::page::Diagram;
+use crate::report::text::{headline, percent, share};
+use crate::report::{Page, TextTable, counted, grouped};
 
 /// The limits that a summary speaks of, where an endgame needs more.
 const MILESTONES: [u32; 8] = [10, 25, 50, 60, 75, 100, 150, 200];

@@ -3,19 +3,13 @@
 use shakmaty::{Color, Piece};
 
 use super::{by_endgame, compares_limits, limits, needs};
-use crate::{
-    Counts, DelayCounts, Limit, Survey, Verdict,
-    fen::fen_of,
-    material::piece_name,
-    report::{
-        TextTable,
-        board::{abreast, grid},
-        counted, grouped,
-        text::{aside, capitalized, headline, percent, share, sources, spelled, wrapped},
-    },
-    rules::side_name,
-    survey::interval,
-};
+use crate::analysis::survey::{Counts, DelayCounts, Survey, interval};
+use crate::chess::fen::fen_of;
+use crate::chess::material::piece_name;
+use crate::chess::rules::{Limit, Verdict, side_name};
+use crate::report::board::{abreast, grid};
+use crate::report::text::{aside, capitalized, headline, percent, share, sources, spelled, wrapped};
+use crate::report::{TextTable, counted, grouped};
 
 /// Endgames that get their details; more are only ranked.
 pub(super) const DETAILED: usize = 2;

@@ -6,12 +6,14 @@ use polars::prelude::DataFrame;
 use shakmaty::{Chess, Square};
 
 use super::compares_limits;
-use crate::{
-    Counts, Limit, Method, Result, Survey, Tally, Verdict,
-    fen::fen_of,
-    report::{Frame, Output, csv::GUESSED_FROM, text::share},
-    survey::interval,
-};
+use crate::analysis::survey::{Counts, Survey, Tally, interval};
+use crate::chess::fen::fen_of;
+use crate::chess::rules::{Limit, Verdict};
+use crate::engine::plan::Method;
+use crate::error::Result;
+use crate::report::csv::GUESSED_FROM;
+use crate::report::text::share;
+use crate::report::{Frame, Output};
 
 /// One of the items that a survey has for one side to move.
 struct Item<'a, T> {

@@ -1,0 +1,98 @@
+//! Which positions to find.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::ZugzwangKind;
+use crate::chess::filter::Filter;
+use crate::chess::rules::Verdict;
+use crate::engine::atlas::MoveKind;
+use crate::engine::plan::View;
+use crate::words::list;
+
+/// How a limit bears on a win that it does not take away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delay {
+    /// Won or lost under the limit, at a greater distance than with none.
+    Delayed,
+    /// Won under the limit, but not by any move that is best with none.
+    Misleading,
+}
+
+/// A class of positions. Mirror images count once, and so do like pieces.
+///
+/// ```
+/// use halfmove::{Query, Source, Tables, ZugzwangKind};
+///
+/// let source = Source::new(Tables::embedded());
+/// let mut query = Query::default();
+/// query.zugzwang = Some(ZugzwangKind::Any);
+/// assert_eq!(query.count(&source, "KRvKB".parse()?)?, 5);
+/// query.stream(&source, "KRvKB".parse()?, |found| Ok(assert!(found.len() <= 5)))?;
+/// # Ok::<(), halfmove::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Query {
+    /// Where the men stand, and who is to move.
+    pub filter: Filter,
+    /// For the side to move, at `clock`; empty for any.
+    pub verdicts: Vec<Verdict>,
+    /// The clock at which positions are judged.
+    pub clock: u32,
+    /// The distance or cursed depth. A draw has none.
+    pub plies: Option<RangeInclusive<u32>>,
+    /// The least limit, in moves, that decides the position from clock 0. A draw has none.
+    pub needs: Option<RangeInclusive<u32>>,
+    /// Only the wins that the limit leaves, but changes.
+    pub delay: Option<Delay>,
+    /// Only reciprocal zugzwangs.
+    pub zugzwang: Option<ZugzwangKind>,
+    /// Only where one move of several keeps the verdict, and it is of this kind.
+    pub only_move: Option<MoveKind>,
+}
+
+impl Query {
+    /// How much of the endgame it takes to tell the matches, and to list them with their plies.
+    pub(super) fn view(&self, lists: bool) -> View {
+        match () {
+            () if self.only_move.is_some() => View::Moves,
+            () if lists || self.clock > 0 || self.plies.is_some() || self.needs.is_some() || self.delay.is_some() => {
+                View::Layers
+            }
+            () => View::Verdicts,
+        }
+    }
+}
+
+/// The conditions in words.
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let span = |range: &RangeInclusive<u32>, unit| match range.end() {
+            &u32::MAX => format!("{} {unit} or more", range.start()),
+            most => format!("{} to {most} {unit}", range.start()),
+        };
+        let delay = self.delay.map(|delay| match delay {
+            Delay::Delayed => "delayed by the limit",
+            Delay::Misleading => "no move that is best with no limit wins",
+        });
+        let zugzwang = self.zugzwang.map(|kind| match kind {
+            ZugzwangKind::Any => "reciprocal zugzwang",
+            ZugzwangKind::HalfPoint => "half-point zugzwang",
+            ZugzwangKind::FullPoint => "full-point zugzwang",
+            ZugzwangKind::RuleOnly => "zugzwang only under the rule",
+        });
+        let only_move = self.only_move.map(|kind| match kind {
+            MoveKind::Any => "only move",
+            MoveKind::Quiet => "only move, a quiet one",
+            MoveKind::Capture => "only move, a capture",
+            MoveKind::UnderPromotion => "only move, an under-promotion",
+        });
+        let mut parts = vec![format!("clock {}", self.clock), self.filter.to_string(), list(&self.verdicts)];
+        parts.extend(self.plies.iter().map(|range| span(range, "plies")));
+        parts.extend(self.needs.iter().map(|range| format!("needs {}", span(range, "moves"))));
+        parts.extend([delay, zugzwang, only_move].into_iter().flatten().map(String::from));
+        parts.retain(|part| !part.is_empty());
+        f.write_str(&parts.join("; "))
+    }
+}

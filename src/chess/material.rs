@@ -1,0 +1,302 @@
+//! Endgames by name, and which endgames lead to which.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use shakmaty::{Board, Color, Piece, Role};
+
+use crate::error::{Error, Result, invalid};
+
+/// The men other than kings, in the order in which names list them.
+const ROLES: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+pub(crate) const PROMOTIONS: [Role; 4] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight];
+/// The most men in any Syzygy table.
+pub(crate) const MAX_MEN: usize = 7;
+
+/// The men on the board, such as `KRBvKR`. The first side is White.
+///
+/// ```
+/// let endgame: halfmove::Material = "R+B vs R".parse()?;
+/// assert_eq!(endgame.to_string(), "KRBvKR");
+/// # Ok::<(), halfmove::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Material {
+    /// White's counts, then Black's, in the order of `ROLES`.
+    sides: [[u8; 5]; 2],
+}
+
+impl Material {
+    /// The men on a board.
+    pub fn of(board: &Board) -> Material {
+        let side = |color| ROLES.map(|role| board.by_piece(Piece { color, role }).count() as u8);
+        Material { sides: [side(Color::White), side(Color::Black)] }
+    }
+
+    /// How many men there are, kings included.
+    pub fn men(self) -> usize {
+        self.men_of(Color::White) + self.men_of(Color::Black)
+    }
+
+    /// The side with more material, or White on a tie.
+    pub fn attacker(self) -> Color {
+        let worth = |color| self.side(color).iter().zip([9, 5, 3, 3, 1]).map(|(&n, w)| u32::from(n) * w).sum::<u32>();
+        Color::from_white(worth(Color::White) >= worth(Color::Black))
+    }
+
+    pub(crate) fn from_pieces(pieces: impl IntoIterator<Item = Piece>) -> Material {
+        pieces.into_iter().filter(|piece| piece.role != Role::King).fold(Material::default(), |m, p| m.changed(p, 1))
+    }
+
+    fn side(&self, color: Color) -> &[u8; 5] {
+        &self.sides[usize::from(color.is_black())]
+    }
+
+    pub(crate) fn men_of(self, color: Color) -> usize {
+        1 + self.side(color).iter().map(|&n| usize::from(n)).sum::<usize>()
+    }
+
+    pub(crate) fn count(self, piece: Piece) -> usize {
+        ROLES.iter().position(|&role| role == piece.role).map_or(1, |at| self.side(piece.color)[at].into())
+    }
+
+    pub(crate) fn pawns(self) -> usize {
+        Color::ALL.iter().map(|color| self.count(color.pawn())).sum()
+    }
+
+    /// Every man, in the order of the name.
+    pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
+        self.kinds().flat_map(move |piece| std::iter::repeat_n(piece, self.count(piece)))
+    }
+
+    /// Each kind of man that is present, once.
+    pub(crate) fn kinds(self) -> impl Iterator<Item = Piece> {
+        let side = |color: Color| [Role::King].into_iter().chain(ROLES).map(move |role| role.of(color));
+        side(Color::White).chain(side(Color::Black)).filter(move |&piece| self.count(piece) > 0)
+    }
+
+    /// `Rook and bishop against rook`
+    pub(crate) fn in_words(self) -> String {
+        let side = |color| {
+            let kinds = self.kinds().filter(|man| man.color == color && man.role != Role::King);
+            let named = |man: Piece| match self.count(man) {
+                1 => role_name(man.role).into(),
+                count => format!("{} {}s", ["two", "three", "four", "five"][(count - 2).min(3)], role_name(man.role)),
+            };
+            Some(kinds.map(named).collect::<Vec<String>>().join(" and "))
+                .filter(|men| !men.is_empty())
+                .unwrap_or_else(|| "king".into())
+        };
+        let words = format!("{} against {}", side(Color::White), side(Color::Black));
+        words[..1].to_uppercase() + &words[1..]
+    }
+
+    pub(crate) fn swapped(self) -> Material {
+        Material { sides: [self.sides[1], self.sides[0]] }
+    }
+
+    /// The colouring under which Syzygy names this endgame: more men first, then stronger men.
+    pub(crate) fn normalized(self) -> Material {
+        let rank = |color| (self.men_of(color), *self.side(color));
+        if rank(Color::White) >= rank(Color::Black) { self } else { self.swapped() }
+    }
+
+    fn changed(mut self, piece: Piece, by: i8) -> Material {
+        let at = ROLES.iter().position(|&role| role == piece.role).expect("kings stay on the board");
+        let count = &mut self.sides[usize::from(piece.color.is_black())][at];
+        *count = count.saturating_add_signed(by);
+        self
+    }
+
+    pub(crate) fn without(self, piece: Piece) -> Material {
+        self.changed(piece, -1)
+    }
+
+    pub(crate) fn promoted(self, color: Color, role: Role) -> Material {
+        self.without(color.pawn()).changed(role.of(color), 1)
+    }
+
+    /// The endgames one capture away, counting captures that promote.
+    pub(crate) fn after_captures(self) -> Vec<Material> {
+        let mut next = Vec::new();
+        for victim in self.kinds().filter(|piece| piece.role != Role::King) {
+            next.push(self.without(victim));
+            if victim.role != Role::Pawn && self.count((!victim.color).pawn()) > 0 {
+                next.extend(PROMOTIONS.map(|role| self.without(victim).promoted(!victim.color, role)));
+            }
+        }
+        next
+    }
+
+    /// The endgames one quiet promotion away, with the piece that appears.
+    pub(crate) fn after_promotions(self) -> impl Iterator<Item = (Piece, Material)> {
+        let sides = Color::ALL.into_iter().filter(move |color| self.count(color.pawn()) > 0);
+        sides.flat_map(move |color| PROMOTIONS.map(|role| (role.of(color), self.promoted(color, role))))
+    }
+
+    /// The endgames one capture or promotion away.
+    pub(crate) fn successors(self) -> impl Iterator<Item = Material> {
+        self.after_captures().into_iter().chain(self.after_promotions().map(|(_, to)| to))
+    }
+
+    /// This endgame and every one that play can reach from it.
+    pub(crate) fn reachable(self) -> BTreeSet<Material> {
+        closure([self], Material::successors)
+    }
+
+    /// The endgames whose verdicts decide this one's distances: one promotion, then any captures.
+    pub(crate) fn deciding(self) -> BTreeSet<Material> {
+        closure(self.after_promotions().map(|(_, to)| to).chain([self]), Material::after_captures)
+    }
+
+    /// Every endgame of three to `men` men, under its Syzygy name.
+    pub(crate) fn all(men: usize) -> BTreeSet<Material> {
+        let grow = |from: Material| {
+            let added = Color::ALL.into_iter().flat_map(|color| ROLES.map(|role| role.of(color)));
+            added.map(move |piece| from.changed(piece, 1).normalized()).filter(move |next| next.men() <= men)
+        };
+        closure(grow(Material::default()), grow)
+    }
+}
+
+pub(crate) fn role_name(role: Role) -> &'static str {
+    ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
+}
+
+pub(crate) fn piece_name(piece: Piece) -> String {
+    format!("{} {}", piece.color, role_name(piece.role))
+}
+
+fn closure<I: IntoIterator<Item = Material>>(
+    start: impl IntoIterator<Item = Material>,
+    next: impl Fn(Material) -> I,
+) -> BTreeSet<Material> {
+    let mut found = BTreeSet::new();
+    let mut pending: Vec<_> = start.into_iter().collect();
+    while let Some(material) = pending.pop() {
+        if found.insert(material) {
+            pending.extend(next(material));
+        }
+    }
+    found
+}
+
+/// An endgame sorts after every endgame that it can reach.
+impl Ord for Material {
+    fn cmp(&self, other: &Material) -> Ordering {
+        (self.men(), self.pawns(), other.sides).cmp(&(other.men(), other.pawns(), self.sides))
+    }
+}
+
+impl PartialOrd for Material {
+    fn partial_cmp(&self, other: &Material) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Material {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut name = String::new();
+        for piece in self.pieces() {
+            if piece == Color::Black.king() {
+                name.push('v');
+            }
+            name.push(piece.role.upper_char());
+        }
+        f.pad(&name)
+    }
+}
+
+impl fmt::Debug for Material {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for Material {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Material> {
+        let mut name = text.to_uppercase();
+        for separator in ["VERSUS", "VS", "-", "–", "/", ":"] {
+            name = name.replace(separator, "V");
+        }
+        name.retain(|c| !c.is_whitespace() && !"+._".contains(c));
+        let sides = name.split_once('V').or_else(|| name.strip_prefix('K')?.split_once('K'));
+        match sides.and_then(|(white, black)| Some([parse_side(white)?, parse_side(black)?])) {
+            Some(sides) => match (Material { sides }) {
+                material if material.men() > MAX_MEN => {
+                    invalid!("{material} has {} men; Syzygy tables end at {MAX_MEN}", material.men())
+                }
+                material if material.men() == 2 => {
+                    invalid!("`{text}` is two bare kings; name an endgame such as KRBvKR")
+                }
+                material => Ok(material),
+            },
+            None => match nearest(&name) {
+                Some(guess) => invalid!("`{text}` is not an endgame; did you mean {guess}?"),
+                None => invalid!("`{text}` is not an endgame; write one as KRBvKR or \"R+B vs R\""),
+            },
+        }
+    }
+}
+
+fn parse_side(letters: &str) -> Option<[u8; 5]> {
+    let mut counts = [0u8; 5];
+    let mut repeat = None;
+    for letter in letters.replacen('K', "", 1).chars() {
+        if let (None, Some(times @ 1..)) = (repeat, letter.to_digit(10)) {
+            repeat = Some(times as u8);
+        } else {
+            let count = &mut counts[ROLES.iter().position(|role| role.upper_char() == letter)?];
+            *count = count.saturating_add(repeat.take().unwrap_or(1));
+        }
+    }
+    (repeat.is_none()).then_some(counts)
+}
+
+fn nearest(typed: &str) -> Option<Material> {
+    let typed: String = typed.chars().take(20).collect();
+    // Among equally near names, the ones that people study come first.
+    let famous = ["KRBvKR", "KNNvKP", "KBBvKN", "KRPvKR"].map(|name| name.parse().ok()).into_iter().flatten();
+    famous
+        .chain(Material::all(6).into_iter().flat_map(|material| [material, material.swapped()]))
+        .map(|material| (strsim::damerau_levenshtein(&typed, &material.to_string().to_uppercase()), material))
+        .min_by_key(|&(distance, _)| distance)
+        .filter(|&(distance, _)| distance <= 3)
+        .map(|(_, material)| material)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn name(text: &str) -> String {
+        text.parse::<Material>().map_or_else(|error| error.to_string(), |material| material.to_string())
+    }
+
+    #[test]
+    fn reads_names_as_people_type_them() {
+        for typed in ["KRBvKR", "KRBKR", "krb-kr", "RB-R", "R+B vs R", "B + R v. R", "KBRvKR"] {
+            assert_eq!(name(typed), "KRBvKR", "{typed}");
+        }
+        assert_eq!(name("2N v P"), "KNNvKP");
+        assert_eq!(name("KQvKBN"), "KQvKBN");
+    }
+
+    #[test]
+    fn suggests_a_name_for_a_typo() {
+        assert!(name("KRBvKT").ends_with("did you mean KRBvKR?"));
+        assert!(name("KNNxKP").ends_with("did you mean KNNvKP?"));
+        assert!(name("KQQQQvKQQQ").contains("9 men"));
+    }
+
+    #[test]
+    fn counts_the_published_sets() {
+        assert_eq!([3, 4, 5, 6].map(|men| Material::all(men).len()), [5, 35, 145, 510]);
+        let reachable = "KPPvKP".parse::<Material>().unwrap().reachable();
+        assert_eq!(reachable.iter().filter(|material| material.men() == 5).count(), 75);
+    }
+}

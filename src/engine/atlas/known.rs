@@ -1,0 +1,58 @@
+//! The verdicts of endgames that are already solved, as the tracing of another asks for them.
+
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use shakmaty::Color;
+
+use super::chart::Chart;
+use super::scope::Scope;
+use crate::chess::material::Material;
+use crate::error::Result;
+
+/// The charts that are asked of an endgame.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub material: Material,
+    pub turn: Color,
+    /// A chart for each.
+    pub winners: &'a [Color],
+    pub scope: Scope<'a>,
+}
+
+/// Where the verdicts of later endgames come from.
+pub(crate) trait Known: Sync {
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
+
+    /// Some slices or blocks of a stored endgame, in its usual layout.
+    fn part(&self, material: Material, (turn, winner): (Color, Color), scope: Scope) -> Result<Chart> {
+        let chart = self.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
+        Arc::into_inner(chart).expect("only whole endgames are shared").laid_out(scope)
+    }
+}
+
+/// Keeps the charts of whole endgames, which every slice asks for again.
+pub(crate) struct Remembering<K> {
+    known: K,
+    /// By endgame, side to move and winner.
+    charts: Mutex<FxHashMap<(Material, Color, Color), Arc<Chart>>>,
+}
+
+impl<K> Remembering<K> {
+    pub fn new(known: K) -> Remembering<K> {
+        Remembering { known, charts: Mutex::default() }
+    }
+}
+
+impl<K: Known> Known for Remembering<K> {
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
+        let (&[winner], Scope { slices: None, blocks: None, promoted: None }) = (wanted.winners, wanted.scope) else {
+            return self.known.charts(wanted);
+        };
+        let (key, held) = ((wanted.material, wanted.turn, winner), || self.charts.lock().expect("no holder panics"));
+        if let Some(chart) = held().get(&key) {
+            return Ok(vec![Arc::clone(chart)]);
+        }
+        self.known.charts(wanted).inspect(|charts| drop(held().insert(key, Arc::clone(&charts[0]))))
+    }
+}

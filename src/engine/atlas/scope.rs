@@ -1,0 +1,37 @@
+//! The part of an endgame that will be looked at, so that the rest need not be read.
+
+use shakmaty::{Piece, Square};
+
+use super::SliceId;
+use super::layout::Layout;
+use crate::chess::symmetry::EDGE;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Scope<'a> {
+    /// In ascending order; `None` for all.
+    pub slices: Option<&'a [SliceId]>,
+    /// The first of a slice's blocks, and the one past the last; `None` for all.
+    pub blocks: Option<(usize, usize)>,
+    /// Only positions just after a promotion to this piece.
+    pub promoted: Option<Piece>,
+}
+
+impl Scope<'_> {
+    pub fn has_slice(&self, slice: SliceId) -> bool {
+        self.slices.is_none_or(|slices| slices.binary_search(&slice).is_ok())
+    }
+
+    pub fn has_block(&self, block: usize) -> bool {
+        self.blocks.is_none_or(|(first, end)| (first..end).contains(&block))
+    }
+
+    /// Whether a position in which the layout's first men stand on `squares` may be looked at.
+    #[inline(always)]
+    pub fn admits(&self, layout: &Layout, squares: &[Square]) -> bool {
+        let Some(piece) = self.promoted else { return true };
+        // Without pawns, any edge is a mirror image of the last rank.
+        let reached = if layout.pawns > 0 { (!piece.color).backrank().into() } else { EDGE };
+        let mut like = (0..layout.men.len()).filter(|&man| layout.men[man] == piece);
+        like.any(|man| squares.get(man).is_none_or(|&square| reached.contains(square)))
+    }
+}

@@ -1,0 +1,141 @@
+//! What the hot loops ask of the machine: memory, mapped files and vector instructions.
+
+use std::fs::File;
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+use std::{env, io};
+
+use bytemuck::Pod;
+use fearless_simd::Level;
+use memmap2::{Mmap, MmapMut};
+use rayon::prelude::*;
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A zeroed array. Large ones ask for huge pages, because faulting in small ones costs as much as filling them.
+pub(crate) enum Pages<T> {
+    Heap(Vec<T>),
+    Mapped { map: MmapMut, bytes: usize },
+}
+
+impl<T: Pod> Pages<T> {
+    pub fn zeroed(len: usize) -> Pages<T> {
+        let bytes = len * size_of::<T>();
+        if bytes >= HUGE_PAGE / 2
+            && let Ok(map) = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+        {
+            // Only a hint: the array works without.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise(memmap2::Advice::HugePage);
+            return Pages::Mapped { map, bytes };
+        }
+        Pages::Heap(vec![T::zeroed(); len])
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        match self {
+            Pages::Heap(items) => items,
+            Pages::Mapped { map, bytes } => bytemuck::cast_slice(&map[..*bytes]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match self {
+            Pages::Heap(items) => items,
+            Pages::Mapped { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+        }
+    }
+}
+
+/// A file mapped for reading. docs/performance.md gives the gain over reading it.
+pub(crate) struct Mapped(Mmap);
+
+#[allow(unsafe_code)]
+impl Mapped {
+    pub fn new(file: &File) -> io::Result<Mapped> {
+        // SAFETY: a file is not changed while it is in use: halfmove replaces tables and solutions only by renaming.
+        unsafe { Mmap::map(file) }.map(Mapped)
+    }
+
+    /// Takes the file's pages out of this process's memory. Reading brings them back.
+    pub fn let_go(&self) {
+        // SAFETY: the map is shared and read-only, so its pages come back with the same bytes.
+        #[cfg(unix)]
+        let _ = unsafe { self.0.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+    }
+}
+
+impl Deref for Mapped {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// The best vector instructions that this processor has, unless `HALFMOVE_VECTORS` asks for `avx2` or `baseline`.
+pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| match env::var("HALFMOVE_VECTORS").as_deref() {
+    Ok("baseline") => Level::baseline(),
+    #[cfg(target_arch = "x86_64")]
+    Ok("avx2") => Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2),
+    _ => Level::new(),
+});
+
+/// Runs `$work` compiled for `LEVEL`, with `$simd` as the token that vectors are made from.
+///
+/// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`.
+macro_rules! vectorized {
+    (|$simd:pat_param| $work:expr) => {
+        fearless_simd::dispatch!(*$crate::machine::LEVEL, $simd => $work)
+    };
+}
+pub(crate) use vectorized;
+
+/// Starts to bring `items` into the cache. docs/performance.md gives the gain.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T: Pod>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in bytemuck::cast_slice::<_, u8>(items).chunks(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it changes nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
+    }
+}
+
+/// The memory that is free for this process, within its container's limit if it has one.
+pub(crate) fn available_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    // A group's own figure of what is free counts the page cache as used.
+    let groups = [own_group, system.cgroup_limits()].into_iter().flatten();
+    let limits = groups.map(|group| group.total_memory.saturating_sub(group.rss));
+    limits.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+}
+
+impl<T: Pod + Send + Sync> Clone for Pages<T> {
+    fn clone(&self) -> Pages<T> {
+        let mut copy = Pages::zeroed(self.len());
+        copy.par_chunks_mut(1 << 12).zip(self.par_chunks(1 << 12)).for_each(|(copy, own)| copy.copy_from_slice(own));
+        copy
+    }
+}
+
+impl<T> Default for Pages<T> {
+    fn default() -> Pages<T> {
+        Pages::Heap(Vec::new())
+    }
+}

@@ -1,0 +1,135 @@
+//! The leading group of an index: the men that fix which mirror image of a position is stored.
+
+use std::sync::LazyLock;
+
+use shakmaty::Square;
+
+use crate::chess::symmetry::{LONG_DIAGONAL, Symmetry};
+
+const TRIPLES: u64 = 31_332;
+const KING_PAIRS: u64 = 462;
+
+/// The a1-d1-d4 triangle in index order: the diagonal comes last.
+const TRIANGLE: [Square; 10] = {
+    use Square::*;
+    [B1, C1, D1, C2, D2, D3, A1, B2, C3, D4]
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lead {
+    /// Three men of which there is one each.
+    Triple,
+    /// The kings, where no other man is alone of its kind.
+    Kings,
+    /// This many pawns of one colour.
+    Pawns(usize),
+}
+
+pub(super) fn binomial(n: u64, k: usize) -> u64 {
+    (0..k as u64).fold(1, |ways, taken| ways * n.saturating_sub(taken) / (taken + 1))
+}
+
+impl Lead {
+    pub fn men(self) -> usize {
+        match self {
+            Lead::Triple => 3,
+            Lead::Kings => 2,
+            Lead::Pawns(count) => count,
+        }
+    }
+
+    pub fn len(self, from_edge: usize) -> u64 {
+        match self {
+            Lead::Triple => TRIPLES,
+            Lead::Kings => KING_PAIRS,
+            Lead::Pawns(count) => placements_before(from_edge, 7, count),
+        }
+    }
+
+    /// The group's index, and the symmetry that takes the position to its stored image.
+    /// Men that cannot stand so get some index.
+    pub fn locate(self, squares: &[Square]) -> (u16, Symmetry) {
+        if let Lead::Pawns(_) = self {
+            return locate_pawns(squares);
+        }
+        let (files, ranks) = (squares[0].file() as u8 > 3, squares[0].rank() as u8 > 3);
+        let mirror = Symmetry::new(files, ranks, false);
+        let off_diagonal = squares.iter().map(|&square| mirror.square(square)).find(|&square| !on_diagonal(square));
+        let symmetry = Symmetry::new(files, ranks, off_diagonal.is_some_and(above_diagonal));
+        let image = |man: usize| symmetry.square(squares[man]);
+        let index = match self {
+            Lead::Kings => KING_INDEX[image(0) as usize][image(1) as usize],
+            _ => triple_index(image(0), image(1), image(2)),
+        };
+        (index, symmetry)
+    }
+}
+
+fn on_diagonal(square: Square) -> bool {
+    LONG_DIAGONAL >> square as u32 & 1 != 0
+}
+
+fn above_diagonal(square: Square) -> bool {
+    square.rank() as u8 > square.file() as u8
+}
+
+/// Counts the 28 squares below the diagonal, rank by rank.
+fn below_diagonal_index(square: Square) -> u16 {
+    let (file, rank) = (square.file() as u16, square.rank() as u16);
+    rank * (15 - rank) / 2 + file - rank - 1
+}
+
+fn triple_index(first: Square, second: Square, third: Square) -> u16 {
+    let passed_by_second = u16::from(second > first);
+    let passed_by_third = u16::from(third > first) + u16::from(third > second);
+    let (first_rank, second_rank) = (first.rank() as u16, (second.rank() as u16).saturating_sub(passed_by_second));
+    if !on_diagonal(first) {
+        let corner = TRIANGLE.iter().position(|&square| square == first).unwrap_or(0) as u16;
+        (corner * 63 + second as u16 - passed_by_second) * 62 + third as u16 - passed_by_third
+    } else if !on_diagonal(second) {
+        (6 * 63 + first_rank * 28 + below_diagonal_index(second)) * 62 + third as u16 - passed_by_third
+    } else if !on_diagonal(third) {
+        (6 * 63 + 4 * 28) * 62 + (first_rank * 7 + second_rank) * 28 + below_diagonal_index(third)
+    } else {
+        let third_rank = (third.rank() as u16).saturating_sub(passed_by_third);
+        (6 * 63 + 4 * 28) * 62 + 4 * 7 * 28 + (first_rank * 7 + second_rank) * 6 + third_rank
+    }
+}
+
+/// Legal pairs of kings are numbered in order, except that pairs on the diagonal come last.
+static KING_INDEX: LazyLock<[[u16; 64]; 64]> = LazyLock::new(|| {
+    let mut pairs: Vec<_> = (TRIANGLE.into_iter().flat_map(|first| Square::ALL.map(|second| (first, second))))
+        .filter(|&(first, second)| first.distance(second) > 1 && !(on_diagonal(first) && above_diagonal(second)))
+        .collect();
+    pairs.sort_by_key(|&(first, second)| on_diagonal(first) && on_diagonal(second));
+    let mut index = [[0; 64]; 64];
+    for (number, (first, second)) in (0..).zip(pairs) {
+        index[first as usize][second as usize] = number;
+    }
+    index
+});
+
+/// Falls from 47 on a2: by distance from the edge, then by rank, queenside first. The highest pawn leads.
+fn pawn_precedence(square: Square) -> u64 {
+    let (file, rank) = (square.file() as u64, square.rank() as u64);
+    47 - 12 * file.min(7 - file) - 2 * (rank - 1) - file / 4
+}
+
+/// The placements of `count` pawns whose leader is on `file`, below `rank`.
+fn placements_before(file: usize, rank: usize, count: usize) -> u64 {
+    (1..rank).map(|rank| binomial(pawn_precedence(Square::ALL[8 * rank + file]), count - 1)).sum()
+}
+
+fn locate_pawns(squares: &[Square]) -> (u16, Symmetry) {
+    let leader = *squares.iter().max_by_key(|&&square| pawn_precedence(square)).expect("a pawn leads");
+    let symmetry = Symmetry::new(leader.file() as u8 > 3, false, false);
+    let mut others: Vec<_> = squares
+        .iter()
+        .filter(|&&square| square != leader)
+        .map(|&square| pawn_precedence(symmetry.square(square)))
+        .collect();
+    others.sort_unstable();
+    let leader = symmetry.square(leader);
+    let among: u64 = (1..).zip(others).map(|(taken, precedence)| binomial(precedence, taken)).sum();
+    ((placements_before(leader.file() as usize, leader.rank() as usize, squares.len()) + among) as u16, symmetry)
+}
