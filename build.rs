@@ -14,11 +14,15 @@ fn main() -> io::Result<()> {
         if let Some((endgame, "rtbw" | "rtbz")) = name.split_once('.')
             && (endgame.len() <= "KRvKN".len() || endgame == "KRBvKR")
         {
-            entries
-                .push(format!(r#"("{name}", include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/tables/{name}")))"#));
+            entries.push(format!(
+                r#"("{name}", include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/tables/{name}")))"#
+            ));
         }
     }
     entries.sort();
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    fs::write(Path::new(&out).join("embedded.rs"), format!("&[{}]", entries.join(",\n")))
+    fs::write(
+        Path::new(&out).join("embedded.rs"),
+        format!("&[{}]", entries.join(",\n")),
+    )
 }

@@ -76,11 +76,17 @@ pub enum Error {
 impl Error {
     /// Whether this only says that a legal position is outside the tables, so that its verdict is unknown.
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Error::MissingTables(_) | Error::TooManyMen(_) | Error::NotSolved { .. } | Error::Uncovered(_))
+        matches!(
+            self,
+            Error::MissingTables(_) | Error::TooManyMen(_) | Error::NotSolved { .. } | Error::Uncovered(_)
+        )
     }
 
     pub(crate) fn io(path: impl AsRef<Path>, cause: impl fmt::Display) -> Error {
-        Error::Io { place: path.as_ref().display().to_string(), cause: cause.to_string() }
+        Error::Io {
+            place: path.as_ref().display().to_string(),
+            cause: cause.to_string(),
+        }
     }
 }
 

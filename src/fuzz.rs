@@ -35,8 +35,9 @@ pub const READERS: [(&str, Reader); 6] = [
 fn text(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let _ = (text.parse::<Limit>(), text.parse::<Date>(), TimeControl::of_tag(&text));
-    let material =
-        text.parse::<Material>().inspect(|&material| assert_eq!(material.to_string().parse().ok(), Some(material)));
+    let material = text
+        .parse::<Material>()
+        .inspect(|&material| assert_eq!(material.to_string().parse().ok(), Some(material)));
     let position = parse_position(&text)
         .inspect(|position| assert_eq!(parse_position(&fen_of(position)).ok().as_ref(), Some(position)));
     material.is_ok() || position.is_ok()
@@ -47,19 +48,34 @@ fn lines(bytes: &[u8]) -> crate::error::Result<Lines> {
 }
 
 fn positions(bytes: &[u8]) -> bool {
-    let file =
-        lines(bytes).and_then(|lines| PositionFile::new(lines, Reading { column: None, overrides_clocks: false }));
-    let records = file.ok().and_then(|mut file| file.next_records(1000)).unwrap_or_default();
-    records.iter().for_each(|record| _ = record.expects_something().then(|| record.mismatches(None, None)));
+    let file = lines(bytes).and_then(|lines| {
+        PositionFile::new(
+            lines,
+            Reading {
+                column: None,
+                overrides_clocks: false,
+            },
+        )
+    });
+    let records = file
+        .ok()
+        .and_then(|mut file| file.next_records(1000))
+        .unwrap_or_default();
+    records
+        .iter()
+        .for_each(|record| _ = record.expects_something().then(|| record.mismatches(None, None)));
     records.iter().any(|record| record.position.is_ok())
 }
 
 fn games(bytes: &[u8]) -> bool {
     static SOURCE: LazyLock<Source> = LazyLock::new(|| Source::new(Tables::embedded()));
-    let (options, mut is_read) = (
-        AuditOptions { annotate: true, without_tables: true, detail: Some(|_| true), ..AuditOptions::default() },
-        false,
-    );
+    let options = AuditOptions {
+        annotate: true,
+        without_tables: true,
+        detail: Some(|_| true),
+        ..AuditOptions::default()
+    };
+    let mut is_read = false;
     let _ = Auditor::new(SOURCE.clone(), options).read("input", Cursor::new(bytes.to_vec()), |item| {
         is_read |= matches!(item, Item::Game(game) if game.error.is_none());
         Ok(())
@@ -76,20 +92,28 @@ fn surveys(bytes: &[u8]) -> bool {
 /// Whether a table, given its checksum anew, passes for the solver's values. It is read as each kind that it could be.
 fn syzygy(bytes: &[u8]) -> bool {
     static STORE: LazyLock<Store> = LazyLock::new(Store::temporary);
-    let (folder, body) = (tempfile::tempdir().expect("there is room"), &bytes[..bytes.len().saturating_sub(16)]);
-    let (ending, has_pawns) =
-        (if bytes.first() == Some(&0x71) { "rtbw" } else { "rtbz" }, bytes.get(4).is_some_and(|flags| flags & 2 != 0));
+    let folder = tempfile::tempdir().expect("there is room");
+    let body = &bytes[..bytes.len().saturating_sub(16)];
+    let ending = if bytes.first() == Some(&0x71) { "rtbw" } else { "rtbz" };
+    let has_pawns = bytes.get(4).is_some_and(|flags| flags & 2 != 0);
     let is_sound = |name: &&str| {
         let path = folder.path().join(format!("{name}.{ending}"));
         fs::write(&path, [body, &checksum(body)].concat()).expect("there is room");
         let source = Source::new(Tables::embedded().with_first(path)).with_store(STORE.clone());
-        let (material, mut rng) = (name.parse().expect("it is a name"), fastrand::Rng::with_seed(0));
+        let material = name.parse().expect("it is a name");
+        let mut rng = fastrand::Rng::with_seed(0);
         let random = |turn| random_position(material, turn, &Filter::default(), &mut rng).expect("there is no filter");
-        Judge::new(source.clone())
-            .judge_all(&Color::ALL.repeat(5).into_iter().map(random).collect::<Vec<_>>(), Precision::Verdict);
-        source.compare_with_solver(&[material]).is_ok_and(|compared| compared[0].is_ok())
+        Judge::new(source.clone()).judge_all(
+            &Color::ALL.repeat(5).into_iter().map(random).collect::<Vec<_>>(),
+            Precision::Verdict,
+        );
+        source
+            .compare_with_solver(&[material])
+            .is_ok_and(|compared| compared[0].is_ok())
     };
-    if has_pawns { &["KPvK"][..] } else { &["KRvK", "KQvK"] }.iter().any(is_sound)
+    if has_pawns { &["KPvK"][..] } else { &["KRvK", "KQvK"] }
+        .iter()
+        .any(is_sound)
 }
 
 #[cfg(test)]
@@ -103,10 +127,18 @@ mod tests {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         for (name, read) in super::READERS {
             let seeds = fs::read_to_string(root.join("fuzz/seeds.txt")).unwrap();
-            let seeds: Vec<_> = seeds.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(' ')).collect();
+            let seeds: Vec<_> = seeds
+                .lines()
+                .filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
+                .collect();
             assert!(!seeds.is_empty());
-            seeds.iter().for_each(|seed| assert!(read(&fs::read(root.join(seed)).unwrap()), "{seed}"));
-            for finding in fs::read_dir(root.join("fuzz/findings").join(name)).into_iter().flatten() {
+            seeds
+                .iter()
+                .for_each(|seed| assert!(read(&fs::read(root.join(seed)).unwrap()), "{seed}"));
+            for finding in fs::read_dir(root.join("fuzz/findings").join(name))
+                .into_iter()
+                .flatten()
+            {
                 read(&fs::read(finding.unwrap().path()).unwrap());
             }
         }

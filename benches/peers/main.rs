@@ -51,7 +51,8 @@ struct Bench {
 }
 
 fn absolute(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    path.canonicalize()
+        .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 fn clear(store: &Path) {
@@ -78,9 +79,14 @@ impl Bench {
 
     fn on_threads(&self, threads: usize, line: &str, store: &Path) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfmove"));
-        command.current_dir(&self.scratch).env("HOME", &self.scratch).env("HALFMOVE_STORE", store);
+        command
+            .current_dir(&self.scratch)
+            .env("HOME", &self.scratch)
+            .env("HALFMOVE_STORE", store);
         command.envs(env::var_os("HALFMOVE_VECTORS").map(|level| ("HALFMOVE_VECTORS", level)));
-        command.args(line.split_whitespace()).args(line.ends_with("--tables").then(|| self.path_list()));
+        command
+            .args(line.split_whitespace())
+            .args(line.ends_with("--tables").then(|| self.path_list()));
         command.args(["--threads", &threads.to_string(), "--format", "csv"]);
         command
     }
@@ -92,7 +98,9 @@ impl Bench {
             "--solve" => Source::new(Tables::embedded()).solving(),
             _ => Source::new(Tables::embedded()).solving_the_rest(),
         };
-        let limit = options.strip_prefix("--limit ").map_or(Limit::FIFTY, |moves| moves.parse().unwrap());
+        let limit = options
+            .strip_prefix("--limit ")
+            .map_or(Limit::FIFTY, |moves| moves.parse().unwrap());
         source.with_limits(limit).with_store(Store::at(store))
     }
 
@@ -106,7 +114,10 @@ impl Bench {
         let mut command = Command::new(folder.join(if name.contains('P') { "rtbgenp" } else { "rtbgen" }));
         command.args(["-t", &THREADS.to_string(), "-g", "--stats", name]);
         let tables = env::join_paths(self.folders().into_iter().chain([self.data("partial-tables")])).unwrap();
-        Some(("the generator", run(command.env("RTBPATH", tables).current_dir(&self.scratch), None).0))
+        Some((
+            "the generator",
+            run(command.env("RTBPATH", tables).current_dir(&self.scratch), None).0,
+        ))
     }
 
     fn survey(&self) {
@@ -114,8 +125,8 @@ impl Bench {
             let generator = self.generator(name);
             for options in ["--tables", "--solve"] {
                 let line = format!("survey {name} {options}");
-                let (ours, source) =
-                    (self.measure(3, &self.halfmove(&line, &self.empty)), self.source(options, &self.empty));
+                let ours = self.measure(3, &self.halfmove(&line, &self.empty));
+                let source = self.source(options, &self.empty);
                 clear(&self.empty);
                 let library =
                     time(|| _ = Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap());
@@ -127,7 +138,10 @@ impl Bench {
     fn store(&self) {
         let ours = self.measure(1, &self.halfmove("store build --pieces 5", &self.empty));
         let bytes: u64 = files_in(&self.empty).map(|file| file.metadata().unwrap().len()).sum();
-        let job = format!("store build --pieces 5, {:.2} GB; the peer on KRBvKR alone", bytes as f64 / 1e9);
+        let job = format!(
+            "store build --pieces 5, {:.2} GB; the peer on KRBvKR alone",
+            bytes as f64 / 1e9
+        );
         report(&job, &ours, None, self.generator("KRBvKR"));
         clear(&self.empty);
     }
@@ -136,13 +150,26 @@ impl Bench {
     fn needs(&self) {
         let [solve, needs] = ["--solve", "--needs"]
             .map(|option| self.measure(3, &self.halfmove(&format!("survey KNNvKP {option}"), &self.empty)));
-        report("survey KNNvKP --needs", &needs, None, Some(("survey --solve", solve.warm)));
+        report(
+            "survey KNNvKP --needs",
+            &needs,
+            None,
+            Some(("survey --solve", solve.warm)),
+        );
         run(&self.halfmove("survey KNNvKP --needs", &self.built), None);
         let at_random_clocks = inputs::fen_lines(&inputs::positions(&["KNNvKP"], 1000));
         fs::write(self.scratch.join("needs.fen"), at_random_clocks).unwrap();
         for options in ["--clock 0", ""] {
-            let ours = self.measure(3, &self.halfmove(&format!("probe needs.fen --needs {options}"), &self.built));
-            report(&format!("probe 1000 positions of KNNvKP --needs {options}"), &ours, None, None);
+            let ours = self.measure(
+                3,
+                &self.halfmove(&format!("probe needs.fen --needs {options}"), &self.built),
+            );
+            report(
+                &format!("probe 1000 positions of KNNvKP --needs {options}"),
+                &ours,
+                None,
+                None,
+            );
         }
     }
 
@@ -151,7 +178,12 @@ impl Bench {
             let line = format!("survey {name} --solve");
             let [ours, alone] =
                 [THREADS, 1].map(|threads| self.measure(1, &self.on_threads(threads, &line, &self.empty)));
-            report(&format!("{line}, two threads against one"), &ours, None, Some(("one thread", alone.warm)));
+            report(
+                &format!("{line}, two threads against one"),
+                &ours,
+                None,
+                Some(("one thread", alone.warm)),
+            );
             clear(&self.empty);
             report(&line, &ours, None, self.generator(name));
         }
@@ -163,14 +195,26 @@ impl Bench {
             let positions = inputs::positions(&PROBED, count);
             fs::write(&file, inputs::fen_lines(&positions)).unwrap();
             let fathom = self.options.fathom.as_ref().filter(|_| runs > 1);
-            let fathom = fathom
-                .map(|binary| ("Fathom", run(Command::new(absolute(binary)).arg(self.path_list()), Some(&file)).0));
+            let fathom = fathom.map(|binary| {
+                (
+                    "Fathom",
+                    run(Command::new(absolute(binary)).arg(self.path_list()), Some(&file)).0,
+                )
+            });
             for options in &["", "--solve", "--tables"][..runs] {
-                let ours = self.measure(runs, &self.halfmove(&format!("probe positions.fen {options}"), &self.built));
+                let ours = self.measure(
+                    runs,
+                    &self.halfmove(&format!("probe positions.fen {options}"), &self.built),
+                );
                 let answers =
                     || Judge::new(self.source(options, &self.built)).judge_all(&positions, Precision::Verdict);
                 let library = time(|| assert!(answers().iter().all(Result::is_ok)));
-                report(&format!("probe {count} positions {options}"), &ours, Some(library), fathom);
+                report(
+                    &format!("probe {count} positions {options}"),
+                    &ours,
+                    Some(library),
+                    fathom,
+                );
             }
         }
         for options in ["", "--tables"] {
@@ -178,7 +222,10 @@ impl Bench {
             let ours = self.measure(5, command.arg(self.data("expected/boundary-130.fen")));
             report(&format!("probe boundary-130.fen {options}"), &ours, None, None);
         }
-        for (name, fen) in [("KNNvKP", "8/8/8/8/3p4/3N1K2/5N2/6k1_w"), ("KPPvKP", "8/8/1p6/8/3P4/3P1K2/8/6k1_w")] {
+        for (name, fen) in [
+            ("KNNvKP", "8/8/8/8/3p4/3N1K2/5N2/6k1_w"),
+            ("KPPvKP", "8/8/1p6/8/3P4/3P1K2/8/6k1_w"),
+        ] {
             let ours = self.measure(5, &self.halfmove(&format!("probe {fen}"), &self.built));
             report(&format!("probe one position of {name}"), &ours, None, None);
         }
@@ -192,30 +239,54 @@ impl Bench {
             let file = self.scratch.join("games.pgn");
             fs::write(&file, once.repeat(copies)).unwrap();
             let peer = self.options.pgn_extract.as_ref().filter(|_| runs > 1).map(|binary| {
-                ("pgn-extract", run(Command::new(absolute(binary)).args(["--repetition", "-s"]).arg(&file), None).0)
+                (
+                    "pgn-extract",
+                    run(
+                        Command::new(absolute(binary)).args(["--repetition", "-s"]).arg(&file),
+                        None,
+                    )
+                    .0,
+                )
             });
             for options in ["", "--limit 75"] {
                 let ours = self.measure(runs, &self.halfmove(&format!("games games.pgn {options}"), &self.built));
                 let auditor = || Auditor::new(self.source(options, &self.built), AuditOptions::default());
                 let library = time(|| auditor().open(&file, |_| Ok(())).unwrap());
-                report(&format!("games, {} of them {options}", games * copies), &ours, Some(library), peer);
+                report(
+                    &format!("games, {} of them {options}", games * copies),
+                    &ours,
+                    Some(library),
+                    peer,
+                );
             }
         }
     }
 
     fn verify(&self) {
         let ours = self.measure(3, &self.halfmove("tables verify --tables", &self.empty));
-        let md5sum =
-            run(Command::new("md5sum").args(self.folders().iter().flat_map(|folder| files_in(folder))), None).0;
+        let md5sum = run(
+            Command::new("md5sum").args(self.folders().iter().flat_map(|folder| files_in(folder))),
+            None,
+        )
+        .0;
         report("tables verify", &ours, None, Some(("md5sum", md5sum)));
     }
 }
 
 fn main() {
-    let (options, folder) = (Options::parse(), tempfile::tempdir().unwrap());
-    rayon::ThreadPoolBuilder::new().num_threads(THREADS).build_global().unwrap();
+    let options = Options::parse();
+    let folder = tempfile::tempdir().unwrap();
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(THREADS)
+        .build_global()
+        .unwrap();
     let scratch = folder.path().to_owned();
-    let bench = Bench { options, built: scratch.join("built"), empty: scratch.join("empty"), scratch };
+    let bench = Bench {
+        options,
+        built: scratch.join("built"),
+        empty: scratch.join("empty"),
+        scratch,
+    };
     let wants = |name: &str| {
         (bench.options.only.is_empty() && name != "six") || bench.options.only.iter().any(|only| only == name)
     };
@@ -229,8 +300,13 @@ fn main() {
         ("six", Bench::six),
     ];
     if wants("probe") || wants("games") {
-        run(&bench.halfmove("store build --pieces 5 --limit 50,75", &bench.built), None);
+        run(
+            &bench.halfmove("store build --pieces 5 --limit 50,75", &bench.built),
+            None,
+        );
     }
     println!("{HEADING}");
-    jobs.into_iter().filter(|(name, _)| wants(name)).for_each(|(_, job)| job(&bench));
+    jobs.into_iter()
+        .filter(|(name, _)| wants(name))
+        .for_each(|(_, job)| job(&bench));
 }

@@ -17,8 +17,13 @@ pub fn time(work: impl FnOnce()) -> f64 {
 
 /// Runs a whole process, which must succeed. Returns its seconds and, by GNU time, its peak memory in bytes.
 pub fn run(command: &Command, input: Option<&Path>) -> (f64, f64) {
-    let (peak, mut timed) = (tempfile::NamedTempFile::new().unwrap(), Command::new("/usr/bin/time"));
-    timed.args(["-f", "%M", "-o"]).arg(peak.path()).arg(command.get_program()).args(command.get_args());
+    let peak = tempfile::NamedTempFile::new().unwrap();
+    let mut timed = Command::new("/usr/bin/time");
+    timed
+        .args(["-f", "%M", "-o"])
+        .arg(peak.path())
+        .arg(command.get_program())
+        .args(command.get_args());
     timed
         .env_clear()
         .env("PATH", "/usr/bin:/bin")
@@ -27,17 +32,27 @@ pub fn run(command: &Command, input: Option<&Path>) -> (f64, f64) {
     timed.stdin(input.map_or_else(Stdio::null, |path| File::open(path).unwrap().into()));
     timed.stdout(Stdio::null()).stderr(Stdio::null());
     let seconds = time(|| assert!(timed.status().unwrap().success(), "{command:?} failed"));
-    (seconds, 1024.0 * fs::read_to_string(peak).unwrap().trim().parse::<f64>().unwrap())
+    (
+        seconds,
+        1024.0 * fs::read_to_string(peak).unwrap().trim().parse::<f64>().unwrap(),
+    )
 }
 
 pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
 }
 
 /// Takes the files in these folders out of the page cache, by GNU dd.
 fn evict(folders: &[PathBuf]) {
     assert!(Command::new("sync").status().unwrap().success());
-    for path in folders.iter().flat_map(|folder| files_in(folder)).filter(|path| path.is_file()) {
+    for path in folders
+        .iter()
+        .flat_map(|folder| files_in(folder))
+        .filter(|path| path.is_file())
+    {
         let mut dd = Command::new("dd");
         assert!(
             dd.args(["iflag=nocache", "count=0", "status=none"])
@@ -60,17 +75,39 @@ pub fn measure(runs: usize, command: &Command, folders: &[PathBuf], before: impl
     before();
     evict(folders);
     let (cold, memory) = run(command, None);
-    (0..runs).fold(Measured { warm: f64::MAX, cold, memory }, |so_far, _| {
-        before();
-        let (seconds, memory) = run(command, None);
-        Measured { warm: so_far.warm.min(seconds), cold, memory: so_far.memory.max(memory) }
-    })
+    (0..runs).fold(
+        Measured {
+            warm: f64::MAX,
+            cold,
+            memory,
+        },
+        |so_far, _| {
+            before();
+            let (seconds, memory) = run(command, None);
+            Measured {
+                warm: so_far.warm.min(seconds),
+                cold,
+                memory: so_far.memory.max(memory),
+            }
+        },
+    )
 }
 
 pub fn report(job: &str, ours: &Measured, library: Option<f64>, peer: Option<(&str, f64)>) {
-    let seconds = |time: f64| format!("{time:.*} s", [0.1, 10.0, 100.0].iter().filter(|&&bound| time < bound).count());
-    let peer = peer
-        .map_or(" | |".into(), |(name, theirs)| format!("{name} | {} | {:.2}", seconds(theirs), theirs / ours.warm));
-    let (warm, cold, library) = (seconds(ours.warm), seconds(ours.cold), library.map_or(String::new(), seconds));
-    println!("| {job} | {warm} | {cold} | {:.0} MB | {library} | {peer} |", ours.memory / 1e6);
+    let seconds = |time: f64| {
+        format!(
+            "{time:.*} s",
+            [0.1, 10.0, 100.0].iter().filter(|&&bound| time < bound).count()
+        )
+    };
+    let peer = peer.map_or(" | |".into(), |(name, theirs)| {
+        format!("{name} | {} | {:.2}", seconds(theirs), theirs / ours.warm)
+    });
+    let warm = seconds(ours.warm);
+    let cold = seconds(ours.cold);
+    let library = library.map_or(String::new(), seconds);
+    println!(
+        "| {job} | {warm} | {cold} | {:.0} MB | {library} | {peer} |",
+        ours.memory / 1e6
+    );
 }

@@ -32,7 +32,9 @@ impl Material {
     /// The men on a board.
     pub fn of(board: &Board) -> Material {
         let side = |color| ROLES.map(|role| board.by_piece(Piece { color, role }).count() as u8);
-        Material { sides: [side(Color::White), side(Color::Black)] }
+        Material {
+            sides: [side(Color::White), side(Color::Black)],
+        }
     }
 
     /// How many men there are, kings included.
@@ -42,12 +44,21 @@ impl Material {
 
     /// The side with more material, or White on a tie.
     pub fn attacker(self) -> Color {
-        let worth = |color| self.side(color).iter().zip([9, 5, 3, 3, 1]).map(|(&n, w)| u32::from(n) * w).sum::<u32>();
+        let worth = |color| {
+            self.side(color)
+                .iter()
+                .zip([9, 5, 3, 3, 1])
+                .map(|(&n, w)| u32::from(n) * w)
+                .sum::<u32>()
+        };
         Color::from_white(worth(Color::White) >= worth(Color::Black))
     }
 
     pub(crate) fn from_pieces(pieces: impl IntoIterator<Item = Piece>) -> Material {
-        pieces.into_iter().filter(|piece| piece.role != Role::King).fold(Material::default(), |m, p| m.changed(p, 1))
+        pieces
+            .into_iter()
+            .filter(|piece| piece.role != Role::King)
+            .fold(Material::default(), |m, p| m.changed(p, 1))
     }
 
     fn side(&self, color: Color) -> &[u8; 5] {
@@ -59,7 +70,10 @@ impl Material {
     }
 
     pub(crate) fn count(self, piece: Piece) -> usize {
-        ROLES.iter().position(|&role| role == piece.role).map_or(1, |at| self.side(piece.color)[at].into())
+        ROLES
+            .iter()
+            .position(|&role| role == piece.role)
+            .map_or(1, |at| self.side(piece.color)[at].into())
     }
 
     pub(crate) fn pawns(self) -> usize {
@@ -68,13 +82,16 @@ impl Material {
 
     /// Every man, in the order of the name.
     pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
-        self.kinds().flat_map(move |piece| std::iter::repeat_n(piece, self.count(piece)))
+        self.kinds()
+            .flat_map(move |piece| std::iter::repeat_n(piece, self.count(piece)))
     }
 
     /// Each kind of man that is present, once.
     pub(crate) fn kinds(self) -> impl Iterator<Item = Piece> {
         let side = |color: Color| [Role::King].into_iter().chain(ROLES).map(move |role| role.of(color));
-        side(Color::White).chain(side(Color::Black)).filter(move |&piece| self.count(piece) > 0)
+        side(Color::White)
+            .chain(side(Color::Black))
+            .filter(move |&piece| self.count(piece) > 0)
     }
 
     /// `Rook and bishop against rook`
@@ -83,7 +100,11 @@ impl Material {
             let kinds = self.kinds().filter(|man| man.color == color && man.role != Role::King);
             let named = |man: Piece| match self.count(man) {
                 1 => role_name(man.role).into(),
-                count => format!("{} {}s", ["two", "three", "four", "five"][(count - 2).min(3)], role_name(man.role)),
+                count => format!(
+                    "{} {}s",
+                    ["two", "three", "four", "five"][(count - 2).min(3)],
+                    role_name(man.role)
+                ),
             };
             Some(kinds.map(named).collect::<Vec<String>>().join(" and "))
                 .filter(|men| !men.is_empty())
@@ -94,17 +115,26 @@ impl Material {
     }
 
     pub(crate) fn swapped(self) -> Material {
-        Material { sides: [self.sides[1], self.sides[0]] }
+        Material {
+            sides: [self.sides[1], self.sides[0]],
+        }
     }
 
     /// The colouring under which Syzygy names this endgame: more men first, then stronger men.
     pub(crate) fn normalized(self) -> Material {
         let rank = |color| (self.men_of(color), *self.side(color));
-        if rank(Color::White) >= rank(Color::Black) { self } else { self.swapped() }
+        if rank(Color::White) >= rank(Color::Black) {
+            self
+        } else {
+            self.swapped()
+        }
     }
 
     fn changed(mut self, piece: Piece, by: i8) -> Material {
-        let at = ROLES.iter().position(|&role| role == piece.role).expect("kings stay on the board");
+        let at = ROLES
+            .iter()
+            .position(|&role| role == piece.role)
+            .expect("kings stay on the board");
         let count = &mut self.sides[usize::from(piece.color.is_black())][at];
         *count = count.saturating_add_signed(by);
         self
@@ -138,7 +168,9 @@ impl Material {
 
     /// The endgames one capture or promotion away.
     pub(crate) fn successors(self) -> impl Iterator<Item = Material> {
-        self.after_captures().into_iter().chain(self.after_promotions().map(|(_, to)| to))
+        self.after_captures()
+            .into_iter()
+            .chain(self.after_promotions().map(|(_, to)| to))
     }
 
     /// This endgame and every one that play can reach from it.
@@ -148,14 +180,21 @@ impl Material {
 
     /// The endgames whose verdicts decide this one's distances: one promotion, then any captures.
     pub(crate) fn deciding(self) -> BTreeSet<Material> {
-        closure(self.after_promotions().map(|(_, to)| to).chain([self]), Material::after_captures)
+        closure(
+            self.after_promotions().map(|(_, to)| to).chain([self]),
+            Material::after_captures,
+        )
     }
 
     /// Every endgame of three to `men` men, under its Syzygy name.
     pub(crate) fn all(men: usize) -> BTreeSet<Material> {
         let grow = |from: Material| {
-            let added = Color::ALL.into_iter().flat_map(|color| ROLES.map(|role| role.of(color)));
-            added.map(move |piece| from.changed(piece, 1).normalized()).filter(move |next| next.men() <= men)
+            let added = Color::ALL
+                .into_iter()
+                .flat_map(|color| ROLES.map(|role| role.of(color)));
+            added
+                .map(move |piece| from.changed(piece, 1).normalized())
+                .filter(move |next| next.men() <= men)
         };
         closure(grow(Material::default()), grow)
     }
@@ -260,10 +299,22 @@ fn parse_side(letters: &str) -> Option<[u8; 5]> {
 fn nearest(typed: &str) -> Option<Material> {
     let typed: String = typed.chars().take(20).collect();
     // Among equally near names, the ones that people study come first.
-    let famous = ["KRBvKR", "KNNvKP", "KBBvKN", "KRPvKR"].map(|name| name.parse().ok()).into_iter().flatten();
+    let famous = ["KRBvKR", "KNNvKP", "KBBvKN", "KRPvKR"]
+        .map(|name| name.parse().ok())
+        .into_iter()
+        .flatten();
     famous
-        .chain(Material::all(6).into_iter().flat_map(|material| [material, material.swapped()]))
-        .map(|material| (strsim::damerau_levenshtein(&typed, &material.to_string().to_uppercase()), material))
+        .chain(
+            Material::all(6)
+                .into_iter()
+                .flat_map(|material| [material, material.swapped()]),
+        )
+        .map(|material| {
+            (
+                strsim::damerau_levenshtein(&typed, &material.to_string().to_uppercase()),
+                material,
+            )
+        })
         .min_by_key(|&(distance, _)| distance)
         .filter(|&(distance, _)| distance <= 3)
         .map(|(_, material)| material)
@@ -274,7 +325,8 @@ mod tests {
     use super::*;
 
     fn name(text: &str) -> String {
-        text.parse::<Material>().map_or_else(|error| error.to_string(), |material| material.to_string())
+        text.parse::<Material>()
+            .map_or_else(|error| error.to_string(), |material| material.to_string())
     }
 
     #[test]

@@ -16,7 +16,11 @@ static IMAGES: [[Square; 64]; 8] = {
     while at < 8 * 64 {
         let symmetry = Symmetry((at / 64) as u8);
         let mirrored = (at % 64) as u8 ^ symmetry.mirror_mask();
-        let image = if symmetry.transposes() { transpose(mirrored) } else { mirrored };
+        let image = if symmetry.transposes() {
+            transpose(mirrored)
+        } else {
+            mirrored
+        };
         images[at / 64][at % 64] = Square::new(image as u32);
         at += 1;
     }

@@ -21,7 +21,10 @@ pub struct TableName {
 
 impl TableName {
     pub(crate) fn new(material: Material, metric: Metric) -> TableName {
-        TableName { material: material.normalized(), metric }
+        TableName {
+            material: material.normalized(),
+            metric,
+        }
     }
 
     pub(crate) fn both(material: Material) -> [TableName; 2] {
@@ -36,13 +39,20 @@ impl TableName {
         };
         let stem = path.file_stem()?.to_str()?;
         // Only plain names count: `._KRvK` and `KRvK (1)` are strays.
-        let plain = stem.bytes().all(|letter| b"KQRBNPV".contains(&letter.to_ascii_uppercase()));
+        let plain = stem
+            .bytes()
+            .all(|letter| b"KQRBNPV".contains(&letter.to_ascii_uppercase()));
         Some(TableName::new(plain.then(|| stem.parse().ok())??, metric))
     }
 }
 
 impl fmt::Display for TableName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.material, if self.metric == Metric::Wdl { "rtbw" } else { "rtbz" })
+        write!(
+            f,
+            "{}.{}",
+            self.material,
+            if self.metric == Metric::Wdl { "rtbw" } else { "rtbz" }
+        )
     }
 }

@@ -64,8 +64,14 @@ enum Control {
 impl Args {
     /// The game up to the claim, its time control and its Laws.
     fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>, Laws)> {
-        let options = AuditOptions { detail: Some(|_| true), without_tables: true, ..AuditOptions::default() };
-        let (mut games, mut chosen, mut stray) = (0, None, None);
+        let options = AuditOptions {
+            detail: Some(|_| true),
+            without_tables: true,
+            ..AuditOptions::default()
+        };
+        let mut games = 0;
+        let mut chosen = None;
+        let mut stray = None;
         let read = Auditor::new(source, options).open_until(path.as_ref(), |item| {
             if let Item::Stray(message) = item {
                 stray.get_or_insert(Error::Invalid(message));
@@ -75,7 +81,11 @@ impl Args {
             if games == self.game.map_or(1, u64::from) {
                 chosen = Some(item);
             }
-            Ok(if games >= self.game.map_or(2, u64::from) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if games >= self.game.map_or(2, u64::from) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         });
         let audit = match (read, chosen) {
             _ if games > 1 && self.game.is_none() => {
@@ -90,7 +100,10 @@ impl Args {
             (Some(ply), _) if ply <= audit.plies => ply,
             (_, Some(error)) => return Err(Error::Invalid(error)),
             (Some(ply), None) => {
-                invalid!("the game has {}, so there is no ply {ply}", counted(audit.plies as u64, "ply"))
+                invalid!(
+                    "the game has {}, so there is no ply {ply}",
+                    counted(audit.plies as u64, "ply")
+                )
             }
             (None, None) => audit.plies,
         };
@@ -102,9 +115,12 @@ impl Args {
     }
 
     pub fn run(self, run: &mut Run) -> Result<()> {
-        let (source, input) = (run.source()?, rejoined(&self.input));
-        let mut out =
-            run.output(Results::of("claim", &["claim"]), &input.iter().map(Into::into).collect::<Vec<_>>())?;
+        let source = run.source()?;
+        let input = rejoined(&self.input);
+        let mut out = run.output(
+            Results::of("claim", &["claim"]),
+            &input.iter().map(Into::into).collect::<Vec<_>>(),
+        )?;
         out.checking(true);
         let limits = source.limits().clone();
         let (history, tagged, laws) = match &input[..] {
@@ -126,7 +142,10 @@ impl Args {
         };
         let mut arbiter = Arbiter::new(limits);
         // A claim without a date is being made now.
-        arbiter.laws = self.laws.laws.map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
+        arbiter.laws = self
+            .laws
+            .laws
+            .map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
         arbiter.time_control = self
             .time_control
             .map(|control| [TimeControl::Standard, TimeControl::Rapid, TimeControl::Blitz][control as usize])

@@ -81,8 +81,17 @@ enum Sort {
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>> {
-    let (least, most) = text.split_once("..").or_else(|| text.split_once('-')).unwrap_or((text, text));
-    let bound = |text: &str, open: u32| if text.trim().is_empty() { Ok(open) } else { text.trim().parse() };
+    let (least, most) = text
+        .split_once("..")
+        .or_else(|| text.split_once('-'))
+        .unwrap_or((text, text));
+    let bound = |text: &str, open: u32| {
+        if text.trim().is_empty() {
+            Ok(open)
+        } else {
+            text.trim().parse()
+        }
+    };
     match (bound(least, 0), bound(most, u32::MAX)) {
         (Ok(least), Ok(most)) if least <= most => Ok(least..=most),
         _ => invalid!("write a range as 29, 20-30, 90- or -5"),
@@ -91,24 +100,33 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>> {
 
 impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
-        let (source, material) = (run.source()?, self.endgame);
+        let source = run.source()?;
+        let material = self.endgame;
         let query = Query {
             filter: self.filter.filter(),
             verdicts: self.verdict,
             clock: self.clock,
             plies: self.plies,
             needs: self.needs,
-            delay: self.misleading.then_some(Delay::Misleading).or(self.delayed.then_some(Delay::Delayed)),
+            delay: self
+                .misleading
+                .then_some(Delay::Misleading)
+                .or(self.delayed.then_some(Delay::Delayed)),
             zugzwang: self.zugzwang,
             only_move: self.only_move,
         };
         let results = if self.count {
             // The bare number is printed in any format.
-            (run.common.format, run.common.print) = (Format::Text, None);
+            run.common.format = Format::Text;
+            run.common.print = None;
             Results::of("find", &["count"])
         } else {
             let files = &["report.html", "positions.epd"];
-            Results { plots: &["boundary"], files, ..Results::of("find", &["positions", "endgames"]) }
+            Results {
+                plots: &["boundary"],
+                files,
+                ..Results::of("find", &["positions", "endgames"])
+            }
         };
         let mut out = run.output(results, &[])?;
         if material == material.swapped() {
@@ -130,12 +148,16 @@ impl Args {
                     .done()
             })?;
             out.page(|| {
-                Page::new(format!("Positions of {material}"), format!("{}: {query}.", counted(count, "position")))
+                Page::new(
+                    format!("Positions of {material}"),
+                    format!("{}: {query}.", counted(count, "position")),
+                )
             })?;
             return run.finish(out);
         }
 
-        let (judge, mut stats) = (Judge::new(source.clone()), BatchStats::default());
+        let judge = Judge::new(source.clone());
+        let mut stats = BatchStats::default();
         let columns = Columns {
             plies: true,
             needs: query.needs.is_some(),
@@ -145,40 +167,68 @@ impl Args {
         let mut take = |found: Vec<Found>| {
             let record = |found: &Found| Record::new(String::new(), "", Ok(found.position.clone()));
             let wants_epd = out.wants_epd();
-            let mut rows = answer(&judge, found.iter().map(record).collect(), Precision::Verdict, |_| wants_epd);
+            let mut rows = answer(&judge, found.iter().map(record).collect(), Precision::Verdict, |_| {
+                wants_epd
+            });
             for (row, found) in rows.iter_mut().zip(&found) {
                 // The atlas has already settled what the table rounds.
                 let judgement = &mut row.answer.as_mut().map_err(|error| error.clone())?.judgement;
-                (judgement.plies, judgement.exact) = (found.plies, true);
+                judgement.plies = found.plies;
+                judgement.exact = true;
                 stats.add(&found.position, judgement);
             }
-            let positions =
-                |wanted| found.iter().filter(|_| wanted).map(|found| found.position.clone()).collect::<Vec<_>>();
+            let positions = |wanted| {
+                found
+                    .iter()
+                    .filter(|_| wanted)
+                    .map(|found| found.position.clone())
+                    .collect::<Vec<_>>()
+            };
             for (row, needs) in rows.iter_mut().zip(judge.needs(&positions(columns.needs))) {
                 row.needs = needs?;
             }
-            for (row, zugzwang) in rows.iter_mut().zip(judge.each(&positions(columns.zugzwang), Zugzwang::of)) {
+            for (row, zugzwang) in rows
+                .iter_mut()
+                .zip(judge.each(&positions(columns.zugzwang), Zugzwang::of))
+            {
                 row.zugzwang = Some(zugzwang?);
             }
             probe::write_rows(&mut out, &rows, &columns)?;
-            if out.summarizes() && !rows.is_empty() { out.say(probe::listing(&rows, &columns)) } else { Ok(()) }
+            if out.summarizes() && !rows.is_empty() {
+                out.say(probe::listing(&rows, &columns))
+            } else {
+                Ok(())
+            }
         };
-        let sort = self
-            .sort
-            .or(self.top.map(|_| Sort::Longest))
-            .map(|sort| if matches!(sort, Sort::Longest) { Order::Longest } else { Order::Shortest });
+        let sort = self.sort.or(self.top.map(|_| Sort::Longest)).map(|sort| {
+            if matches!(sort, Sort::Longest) {
+                Order::Longest
+            } else {
+                Order::Shortest
+            }
+        });
         match self.sample.map(|_| Order::Random).or(sort) {
             None => query.stream(&source, material, &mut take)?,
             Some(order) => {
                 let mut found = find::pick(
                     &source,
                     material,
-                    &[Pick { query, order, most: self.sample.or(self.top), seed: self.seed }],
+                    &[Pick {
+                        query,
+                        order,
+                        most: self.sample.or(self.top),
+                        seed: self.seed,
+                    }],
                 )?
                 .remove(0);
                 if let Some(sort) = sort {
-                    found
-                        .sort_by_key(|found| if sort == Order::Longest { u32::MAX - found.plies } else { found.plies });
+                    found.sort_by_key(|found| {
+                        if sort == Order::Longest {
+                            u32::MAX - found.plies
+                        } else {
+                            found.plies
+                        }
+                    });
                 }
                 let mut rest = found.into_iter();
                 take(rest.by_ref().take(find::BATCH).collect())?;

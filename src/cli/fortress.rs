@@ -68,27 +68,42 @@ impl Args {
         if self.filter.filter() != Filter::default() || self.rank.is_some() {
             invalid!("filters and --rank are for an endgame, not a position");
         }
-        let results = Results { plots: &["safe-squares"], ..Results::of("fortress", &["fortresses", "squares"]) };
-        let (mut out, judge) = (run.output(results, &[])?, Judge::new(run.source()?));
+        let results = Results {
+            plots: &["safe-squares"],
+            ..Results::of("fortress", &["fortresses", "squares"])
+        };
+        let mut out = run.output(results, &[])?;
+        let judge = Judge::new(run.source()?);
         let position = &with_clock(position, self.clock.unwrap_or(position.halfmoves()));
         let material = Material::of(position.board());
         let attacker = self.attacker(material);
         judge.source().prepare(material)?;
-        let men = if out.wants("squares") { safe_squares(&judge, position, attacker)? } else { Vec::new() };
+        let men = if out.wants("squares") {
+            safe_squares(&judge, position, attacker)?
+        } else {
+            Vec::new()
+        };
         fortress::write_squares(&mut out, &men)?;
         if out.summarizes() || out.wants("fortresses") {
             let defence = Defence::of(&judge, position, attacker)?;
             let taught = defence.fortress().filter(|_| out.has_folder());
             let guide = taught.map(|fortress| Guide::of(&judge, fortress)).transpose()?;
-            let (limits, method) = (judge.source().limits().clone(), defence.judgement.method);
-            let basis = Basis { material, limits, method, filter: Filter::default() };
+            let limits = judge.source().limits().clone();
+            let method = defence.judgement.method;
+            let basis = Basis {
+                material,
+                limits,
+                method,
+                filter: Filter::default(),
+            };
             fortress::write_defence(&mut out, (&defence, named), (guide.as_ref(), &men), &basis)?;
         }
         Ok(out)
     }
 
     fn of_endgame(&self, run: &Run, material: Material) -> Result<Output> {
-        let (source, attacker) = (run.source()?, self.attacker(material));
+        let source = run.source()?;
+        let attacker = self.attacker(material);
         let filter = self.filter.filter().with_natural_bishops(material);
         filter.check(material)?;
         if self.clock.is_some() {
@@ -97,10 +112,22 @@ impl Args {
             invalid!("a fortress is stated with the attacker to move, and here that is {attacker}");
         }
         let tables = ["fortresses", "shelters", "setups", "breaks"];
-        let mut out = run.output(Results { plots: &["fortresses"], ..Results::of("fortress", &tables) }, &[])?;
-        let basis =
-            Basis { material, limits: source.limits().clone(), method: source.method_of_whole(material), filter };
-        let (judge, top, filter) = (Judge::new(source.clone()), usize::from(self.top), &basis.filter);
+        let mut out = run.output(
+            Results {
+                plots: &["fortresses"],
+                ..Results::of("fortress", &tables)
+            },
+            &[],
+        )?;
+        let basis = Basis {
+            material,
+            limits: source.limits().clone(),
+            method: source.method_of_whole(material),
+            filter,
+        };
+        let judge = Judge::new(source.clone());
+        let top = usize::from(self.top);
+        let filter = &basis.filter;
         match Strengths::check(material, attacker) {
             _ if !out.wants("setups") && !out.wants("breaks") => {}
             Err(error) if !out.prints("setups") && !out.prints("breaks") => note(format_args!("{error}.")),
@@ -108,8 +135,8 @@ impl Args {
                 let ranking = self.rank.map_or(Ranking::Strength, |rank| {
                     [Ranking::Theory, Ranking::Strength, Ranking::Rule, Ranking::Siege][rank as usize]
                 });
-                let (strengths, mut broken) =
-                    (Strengths::of(&source, material, attacker, filter, ranking)?, Vec::new());
+                let strengths = Strengths::of(&source, material, attacker, filter, ranking)?;
+                let mut broken = Vec::new();
                 fortress::write_setups(&mut out, &strengths, &basis)?;
                 for (setup, _) in strengths.0.iter().take(top).filter(|_| out.wants("breaks")) {
                     broken.extend(
@@ -129,7 +156,9 @@ impl Args {
                 Vec::new()
             };
             let taught = found.fortresses.iter().take(top).filter(|_| out.has_folder());
-            let guides = taught.map(|fortress| Guide::of(&judge, fortress)).collect::<Result<Vec<_>>>()?;
+            let guides = taught
+                .map(|fortress| Guide::of(&judge, fortress))
+                .collect::<Result<Vec<_>>>()?;
             fortress::write_discovery(&mut out, (&found, &rule), (top, &guides), &basis)?;
         }
         Ok(out)
@@ -140,7 +169,10 @@ impl Args {
         let out = match Named::find(&input) {
             _ if is_position(&input) => self.of_position(run, &parse_position(&input)?, None),
             Some(named) => self.of_position(run, &named.position(), Some(named)),
-            None => self.of_endgame(run, input.parse().map_err(|error| super::names::unknown(&input, &error))?),
+            None => self.of_endgame(
+                run,
+                input.parse().map_err(|error| super::names::unknown(&input, &error))?,
+            ),
         };
         run.finish(out?)
     }

@@ -54,7 +54,11 @@ fn parse_kinds(text: &str) -> Result<Kinds> {
 impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
         let source = run.source()?;
-        let files: Vec<_> = self.files.iter().flat_map(|path| inputs::files(run, path, inputs::GAMES)).collect();
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .flat_map(|path| inputs::files(run, path, inputs::GAMES))
+            .collect();
         let results = Results {
             command: "games",
             tables: &["games", "moves", "findings", "endgames", "rules", "errors", "missing"],
@@ -83,13 +87,19 @@ impl Args {
             without_tables: false,
             laws: self.laws.laws,
         };
-        let (mut auditor, progress) = (Auditor::new(source.clone(), options), bar(None, "{human_pos} games {elapsed}"));
+        let mut auditor = Auditor::new(source.clone(), options);
+        let progress = bar(None, "{human_pos} games {elapsed}");
         auditor.expect(&files);
-        let (mut items, mut failing) = (0u64, 0);
+        let mut items = 0u64;
+        let mut failing = 0;
 
-        let gates_results = self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::judges_the_result));
+        let gates_results = self
+            .fail_on
+            .iter()
+            .any(|kind| kind.is_none_or(FindingKind::judges_the_result));
         for path in &files {
-            let (file, mut unwritten) = (path.display().to_string(), None);
+            let file = path.display().to_string();
+            let mut unwritten = None;
             let read = auditor.open(path, |item| {
                 items += 1;
                 if items % 4096 == 0 {
@@ -97,14 +107,22 @@ impl Args {
                 }
                 match item {
                     Item::Game(audit) => {
-                        audit.error.iter().for_each(|error| run.fault(format_args!("{error} (game {})", audit.number)));
+                        audit
+                            .error
+                            .iter()
+                            .for_each(|error| run.fault(format_args!("{error} (game {})", audit.number)));
                         let is_gated = |finding: &&Finding| {
-                            self.fail_on.iter().any(|kind| kind.is_none_or(|kind| kind == finding.kind))
+                            self.fail_on
+                                .iter()
+                                .any(|kind| kind.is_none_or(|kind| kind == finding.kind))
                         };
                         let found = audit.findings.iter().filter(is_gated);
                         let found = found.map(|finding| (finding.ply, format!("{}: {}", finding.kind, finding.detail)));
                         let unjudged = (gates_results && audit.unjudged_adjudication).then(|| {
-                            (audit.plies, "the game was adjudicated in a position that the tables do not cover".into())
+                            (
+                                audit.plies,
+                                "the game was adjudicated in a position that the tables do not cover".into(),
+                            )
                         });
                         for (ply, what) in found.chain(unjudged) {
                             failing += 1;
@@ -112,7 +130,9 @@ impl Args {
                                 run.failed_check(format_args!("{file}, game {}, ply {ply}: {what}", audit.number));
                             }
                         }
-                        report.add(&mut out, &file, *audit).inspect_err(|error| unwritten = Some(error.clone()))?;
+                        report
+                            .add(&mut out, &file, *audit)
+                            .inspect_err(|error| unwritten = Some(error.clone()))?;
                     }
                     Item::OtherVariant(variant) => *report.collection.other_variants.entry(variant).or_default() += 1,
                     Item::OtherPlayers => {}
@@ -134,11 +154,25 @@ impl Args {
         let skipped: u64 = report.collection.other_variants.values().sum();
         if skipped > 0 && !out.summarizes() {
             let variants = some_of(&Vec::from_iter(report.collection.other_variants.keys()));
-            note(format_args!("Skipped {} of other variants: {}.", counted(skipped, "game"), printable(&variants)));
+            note(format_args!(
+                "Skipped {} of other variants: {}.",
+                counted(skipped, "game"),
+                printable(&variants)
+            ));
         }
-        let unseen: BTreeSet<_> =
-            report.collection.missing.keys().copied().filter(|material| material.men() <= UNASKED_MEN).collect();
-        if !unseen.is_empty() && self.fail_on.iter().any(|kind| kind.is_none_or(FindingKind::needs_tables)) {
+        let unseen: BTreeSet<_> = report
+            .collection
+            .missing
+            .keys()
+            .copied()
+            .filter(|material| material.men() <= UNASKED_MEN)
+            .collect();
+        if !unseen.is_empty()
+            && self
+                .fail_on
+                .iter()
+                .any(|kind| kind.is_none_or(FindingKind::needs_tables))
+        {
             run.failed_check(format_args!(
                 "the games reach {}, and the tables for that are missing",
                 some_of(&Vec::from_iter(&unseen))

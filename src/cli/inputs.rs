@@ -20,8 +20,12 @@ pub(super) fn files(run: &mut Run, path: &Path, endings: &[&str]) -> Vec<PathBuf
         return vec![path.into()];
     }
     let is_wanted = |name: &str| {
-        let bare = PACKED.iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(name);
-        bare.rsplit_once('.').is_some_and(|(_, ending)| ending == "zip" || endings.contains(&ending))
+        let bare = PACKED
+            .iter()
+            .find_map(|packed| name.strip_suffix(packed))
+            .unwrap_or(name);
+        bare.rsplit_once('.')
+            .is_some_and(|(_, ending)| ending == "zip" || endings.contains(&ending))
     };
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let mut found = Vec::new();
@@ -38,7 +42,10 @@ pub(super) fn files(run: &mut Run, path: &Path, endings: &[&str]) -> Vec<PathBuf
         }
     }
     if found.is_empty() {
-        run.fault(Error::io(path, format_args!("this folder holds no .{} file", endings.join(", ."))));
+        run.fault(Error::io(
+            path,
+            format_args!("this folder holds no .{} file", endings.join(", .")),
+        ));
     }
     found
 }
@@ -46,17 +53,25 @@ pub(super) fn files(run: &mut Run, path: &Path, endings: &[&str]) -> Vec<PathBuf
 /// Whether a file's name says that it holds positions, and not games.
 pub(super) fn holds_positions(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    let bare = PACKED.iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(&name);
+    let bare = PACKED
+        .iter()
+        .find_map(|packed| name.strip_suffix(packed))
+        .unwrap_or(&name);
     match bare.rsplit_once('.').map(|(_, ending)| ending) {
         Some(ending) if POSITIONS.contains(&ending) => true,
         Some("pgn" | "zip") => false,
         // Any other ending says nothing, so the first line must.
         _ => {
             path.is_file() && {
-                let reading = Reading { column: None, overrides_clocks: true };
+                let reading = Reading {
+                    column: None,
+                    overrides_clocks: true,
+                };
                 let records = Batches::new(vec![Input::File(path.display().to_string())], reading, &mut drop)
                     .next_batch(1, &mut drop);
-                records.first().is_some_and(|record| record.position.is_ok() && !record.text.starts_with('['))
+                records
+                    .first()
+                    .is_some_and(|record| record.position.is_ok() && !record.text.starts_with('['))
             }
         }
     }
@@ -69,7 +84,11 @@ pub(super) fn rejoined(arguments: &[String]) -> Vec<String> {
         let continues = |fen: &&mut String| {
             let fields = fen.split([' ', '_']).count();
             // After the four fields, a dash is standard input.
-            let is_field = if argument == "-" { fields < 4 } else { !Path::new(argument).exists() };
+            let is_field = if argument == "-" {
+                fields < 4
+            } else {
+                !Path::new(argument).exists()
+            };
             let is_short = argument.chars().count() <= 10 && !argument.contains('.');
             fields < 6 && is_field && is_short && is_position(fen)
         };

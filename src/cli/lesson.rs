@@ -82,7 +82,10 @@ impl Subject {
             _ if path.is_dir() => {
                 Subject::of_files(inputs::files(run, path, &[inputs::GAMES, inputs::POSITIONS].concat()))
             }
-            _ if path.extension().is_some_and(|ending| ending.len() > 1 && !argument.contains(' ')) => {
+            _ if path
+                .extension()
+                .is_some_and(|ending| ending.len() > 1 && !argument.contains(' ')) =>
+            {
                 Subject::of_files(vec![path.into()])
             }
             (None, Err(error)) => return Err(super::names::unknown(&argument, &error)),
@@ -92,8 +95,18 @@ impl Subject {
     /// Games, if there are any among the files.
     fn of_files(files: Vec<PathBuf>) -> Subject {
         match files.iter().all(|file| inputs::holds_positions(file)) {
-            true => Subject::Positions(files.iter().map(|file| Input::File(file.display().to_string())).collect()),
-            false => Subject::Pgn(files.into_iter().filter(|file| !inputs::holds_positions(file)).collect()),
+            true => Subject::Positions(
+                files
+                    .iter()
+                    .map(|file| Input::File(file.display().to_string()))
+                    .collect(),
+            ),
+            false => Subject::Pgn(
+                files
+                    .into_iter()
+                    .filter(|file| !inputs::holds_positions(file))
+                    .collect(),
+            ),
         }
     }
 
@@ -102,7 +115,13 @@ impl Subject {
             Subject::Pgn(files) => files.clone(),
             Subject::Positions(inputs) => inputs
                 .iter()
-                .filter_map(|input| if let Input::File(path) = input { Some(path.into()) } else { None })
+                .filter_map(|input| {
+                    if let Input::File(path) = input {
+                        Some(path.into())
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             Subject::Endgame(_) | Subject::Named(_) => Vec::new(),
         }
@@ -127,14 +146,23 @@ struct Gathered {
 
 impl Gathered {
     fn add_positions(&mut self, run: &mut Run, inputs: Vec<Input>) {
-        let mut batches =
-            Batches::new(inputs, Reading { column: None, overrides_clocks: false }, &mut |error| run.fault(error));
+        let mut batches = Batches::new(
+            inputs,
+            Reading {
+                column: None,
+                overrides_clocks: false,
+            },
+            &mut |error| run.fault(error),
+        );
         for record in batches.next_batch(MOST_EXERCISES + 1, &mut |error| run.fault(error)) {
             let first = |names: &[&str]| {
                 let cell = |name: &&str| {
-                    record
-                        .carried
-                        .get(batches.carried.iter().position(|column| column.trim().eq_ignore_ascii_case(name))?)
+                    record.carried.get(
+                        batches
+                            .carried
+                            .iter()
+                            .position(|column| column.trim().eq_ignore_ascii_case(name))?,
+                    )
                 };
                 let text = |name| {
                     cell(name)
@@ -144,8 +172,8 @@ impl Gathered {
                 };
                 names.iter().find_map(text).map(String::from)
             };
-            let (title, note) =
-                (first(&["title", "name"]).or(record.notes.id.clone()), first(&["note", "notes", "comment", "c0"]));
+            let title = first(&["title", "name"]).or(record.notes.id.clone());
+            let note = first(&["note", "notes", "comment", "c0"]);
             match record.position {
                 Ok(position) => self.list.push((record.place, Given { position, title, note }, None)),
                 Err(error) => run.fault(format_args!("{}: {error}", record.place)),
@@ -168,7 +196,8 @@ impl Gathered {
                         }
                         if let Some(set_up) = set_up {
                             self.played_from_set_ups += usize::from(set_up.looks_played);
-                            self.list.push((format!("{}, game {}", path.display(), audit.number), set_up.given, None));
+                            self.list
+                                .push((format!("{}, game {}", path.display(), audit.number), set_up.given, None));
                         }
                         self.games
                             .extend((!audit.findings.is_empty() && self.games.len() < MOST_GAMES).then_some(*audit));
@@ -196,7 +225,11 @@ impl Args {
                     let (position, key) = named.coloured(false);
                     all.list.push((
                         named.name.into(),
-                        Given { position, title: Some(named.title.into()), note: Some(named.idea.into()) },
+                        Given {
+                            position,
+                            title: Some(named.title.into()),
+                            note: Some(named.idea.into()),
+                        },
                         Some(key),
                     ));
                 }
@@ -209,7 +242,12 @@ impl Args {
                         detail: Some(detail),
                         ..AuditOptions::default()
                     };
-                    all.add_pgn(run, Auditor::new(judge.source().clone(), options), &files, self.player.is_none());
+                    all.add_pgn(
+                        run,
+                        Auditor::new(judge.source().clone(), options),
+                        &files,
+                        self.player.is_none(),
+                    );
                 }
             }
         }
@@ -222,7 +260,8 @@ impl Args {
             [(_, given, _)] if is_one_fen => lessons::from_position(judge, given, None, brief),
             [] if all.played == 0 => invalid!(
                 "{}",
-                all.player_not_found.unwrap_or("there is no game or position to make a lesson from".into())
+                all.player_not_found
+                    .unwrap_or("there is no game or position to make a lesson from".into())
             ),
             [] if all.sound == 0 && all.games.is_empty() => {
                 invalid!("no game could be read to its end, so none was checked for mistakes")
@@ -258,7 +297,10 @@ impl Args {
         if Named::find(&whole).is_some() || whole.parse::<Material>().is_ok() {
             arguments = vec![whole];
         }
-        let subjects = arguments.into_iter().map(|argument| Subject::of(run, argument)).collect::<Result<Vec<_>>>()?;
+        let subjects = arguments
+            .into_iter()
+            .map(|argument| Subject::of(run, argument))
+            .collect::<Result<Vec<_>>>()?;
         let brief = Brief {
             count: self.exercises.map_or(USUAL_EXERCISES, usize::from),
             seed: self.seed,
@@ -267,12 +309,18 @@ impl Args {
             attacker: self.attacker.map(Color::from),
         };
         let studies = (1..=MOST_EXERCISES.div_ceil(report::lesson::CHAPTERS)).map(report::lesson::study_name);
-        let names: Vec<_> = studies.chain(["worksheet.html".into(), "handout.html".into()]).collect();
-        let (names, files) = (
-            names.iter().map(String::as_str).collect::<Vec<_>>(),
-            subjects.iter().flat_map(Subject::files).collect::<Vec<_>>(),
-        );
-        let mut out = run.output(Results { files: &names, ..Results::of("lesson", &["exercises"]) }, &files)?;
+        let names: Vec<_> = studies
+            .chain(["worksheet.html".into(), "handout.html".into()])
+            .collect();
+        let names = names.iter().map(String::as_str).collect::<Vec<_>>();
+        let files = subjects.iter().flat_map(Subject::files).collect::<Vec<_>>();
+        let mut out = run.output(
+            Results {
+                files: &names,
+                ..Results::of("lesson", &["exercises"])
+            },
+            &files,
+        )?;
         let judge = Judge::new(run.source()?);
         let lesson = match subjects[..] {
             [Subject::Endgame(material)] => lessons::from_endgame(&judge, material, &brief)?,
@@ -280,14 +328,24 @@ impl Args {
             [Subject::Named(named)] => lessons::from_name(&judge, named, &brief)?,
             _ => self.of_several(run, &judge, subjects, &brief)?,
         };
-        if self.exercises.is_some_and(|count| lesson.exercises.len() < count.into()) {
-            note(format_args!("Found {} worth teaching.", counted(lesson.exercises.len() as u64, "exercise")));
+        if self
+            .exercises
+            .is_some_and(|count| lesson.exercises.len() < count.into())
+        {
+            note(format_args!(
+                "Found {} worth teaching.",
+                counted(lesson.exercises.len() as u64, "exercise")
+            ));
         }
         let methods = lesson
             .exercises
             .iter()
             .map(|exercise| judge.source().method(Material::of(exercise.setting.position.board())));
-        let method = format!("Every verdict is from {}; limit {}.", sources(methods), judge.source().limits());
+        let method = format!(
+            "Every verdict is from {}; limit {}.",
+            sources(methods),
+            judge.source().limits()
+        );
         report::lesson::write(&mut out, &lesson, &method)?;
         run.finish(out)
     }

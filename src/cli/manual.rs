@@ -40,26 +40,36 @@ impl Completions {
 /// A section for a command and for each one under it, so that one page holds them all.
 fn describe(command: &clap::Command, path: &str, page: &mut Vec<u8>) -> io::Result<()> {
     for command in command.get_subcommands() {
-        let (path, mut roff) = (format!("{path} {}", command.get_name()), Roff::new());
+        let path = format!("{path} {}", command.get_name());
+        let mut roff = Roff::new();
         roff.control("SH", [path.to_uppercase().as_str()])
             .text([roman(command.get_about().map(ToString::to_string).unwrap_or_default())]);
         for argument in command.get_arguments() {
-            let values =
-                argument.get_value_names().unwrap_or_default().iter().filter(|_| argument.get_action().takes_values());
+            let values = argument
+                .get_value_names()
+                .unwrap_or_default()
+                .iter()
+                .filter(|_| argument.get_action().takes_values());
             let words: Vec<_> = argument
                 .get_long()
                 .map(|long| format!("--{long}"))
                 .into_iter()
                 .chain(values.map(ToString::to_string))
                 .collect();
-            let name = if words.is_empty() { argument.get_id().as_str().to_uppercase() } else { words.join(" ") };
+            let name = if words.is_empty() {
+                argument.get_id().as_str().to_uppercase()
+            } else {
+                words.join(" ")
+            };
             roff.control("TP", [])
                 .text([bold(name)])
                 .text([roman(argument.get_help().map(ToString::to_string).unwrap_or_default())]);
         }
         roff.control("PP", [])
             .control("nf", [])
-            .text([roman(command.get_after_help().map(ToString::to_string).unwrap_or_default())])
+            .text([roman(
+                command.get_after_help().map(ToString::to_string).unwrap_or_default(),
+            )])
             .control("fi", []);
         page.write_all(roff.to_roff().as_bytes())?;
         describe(command, &path, page)?;
@@ -69,7 +79,8 @@ fn describe(command: &clap::Command, path: &str, page: &mut Vec<u8>) -> io::Resu
 
 impl Man {
     pub fn run(self) -> Result<()> {
-        let (manual, mut page) = (clap_mangen::Man::new(Cli::command()), Vec::new());
+        let manual = clap_mangen::Man::new(Cli::command());
+        let mut page = Vec::new();
         let sections = [
             clap_mangen::Man::render_title,
             clap_mangen::Man::render_name_section,

@@ -87,7 +87,9 @@ fn dispatch(command: Command, run: &mut Run) -> Result<()> {
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(common.threads.map_or(0, usize::from))
+        .build();
     let mut run = Run::new(common);
     // Inside the pool, the thousands of small parallel steps start without waking a thread.
     match pool

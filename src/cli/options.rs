@@ -83,9 +83,9 @@ fn parse_limit(text: &str) -> Result<LimitArg> {
         return Ok(LimitArg::General(vec![text.parse()?]));
     };
     match (lowest.parse(), highest.parse()) {
-        (Ok(Limit::Moves(lowest)), Ok(Limit::Moves(highest))) if lowest <= highest => {
-            Ok(LimitArg::General((lowest.get()..=highest.get()).map(Limit::moves).collect()))
-        }
+        (Ok(Limit::Moves(lowest)), Ok(Limit::Moves(highest))) if lowest <= highest => Ok(LimitArg::General(
+            (lowest.get()..=highest.get()).map(Limit::moves).collect(),
+        )),
         _ => invalid!("write a range of limits as 50-82: moves from 1 to 1000, the lowest first"),
     }
 }
@@ -152,9 +152,13 @@ impl FilterArgs {
         Filter {
             turn: self.turn.map(Color::from),
             on: self.on.clone(),
-            bishops: self
-                .bishops
-                .map(|colors| if matches!(colors, BishopColors::Like) { Bishops::Like } else { Bishops::Opposite }),
+            bishops: self.bishops.map(|colors| {
+                if matches!(colors, BishopColors::Like) {
+                    Bishops::Like
+                } else {
+                    Bishops::Opposite
+                }
+            }),
             right_bishop: self.bishop.map(|bishop| bishop == BishopForPawn::Right),
             calm: self.calm,
             blockaders: match self.blockaded {

@@ -76,7 +76,9 @@ fn every_move(judge: &Judge, rows: &[Answered], run: &mut Run) -> Vec<Vec<(Move,
         },
     );
     let known = |(row, moves): (&Answered, Result<_>)| {
-        moves.map_err(|error| run.fault(format_args!("{}: {error}", row.record.place))).unwrap_or_default()
+        moves
+            .map_err(|error| run.fault(format_args!("{}: {error}", row.record.place)))
+            .unwrap_or_default()
     };
     rows.iter().zip(moves).map(known).collect()
 }
@@ -91,7 +93,9 @@ impl Args {
         }
         let exact = self.exact || (self.check && records.iter().any(|record| record.notes.get("dtz").is_some()));
         let precision = if exact { Precision::Plies } else { Precision::Verdict };
-        let mut rows = answer(judge, records, precision, |record| wants_epd || (self.check && record.expects_moves()));
+        let mut rows = answer(judge, records, precision, |record| {
+            wants_epd || (self.check && record.expects_moves())
+        });
         let mut legal: Vec<_> = rows
             .iter_mut()
             .filter(|_| self.needs || self.line)
@@ -104,9 +108,12 @@ impl Args {
             }
         };
         if self.needs {
-            legal.iter_mut().zip(judge.needs(&positions)).for_each(|((_, row), needs)| {
-                row.needs = needs.map_err(|error| failed(row, error)).unwrap_or_default()
-            });
+            legal
+                .iter_mut()
+                .zip(judge.needs(&positions))
+                .for_each(|((_, row), needs)| {
+                    row.needs = needs.map_err(|error| failed(row, error)).unwrap_or_default()
+                });
         }
         if self.line {
             let lines = judge.each(&positions, |prober, position| prober.line(position));
@@ -126,16 +133,26 @@ impl Args {
                 .filter_map(|row| Some(probe::line_pgn(row.line.as_ref()?, row.record.notes.id.as_deref())))
                 .collect();
             out.file("lines.pgn", &pgn)?;
-            return if out.summarizes() { out.print(pgn.as_bytes()) } else { Ok(()) };
+            return if out.summarizes() {
+                out.print(pgn.as_bytes())
+            } else {
+                Ok(())
+            };
         }
         match rows.first().map(|row| (row, &row.record.position)) {
             _ if !out.summarizes() => Ok(()),
             Some((row, Ok(position))) if alone && row.fault().is_none() => {
-                let precision = if self.exact { Precision::Plies } else { Precision::Verdict };
+                let precision = if self.exact {
+                    Precision::Plies
+                } else {
+                    Precision::Verdict
+                };
                 out.say(probe::view(
                     row,
                     position,
-                    &judge.one(|prober| prober.moves(position, precision)).unwrap_or_default(),
+                    &judge
+                        .one(|prober| prober.moves(position, precision))
+                        .unwrap_or_default(),
                 ))
             }
             Some(_) if !alone => out.say(probe::listing(rows, columns)),
@@ -145,15 +162,27 @@ impl Args {
 
     /// Reads the files ahead for their endgames. A pipe cannot be read twice, and faults are left to the run itself.
     fn foresight(&self, files: Vec<PathBuf>) -> impl FnOnce() -> BTreeSet<Material> + use<> {
-        let (column, overrides_clocks) = (self.column.clone(), self.clock.is_some());
+        let column = self.column.clone();
+        let overrides_clocks = self.clock.is_some();
         move || {
-            let files = files.iter().filter(|path| path.is_file()).map(|path| Input::File(path.display().to_string()));
-            let mut inputs =
-                Batches::new(files.collect(), Reading { column: column.as_deref(), overrides_clocks }, &mut drop);
+            let files = files
+                .iter()
+                .filter(|path| path.is_file())
+                .map(|path| Input::File(path.display().to_string()));
+            let mut inputs = Batches::new(
+                files.collect(),
+                Reading {
+                    column: column.as_deref(),
+                    overrides_clocks,
+                },
+                &mut drop,
+            );
             let batches =
                 iter::repeat_with(|| inputs.next_batch(BATCH, &mut drop)).take_while(|records| !records.is_empty());
-            let positions =
-                batches.flatten().flat_map(|record| record.position).filter(|position| !position.castles().any());
+            let positions = batches
+                .flatten()
+                .flat_map(|record| record.position)
+                .filter(|position| !position.castles().any());
             let mut endgames = BTreeSet::new();
             endgames.extend(positions.map(|position| Material::of(position.board()).normalized()));
             endgames
@@ -168,7 +197,8 @@ impl Args {
         arguments.extend(arguments.is_empty().then(|| "-".into()));
         let judge = Judge::new(run.source()?);
         let limits = judge.source().limits().clone();
-        let (mut given, mut files) = (Vec::new(), Vec::new());
+        let mut given = Vec::new();
+        let mut files = Vec::new();
         for argument in arguments {
             if is_position(&argument) {
                 given.push(Input::Typed(argument));
@@ -189,7 +219,10 @@ impl Args {
         };
         let mut out = run.output(results, &files)?;
         out.checking(self.check);
-        let reading = Reading { column: self.column.as_deref(), overrides_clocks: self.clock.is_some() };
+        let reading = Reading {
+            column: self.column.as_deref(),
+            overrides_clocks: self.clock.is_some(),
+        };
         judge.expect(self.foresight(files));
         let mut inputs = Batches::new(given, reading, &mut |error| run.fault(error));
         let columns = Columns {
@@ -201,18 +234,24 @@ impl Args {
         };
         let size = if self.needs { usize::MAX } else { BATCH };
 
-        let (mut stats, mut missing, progress) =
-            (BatchStats::default(), BTreeSet::new(), bar(None, "{human_pos} positions {elapsed}"));
-        let (mut total, mut compared, mut mismatches, mut unsolved) = (0, 0, 0, BTreeMap::new());
+        let mut stats = BatchStats::default();
+        let mut missing = BTreeSet::new();
+        let progress = bar(None, "{human_pos} positions {elapsed}");
+        let mut total = 0;
+        let mut compared = 0;
+        let mut mismatches = 0;
+        let mut unsolved = BTreeMap::new();
         let mut has_expectations = BTreeMap::new();
         while let Some(records) =
             Some(inputs.next_batch(size, &mut |error| run.fault(error))).filter(|records| !records.is_empty())
         {
             let rows = self.rows(&judge, records, out.wants_epd(), run);
-            if let Some(error) = rows
-                .iter()
-                .find_map(|row| row.answer.as_ref().err().filter(|error| matches!(error, Error::Memory { .. })))
-            {
+            if let Some(error) = rows.iter().find_map(|row| {
+                row.answer
+                    .as_ref()
+                    .err()
+                    .filter(|error| matches!(error, Error::Memory { .. }))
+            }) {
                 return Err(error.clone());
             }
             if out.prints("moves") || (out.has_folder() && total as usize + rows.len() <= MOST_WITH_MOVES) {
@@ -276,14 +315,24 @@ impl Args {
         run.advise_building(judge.source(), &unsolved, "position");
         let nothing = "nothing to check: it has no column or opcode `verdict`, `wdl`, `dtz`, `bm` or `am`";
         has_expectations.retain(|_, has| !*has);
-        has_expectations.keys().for_each(|file| run.fault(format_args!("{file}: {nothing}")));
+        has_expectations
+            .keys()
+            .for_each(|file| run.fault(format_args!("{file}: {nothing}")));
         if self.check && compared == 0 && has_expectations.is_empty() {
             run.fault(format_args!("the input: {nothing}"));
         } else if compared > 0 {
-            let outcome = if mismatches == 0 { "all as expected".into() } else { counted(mismatches, "mismatch") };
+            let outcome = if mismatches == 0 {
+                "all as expected".into()
+            } else {
+                counted(mismatches, "mismatch")
+            };
             let rest =
                 (compared < total).then(|| format!(" {} had nothing to compare.", counted(total - compared, "other")));
-            note(format_args!("Checked {}: {outcome}.{}", counted(compared, "position"), rest.unwrap_or_default()));
+            note(format_args!(
+                "Checked {}: {outcome}.{}",
+                counted(compared, "position"),
+                rest.unwrap_or_default()
+            ));
         }
         run.finish(out)
     }

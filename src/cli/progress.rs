@@ -23,7 +23,9 @@ pub(super) fn note(message: impl Display) {
 
 /// A bar that clears itself when dropped.
 pub(super) fn bar(length: Option<u64>, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("our templates are sound").progress_chars("━╸ ");
+    let style = ProgressStyle::with_template(template)
+        .expect("our templates are sound")
+        .progress_chars("━╸ ");
     BARS.add(
         length
             .map_or_else(ProgressBar::no_length, ProgressBar::new)
@@ -49,7 +51,12 @@ pub(super) fn seconds_for(work: u64) -> f64 {
 }
 
 pub(super) fn cost_in_words(work: u64, memory: u64, disk: u64) -> String {
-    format!("about {}, {} of memory and {} of disk", roughly(seconds_for(work)), bytes(memory), bytes(disk))
+    format!(
+        "about {}, {} of memory and {} of disk",
+        roughly(seconds_for(work)),
+        bytes(memory),
+        bytes(disk)
+    )
 }
 
 /// Without a terminal, long work gives a line this often.
@@ -68,7 +75,8 @@ struct Shown {
 impl Shown {
     /// The estimate, corrected by how the work has gone so far. Endgames differ too much for the recent pace to tell.
     fn time_left(&self) -> String {
-        let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        let done = self.bar.position();
+        let all = self.bar.length().unwrap_or(0);
         // A twentieth of the work is taken to have gone as estimated, which steadies the first figures.
         let prior = seconds_for(all / 20 + 1);
         let pace = (self.bar.elapsed().as_secs_f64() + prior) / (seconds_for(done) + prior);
@@ -94,8 +102,17 @@ fn is_large(material: Material) -> bool {
 
 impl Bar {
     pub fn new(store: Option<&Path>, limits: &Limits) -> Bar {
-        let under = if *limits == Limits::default() { String::new() } else { format!(" under limit {limits}") };
-        Bar { store: store.map(Into::into), under, shown: Mutex::default(), estimate: Mutex::default() }
+        let under = if *limits == Limits::default() {
+            String::new()
+        } else {
+            format!(" under limit {limits}")
+        };
+        Bar {
+            store: store.map(Into::into),
+            under,
+            shown: Mutex::default(),
+            estimate: Mutex::default(),
+        }
     }
 
     fn shown(&self) -> MutexGuard<'_, Vec<Shown>> {
@@ -115,23 +132,33 @@ impl Progress for Bar {
                 0 => String::new(),
                 others => format!(" and {}", counted(others, "other endgame")),
             };
-            let kept = self
-                .store
-                .as_ref()
-                .map_or("Nothing is kept".into(), |folder| format!("The result is kept in {}", folder.display()));
+            let kept = self.store.as_ref().map_or("Nothing is kept".into(), |folder| {
+                format!("The result is kept in {}", folder.display())
+            });
             let cost = match *self.estimate.lock().expect("no holder panics") {
                 (memory, disk) if largest.men() > UNASKED_MEN => cost_in_words(work, memory, disk),
                 _ => format!("about {}", roughly(seconds_for(work))),
             };
-            note(format_args!("Solving {largest}{others}{}, which takes {cost}. {kept}.", self.under));
+            note(format_args!(
+                "Solving {largest}{others}{}, which takes {cost}. {kept}.",
+                self.under
+            ));
         }
         let verb = if solving { "Solving" } else { "Reading" };
         let bar = match large.len() {
             0 => ProgressBar::hidden(),
-            _ => bar(Some(work), &format!("{verb} {{prefix:8}} {{bar:30}} {{percent}}%, about {{msg}} left")),
+            _ => bar(
+                Some(work),
+                &format!("{verb} {{prefix:8}} {{bar:30}} {{percent}}%, about {{msg}} left"),
+            ),
         };
-        let shown =
-            Shown { bar, endgames: endgames.len(), solved: 0, is_long: large.len() > 1, last_line: Instant::now() };
+        let shown = Shown {
+            bar,
+            endgames: endgames.len(),
+            solved: 0,
+            is_long: large.len() > 1,
+            last_line: Instant::now(),
+        };
         shown.bar.set_message(shown.time_left());
         self.shown().push(shown);
     }
@@ -145,7 +172,10 @@ impl Progress for Bar {
             shown.bar.set_message(shown.time_left());
         } else if shown.last_line.elapsed() >= BETWEEN_LINES {
             shown.last_line = Instant::now();
-            note(format_args!("At work on {endgame}; about {} left in all.", shown.time_left()));
+            note(format_args!(
+                "At work on {endgame}; about {} left in all.",
+                shown.time_left()
+            ));
         }
     }
 
@@ -153,11 +183,19 @@ impl Progress for Bar {
         let mut shown = self.shown();
         let Some(shown) = shown.last_mut() else { return };
         shown.solved += 1;
-        let (solved, all, seconds) = (shown.solved, shown.endgames, shown.bar.elapsed().as_secs_f64());
+        let solved = shown.solved;
+        let all = shown.endgames;
+        let seconds = shown.bar.elapsed().as_secs_f64();
         if shown.bar.is_hidden() && shown.is_long && (is_large(endgame) || solved == all) {
-            let left = if solved < all { format!("; about {} left", shown.time_left()) } else { String::new() };
+            let left = if solved < all {
+                format!("; about {} left", shown.time_left())
+            } else {
+                String::new()
+            };
             shown.last_line = Instant::now();
-            note(format_args!("Solved {endgame}, {solved} of {all}, after {seconds:.1} s{left}."));
+            note(format_args!(
+                "Solved {endgame}, {solved} of {all}, after {seconds:.1} s{left}."
+            ));
         }
     }
 

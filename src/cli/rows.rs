@@ -27,7 +27,11 @@ pub(super) fn answer(
     );
     let limits = judge.source().limits();
     let row = |(record, found): (Record, crate::error::Result<_>)| {
-        let claim = record.position.as_ref().ok().and_then(|position| OpenDraw::in_position(position, limits));
+        let claim = record
+            .position
+            .as_ref()
+            .ok()
+            .and_then(|position| OpenDraw::in_position(position, limits));
         match found {
             Ok((answer, keeping)) => Answered::new(record, Ok(answer), keeping, claim, limits),
             Err(error) => Answered::new(record, Err(error), None, claim, limits),

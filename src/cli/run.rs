@@ -35,7 +35,12 @@ pub(super) struct Results<'a> {
 impl<'a> Results<'a> {
     /// These tables and a report.
     pub fn of(command: &'static str, tables: &'a [&'a str]) -> Results<'a> {
-        Results { command, tables, plots: &[], files: &["report.html"] }
+        Results {
+            command,
+            tables,
+            plots: &[],
+            files: &["report.html"],
+        }
     }
 }
 
@@ -49,32 +54,56 @@ pub(super) struct Run {
 
 impl Run {
     pub fn new(common: Common) -> Run {
-        Run { common, faults: 0, named: BTreeSet::new(), check_failed: false }
+        Run {
+            common,
+            faults: 0,
+            named: BTreeSet::new(),
+            check_failed: false,
+        }
     }
 
     pub fn tables(&self) -> Result<Tables> {
         if !self.common.tables.is_empty() {
             return Tables::open(&self.common.tables);
         }
-        for folder in crate::syzygy::listed_folders().into_iter().filter(|folder| !folder.exists()) {
-            note(format_args!("warning: {}, named in SYZYGY_PATH or RTBPATH, does not exist", folder.display()));
+        for folder in crate::syzygy::listed_folders()
+            .into_iter()
+            .filter(|folder| !folder.exists())
+        {
+            note(format_args!(
+                "warning: {}, named in SYZYGY_PATH or RTBPATH, does not exist",
+                folder.display()
+            ));
         }
         Ok(Tables::discover())
     }
 
     /// The folder that `--tables` names first.
     pub fn first_table_folder(&self) -> Option<PathBuf> {
-        let first = self.common.tables.iter().flat_map(|list| crate::syzygy::split(list)).next()?;
-        if first.is_file() { first.parent().map(|folder| folder.join(".")) } else { Some(first) }
+        let first = self
+            .common
+            .tables
+            .iter()
+            .flat_map(|list| crate::syzygy::split(list))
+            .next()?;
+        if first.is_file() {
+            first.parent().map(|folder| folder.join("."))
+        } else {
+            Some(first)
+        }
     }
 
     pub fn store(&self) -> Store {
-        let named = self
-            .common
-            .store
-            .clone()
-            .or_else(|| env::var_os("HALFMOVE_STORE").filter(|path| !path.is_empty()).map(Into::into));
-        if self.common.no_store { Store::temporary() } else { named.map_or_else(Store::of_user, Store::at) }
+        let named = self.common.store.clone().or_else(|| {
+            env::var_os("HALFMOVE_STORE")
+                .filter(|path| !path.is_empty())
+                .map(Into::into)
+        });
+        if self.common.no_store {
+            Store::temporary()
+        } else {
+            named.map_or_else(Store::of_user, Store::at)
+        }
     }
 
     /// These tables, with the store, the memory and the progress of this run.
@@ -84,12 +113,15 @@ impl Run {
     }
 
     fn under(&self, source: Source, limits: Limits) -> Source {
-        source.with_progress(Bar::new(self.store().folder(), &limits)).with_limits(limits)
+        source
+            .with_progress(Bar::new(self.store().folder(), &limits))
+            .with_limits(limits)
     }
 
     /// A source for each general limit that was given, the lowest first.
     pub fn sources(&self) -> Result<Vec<Source>> {
-        let (mut generals, mut exceptions) = (BTreeSet::new(), Vec::new());
+        let mut generals = BTreeSet::new();
+        let mut exceptions = Vec::new();
         for given in &self.common.limit {
             match given {
                 LimitArg::General(limits) => generals.extend(limits.iter().copied()),
@@ -106,9 +138,16 @@ impl Run {
             note("warning: --tables names no table file");
         }
         let limits = |general: Limit| {
-            exceptions.iter().fold(Limits::from(general), |limits, &(material, limit)| limits.except(material, limit))
+            exceptions
+                .iter()
+                .fold(Limits::from(general), |limits, &(material, limit)| {
+                    limits.except(material, limit)
+                })
         };
-        Ok(generals.into_iter().map(|general| self.under(source.clone(), limits(general))).collect())
+        Ok(generals
+            .into_iter()
+            .map(|general| self.under(source.clone(), limits(general)))
+            .collect())
     }
 
     pub fn source(&self) -> Result<Source> {
@@ -120,8 +159,19 @@ impl Run {
 
     /// Where a command's results go. `inputs` are the files that it reads.
     pub fn output(&self, results: Results, inputs: &[PathBuf]) -> Result<Output> {
-        let Results { command, tables, plots, files } = results;
-        let Common { format, print, out, force, .. } = &self.common;
+        let Results {
+            command,
+            tables,
+            plots,
+            files,
+        } = results;
+        let Common {
+            format,
+            print,
+            out,
+            force,
+            ..
+        } = &self.common;
         if let Some(name) = print.as_deref().filter(|name| !tables.contains(name)) {
             invalid!("this command has no table `{name}`; it has {}", list(tables));
         }
@@ -130,12 +180,24 @@ impl Run {
             invalid!("--format epd is for the positions of `probe` and `find`");
         }
         let named = |stems: &[&str], endings: [&str; 2]| {
-            stems.iter().flat_map(|stem| endings.map(|ending| format!("{stem}.{ending}"))).collect::<Vec<_>>()
+            stems
+                .iter()
+                .flat_map(|stem| endings.map(|ending| format!("{stem}.{ending}")))
+                .collect::<Vec<_>>()
         };
         let mut names = [named(tables, ["csv", "parquet"]), named(plots, ["svg", "png"])].concat();
         names.extend(files.iter().map(ToString::to_string));
-        let intent = Intent { command, names, inputs: inputs.into(), force: *force };
-        Output::new(*format, printed.map(Into::into), out.as_deref().map(|folder| (folder, intent)))
+        let intent = Intent {
+            command,
+            names,
+            inputs: inputs.into(),
+            force: *force,
+        };
+        Output::new(
+            *format,
+            printed.map(Into::into),
+            out.as_deref().map(|folder| (folder, intent)),
+        )
     }
 
     pub fn finish(&self, out: Output) -> Result<()> {
@@ -147,7 +209,11 @@ impl Run {
     pub fn fault(&mut self, message: impl Display) {
         self.faults += 1;
         if self.faults <= NAMED_FAULTS {
-            note(format_args!("{} {}", style("error:").for_stderr().red().bold(), printable(&message.to_string())));
+            note(format_args!(
+                "{} {}",
+                style("error:").for_stderr().red().bold(),
+                printable(&message.to_string())
+            ));
         }
     }
 
@@ -174,9 +240,19 @@ impl Run {
             .collect();
         let tops: Vec<_> = endgames.difference(&reached).map(ToString::to_string).collect();
         let most = endgames.iter().map(|material| material.men()).max().unwrap_or(0);
-        let what = if tops.len() > 8 { format!("--pieces {most}") } else { tops.join(" ") };
-        let into = self.first_table_folder().map_or(String::new(), |folder| format!(" --into {}", folder.display()));
-        let or_solve = if most <= UNASKED_MEN { ", or add --solve to work without files" } else { "" };
+        let what = if tops.len() > 8 {
+            format!("--pieces {most}")
+        } else {
+            tops.join(" ")
+        };
+        let into = self
+            .first_table_folder()
+            .map_or(String::new(), |folder| format!(" --into {}", folder.display()));
+        let or_solve = if most <= UNASKED_MEN {
+            ", or add --solve to work without files"
+        } else {
+            ""
+        };
         note(format_args!("Run `halfmove tables fetch {what}{into}`{or_solve}."));
     }
 
@@ -189,7 +265,11 @@ impl Run {
             return;
         };
         let limit = (*source.limits() != Limits::default()).then(|| format!(" --limit {}", source.limits()));
-        let store = self.common.store.as_ref().map(|folder| format!(" --store {}", folder.display()));
+        let store = self
+            .common
+            .store
+            .as_ref()
+            .map(|folder| format!(" --store {}", folder.display()));
         let costs = || source.plan_unchecked(material).into_iter().map(|task| task.cost);
         note(format_args!(
             "Six men are solved only on request. `halfmove store build {material}{}{}` would cover {}, and takes {}.",
@@ -207,7 +287,11 @@ impl Run {
     /// Reports that a check the user asked for has failed.
     pub fn failed_check(&mut self, message: impl Display) {
         self.check_failed = true;
-        note(format_args!("{} {}", style("check failed:").for_stderr().red().bold(), printable(&message.to_string())));
+        note(format_args!(
+            "{} {}",
+            style("check failed:").for_stderr().red().bold(),
+            printable(&message.to_string())
+        ));
     }
 
     /// The same, where the results already say why.
@@ -217,8 +301,15 @@ impl Run {
 
     pub fn exit_code(&self) -> ExitCode {
         if self.faults > NAMED_FAULTS {
-            note(format_args!("… and {}.", counted(self.faults - NAMED_FAULTS, "more error")));
+            note(format_args!(
+                "… and {}.",
+                counted(self.faults - NAMED_FAULTS, "more error")
+            ));
         }
-        ExitCode::from(if self.faults > 0 { 2 } else { u8::from(self.check_failed) })
+        ExitCode::from(if self.faults > 0 {
+            2
+        } else {
+            u8::from(self.check_failed)
+        })
     }
 }

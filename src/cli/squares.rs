@@ -11,7 +11,11 @@ pub(super) fn parse_on(text: &str) -> Result<(Piece, Bitboard)> {
     };
     let area = |name: &str| {
         let corners = name.split_once('-').unwrap_or((name, name));
-        match (corners.0.parse::<Square>(), corners.1.parse::<Square>(), &name.chars().collect::<Vec<_>>()[..]) {
+        match (
+            corners.0.parse::<Square>(),
+            corners.1.parse::<Square>(),
+            &name.chars().collect::<Vec<_>>()[..],
+        ) {
             (Ok(a), Ok(b), _) => {
                 let inside = |square: &Square| {
                     (a.file().min(b.file())..=a.file().max(b.file())).contains(&square.file())
@@ -19,7 +23,9 @@ pub(super) fn parse_on(text: &str) -> Result<(Piece, Bitboard)> {
                 };
                 Some(Square::ALL.into_iter().filter(inside).collect())
             }
-            (_, _, &[line]) => File::from_char(line).map(Bitboard::from).or(Rank::from_char(line).map(Bitboard::from)),
+            (_, _, &[line]) => File::from_char(line)
+                .map(Bitboard::from)
+                .or(Rank::from_char(line).map(Bitboard::from)),
             _ => None,
         }
     };
@@ -37,9 +43,9 @@ pub(super) fn parse_on(text: &str) -> Result<(Piece, Bitboard)> {
 pub(super) fn parse_piece(text: &str) -> Result<Piece> {
     let piece = match text.trim().chars().collect::<Vec<_>>()[..] {
         [letter] => Piece::from_char(letter),
-        [color, role] => {
-            Color::from_char(color.to_ascii_lowercase()).zip(Role::from_char(role)).map(|(color, role)| role.of(color))
-        }
+        [color, role] => Color::from_char(color.to_ascii_lowercase())
+            .zip(Role::from_char(role))
+            .map(|(color, role)| role.of(color)),
         _ => None,
     };
     let Some(piece) = piece else {

@@ -61,7 +61,11 @@ struct Endgames {
 
 impl Endgames {
     fn endgames(&self) -> BTreeSet<Material> {
-        let named = self.endgames.iter().flat_map(|material| material.reachable()).map(Material::normalized);
+        let named = self
+            .endgames
+            .iter()
+            .flat_map(|material| material.reachable())
+            .map(Material::normalized);
         named
             .chain(self.pieces.into_iter().flat_map(|men| Material::all(men.into())))
             .filter(|material| material.men() > 2)
@@ -70,7 +74,8 @@ impl Endgames {
 
     /// A row for each endgame under each limit, after solving what is missing if that `is_built`.
     fn rows(&self, run: &mut Run, is_built: bool) -> Result<Vec<StoreFile>> {
-        let (endgames, mut rows) = (self.endgames(), Vec::new());
+        let endgames = self.endgames();
+        let mut rows = Vec::new();
         for source in run.sources()? {
             let tasks = source.plan(endgames.clone())?;
             let missing: BTreeSet<_> = tasks.iter().map(|task| task.material).collect();
@@ -80,7 +85,8 @@ impl Endgames {
                 run.fault(error);
             }
             for &material in &endgames {
-                let (solution, cost) = (source.sound(material), Cost::of(material));
+                let solution = source.sound(material);
+                let cost = Cost::of(material);
                 rows.push(StoreFile {
                     material,
                     limit: source.limits().to_string(),
@@ -107,7 +113,11 @@ impl Endgames {
 }
 
 fn serves(solution: &Solution) -> String {
-    solution.header.contents.terms().map_or("--needs".into(), ToString::to_string)
+    solution
+        .header
+        .contents
+        .terms()
+        .map_or("--needs".into(), ToString::to_string)
 }
 
 fn row(file: &Listed) -> StoreFile {
@@ -118,7 +128,9 @@ fn row(file: &Listed) -> StoreFile {
         Condition::Unreadable => (Status::Unreadable, None),
         Condition::Unfinished => (Status::Unfinished, None),
     };
-    let limit = solution.and_then(|solution| Some(solution.header.contents.terms()?.limit())).unwrap_or_default();
+    let limit = solution
+        .and_then(|solution| Some(solution.header.contents.terms()?.limit()))
+        .unwrap_or_default();
     StoreFile {
         material: file.material,
         limit,
@@ -133,9 +145,13 @@ fn row(file: &Listed) -> StoreFile {
 /// The result in a sentence.
 fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
     let with = |status| rows.iter().filter(move |row| row.status == status);
-    let (count, size) = (|status| with(status).count() as u64, |status| bytes(with(status).map(|row| row.bytes).sum()));
+    let count = |status| with(status).count() as u64;
+    let size = |status| bytes(with(status).map(|row| row.bytes).sum());
     // One file may serve several limits.
-    let files: BTreeMap<_, _> = rows.iter().filter_map(|row| Some((row.path.as_ref()?, row.bytes))).collect();
+    let files: BTreeMap<_, _> = rows
+        .iter()
+        .filter_map(|row| Some((row.path.as_ref()?, row.bytes)))
+        .collect();
     let all = bytes(files.values().sum());
     match command {
         Command::Build(_) => format!(
@@ -159,8 +175,9 @@ fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
             let others = [Status::Damaged, Status::Newer, Status::Unreadable, Status::Unfinished]
                 .into_iter()
                 .filter(|&status| count(status) > 0);
-            let others: String =
-                others.map(|status| format!(" {} {status}.", counted(count(status), "file"))).collect();
+            let others: String = others
+                .map(|status| format!(" {} {status}.", counted(count(status), "file")))
+                .collect();
             format!(
                 "{} in {folder}, {}.{others}",
                 counted(count(Status::Stored), "solved endgame"),
@@ -168,7 +185,11 @@ fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
             )
         }
         Command::Clean { .. } => {
-            format!("Removed {} from {folder}, {}.", counted(count(Status::Removed), "file"), size(Status::Removed))
+            format!(
+                "Removed {} from {folder}, {}.",
+                counted(count(Status::Removed), "file"),
+                size(Status::Removed)
+            )
         }
     }
 }
@@ -176,7 +197,9 @@ fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
 impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
         let store = run.store();
-        let Some(folder) = store.folder() else { invalid!("this command needs a store; name its folder with --store") };
+        let Some(folder) = store.folder() else {
+            invalid!("this command needs a store; name its folder with --store")
+        };
         let mut out = run.output(Results::of("store", &["store"]), &[])?;
         let rows = match &self.command {
             Command::Build(wanted) => wanted.rows(run, true).inspect(|_| store.sweep())?,
@@ -190,12 +213,21 @@ impl Args {
                 if !run.common.limit.is_empty() {
                     let sources = run.sources()?;
                     let serves = |solution: &Solution| {
-                        sources.iter().any(|source| solution.header.contents.serve(Sought::Under(source.limits())))
+                        sources
+                            .iter()
+                            .any(|source| solution.header.contents.serve(Sought::Under(source.limits())))
                     };
                     files.retain(|file| matches!(&file.condition, Condition::Sound(solution) if serves(solution)));
                 }
                 let removed = |file| {
-                    Ok(if store.remove(file)? { StoreFile { status: Status::Removed, ..row(file) } } else { row(file) })
+                    Ok(if store.remove(file)? {
+                        StoreFile {
+                            status: Status::Removed,
+                            ..row(file)
+                        }
+                    } else {
+                        row(file)
+                    })
                 };
                 files.iter().map(removed).collect::<Result<_>>()?
             }
@@ -208,13 +240,19 @@ impl Args {
                 folder.display()
             ));
         }
-        for file in rows.iter().filter(|row| [Status::Damaged, Status::Unreadable].contains(&row.status)) {
+        for file in rows
+            .iter()
+            .filter(|row| [Status::Damaged, Status::Unreadable].contains(&row.status))
+        {
             run.failed_check(format_args!("the stored {} is {}", file.material, file.status));
         }
         store::write(
             &mut out,
             &rows,
-            [lead(&self.command, &rows, folder.display()), lead(&self.command, &rows, "the store")],
+            [
+                lead(&self.command, &rows, folder.display()),
+                lead(&self.command, &rows, "the store"),
+            ],
             matches!(self.command, Command::List),
         )?;
         run.finish(out)

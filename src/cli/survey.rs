@@ -78,24 +78,41 @@ fn made_with(sources: &[Source], common: &Common, options: &SurveyOptions) -> St
     } else {
         "--tables"
     };
-    let seed = if options.seed == 0 { String::new() } else { format!("seed {}", options.seed) };
+    let seed = if options.seed == 0 {
+        String::new()
+    } else {
+        format!("seed {}", options.seed)
+    };
     let parts = [limits, source.into(), options.filter.to_string(), seed];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 impl Args {
     fn endgames(&self, sources: &[Source], common: &Common, options: &SurveyOptions) -> Result<Vec<Material>> {
         if !self.all {
             let mut seen = BTreeSet::new();
-            return Ok(self.endgames.iter().copied().filter(|&material| seen.insert(material)).collect());
+            return Ok(self
+                .endgames
+                .iter()
+                .copied()
+                .filter(|&material| seen.insert(material))
+                .collect());
         }
         let mut all = match common.solve || common.tables.is_empty() {
             true => Material::all(self.pieces.map_or(UNASKED_MEN, usize::from)),
             false => sources[0].tables().endgames(),
         };
         // Of larger files only samples can be drawn, and only at fifty moves or none.
-        let can_be_sampled =
-            |material| !self.check && sources.iter().all(|source| source.method_of_whole(material) == Method::Syzygy);
+        let can_be_sampled = |material| {
+            !self.check
+                && sources
+                    .iter()
+                    .all(|source| source.method_of_whole(material) == Method::Syzygy)
+        };
         all.retain(|&material| match self.pieces {
             Some(most) => material.men() <= most.into(),
             None => material.men() <= UNASKED_MEN || can_be_sampled(material),
@@ -120,7 +137,10 @@ impl Args {
         // Whatever would stop an endgame is named before any long work.
         let mut missing = BTreeSet::new();
         endgames.retain(|&material| {
-            match sources.iter().try_for_each(|source| Survey::check(source, material, options)) {
+            match sources
+                .iter()
+                .try_for_each(|source| Survey::check(source, material, options))
+            {
                 Ok(()) => true,
                 Err(error) => {
                     run.fault(if matches!(error, Error::MissingTables(_)) {
@@ -143,8 +163,14 @@ impl Args {
         let mut by_endgame: Vec<Vec<Survey>> = endgames.iter().map(|_| Vec::new()).collect();
         for (number, source) in sources.iter().enumerate() {
             // What a position needs does not depend on the limit.
-            let options = &SurveyOptions { needs: options.needs && number == 0, ..options.clone() };
-            for (survey, limits) in Survey::of_all(source, &endgames, options).into_iter().zip(&mut by_endgame) {
+            let options = &SurveyOptions {
+                needs: options.needs && number == 0,
+                ..options.clone()
+            };
+            for (survey, limits) in Survey::of_all(source, &endgames, options)
+                .into_iter()
+                .zip(&mut by_endgame)
+            {
                 survey.map_or_else(|error| run.fatal(&error), |survey| limits.push(survey));
             }
         }
@@ -154,23 +180,55 @@ impl Args {
     }
 
     pub fn run(mut self, run: &mut Run) -> Result<()> {
-        self.baseline = self.baseline.map(|path| if path.is_dir() { path.join("outcomes.csv") } else { path });
+        self.baseline = self
+            .baseline
+            .map(|path| if path.is_dir() { path.join("outcomes.csv") } else { path });
         let sources = run.sources()?;
-        let tables =
-            ["outcomes", "distances", "clock", "records", "squares", "limits", "needs", "curve", "neediest", "delays"];
+        let tables = [
+            "outcomes",
+            "distances",
+            "clock",
+            "records",
+            "squares",
+            "limits",
+            "needs",
+            "curve",
+            "neediest",
+            "delays",
+        ];
         let by_square: Vec<_> = Color::ALL
             .into_iter()
             .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
             .collect();
-        let plots = ["verdicts", "clock", "limits", "curve", "K*-distances", "K*-needs", "K*-clock"].into_iter();
+        let plots = [
+            "verdicts",
+            "clock",
+            "limits",
+            "curve",
+            "K*-distances",
+            "K*-needs",
+            "K*-clock",
+        ]
+        .into_iter();
         let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
-        let parts: Vec<_> = self.merge.iter().flat_map(|path| inputs::files(run, path, &["json"])).collect();
+        let parts: Vec<_> = self
+            .merge
+            .iter()
+            .flat_map(|path| inputs::files(run, path, &["json"]))
+            .collect();
         let mut out = run.output(
-            Results { plots: &plots, ..Results::of("survey", &tables) },
+            Results {
+                plots: &plots,
+                ..Results::of("survey", &tables)
+            },
             &[self.baseline.as_slice(), &parts].concat(),
         )?;
         out.checking(self.check || self.baseline.is_some());
-        let baseline = self.baseline.as_deref().map(|path| Baseline::read(Lines::open(path)?)).transpose()?;
+        let baseline = self
+            .baseline
+            .as_deref()
+            .map(|path| Baseline::read(Lines::open(path)?))
+            .transpose()?;
         let options = SurveyOptions {
             filter: self.filter.filter(),
             squares: out.wants("squares") || !self.by.is_empty() || self.part.is_some(),
@@ -186,9 +244,15 @@ impl Args {
             note("The main table has neither needs nor delays; add --print needs, curve, neediest or delays.");
         }
         let endgames = self.endgames(&sources, &run.common, &options)?;
-        if let Some(&piece) = self.by.iter().find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
+        if let Some(&piece) = self
+            .by
+            .iter()
+            .find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
         {
-            invalid!("--by: there is no {}; capitals are White's men and small letters Black's", piece_name(piece));
+            invalid!(
+                "--by: there is no {}; capitals are White's men and small letters Black's",
+                piece_name(piece)
+            );
         }
 
         let made_with = made_with(&sources, &run.common, &options);
@@ -209,7 +273,11 @@ impl Args {
             return Ok(());
         }
         if self.all || by_endgame.len() > 2 {
-            by_endgame.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()).then(b[0].material.cmp(&a[0].material)));
+            by_endgame.sort_by(|a, b| {
+                b[0].bite()
+                    .total_cmp(&a[0].bite())
+                    .then(b[0].material.cmp(&a[0].material))
+            });
         }
         let surveys: Vec<_> = by_endgame.into_iter().flatten().collect();
         if let Some(part) = &self.part {
@@ -217,10 +285,20 @@ impl Args {
         }
         survey::write(&mut out, &surveys, &self.by, options.needs)?;
         let published = self.check.then(|| Check::against_published(&surveys));
-        for check in published.into_iter().chain(baseline.map(|baseline| Check::against(&baseline, &surveys))) {
-            check.differences.iter().for_each(|difference| run.failed_check(difference));
+        for check in published
+            .into_iter()
+            .chain(baseline.map(|baseline| Check::against(&baseline, &surveys)))
+        {
+            check
+                .differences
+                .iter()
+                .for_each(|difference| run.failed_check(difference));
             if check.differences.is_empty() {
-                note(format_args!("Checked {} against {}: all equal.", counted(check.rows, "row"), check.other));
+                note(format_args!(
+                    "Checked {} against {}: all equal.",
+                    counted(check.rows, "row"),
+                    check.other
+                ));
             }
         }
         run.finish(out)

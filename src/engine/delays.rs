@@ -53,7 +53,8 @@ impl BestMoves<'_> {
                 let kept = |(found, lost): (&Entries, &Vec<u64>)| {
                     found.iter().map(|(row, lanes)| (row, lanes & lost[row])).collect()
                 };
-                self.losses.insert(depth, layer.blocks.par_iter().zip(&self.still_lost).map(kept).collect());
+                self.losses
+                    .insert(depth, layer.blocks.par_iter().zip(&self.still_lost).map(kept).collect());
             }
         }
         if self.wins.contains_key(&depth)
@@ -68,8 +69,10 @@ impl BestMoves<'_> {
                 vectorized!(|_| moves.mark_predecessors(&losses, &mut marks));
                 found.iter().map(|(row, lanes)| (row, lanes & !marks[row])).collect()
             };
-            self.astray
-                .add(Layer { blocks: wins.blocks.par_iter().zip(&self.moves).map(without_a_move).collect(), ..wins });
+            self.astray.add(Layer {
+                blocks: wins.blocks.par_iter().zip(&self.moves).map(without_a_move).collect(),
+                ..wins
+            });
         }
     }
 }
@@ -80,7 +83,8 @@ fn later_than<'a>(
     unlimited: &[(Label, Cow<Entries>)],
     later: &mut [u64],
 ) {
-    let (mut sooner, mut unlimited) = (vec![0; later.len()], unlimited.iter().peekable());
+    let mut sooner = vec![0; later.len()];
+    let mut unlimited = unlimited.iter().peekable();
     for (depth, found) in limited {
         while let Some((_, earlier)) = unlimited.next_if(|(label, _)| label.depth < depth) {
             earlier.iter().for_each(|(row, lanes)| sooner[row] |= lanes);
@@ -91,8 +95,14 @@ fn later_than<'a>(
 
 impl Delays {
     pub fn new(source: &Source, material: Material) -> Result<Delays> {
-        let unlimited = source.without_limits(material)?.map(|known| Box::new(Remembering::new(known)) as _);
-        Ok(Delays { layout: Arc::new(Layout::new(material)), unlimited, room: source.room.clone() })
+        let unlimited = source
+            .without_limits(material)?
+            .map(|known| Box::new(Remembering::new(known)) as _);
+        Ok(Delays {
+            layout: Arc::new(Layout::new(material)),
+            unlimited,
+            room: source.room.clone(),
+        })
     }
 
     pub fn are_possible(&self) -> bool {
@@ -101,12 +111,14 @@ impl Delays {
 
     /// By side to move and block. The slice must have its layers. A move keeps a win if it does so at `clock`.
     pub fn of(&self, slice: &Slice, clock: u32) -> Result<ByColor<Vec<Delayed>>> {
-        let (mut layers, mut astray) = (
-            ByColor::new_with(|_| ByColor::new_with(|_| Archive::new(&self.room))),
-            ByColor::new_with(|_| Archive::new(&self.room)),
-        );
+        let mut layers = ByColor::new_with(|_| ByColor::new_with(|_| Archive::new(&self.room)));
+        let mut astray = ByColor::new_with(|_| Archive::new(&self.room));
         let blocks = || (0..slice.blocks().len()).into_par_iter();
-        for (known, winner) in self.unlimited.iter().flat_map(|known| Color::ALL.map(|winner| (known, winner))) {
+        for (known, winner) in self
+            .unlimited
+            .iter()
+            .flat_map(|known| Color::ALL.map(|winner| (known, winner)))
+        {
             let lost = |block| {
                 Ok(slice
                     .see(block, !winner)?
@@ -122,18 +134,28 @@ impl Delays {
                 losses: BTreeMap::new(),
                 astray: Archive::new(&self.room),
             };
-            retrace((&self.layout, slice.number), winner, (Limit::None, &**known), &self.room, &mut |layer| {
-                best.add(&layer);
-                layers[winner][layer.label.turn].add(layer);
-            })?;
+            retrace(
+                (&self.layout, slice.number),
+                winner,
+                (Limit::None, &**known),
+                &self.room,
+                &mut |layer| {
+                    best.add(&layer);
+                    layers[winner][layer.label.turn].add(layer);
+                },
+            )?;
             astray[winner] = best.astray;
         }
         let of_block = |turn: Color, block| {
-            let (seen, rows) = (slice.see(block, turn)?, slice.layout.rows());
-            let (mut later, mut misleading) = (vec![0; rows], vec![0; rows]);
+            let seen = slice.see(block, turn)?;
+            let rows = slice.layout.rows();
+            let mut later = vec![0; rows];
+            let mut misleading = vec![0; rows];
             for winner in Color::ALL {
-                let decided =
-                    seen.layers.iter().filter(|(label, _)| label.wins == (turn == winner) && !label.depth.cursed);
+                let decided = seen
+                    .layers
+                    .iter()
+                    .filter(|(label, _)| label.wins == (turn == winner) && !label.depth.cursed);
                 later_than(
                     decided.map(|(label, found)| (label.depth, &**found)),
                     &layers[winner][turn].block(block)?,
@@ -141,12 +163,17 @@ impl Delays {
                 );
             }
             for (_, found) in astray[turn].block(block)? {
-                found.iter().for_each(|(row, lanes)| misleading[row] |= lanes & later[row]);
+                found
+                    .iter()
+                    .for_each(|(row, lanes)| misleading[row] |= lanes & later[row]);
             }
             let [later, misleading] = [later, misleading].map(|rows| rows.into_iter().enumerate().collect());
             Ok(Delayed { later, misleading })
         };
         let of_turn = |turn| blocks().map(|block| of_block(turn, block)).collect::<Result<_>>();
-        Ok(ByColor { white: of_turn(Color::White)?, black: of_turn(Color::Black)? })
+        Ok(ByColor {
+            white: of_turn(Color::White)?,
+            black: of_turn(Color::Black)?,
+        })
     }
 }

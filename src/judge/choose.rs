@@ -14,7 +14,7 @@ use crate::chess::rules::{Claim, ClaimRule, Depth, History, Verdict, after};
 #[non_exhaustive]
 pub struct RankedMove {
     /// The move.
-    pub step: Move,
+    pub mv: Move,
     /// The verdict for the mover once it is played.
     pub verdict: Verdict,
     /// The position after it, as the opponent sees it.
@@ -30,14 +30,22 @@ impl RankedMove {
 
     /// Whether declaring the move, in place of playing it, is a valid claim under the move limit.
     pub(crate) fn is_a_claim(&self, position: &Chess) -> bool {
-        let claim = Claim { rule: ClaimRule::FiftyMoves, declared: Some(self.step) };
+        let claim = Claim {
+            rule: ClaimRule::FiftyMoves,
+            declared: Some(self.mv),
+        };
         self.after.plies_left() == 0 && claim.is_valid(&History::new(position.clone()), 0, self.after.limit)
     }
 
     /// Less for the better move.
     fn rank(&self) -> impl Ord + use<> {
         let sign = self.verdict.sign();
-        (Reverse(self.verdict), !self.after.is_mate(), sign * i64::from(self.plies), sign * i64::from(self.after.plies))
+        (
+            Reverse(self.verdict),
+            !self.after.is_mate(),
+            sign * i64::from(self.plies),
+            sign * i64::from(self.after.plies),
+        )
     }
 }
 
@@ -55,12 +63,22 @@ impl Prober<'_> {
                 (judgement.verdict, judgement.spare()),
                 (Verdict::Win, Some(0)) | (Verdict::BlessedLoss, Some(-1))
             );
-        let mate = (value.verdict == Verdict::Win && value.least == Depth::AT_ONCE)
-            .then(|| position.legal_moves().into_iter().find(|&step| after(position, step).is_checkmate()));
+        let mate = (value.verdict == Verdict::Win && value.least == Depth::AT_ONCE).then(|| {
+            position
+                .legal_moves()
+                .into_iter()
+                .find(|&mv| after(position, mv).is_checkmate())
+        });
         let best_move = match mate.flatten().or(found.filter(|_| !(exact && judgement.rounded))) {
-            Some(step) => Some(step),
+            Some(mv) => Some(mv),
             None => {
-                match self.best_move(phase, position, value.verdict, if exact { depth } else { value.least }, exact) {
+                match self.best_move(
+                    phase,
+                    position,
+                    value.verdict,
+                    if exact { depth } else { value.least },
+                    exact,
+                ) {
                     Err(Stop::Failed(error)) if error.is_unknown() => None,
                     best => best?,
                 }
@@ -79,24 +97,27 @@ impl Prober<'_> {
         exact: bool,
     ) -> Probed<Option<Move>> {
         let mut search = Search::new(self, phase, exact);
-        let (zeroes, later) = (depth.plies <= 1, depth.previous(phase.limit));
+        let zeroes = depth.plies <= 1;
+        let later = depth.previous(phase.limit);
         if verdict.loses_in_theory() {
             let longest = search.long_defence(position, later.previous(phase.limit))?;
-            return longest.map_or_else(|| self.zeroing_move(position, verdict), |step| Ok(Some(step)));
+            return longest.map_or_else(|| self.zeroing_move(position, verdict), |mv| Ok(Some(mv)));
         }
-        if zeroes && let Some(step) = self.zeroing_move(position, verdict)? {
-            return Ok(Some(step));
+        if zeroes && let Some(mv) = self.zeroing_move(position, verdict)? {
+            return Ok(Some(mv));
         }
         if verdict == Verdict::Draw {
-            for step in position.legal_moves().into_iter().filter(|step| !step.is_zeroing()) {
-                if self.verdict_if(phase, &after(position, step), true)?.is_none() {
-                    return Ok(Some(step));
+            for mv in position.legal_moves().into_iter().filter(|mv| !mv.is_zeroing()) {
+                if self.verdict_if(phase, &after(position, mv), true)?.is_none() {
+                    return Ok(Some(mv));
                 }
             }
             return Ok(None);
         }
         // A rounded 1 may be a 2, in which case no move is as quick as the table says.
-        search.quick_win(position, later)?.map_or_else(|| search.quick_win(position, depth), |step| Ok(Some(step)))
+        search
+            .quick_win(position, later)?
+            .map_or_else(|| search.quick_win(position, depth), |mv| Ok(Some(mv)))
     }
 
     /// The moves that keep `verdict`, which is the position's; `None` if the tables do not cover them all.
@@ -105,8 +126,8 @@ impl Prober<'_> {
             return Ok(Some(position.legal_moves().to_vec()));
         }
         let phase = self.phase(position)?;
-        let keeps = |step: Move| {
-            let next = after(position, step);
+        let keeps = |mv: Move| {
+            let next = after(position, mv);
             // The clock changes no verdict's sign, and most moves are told by that.
             Ok(self.fresh_verdict(&next)?.in_theory() == -verdict.in_theory()
                 && (verdict == Verdict::Draw
@@ -114,39 +135,52 @@ impl Prober<'_> {
                     || -self.brief_judgement(&next)?.verdict >= verdict))
         };
         let mut moves = Vec::new();
-        for step in position.legal_moves() {
-            match keeps(step) {
+        for mv in position.legal_moves() {
+            match keeps(mv) {
                 Err(Stop::Failed(error)) if error.is_unknown() => return Ok(None),
-                keeps => moves.extend(keeps?.then_some(step)),
+                keeps => moves.extend(keeps?.then_some(mv)),
             }
         }
         Ok(Some(moves))
     }
 
-    fn ranked(&self, phase: Phase, position: &Chess, step: Move, precision: Precision) -> Probed<RankedMove> {
-        let next = after(position, step);
-        let after = if phase.has_distances { self.judgement(&next, precision) } else { self.bare_judgement(&next) }?;
+    fn ranked(&self, phase: Phase, position: &Chess, mv: Move, precision: Precision) -> Probed<RankedMove> {
+        let next = after(position, mv);
+        let after = if phase.has_distances {
+            self.judgement(&next, precision)
+        } else {
+            self.bare_judgement(&next)
+        }?;
         let plies = match after.verdict {
             Verdict::Draw => 0,
-            verdict if step.is_zeroing() => Depth::of_zeroing(verdict).shown(phase.limit),
+            verdict if mv.is_zeroing() => Depth::of_zeroing(verdict).shown(phase.limit),
             _ => after.plies + 1,
         };
-        Ok(RankedMove { step, verdict: -after.verdict, after, plies })
+        Ok(RankedMove {
+            mv,
+            verdict: -after.verdict,
+            after,
+            plies,
+        })
     }
 
     /// Every move with its exact plies, best first; then those that lead out of the tables.
     pub fn every_move(&self, position: &Chess) -> Probed<Vec<(Move, Option<RankedMove>)>> {
-        let (phase, mut moves) = (self.phase(position)?, Vec::new());
+        let phase = self.phase(position)?;
+        let mut moves = Vec::new();
         let is_over = phase.limit.ends_the_game_at(position.halfmoves());
-        for step in position.legal_moves() {
-            match self.ranked(phase, position, step, Precision::Plies) {
-                Err(Stop::Failed(error)) if error.is_unknown() => moves.push((step, None)),
+        for mv in position.legal_moves() {
+            match self.ranked(phase, position, mv, Precision::Plies) {
+                Err(Stop::Failed(error)) if error.is_unknown() => moves.push((mv, None)),
                 ranked => {
                     let ranked = ranked?;
                     // Once the game is drawn, not even a mate changes that.
-                    let verdict =
-                        if is_over { ranked.verdict.at_clock(u32::MAX, 0, phase.limit) } else { ranked.verdict };
-                    moves.push((step, Some(RankedMove { verdict, ..ranked })));
+                    let verdict = if is_over {
+                        ranked.verdict.at_clock(u32::MAX, 0, phase.limit)
+                    } else {
+                        ranked.verdict
+                    };
+                    moves.push((mv, Some(RankedMove { verdict, ..ranked })));
                 }
             }
         }
@@ -156,8 +190,12 @@ impl Prober<'_> {
 
     pub fn moves(&self, position: &Chess, precision: Precision) -> Probed<Vec<RankedMove>> {
         let phase = self.phase(position)?;
-        let rank = |step| self.ranked(phase, position, step, precision);
-        let mut moves = position.legal_moves().into_iter().map(rank).collect::<Probed<Vec<_>>>()?;
+        let rank = |mv| self.ranked(phase, position, mv, precision);
+        let mut moves = position
+            .legal_moves()
+            .into_iter()
+            .map(rank)
+            .collect::<Probed<Vec<_>>>()?;
         moves.sort_by_key(RankedMove::rank);
         Ok(moves)
     }

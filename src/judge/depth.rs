@@ -22,19 +22,33 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(prober: &'a Prober<'a>, phase: Phase<'a>, exact: bool) -> Search<'a> {
         let phase = if exact { prober.exact(phase) } else { phase };
-        Search { prober, phase, exact, settled: FxHashMap::default(), killer: None }
+        Search {
+            prober,
+            phase,
+            exact,
+            settled: FxHashMap::default(),
+            killer: None,
+        }
     }
 
     /// Whether the side to move `wins`, or else loses, within `bound`.
     pub fn within(&mut self, position: &Chess, wins: bool, bound: Depth) -> Probed<bool> {
-        let (prober, phase) = (self.prober, self.phase);
+        let prober = self.prober;
+        let phase = self.phase;
         if bound == Depth::MATE {
             return Ok(!wins && position.is_checkmate());
         }
-        let stored = if phase.solution.is_some() && !wins { None } else { prober.stored(phase, position)? };
+        let stored = if phase.solution.is_some() && !wins {
+            None
+        } else {
+            prober.stored(phase, position)?
+        };
         let Some(value) = stored else {
-            let verdict =
-                if phase.solution.is_some() && wins { None } else { prober.verdict_if(phase, position, wins)? };
+            let verdict = if phase.solution.is_some() && wins {
+                None
+            } else {
+                prober.verdict_if(phase, position, wins)?
+            };
             return verdict.map_or(Ok(false), |verdict| self.by_moves(position, verdict, bound));
         };
         if value.verdict != value.least.verdict(wins) || value.least > bound {
@@ -68,7 +82,7 @@ impl<'a> Search<'a> {
             return Ok(false);
         }
         let mut moves = position.legal_moves();
-        if let Some(at) = moves.iter().position(|&step| Some(step) == self.killer) {
+        if let Some(at) = moves.iter().position(|&mv| Some(mv) == self.killer) {
             moves.swap(0, at);
         }
         let defence = self.first_quiet(position, moves, true, later, false)?;
@@ -94,9 +108,9 @@ impl<'a> Search<'a> {
         bound: Depth,
         wanted: bool,
     ) -> Probed<Option<Move>> {
-        for &step in moves.iter().filter(|step| !step.is_zeroing()) {
-            if self.within(&after(position, step), opponent_wins, bound)? == wanted {
-                return Ok(Some(step));
+        for &mv in moves.iter().filter(|mv| !mv.is_zeroing()) {
+            if self.within(&after(position, mv), opponent_wins, bound)? == wanted {
+                return Ok(Some(mv));
             }
         }
         Ok(None)
@@ -107,11 +121,11 @@ impl Prober<'_> {
     /// A capture or pawn move that gives the mover `verdict`: captures of most and promotions to most first.
     pub(super) fn zeroing_move(&self, position: &Chess, verdict: Verdict) -> Probed<Option<Move>> {
         let mut moves = position.legal_moves();
-        moves.retain(|step| step.is_zeroing());
-        moves.sort_by_key(|step| std::cmp::Reverse((step.capture(), step.promotion())));
-        for step in moves {
-            if -self.fresh_verdict(&after(position, step))? == verdict {
-                return Ok(Some(step));
+        moves.retain(|mv| mv.is_zeroing());
+        moves.sort_by_key(|mv| std::cmp::Reverse((mv.capture(), mv.promotion())));
+        for mv in moves {
+            if -self.fresh_verdict(&after(position, mv))? == verdict {
+                return Ok(Some(mv));
             }
         }
         Ok(None)
@@ -129,26 +143,39 @@ impl Prober<'_> {
         if verdict == Verdict::Draw {
             return Ok((Value::DRAW, None));
         }
-        let (moves, winning, by_zeroing) =
-            (position.legal_moves(), verdict.wins_in_theory(), Depth::of_zeroing(verdict));
+        let moves = position.legal_moves();
+        let winning = verdict.wins_in_theory();
+        let by_zeroing = Depth::of_zeroing(verdict);
         if moves.is_empty() {
             return Ok((Value::exactly(verdict, Depth::MATE), None));
-        } else if winning && let Some(step) = self.zeroing_move(position, verdict)? {
-            return Ok((Value::exactly(verdict, by_zeroing), Some(step)));
+        } else if winning && let Some(mv) = self.zeroing_move(position, verdict)? {
+            return Ok((Value::exactly(verdict, by_zeroing), Some(mv)));
         }
-        let unbounded = Depth { cursed: true, plies: u32::from(u16::MAX) };
-        let (mut value, mut best) = (Value::exactly(verdict, if winning { unbounded } else { by_zeroing }), None);
-        for step in moves.into_iter().filter(|step| !step.is_zeroing()) {
-            let next = self.stored(phase, &after(position, step))?;
-            let Some(next) = next.filter(|next| next.verdict.in_theory() == -verdict.in_theory()) else { continue };
-            let (least, most) = (next.least.next(phase.limit), next.most.next(phase.limit));
+        let unbounded = Depth {
+            cursed: true,
+            plies: u32::from(u16::MAX),
+        };
+        let mut value = Value::exactly(verdict, if winning { unbounded } else { by_zeroing });
+        let mut best = None;
+        for mv in moves.into_iter().filter(|mv| !mv.is_zeroing()) {
+            let next = self.stored(phase, &after(position, mv))?;
+            let Some(next) = next.filter(|next| next.verdict.in_theory() == -verdict.in_theory()) else {
+                continue;
+            };
+            let least = next.least.next(phase.limit);
+            let most = next.most.next(phase.limit);
             let order = (least, most).cmp(&(value.least, value.most));
             if if winning { order.is_lt() } else { order.is_gt() } {
-                (value.least, value.most, best) = (least, most, Some(step));
+                value.least = least;
+                value.most = most;
+                best = Some(mv);
             }
         }
         if !verdict.is_drawn_by_rule() {
-            value.most = value.most.min(Depth { cursed: false, plies: phase.limit.plies() });
+            value.most = value.most.min(Depth {
+                cursed: false,
+                plies: phase.limit.plies(),
+            });
         }
         Ok((value, best))
     }
@@ -158,7 +185,9 @@ impl Prober<'_> {
         if !phase.has_distances {
             return self.bare_judgement(position);
         }
-        Ok(self.settle(phase, position, self.value(phase, position)?.0, precision)?.0)
+        Ok(self
+            .settle(phase, position, self.value(phase, position)?.0, precision)?
+            .0)
     }
 
     /// The judgement, and the depth behind its plies.
@@ -169,7 +198,8 @@ impl Prober<'_> {
         value: Value,
         precision: Precision,
     ) -> Probed<(Judgement, Depth)> {
-        let (clock, sign) = (position.halfmoves(), value.verdict.sign());
+        let clock = position.halfmoves();
+        let sign = value.verdict.sign();
         let at_clock = |depth: Depth| value.verdict.at_clock(depth.plies, clock, phase.limit);
         let rounded = value.least < value.most;
         let exact = !rounded || precision == Precision::Plies || at_clock(value.least) != at_clock(value.most);
@@ -178,7 +208,11 @@ impl Prober<'_> {
             && !Search::new(self, phase, true).within(position, value.verdict.wins_in_theory(), value.least)?;
         let depth = if late { value.most } else { value.least };
         let verdict = at_clock(depth);
-        let cause = if value.verdict.is_drawn_by_rule() { Cause::Length } else { Cause::Clock };
+        let cause = if value.verdict.is_drawn_by_rule() {
+            Cause::Length
+        } else {
+            Cause::Clock
+        };
         let judgement = Judgement {
             verdict,
             cause: verdict.is_drawn_by_rule().then_some(cause),

@@ -26,7 +26,13 @@ pub struct Line {
 impl Prober<'_> {
     pub fn line(&self, start: &Chess) -> Probed<Line> {
         let judgement = self.judgement(start, Precision::Plies)?;
-        let mut line = Line { start: start.clone(), judgement, moves: Vec::new(), phases: vec![0], claim_ply: None };
+        let mut line = Line {
+            start: start.clone(),
+            judgement,
+            moves: Vec::new(),
+            phases: vec![0],
+            claim_ply: None,
+        };
         let mut history = History::new(start.clone());
         while !history.last().is_game_over() {
             let position = history.last();
@@ -46,17 +52,20 @@ impl Prober<'_> {
             let best = if judgement.verdict == Verdict::Draw {
                 // The defender takes what he is offered, and otherwise both sides keep trying.
                 let defends = position.turn() != Material::of(position.board()).attacker();
-                let capture = self.saving_moves(position)?.into_iter().find(|step| defends && step.is_capture());
+                let capture = self
+                    .saving_moves(position)?
+                    .into_iter()
+                    .find(|mv| defends && mv.is_capture());
                 capture.map_or_else(|| self.hardest_try(&history), |capture| Ok(Some(capture)))?
             } else {
                 answer.best_move
             };
             // Ranking every move names the table that is missing, if that is why there is no best move.
-            let step = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].step), Ok)?;
-            history.play(step);
-            line.moves.push(step);
+            let mv = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].mv), Ok)?;
+            history.play(mv);
+            line.moves.push(mv);
             *line.phases.last_mut().expect("there is a phase") += 1;
-            if step.is_zeroing() {
+            if mv.is_zeroing() {
                 line.phases.push(0);
             }
         }

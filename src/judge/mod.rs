@@ -86,7 +86,11 @@ impl Judgement {
 
     /// The verdict that the position would have at clock 0.
     pub fn at_clock_zero(&self) -> Verdict {
-        if self.cause == Some(Cause::Clock) { self.verdict.in_theory() } else { self.verdict }
+        if self.cause == Some(Cause::Clock) {
+            self.verdict.in_theory()
+        } else {
+            self.verdict
+        }
     }
 }
 
@@ -149,13 +153,21 @@ const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
 /// Positions that are alike in this lie close together in a file.
 pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
     let board = position.board();
-    (Material::of(board).normalized(), board.pawns().0, board.king_of(Color::White))
+    (
+        Material::of(board).normalized(),
+        board.pawns().0,
+        board.king_of(Color::White),
+    )
 }
 
 impl Judge {
     /// A judge that draws on `source`. What it has to solve goes to the source's store.
     pub fn new(source: Source) -> Judge {
-        Judge { shelf: Mutex::new(Arc::new(Shelf::new(source.clone()))), source, foresight: Mutex::default() }
+        Judge {
+            shelf: Mutex::new(Arc::new(Shelf::new(source.clone()))),
+            source,
+            foresight: Mutex::default(),
+        }
     }
 
     /// `foresee` names the endgames that later questions will need, so that all are solved under one announcement.
@@ -174,7 +186,9 @@ impl Judge {
 
     /// The same for many positions, on all threads, in order.
     pub fn judge_all(&self, positions: &[Chess], precision: Precision) -> Vec<Result<Answer>> {
-        self.each_by(positions, whereabouts, |prober, position| prober.answer(position, precision))
+        self.each_by(positions, whereabouts, |prober, position| {
+            prober.answer(position, precision)
+        })
     }
 
     /// Every legal move with its verdict for the mover, best first.
@@ -192,7 +206,9 @@ impl Judge {
     }
 
     pub(crate) fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
-        self.each(&[()], |prober, ()| ask(prober)).pop().expect("one question has one answer")
+        self.each(&[()], |prober, ()| ask(prober))
+            .pop()
+            .expect("one question has one answer")
     }
 
     /// Asks about each item, on all threads.
@@ -225,7 +241,8 @@ impl Judge {
         most_resident: usize,
         ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
     ) -> Vec<Result<R>> {
-        let (mut results, mut repaired) = (items.iter().map(|_| None).collect::<Vec<_>>(), BTreeSet::new());
+        let mut results = items.iter().map(|_| None).collect::<Vec<_>>();
+        let mut repaired = BTreeSet::new();
         while !open.is_empty() {
             let shelf = self.shelf();
             let try_one = |&at: &usize| {
@@ -233,7 +250,8 @@ impl Judge {
                 ask(&Prober::new(&shelf), &items[at])
             };
             let tried: Vec<_> = open.par_iter().with_max_len(16).map(try_one).collect();
-            let (mut waiting, mut damaged) = (BTreeMap::<Material, Vec<usize>>::new(), BTreeSet::new());
+            let mut waiting = BTreeMap::<Material, Vec<usize>>::new();
+            let mut damaged = BTreeSet::new();
             let mut new = BTreeMap::new();
             for (at, tried) in std::mem::take(&mut open).into_iter().zip(tried) {
                 match tried {
@@ -261,11 +279,16 @@ impl Judge {
             for (supplied, waiting) in supplied.into_iter().zip(waiting.into_values()) {
                 match supplied {
                     Ok(()) => open.extend(waiting),
-                    Err(error) => waiting.into_iter().for_each(|at| results[at] = Some(Err(error.clone()))),
+                    Err(error) => waiting
+                        .into_iter()
+                        .for_each(|at| results[at] = Some(Err(error.clone()))),
                 }
             }
         }
-        results.into_iter().map(|result| result.expect("every item is resolved")).collect()
+        results
+            .into_iter()
+            .map(|result| result.expect("every item is resolved"))
+            .collect()
     }
 
     fn is_new(&self, shelf: &Shelf, endgame: Material) -> bool {

@@ -38,7 +38,11 @@ impl Bounds<'_> {
     }
 
     fn is_in_time(&self, plies: u32, moves: u32) -> bool {
-        let verdict = if self.position.turn() == self.winner { Verdict::Win } else { Verdict::Loss };
+        let verdict = if self.position.turn() == self.winner {
+            Verdict::Win
+        } else {
+            Verdict::Loss
+        };
         verdict.at_clock(plies, self.position.halfmoves(), Limit::moves(moves as u16)) == verdict
     }
 
@@ -59,7 +63,11 @@ impl Bounds<'_> {
             _ if moves >= self.least => (self.least, self.failures) = (moves + 1, self.failures + 1),
             _ => {}
         }
-        self.enough = self.enough.into_iter().chain(distance.map(|plies| self.floor(plies).max(moves))).min();
+        self.enough = self
+            .enough
+            .into_iter()
+            .chain(distance.map(|plies| self.floor(plies).max(moves)))
+            .min();
     }
 }
 
@@ -93,12 +101,18 @@ fn look_up(needs: &Needs, mut open: Vec<Bounds>, answers: &mut Answers) -> Resul
         open.sort_by_cached_key(key);
         let groups: Vec<_> = open.chunk_by_mut(|a, b| key(a) == key(b)).collect();
         let least_together = if needs.can_trace_several() { 1 } else { usize::MAX };
-        groups.into_par_iter().with_min_len(least_together).try_for_each(|alike| {
-            let moves = median(alike.iter().map(Bounds::wish)).expect("no group is empty");
-            let distances = needs.distances(moves, &alike.iter().map(address).collect::<Vec<_>>())?;
-            alike.iter_mut().zip(distances).for_each(|(bounds, distance)| bounds.narrow(moves, distance));
-            Result::<()>::Ok(())
-        })?;
+        groups
+            .into_par_iter()
+            .with_min_len(least_together)
+            .try_for_each(|alike| {
+                let moves = median(alike.iter().map(Bounds::wish)).expect("no group is empty");
+                let distances = needs.distances(moves, &alike.iter().map(address).collect::<Vec<_>>())?;
+                alike
+                    .iter_mut()
+                    .zip(distances)
+                    .for_each(|(bounds, distance)| bounds.narrow(moves, distance));
+                Result::<()>::Ok(())
+            })?;
     }
 }
 
@@ -107,9 +121,11 @@ impl Judge {
     ///
     /// What has to be solved for that is kept in the store.
     pub fn needs(&self, positions: &[Chess]) -> Vec<Result<Option<u32>>> {
-        let (source, mut by_endgame) = (self.source().unlimited(), BTreeMap::<_, Vec<_>>::new());
-        let unlimited = Judge::new(source.clone())
-            .each(positions, |prober, position| prober.judgement(position, Precision::Verdict));
+        let source = self.source().unlimited();
+        let mut by_endgame = BTreeMap::<_, Vec<_>>::new();
+        let unlimited = Judge::new(source.clone()).each(positions, |prober, position| {
+            prober.judgement(position, Precision::Verdict)
+        });
         let mut answers = Answers::new();
         for (at, (position, judgement)) in positions.iter().zip(unlimited).enumerate() {
             let material = Material::of(position.board()).normalized();
@@ -118,7 +134,14 @@ impl Judge {
                     source.check_unasked(material)?;
                 }
                 let winner = position.turn() ^ (judgement.verdict.loses_in_theory());
-                let bounds = Bounds { at, position, winner, least: 0, enough: None, failures: 0 };
+                let bounds = Bounds {
+                    at,
+                    position,
+                    winner,
+                    least: 0,
+                    enough: None,
+                    failures: 0,
+                };
                 let least = bounds.floor(judgement.plies);
                 match judgement.verdict {
                     Verdict::Draw => {}
@@ -133,11 +156,15 @@ impl Judge {
         let mut rest = Vec::new();
         for (material, open) in by_endgame {
             let is_whole = source.has_needs(material) || (open.len() > FEW && material.men() <= UNASKED_MEN);
-            let (open, others): (Vec<_>, Vec<_>) =
-                open.into_iter().partition(|bounds| is_whole && bounds.position.legal_ep_square().is_none());
+            let (open, others): (Vec<_>, Vec<_>) = open
+                .into_iter()
+                .partition(|bounds| is_whole && bounds.position.legal_ep_square().is_none());
             rest.extend(others);
             let asked: Vec<_> = open.iter().map(|bounds| bounds.at).collect();
-            if is_whole && let Err(error) = source.needs(material).and_then(|needs| look_up(&needs, open, &mut answers))
+            if is_whole
+                && let Err(error) = source
+                    .needs(material)
+                    .and_then(|needs| look_up(&needs, open, &mut answers))
             {
                 asked.into_iter().for_each(|at| answers[at] = Err(error.clone()));
             }
@@ -153,12 +180,15 @@ impl Judge {
                 |bounds: &&mut Bounds| bounds.least <= moves && bounds.enough.is_none_or(|enough| moves < enough);
             let asked: Vec<_> = open.iter_mut().filter(is_asked).collect();
             let judge = Judge::new(self.source().unlimited().with_limits(Limit::moves(moves as u16)));
-            let judgements = judge.each(&asked, |prober, bounds| prober.judgement(bounds.position, Precision::Plies));
+            let judgements = judge.each(&asked, |prober, bounds| {
+                prober.judgement(bounds.position, Precision::Plies)
+            });
             for (bounds, judgement) in asked.into_iter().zip(judgements) {
                 match judgement {
-                    Ok(judgement) => {
-                        bounds.narrow(moves, (!judgement.at_clock_zero().is_drawn_by_rule()).then_some(judgement.plies))
-                    }
+                    Ok(judgement) => bounds.narrow(
+                        moves,
+                        (!judgement.at_clock_zero().is_drawn_by_rule()).then_some(judgement.plies),
+                    ),
                     Err(Error::NotSolved { endgame, .. }) if endgame.pawns() == 0 => {
                         answers[bounds.at] = Err(Error::Uncovered(format!(
                             "the needs of {endgame} are not known; `survey {endgame} --needs` finds them"

@@ -47,7 +47,11 @@ impl Value {
     pub const DRAW: Value = Value::exactly(Verdict::Draw, Depth::MATE);
 
     pub const fn exactly(verdict: Verdict, depth: Depth) -> Value {
-        Value { verdict, least: depth, most: depth }
+        Value {
+            verdict,
+            least: depth,
+            most: depth,
+        }
     }
 }
 
@@ -76,7 +80,11 @@ pub(super) struct Phase<'a> {
 
 impl<'a> Prober<'a> {
     pub(super) fn new(shelf: &'a Shelf) -> Prober<'a> {
-        Prober { shelf, probes: Cell::new(0), spent: Cell::new(0) }
+        Prober {
+            shelf,
+            probes: Cell::new(0),
+            spent: Cell::new(0),
+        }
     }
 
     pub(super) fn phase(&self, position: &Chess) -> Probed<Phase<'a>> {
@@ -87,13 +95,19 @@ impl<'a> Prober<'a> {
         let on_the_board = Material::of(position.board());
         let material = on_the_board.normalized();
         if material.men() > material::MAX_MEN {
-            return Err(Error::Uncovered(format!("{} men; tables end at {}", material.men(), material::MAX_MEN)).into());
+            return Err(
+                Error::Uncovered(format!("{} men; tables end at {}", material.men(), material::MAX_MEN)).into(),
+            );
         }
         if position.castles().any() {
             return Err(Error::Uncovered("castling rights, which no table covers".into()).into());
         }
         let (entry, ways) = self.shelf.entry(material);
-        let method = if wants_distances { ways.method } else { ways.method_of_verdicts };
+        let method = if wants_distances {
+            ways.method
+        } else {
+            ways.method_of_verdicts
+        };
         let is_solved = method == Method::Solver && material.men() > 2;
         let solution = is_solved.then(|| self.shelf.solution(material, entry)).flatten();
         if is_solved && solution.is_none() {
@@ -101,12 +115,25 @@ impl<'a> Prober<'a> {
             return Err(Stop::Unsolved(material));
         }
         let swapped = material != on_the_board;
-        Ok(Phase { material, swapped, limit: ways.limit, method, has_distances: ways.has_distances, solution, entry })
+        Ok(Phase {
+            material,
+            swapped,
+            limit: ways.limit,
+            method,
+            has_distances: ways.has_distances,
+            solution,
+            entry,
+        })
     }
 
     /// The same phase, read from the store if that has it, since the store does not round.
     pub(super) fn exact(&self, phase: Phase<'a>) -> Phase<'a> {
-        Phase { solution: phase.solution.or_else(|| self.shelf.solution(phase.material, phase.entry)), ..phase }
+        Phase {
+            solution: phase
+                .solution
+                .or_else(|| self.shelf.solution(phase.material, phase.entry)),
+            ..phase
+        }
     }
 
     /// The verdict at clock 0.
@@ -121,19 +148,25 @@ impl<'a> Prober<'a> {
         let Some(solution) = phase.solution else {
             self.probes.update(|probes| probes + 1);
             let verdict = self.shelf.source.tables().probe_verdict(position)?;
-            return Ok(if phase.has_distances { verdict } else { verdict.in_theory() });
+            return Ok(if phase.has_distances {
+                verdict
+            } else {
+                verdict.in_theory()
+            });
         };
         let decided = |wins| solution.verdict(position.board(), position.turn(), wins, phase.swapped);
-        let plain = decided(true)?.map_or_else(|| decided(false), |win| Ok(Some(win)))?.unwrap_or(Verdict::Draw);
+        let plain = decided(true)?
+            .map_or_else(|| decided(false), |win| Ok(Some(win)))?
+            .unwrap_or(Verdict::Draw);
         if position.maybe_ep_square().is_none() {
             return Ok(plain);
         }
         let captures = position.en_passant_moves();
         let forced = !captures.is_empty() && captures.len() == position.legal_moves().len();
         let start = if forced { Verdict::Loss } else { plain };
-        captures
-            .into_iter()
-            .try_fold(start, |best, capture| Ok(best.max(-self.fresh_verdict(&after(position, capture))?)))
+        captures.into_iter().try_fold(start, |best, capture| {
+            Ok(best.max(-self.fresh_verdict(&after(position, capture))?))
+        })
     }
 
     /// The verdict at clock 0, if the side to move `wins` in theory or else loses. That is half the work for the store.
@@ -152,9 +185,17 @@ impl<'a> Prober<'a> {
         }
         if let Some(solution) = phase.solution {
             let mut depth = solution.depth_of_win(position.board(), position.turn(), phase.swapped)?;
-            for capture in position.maybe_ep_square().map(|_| position.en_passant_moves()).into_iter().flatten() {
+            for capture in position
+                .maybe_ep_square()
+                .map(|_| position.en_passant_moves())
+                .into_iter()
+                .flatten()
+            {
                 let verdict = -self.fresh_verdict(&after(position, capture))?;
-                depth = depth.into_iter().chain((verdict.wins_in_theory()).then(|| Depth::of_zeroing(verdict))).min();
+                depth = depth
+                    .into_iter()
+                    .chain((verdict.wins_in_theory()).then(|| Depth::of_zeroing(verdict)))
+                    .min();
             }
             return Ok(depth.map(|depth| Value::exactly(depth.verdict(true), depth)));
         }
@@ -171,14 +212,18 @@ impl<'a> Prober<'a> {
             value => Value {
                 verdict: least.verdict(value > 0),
                 least,
-                most: Depth { plies: least.plies + u32::from(dtz.rounded), ..least },
+                most: Depth {
+                    plies: least.plies + u32::from(dtz.rounded),
+                    ..least
+                },
             },
         }))
     }
 
     /// Books the probes made since the last call, and stops the search once solving would be the cheaper way.
     pub(super) fn spend(&self, phase: Phase) -> Probed<()> {
-        let (probes, men) = (self.probes.take(), phase.material.men());
+        let probes = self.probes.take();
+        let men = phase.material.men();
         self.spent.update(|spent| spent + probes);
         if let Some(entry) = phase.entry.filter(|_| men <= plan::UNASKED_MEN) {
             let searched = entry.searched.fetch_add(probes, Ordering::Relaxed);

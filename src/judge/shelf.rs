@@ -45,7 +45,8 @@ impl Shelf {
     }
 
     pub fn entry(&self, material: Material) -> (Option<&Entry>, Ways) {
-        let (source, entry) = (&self.source, self.entries.get(&material));
+        let source = &self.source;
+        let entry = self.entries.get(&material);
         let ways = || Ways {
             limit: source.limits().of(material),
             method: source.method(material),
@@ -61,7 +62,8 @@ impl Shelf {
 
     /// The same files under the fifty-move rule.
     pub fn files_alone(&self) -> &Shelf {
-        self.files_alone.get_or_init(|| Box::new(Shelf::new(self.source.files_alone())))
+        self.files_alone
+            .get_or_init(|| Box::new(Shelf::new(self.source.files_alone())))
     }
 
     /// The same, with every solution still to be looked up in the store.
@@ -71,7 +73,11 @@ impl Shelf {
                 material,
                 Entry {
                     // Where six men come from depends on the store.
-                    ways: if material.men() > UNASKED_MEN { OnceLock::new() } else { entry.ways.clone() },
+                    ways: if material.men() > UNASKED_MEN {
+                        OnceLock::new()
+                    } else {
+                        entry.ways.clone()
+                    },
                     solution: OnceLock::new(),
                     searched: entry.searched.load(Relaxed).into(),
                 },
@@ -86,7 +92,10 @@ impl Shelf {
 
     /// Drops from the store an endgame's solution, which is damaged.
     pub fn discard(&self, material: Material) {
-        let solution = self.entries.get(&material).and_then(|entry| entry.solution.get()?.as_ref());
+        let solution = self
+            .entries
+            .get(&material)
+            .and_then(|entry| entry.solution.get()?.as_ref());
         solution.inspect(|solution| self.source.discard(solution));
         // Another file may serve the same limits, and be damaged too.
         self.source.sound(material);

@@ -16,8 +16,8 @@ impl Prober<'_> {
     /// The moves that do not lose, at clock 0.
     pub fn saving_moves(&self, position: &Chess) -> Probed<Vec<Move>> {
         let mut saving = Vec::new();
-        for step in position.legal_moves() {
-            saving.extend((!self.fresh_verdict(&after(position, step))?.wins_in_theory()).then_some(step));
+        for mv in position.legal_moves() {
+            saving.extend((!self.fresh_verdict(&after(position, mv))?.wins_in_theory()).then_some(mv));
         }
         Ok(saving)
     }
@@ -29,8 +29,12 @@ impl Prober<'_> {
                 return Ok(true);
             }
         }
-        'attempts: for step in if moves > 0 { self.saving_moves(position)? } else { Vec::new() } {
-            let next = after(position, step);
+        'attempts: for mv in if moves > 0 {
+            self.saving_moves(position)?
+        } else {
+            Vec::new()
+        } {
+            let next = after(position, mv);
             for reply in next.legal_moves() {
                 let then = after(&next, reply);
                 if !self.fresh_verdict(&then)?.wins_in_theory() && !self.can_take(&then, moves - 1)? {
@@ -56,30 +60,44 @@ impl Prober<'_> {
             return Ok(answer.best_move);
         }
         let mut tries = Vec::new();
-        for step in self.saving_moves(position)? {
-            let next = after(position, step);
-            let (replies, saving) = (next.legal_moves().len(), self.saving_moves(&next)?);
+        for mv in self.saving_moves(position)? {
+            let next = after(position, mv);
+            let replies = next.legal_moves().len();
+            let saving = self.saving_moves(&next)?;
             let gives_up = replies == 0 || saving.iter().any(|reply| reply.is_capture() || reply.is_promotion());
-            let stood = |position: &Chess| history.positions().iter().filter(|earlier| *earlier == position).count();
-            let repeats = saving.iter().map(|&reply| stood(&after(&next, reply))).fold(stood(&next), usize::max);
+            let stood = |position: &Chess| {
+                history
+                    .positions()
+                    .iter()
+                    .filter(|earlier| *earlier == position)
+                    .count()
+            };
+            let repeats = saving
+                .iter()
+                .map(|&reply| stood(&after(&next, reply)))
+                .fold(stood(&next), usize::max);
             let kings = next.board().kings();
             let apart = kings
                 .first()
                 .zip(kings.last())
                 .map_or(0, |(a, b)| a.file().distance(b.file()) + a.rank().distance(b.rank()));
-            let is_offside = step.role() > Role::Pawn && !next.is_check() && EDGE.contains(step.to());
+            let is_offside = mv.role() > Role::Pawn && !next.is_check() && EDGE.contains(mv.to());
             let ease = ALL_SAVING * saving.len() / replies.max(1)
                 + (APART * apart) as usize
                 + OFFSIDE * usize::from(is_offside)
                 + whim();
-            tries.push(((gives_up, step.is_capture() || step.is_promotion(), repeats, ease), step, next));
+            tries.push((
+                (gives_up, mv.is_capture() || mv.is_promotion(), repeats, ease),
+                mv,
+                next,
+            ));
         }
         tries.sort_by_key(|&(key, ..)| key);
-        for (_, step, next) in tries.iter().filter(|((gives_up, ..), ..)| !gives_up) {
+        for (_, mv, next) in tries.iter().filter(|((gives_up, ..), ..)| !gives_up) {
             if !self.can_take(next, 1)? {
-                return Ok(Some(*step));
+                return Ok(Some(*mv));
             }
         }
-        Ok(tries.first().map(|&(_, step, _)| step))
+        Ok(tries.first().map(|&(_, mv, _)| mv))
     }
 }

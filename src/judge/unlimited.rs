@@ -10,22 +10,27 @@ use crate::chess::rules::after;
 impl Prober<'_> {
     /// The verdict in theory, from the WDL files alone.
     pub(super) fn bare_judgement(&self, position: &Chess) -> Probed<Judgement> {
-        let verdict = Prober::new(self.shelf.files_alone()).fresh_verdict(position)?.in_theory();
+        let verdict = Prober::new(self.shelf.files_alone())
+            .fresh_verdict(position)?
+            .in_theory();
         Ok(self.phase(position)?.without_distance(position, verdict))
     }
 
     /// The best move under the fifty-move rule makes progress under none. Without a DTZ file, any
     /// that keeps the verdict.
     pub(super) fn bare_answer(&self, position: &Chess) -> Probed<Answer> {
-        let (judgement, files) = (self.bare_judgement(position)?, Prober::new(self.shelf.files_alone()));
+        let judgement = self.bare_judgement(position)?;
+        let files = Prober::new(self.shelf.files_alone());
         let best_move = match files.answer(&with_clock(position, 0), Precision::Verdict) {
             Err(Stop::Failed(error)) if error.is_unknown() => {
                 let mut moves = position.legal_moves();
-                moves.sort_by_key(|&step| (!after(position, step).is_checkmate(), !step.is_zeroing()));
-                let keeps = |step| {
-                    files.fresh_verdict(&after(position, step)).is_ok_and(|next| -next.in_theory() == judgement.verdict)
+                moves.sort_by_key(|&mv| (!after(position, mv).is_checkmate(), !mv.is_zeroing()));
+                let keeps = |mv| {
+                    files
+                        .fresh_verdict(&after(position, mv))
+                        .is_ok_and(|next| -next.in_theory() == judgement.verdict)
                 };
-                moves.into_iter().find(|&step| keeps(step))
+                moves.into_iter().find(|&mv| keeps(mv))
             }
             answer => answer?.best_move,
         };

@@ -51,7 +51,9 @@ pub(super) fn piece_id(piece: Piece) -> String {
 /// The twelve pieces, for diagrams to `<use>`.
 pub(super) static PIECES: LazyLock<String> = LazyLock::new(|| {
     let face = Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is sound");
-    let pieces = Color::ALL.into_iter().flat_map(|color| Role::ALL.into_iter().rev().map(move |role| role.of(color)));
+    let pieces = Color::ALL
+        .into_iter()
+        .flat_map(|color| Role::ALL.into_iter().rev().map(move |role| role.of(color)));
     let define = |(piece, figurine): (Piece, char)| {
         let mut contours = Contours::default();
         let bounds = face
@@ -61,8 +63,11 @@ pub(super) static PIECES: LazyLock<String> = LazyLock::new(|| {
         let scale = 0.0225;
         let left = SQUARE as f32 / 2.0 - scale * f32::from(bounds.x_min + bounds.x_max) / 2.0;
         // Each contour is filled white first, so that the square does not show through the piece.
-        let backing: String =
-            contours.0.iter().map(|contour| format!(r##"<path d="{contour}" fill="#fff"/>"##)).collect();
+        let backing: String = contours
+            .0
+            .iter()
+            .map(|contour| format!(r##"<path d="{contour}" fill="#fff"/>"##))
+            .collect();
         format!(
             r##"<g id="{}" transform="translate({left:.2} 36.8) scale({scale} -{scale})">{backing}<path d="{}" fill="#16181d"/></g>"##,
             piece_id(piece),
@@ -74,13 +79,20 @@ pub(super) static PIECES: LazyLock<String> = LazyLock::new(|| {
 
 fn corner(square: Square, bottom: Color) -> (u32, u32) {
     let square = bottom.fold_wb(square, square.rotate_180());
-    (MARGIN + SQUARE * square.file() as u32, SQUARE * (7 - square.rank() as u32))
+    (
+        MARGIN + SQUARE * square.file() as u32,
+        SQUARE * (7 - square.rank() as u32),
+    )
 }
 
 /// A board seen from `bottom`'s side, with some squares painted and lettered. It needs `PIECES` in the same document.
 pub(super) fn drawing(board: &Board, bottom: Color, painted: &[(Square, String, &str)]) -> String {
     let mut svg = format!(r##"<rect x="{MARGIN}" width="320" height="320" fill="#f3efe6"/><path fill="#bfc7cf" d=""##);
-    for (x, y) in Square::ALL.into_iter().filter(|square| square.is_dark()).map(|square| corner(square, bottom)) {
+    for (x, y) in Square::ALL
+        .into_iter()
+        .filter(|square| square.is_dark())
+        .map(|square| corner(square, bottom))
+    {
         let _ = write!(svg, "M{x} {y}h40v40h-40z");
     }
     svg +=
@@ -98,10 +110,19 @@ pub(super) fn drawing(board: &Board, bottom: Color, painted: &[(Square, String, 
     }
     for (square, color, letter) in painted {
         let (x, y) = corner(*square, bottom);
-        let _ = write!(svg, r#"<rect x="{}" y="{}" width="36" height="36" rx="4" fill="{color}"/>"#, x + 2, y + 2);
+        let _ = write!(
+            svg,
+            r#"<rect x="{}" y="{}" width="36" height="36" rx="4" fill="{color}"/>"#,
+            x + 2,
+            y + 2
+        );
         if !board.occupied().contains(*square) {
-            let _ =
-                write!(svg, r##"<text x="{}" y="{}" font-size="16" fill="#16181d">{letter}</text>"##, x + 20, y + 26);
+            let _ = write!(
+                svg,
+                r##"<text x="{}" y="{}" font-size="16" fill="#16181d">{letter}</text>"##,
+                x + 20,
+                y + 26
+            );
         }
     }
     let _ = write!(
@@ -120,10 +141,12 @@ pub(super) const ORANGE: &str = "#d55e00";
 pub(super) const GREY: &str = "#555b66";
 
 /// An arrow for a move, to lay over a drawing.
-pub(super) fn arrow(step: Move, bottom: Color, color: &str) -> String {
+pub(super) fn arrow(mv: Move, bottom: Color, color: &str) -> String {
     let centre = |square| <[u32; 2]>::from(corner(square, bottom)).map(|edge| f64::from(edge + SQUARE / 2));
-    let ([x, y], [to_x, to_y]) = (centre(step.from().unwrap_or(step.to())), centre(step.to()));
-    let (tip, degrees) = ((to_x - x).hypot(to_y - y) - 5.0, (to_y - y).atan2(to_x - x).to_degrees());
+    let [x, y] = centre(mv.from().unwrap_or(mv.to()));
+    let [to_x, to_y] = centre(mv.to());
+    let tip = (to_x - x).hypot(to_y - y) - 5.0;
+    let degrees = (to_y - y).atan2(to_x - x).to_degrees();
     format!(
         r#"<path transform="translate({x} {y}) rotate({degrees:.1})" d="M13 -3.5H{neck:.0}V-9.5L{tip:.0} 0L{neck:.0} 9.5V3.5H13z" fill="{color}" opacity=".85"/>"#,
         neck = tip - 13.0
@@ -132,7 +155,10 @@ pub(super) fn arrow(step: Move, bottom: Color, color: &str) -> String {
 
 /// Part of a page, made of a drawing of `board`.
 pub(super) fn element(board: &Board, drawing: &str) -> String {
-    let men: Vec<_> = board.iter().map(|(square, man)| format!("{} {square}", piece_name(man))).collect();
+    let men: Vec<_> = board
+        .iter()
+        .map(|(square, man)| format!("{} {square}", piece_name(man)))
+        .collect();
     format!(
         r#"<svg class="board" viewBox="0 0 {SIZE} {SIZE}" role="img" aria-label="{}">{drawing}</svg>"#,
         men.join(", ")
@@ -146,10 +172,15 @@ pub(super) fn inline(board: &Board, bottom: Color, painted: &[(Square, String, &
 /// A board for the terminal, with `cell` on each square, right-aligned in `width` columns.
 pub(super) fn grid(width: usize, cell: impl Fn(Square) -> String) -> Vec<String> {
     let line = |label: char, cell: &dyn Fn(File) -> String| {
-        format!("{label} {}", File::ALL.map(|file| format!("{:>width$}", cell(file))).concat())
+        format!(
+            "{label} {}",
+            File::ALL.map(|file| format!("{:>width$}", cell(file))).concat()
+        )
     };
-    let ranks =
-        Rank::ALL.into_iter().rev().map(|rank| line(rank.char(), &|file| cell(Square::from_coords(file, rank))));
+    let ranks = Rank::ALL
+        .into_iter()
+        .rev()
+        .map(|rank| line(rank.char(), &|file| cell(Square::from_coords(file, rank))));
     ranks.chain([line(' ', &|file| file.to_string())]).collect()
 }
 
@@ -159,8 +190,10 @@ pub(super) fn letters(board: &Board) -> Vec<String> {
 
 /// Blocks of lines, side by side.
 pub(super) fn abreast(blocks: &[Vec<String>]) -> String {
-    let widths: Vec<_> =
-        blocks.iter().map(|block| block.iter().map(|line| line.chars().count()).max().unwrap_or(0)).collect();
+    let widths: Vec<_> = blocks
+        .iter()
+        .map(|block| block.iter().map(|line| line.chars().count()).max().unwrap_or(0))
+        .collect();
     let line = |at: usize| {
         let cells = blocks
             .iter()

@@ -8,9 +8,25 @@ use crate::error::Result;
 use crate::words::list;
 
 pub(crate) fn write(out: &mut Output, decision: &Decision) -> Result<()> {
-    let Decision { valid, article, reason, penalty, instead, claimant, ruling, .. } = decision;
-    let outcome = if *valid { "is valid, and the game is drawn" } else { "is wrong" };
-    let lead = format!("{claimant}, on the ground of {}, {outcome} (Article {article}).", ruling.ground());
+    let Decision {
+        valid,
+        article,
+        reason,
+        penalty,
+        instead,
+        claimant,
+        ruling,
+        ..
+    } = decision;
+    let outcome = if *valid {
+        "is valid, and the game is drawn"
+    } else {
+        "is wrong"
+    };
+    let lead = format!(
+        "{claimant}, on the ground of {}, {outcome} (Article {article}).",
+        ruling.ground()
+    );
     let paragraphs: Vec<_> = [reason].into_iter().chain(penalty).chain(instead).collect();
     out.table("claim", || {
         Frame::of(&[()])
@@ -26,12 +42,20 @@ pub(crate) fn write(out: &mut Output, decision: &Decision) -> Result<()> {
     out.say(format!(
         "{}\n\n{}",
         headline(&lead),
-        paragraphs.iter().map(|text| wrapped(text)).collect::<Vec<_>>().join("\n\n")
+        paragraphs
+            .iter()
+            .map(|text| wrapped(text))
+            .collect::<Vec<_>>()
+            .join("\n\n")
     ))?;
     out.page(|| {
         let mut page = Page::new("A claim of a draw", &lead);
         paragraphs.iter().for_each(|text| _ = page.text(*text));
-        page.diagrams([Diagram::of(ruling.position(), "The position claimed".into(), String::new())]);
+        page.diagrams([Diagram::of(
+            ruling.position(),
+            "The position claimed".into(),
+            String::new(),
+        )]);
         page
     })
 }

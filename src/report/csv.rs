@@ -26,7 +26,11 @@ impl Look {
     }
 
     fn and(self, other: Look) -> Look {
-        if self != other && self.min(other) == Look::Truth { Look::Text } else { self.max(other) }
+        if self != other && self.min(other) == Look::Truth {
+            Look::Text
+        } else {
+            self.max(other)
+        }
     }
 }
 
@@ -42,14 +46,21 @@ pub(super) struct Csv {
 impl Csv {
     /// Begins a table with the first rows of `batch`, and returns the rest of it.
     pub fn begin(batch: &DataFrame) -> (Csv, DataFrame) {
-        let mut csv =
-            Csv { start: batch.head(Some(GUESSED_FROM)), looks: vec![(Look::Empty, Look::Empty); batch.width()] };
+        let mut csv = Csv {
+            start: batch.head(Some(GUESSED_FROM)),
+            looks: vec![(Look::Empty, Look::Empty); batch.width()],
+        };
         csv.look_at(&csv.start.clone(), |looks| &mut looks.0);
         (csv, batch.slice(GUESSED_FROM as i64, usize::MAX))
     }
 
     fn look_at(&mut self, batch: &DataFrame, which: fn(&mut (Look, Look)) -> &mut Look) {
-        for (column, looks) in batch.columns().iter().zip(&mut self.looks).filter(|(_, looks)| looks.0 != Look::Text) {
+        for (column, looks) in batch
+            .columns()
+            .iter()
+            .zip(&mut self.looks)
+            .filter(|(_, looks)| looks.0 != Look::Text)
+        {
             let cells = column.str().into_iter().flat_map(|cells| cells.iter().flatten());
             *which(looks) = cells.map(Look::of).fold(*which(looks), Look::and);
         }
@@ -72,7 +83,10 @@ impl Csv {
             _ => column.clone(),
         };
         written(
-            &DataFrame::new(self.start.height(), self.start.columns().iter().zip(&self.looks).map(marked).collect())?,
+            &DataFrame::new(
+                self.start.height(),
+                self.start.columns().iter().zip(&self.looks).map(marked).collect(),
+            )?,
             true,
         )
     }
@@ -80,7 +94,10 @@ impl Csv {
 
 fn written(frame: &DataFrame, has_header: bool) -> PolarsResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    CsvWriter::new(&mut bytes).include_header(has_header).finish(&mut inert(frame)).map(|()| bytes)
+    CsvWriter::new(&mut bytes)
+        .include_header(has_header)
+        .finish(&mut inert(frame))
+        .map(|()| bytes)
 }
 
 /// Text that a spreadsheet would run as a formula, marked as text.
@@ -95,7 +112,11 @@ fn inert(frame: &DataFrame) -> DataFrame {
     let defuse = |column: &Column| {
         let name = defused(column.name()).map_or_else(|| column.name().clone(), Into::into);
         match column.str() {
-            Ok(cells) if cells.downcast_iter().any(|chunk| chunk.values_iter().any(|text| defused(text).is_some())) => {
+            Ok(cells)
+                if cells
+                    .downcast_iter()
+                    .any(|chunk| chunk.values_iter().any(|text| defused(text).is_some())) =>
+            {
                 Column::new(
                     name,
                     cells

@@ -34,10 +34,21 @@ impl Intent {
     }
 
     fn reads(&self, path: &Path) -> bool {
-        let Ok(target) = Handle::from_path(path) else { return false };
-        let open = |input: &PathBuf| if input == Path::new("-") { Handle::stdin() } else { Handle::from_path(input) };
+        let Ok(target) = Handle::from_path(path) else {
+            return false;
+        };
+        let open = |input: &PathBuf| {
+            if input == Path::new("-") {
+                Handle::stdin()
+            } else {
+                Handle::from_path(input)
+            }
+        };
         // Opening a pipe could block, and no pipe is replaced.
-        let files = self.inputs.iter().filter(|input| input.is_file() || *input == Path::new("-"));
+        let files = self
+            .inputs
+            .iter()
+            .filter(|input| input.is_file() || *input == Path::new("-"));
         files.flat_map(open).any(|input| input == target)
     }
 }
@@ -56,7 +67,11 @@ pub(super) struct Folder {
 impl Folder {
     /// Fails now, before any long work, if the folder cannot be written or holds a file that is in the way.
     pub fn create(path: &Path, intent: Intent) -> Result<Folder> {
-        let made = path.ancestors().take_while(|folder| !folder.exists()).map(Into::into).collect();
+        let made = path
+            .ancestors()
+            .take_while(|folder| !folder.exists())
+            .map(Into::into)
+            .collect();
         let folder = Folder {
             path: path.into(),
             intent,
@@ -69,7 +84,10 @@ impl Folder {
             .and_then(|()| tempfile::tempfile_in(path)?.write_all(b"\n"))
             .and_then(|()| fs::read_dir(path))
             .map_err(|error| Error::io(path, format_args!("cannot write here: {error}")))?;
-        let mut present: Vec<_> = listing.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut present: Vec<_> = listing
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         present.retain(|name| folder.intent.covers(name));
         present.sort();
         folder.check(&Manifest::of(path), &present)?;
@@ -78,17 +96,31 @@ impl Folder {
 
     /// Refuses to replace the files of these names, or to remove this command's earlier ones, where that loses data.
     fn check(&self, manifest: &Manifest, names: &[String]) -> Result<()> {
-        let own = manifest.0.iter().filter(|file| file.command == self.intent.command).map(|file| &file.name);
+        let own = manifest
+            .0
+            .iter()
+            .filter(|file| file.command == self.intent.command)
+            .map(|file| &file.name);
         let present = |name: &String| Some(self.path.join(name)).filter(|path| path.symlink_metadata().is_ok());
         let mut touched = names.iter().chain(own).filter_map(present);
         if let Some(input) = touched.find(|path| path.is_file() && self.intent.reads(path)) {
-            return Err(Error::io(input, "this is an input, and --out would replace it; choose another folder"));
+            return Err(Error::io(
+                input,
+                "this is an input, and --out would replace it; choose another folder",
+            ));
         }
         for path in names.iter().filter_map(present) {
             if path.is_dir() {
-                return Err(Error::io(path, "this folder has the name of a result; choose another with --out"));
+                return Err(Error::io(
+                    path,
+                    "this folder has the name of a result; choose another with --out",
+                ));
             }
-            let mut writers = manifest.0.iter().filter(|file| path.ends_with(&file.name)).map(|file| &file.command);
+            let mut writers = manifest
+                .0
+                .iter()
+                .filter(|file| path.ends_with(&file.name))
+                .map(|file| &file.command);
             let why = match writers.next_back() {
                 _ if self.intent.force => continue,
                 _ if !(path.is_file() && manifest.vouches_for(&path)) => {
@@ -118,7 +150,9 @@ impl Folder {
     }
 
     pub fn append(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.file(name).and_then(|file| file.write_all(bytes)).map_err(|error| Error::io(self.path.join(name), error))
+        self.file(name)
+            .and_then(|file| file.write_all(bytes))
+            .map_err(|error| Error::io(self.path.join(name), error))
     }
 
     pub fn prepend(&mut self, name: String, bytes: Vec<u8>) {
@@ -128,10 +162,15 @@ impl Folder {
     pub fn append_parquet(&mut self, name: &str, frame: &DataFrame) -> Result<()> {
         let path = self.path.join(name);
         if !self.parquet.contains_key(name) {
-            let file = self.file(name).and_then(|file| file.try_clone()).map_err(|error| Error::io(&path, error))?;
+            let file = self
+                .file(name)
+                .and_then(|file| file.try_clone())
+                .map_err(|error| Error::io(&path, error))?;
             self.parquet.insert(
                 name.into(),
-                ParquetWriter::new(file).batched(frame.schema()).map_err(|error| Error::io(&path, error))?,
+                ParquetWriter::new(file)
+                    .batched(frame.schema())
+                    .map_err(|error| Error::io(&path, error))?,
             );
         }
         self.parquet
@@ -156,31 +195,50 @@ impl Folder {
     /// Puts this run's files in the place of all that the same command wrote here before.
     pub fn commit(mut self) -> Result<()> {
         for (name, writer) in std::mem::take(&mut self.parquet) {
-            writer.finish().map_err(|error| Error::io(self.path.join(name), error))?;
+            writer
+                .finish()
+                .map_err(|error| Error::io(self.path.join(name), error))?;
         }
-        let (earlier, names) = (Manifest::of(&self.path), self.files.keys().cloned().collect::<Vec<_>>());
+        let earlier = Manifest::of(&self.path);
+        let names = self.files.keys().cloned().collect::<Vec<_>>();
         self.check(&earlier, &names)?;
-        let (mut staged, mut written) = (Vec::new(), Vec::new());
+        let mut staged = Vec::new();
+        let mut written = Vec::new();
         for (name, mut file) in std::mem::take(&mut self.files) {
             file.rewind().map_err(|error| Error::io(self.path.join(&name), error))?;
-            let (copy, stamp) =
-                self.stage(&name, &mut self.starts.get(&name).map_or(&[][..], Vec::as_slice).chain(file))?;
+            let (copy, stamp) = self.stage(
+                &name,
+                &mut self.starts.get(&name).map_or(&[][..], Vec::as_slice).chain(file),
+            )?;
             staged.push((copy, name.clone()));
-            written.push(Written { command: self.intent.command.into(), name, stamp });
+            written.push(Written {
+                command: self.intent.command.into(),
+                name,
+                stamp,
+            });
         }
         let untouched = earlier.0.iter().filter(|file| !names.contains(&file.name)).cloned();
         let (stale, others): (Vec<_>, Vec<_>) = untouched.partition(|file| file.command == self.intent.command);
         let record = |files: &[Written]| {
             let text = Manifest([files, &written].concat()).text();
-            Ok((self.stage(manifest::NAME, &mut text.as_bytes())?.0, manifest::NAME.to_owned()))
+            Ok((
+                self.stage(manifest::NAME, &mut text.as_bytes())?.0,
+                manifest::NAME.to_owned(),
+            ))
         };
         let persist = |(copy, name): (TempPath, String)| {
-            copy.persist(self.path.join(&name)).map_err(|error| Error::io(self.path.join(name), error.error))
+            copy.persist(self.path.join(&name))
+                .map_err(|error| Error::io(self.path.join(name), error.error))
         };
         // Until the last step the record vouches for both sets, so an interruption disowns no file.
-        let (both, last) = (record(&earlier.0)?, record(&others)?);
+        let both = record(&earlier.0)?;
+        let last = record(&others)?;
         [both].into_iter().chain(staged).try_for_each(persist)?;
-        for path in stale.iter().map(|file| self.path.join(&file.name)).filter(|path| earlier.vouches_for(path)) {
+        for path in stale
+            .iter()
+            .map(|file| self.path.join(&file.name))
+            .filter(|path| earlier.vouches_for(path))
+        {
             fs::remove_file(&path).map_err(|error| Error::io(&path, error))?;
         }
         persist(last)

@@ -67,13 +67,18 @@ pub(crate) struct Frame<'a, R> {
 
 impl<'a, R: Sync> Frame<'a, R> {
     pub fn of(rows: &'a [R]) -> Frame<'a, R> {
-        Frame { rows, columns: Vec::new() }
+        Frame {
+            rows,
+            columns: Vec::new(),
+        }
     }
 
     /// Adds a column. A name that is taken gets a prefix, for only an input's own columns can clash.
     pub fn with<C: Cell>(mut self, name: &str, cell: impl Fn(&'a R) -> C + Sync) -> Self {
         let name = free_name(&self.columns, name);
-        self.columns.push(Stored::column(&name, self.rows.len(), &|at| cell(&self.rows[at]).stored()));
+        self.columns.push(Stored::column(&name, self.rows.len(), &|at| {
+            cell(&self.rows[at]).stored()
+        }));
         self
     }
 
@@ -83,9 +88,9 @@ impl<'a, R: Sync> Frame<'a, R> {
 
     /// A column for each verdict, named as `cursed_win`.
     pub fn with_verdicts(self, count: impl Fn(&'a R, Verdict) -> u64 + Sync) -> Self {
-        Verdict::ALL
-            .into_iter()
-            .fold(self, |frame, verdict| frame.with(&verdict.name().replace('-', "_"), |row| count(row, verdict)))
+        Verdict::ALL.into_iter().fold(self, |frame, verdict| {
+            frame.with(&verdict.name().replace('-', "_"), |row| count(row, verdict))
+        })
     }
 
     pub fn done(self) -> DataFrame {

@@ -86,10 +86,18 @@ impl Output {
 
     pub fn print(&mut self, bytes: &[u8]) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        match if self.closed { Ok(()) } else { stdout.write_all(bytes).and_then(|()| stdout.flush()) } {
+        match if self.closed {
+            Ok(())
+        } else {
+            stdout.write_all(bytes).and_then(|()| stdout.flush())
+        } {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 self.closed = true;
-                if self.outlives_reader { Ok(()) } else { Err(Error::Closed) }
+                if self.outlives_reader {
+                    Ok(())
+                } else {
+                    Err(Error::Closed)
+                }
             }
             written => written.map_err(|error| Error::io("standard output", error)),
         }
@@ -109,13 +117,15 @@ impl Output {
         if !self.wants(name) {
             return Ok(());
         }
-        let (mut frame, first) = (rows(), self.started.insert(name.into()));
+        let mut frame = rows();
+        let first = self.started.insert(name.into());
         if frame.height() == 0 && !first {
             return Ok(());
         }
         let failed = |error| Error::io(name, error);
         let printed = self.prints(name).then_some(self.format);
-        let (mut start, mut csv) = (Vec::new(), Vec::new());
+        let mut start = Vec::new();
+        let mut csv = Vec::new();
         if self.has_folder() || printed == Some(Format::Csv) {
             let mut rest = frame.clone();
             let table = self.csv.entry(name.into()).or_insert_with(|| {
@@ -148,7 +158,9 @@ impl Output {
 
     /// Adds text to a file of the folder.
     pub fn file(&mut self, name: &str, text: &str) -> Result<()> {
-        self.folder.as_mut().map_or(Ok(()), |folder| folder.append(name, text.as_bytes()))
+        self.folder
+            .as_mut()
+            .map_or(Ok(()), |folder| folder.append(name, text.as_bytes()))
     }
 
     /// Writes `report.html` and each of its plots, if there is a folder.
@@ -158,7 +170,10 @@ impl Output {
         let pictures: Vec<_> = page.plots.par_iter().map(|(_, svg)| png(svg)).collect();
         for ((name, svg), picture) in page.plots.iter().zip(pictures) {
             folder.append(&format!("{name}.svg"), svg.as_bytes())?;
-            folder.append(&format!("{name}.png"), &picture.map_err(|error| Error::io(name, error))?)?;
+            folder.append(
+                &format!("{name}.png"),
+                &picture.map_err(|error| Error::io(name, error))?,
+            )?;
         }
         folder.append("report.html", page.to_string().as_bytes())
     }
@@ -172,7 +187,10 @@ impl Output {
     pub fn finish(self) -> Result<Option<String>> {
         let Some(mut folder) = self.folder else { return Ok(None) };
         for (name, table) in &self.csv {
-            folder.prepend(format!("{name}.csv"), table.start().map_err(|error| Error::io(name, error))?);
+            folder.prepend(
+                format!("{name}.csv"),
+                table.start().map_err(|error| Error::io(name, error))?,
+            );
         }
         let path = folder.path().display().to_string();
         folder.commit().map(|()| Some(path))

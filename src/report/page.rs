@@ -17,7 +17,10 @@ pub(crate) struct Diagram {
 impl Diagram {
     /// Each arrow is a move and its colour.
     pub fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
-        let arrows: String = arrows.iter().map(|&(step, color)| board::arrow(step, Color::White, color)).collect();
+        let arrows: String = arrows
+            .iter()
+            .map(|&(step, color)| board::arrow(step, Color::White, color))
+            .collect();
         let drawing = board::drawing(position.board(), Color::White, &[]) + &arrows;
         Diagram {
             svg: board::element(position.board(), &drawing),
@@ -26,7 +29,12 @@ impl Diagram {
     }
 
     pub fn of(position: &Chess, title: String, caption: String) -> Diagram {
-        Diagram { svg: board::inline(position.board(), Color::White, &[]), title, caption, fen: Some(fen_of(position)) }
+        Diagram {
+            svg: board::inline(position.board(), Color::White, &[]),
+            title,
+            caption,
+            fen: Some(fen_of(position)),
+        }
     }
 }
 
@@ -64,7 +72,12 @@ pub(crate) struct Page {
 
 impl Page {
     pub fn new(title: impl Into<String>, lead: impl Into<String>) -> Page {
-        Page { title: title.into(), lead: lead.into(), blocks: Vec::new(), plots: Vec::new() }
+        Page {
+            title: title.into(),
+            lead: lead.into(),
+            blocks: Vec::new(),
+            plots: Vec::new(),
+        }
     }
 
     fn add(&mut self, block: Element) -> &mut Page {
@@ -106,9 +119,15 @@ impl Page {
         chart: &dyn Drawing,
         caption: impl Into<String>,
     ) -> &mut Page {
-        let (name, svg) = (name.into(), chart.svg(Width::Page));
+        let name = name.into();
+        let svg = chart.svg(Width::Page);
         self.plots.push((name.clone(), svg.clone()));
-        self.add(Element::Plot { svg, for_phones: chart.svg(Width::Phone), name, caption: caption.into() })
+        self.add(Element::Plot {
+            svg,
+            for_phones: chart.svg(Width::Phone),
+            name,
+            caption: caption.into(),
+        })
     }
 
     /// Each heading, with the number of its block.
@@ -116,7 +135,11 @@ impl Page {
         let blocks = (1..).zip(&self.blocks);
         blocks
             .filter_map(|(number, block)| {
-                if let Element::Heading(text) | Element::Chapter(text) = block { Some((number, &**text)) } else { None }
+                if let Element::Heading(text) | Element::Chapter(text) = block {
+                    Some((number, &**text))
+                } else {
+                    None
+                }
             })
             .collect()
     }
@@ -137,12 +160,15 @@ impl Page {
             || self.blocks.iter().any(|block| match block {
                 Element::Text(text) => has(text),
                 Element::Plot { svg, caption, .. } => has(svg) || has(caption),
-                Element::Table(table) => {
-                    table.columns.iter().map(|(name, _)| name).chain(table.rows.iter().flatten()).any(|cell| has(cell))
-                }
-                Element::Diagrams(diagrams) => {
-                    diagrams.iter().any(|diagram| has(&diagram.title) || has(&diagram.caption))
-                }
+                Element::Table(table) => table
+                    .columns
+                    .iter()
+                    .map(|(name, _)| name)
+                    .chain(table.rows.iter().flatten())
+                    .any(|cell| has(cell)),
+                Element::Diagrams(diagrams) => diagrams
+                    .iter()
+                    .any(|diagram| has(&diagram.title) || has(&diagram.caption)),
                 Element::Exhibit(_, paragraphs) => paragraphs.iter().any(|(_, text)| has(text)),
                 Element::Heading(_) | Element::Chapter(_) | Element::Subheading(_) => false,
             })

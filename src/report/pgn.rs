@@ -12,11 +12,16 @@ const LINE: usize = 79;
 
 /// The moves of a line in running text, with its remarks in brackets.
 pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
-    let (mut text, mut position) = (Movetext::default(), start.clone());
+    let mut text = Movetext::default();
+    let mut position = start.clone();
     for played in steps {
-        text.play(&position, played.step);
-        position.play_unchecked(played.step);
-        text.suffix(if played.only && !position.is_checkmate() { "!" } else { "" });
+        text.play(&position, played.mv);
+        position.play_unchecked(played.mv);
+        text.suffix(if played.only && !position.is_checkmate() {
+            "!"
+        } else {
+            ""
+        });
         if let Some(comment) = &played.comment {
             text.word(&format!("({})", comment.trim_end_matches('.').to_lowercase()));
         }
@@ -33,12 +38,12 @@ pub(super) struct Movetext {
 }
 
 impl Movetext {
-    pub fn play(&mut self, position: &Chess, step: Move) -> &mut Self {
+    pub fn play(&mut self, position: &Chess, mv: Move) -> &mut Self {
         let plain = self.follows_white && position.turn() == Color::Black;
         self.words.push(if plain {
-            SanPlus::from_move(position.clone(), step).to_string()
+            SanPlus::from_move(position.clone(), mv).to_string()
         } else {
-            numbered(position, step)
+            numbered(position, mv)
         });
         self.follows_white = true;
         self
@@ -56,8 +61,15 @@ impl Movetext {
 
     /// `commands` are such as `[%csl Ge4]`; `text` may be a user's, and cannot close the comment or add one.
     pub fn comment(&mut self, commands: &[String], text: &str) -> &mut Self {
-        let text = printable(text).replace(['{', '['], "(").replace(['}', ']'], ")").replace('%', " percent");
-        let words: Vec<_> = commands.iter().map(String::as_str).chain(text.split_whitespace()).collect();
+        let text = printable(text)
+            .replace(['{', '['], "(")
+            .replace(['}', ']'], ")")
+            .replace('%', " percent");
+        let words: Vec<_> = commands
+            .iter()
+            .map(String::as_str)
+            .chain(text.split_whitespace())
+            .collect();
         // Lichess keeps a line break inside a comment, so a comment is never broken.
         self.word(&format!("{{ {} }}", words.join(" ")))
     }
@@ -79,7 +91,11 @@ impl Movetext {
             ("Result", result),
         ];
         let mut all: Vec<_> = roster.map(|(name, value)| (name, value.to_owned())).into();
-        for (name, value) in tags.iter().cloned().chain([("SetUp", "1".into()), ("FEN", fen_of(start))]) {
+        for (name, value) in tags
+            .iter()
+            .cloned()
+            .chain([("SetUp", "1".into()), ("FEN", fen_of(start))])
+        {
             match all.iter_mut().find(|tag| tag.0 == name) {
                 Some(tag) => tag.1 = value,
                 None => all.push((name, value)),
@@ -88,7 +104,10 @@ impl Movetext {
         let mut text: String = all
             .iter()
             .map(|(name, value)| {
-                format!("[{name} \"{}\"]\n", printable(value).replace('\\', "\\\\").replace('"', "\\\""))
+                format!(
+                    "[{name} \"{}\"]\n",
+                    printable(value).replace('\\', "\\\\").replace('"', "\\\"")
+                )
             })
             .collect();
         let mut column = LINE;

@@ -61,7 +61,9 @@ pub(crate) fn write(
             .with("path", |row| Some(row.path.as_ref()?.display().to_string()))
             .with_if(is_plan, "seconds", |row| Some(row.estimate.as_ref()?.seconds))
             .with_if(is_plan, "memory", |row| Some(row.estimate.as_ref()?.memory))
-            .with_if(is_plan, "survey_memory", |row| Some(row.estimate.as_ref()?.survey_memory))
+            .with_if(is_plan, "survey_memory", |row| {
+                Some(row.estimate.as_ref()?.survey_memory)
+            })
             .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.after)))
             .done()
     })?;
@@ -74,7 +76,11 @@ pub(crate) fn write(
         ]
     };
     let table = TextTable::new(["endgame", "status", "limits served", ">size"]).with_rows(rows.iter().map(cells));
-    out.say(if lists && !rows.is_empty() { format!("{}\n\n{table}", headline(&lead)) } else { headline(&lead) })?;
+    out.say(if lists && !rows.is_empty() {
+        format!("{}\n\n{table}", headline(&lead))
+    } else {
+        headline(&lead)
+    })?;
     out.page(|| {
         let mut page = Page::new("Solved endgames", without_paths);
         page.table(table);

@@ -31,7 +31,12 @@ pub(crate) struct FileState {
 
 impl FileState {
     pub fn new(name: TableName, path: impl Into<String>, status: State) -> FileState {
-        FileState { name, path: path.into(), status, detail: String::new() }
+        FileState {
+            name,
+            path: path.into(),
+            status,
+            detail: String::new(),
+        }
     }
 }
 
@@ -46,7 +51,9 @@ pub(crate) fn report(out: &mut Output, rows: &[FileState], lead: &str, details: 
             .done()
     })?;
     let details = details.iter().filter(|table| !table.rows.is_empty());
-    out.say(details.fold(format!("{}\n", headline(lead)), |text, table| format!("{text}\n{table}")))?;
+    out.say(details.fold(format!("{}\n", headline(lead)), |text, table| {
+        format!("{text}\n{table}")
+    }))?;
     out.page(|| {
         let mut page = Page::new("Syzygy files", lead);
         let cells = |row: &FileState| [row.name.to_string(), row.status.to_string().replace('-', " ")];

@@ -29,7 +29,11 @@ pub(crate) fn bytes(size: u64) -> String {
 /// A percentage with enough digits that only none reads as 0 and only all as 100.
 pub(crate) fn percent(share: f64) -> String {
     let gap = 100.0 * share.min(1.0 - share);
-    let decimals = if gap <= 0.0 { 0 } else { (1.0 - gap.log10().floor()).clamp(1.0, 8.0) as usize };
+    let decimals = if gap <= 0.0 {
+        0
+    } else {
+        (1.0 - gap.log10().floor()).clamp(1.0, 8.0) as usize
+    };
     format!("{:.decimals$}%", 100.0 * share)
 }
 
@@ -53,14 +57,26 @@ pub(crate) fn sources(methods: impl IntoIterator<Item = Method>) -> &'static str
 
 /// Users' text, unable to move the cursor or break a row.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') {
+                ' '
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 /// Breaks prose at spaces to fit a terminal.
 pub(crate) fn wrapped(text: &str) -> String {
-    let columns = console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(100));
+    let columns = console::Term::stdout()
+        .size_checked()
+        .map(|(_, columns)| usize::from(columns).min(100));
     let whole_words = |columns| {
-        textwrap::Options::new(columns).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation)
+        textwrap::Options::new(columns)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
     };
     columns.map_or_else(|| text.into(), |columns| textwrap::fill(text, whole_words(columns)))
 }
@@ -85,11 +101,17 @@ impl TextTable {
     /// A name that begins with `>` heads a column of numbers.
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> TextTable {
         let column = |name: &str| (name.trim_start_matches('>').into(), name.starts_with('>'));
-        TextTable { columns: names.into_iter().map(|name| column(name.as_ref())).collect(), rows: Vec::new() }
+        TextTable {
+            columns: names.into_iter().map(|name| column(name.as_ref())).collect(),
+            rows: Vec::new(),
+        }
     }
 
     pub fn with_rows<R: IntoIterator<Item = String>>(mut self, rows: impl IntoIterator<Item = R>) -> TextTable {
-        self.rows.extend(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell)).collect()));
+        self.rows.extend(
+            rows.into_iter()
+                .map(|row| row.into_iter().map(|cell| printable(&cell)).collect()),
+        );
         self
     }
 
@@ -107,9 +129,11 @@ impl TextTable {
                 .collect(),
             rows: Vec::new(),
         };
-        table.with_rows(
-            (0..frame.height()).map(|row| columns.iter().map(move |column| cell(column.get(row).unwrap_or_default()))),
-        )
+        table.with_rows((0..frame.height()).map(|row| {
+            columns
+                .iter()
+                .map(move |column| cell(column.get(row).unwrap_or_default()))
+        }))
     }
 
     /// Drops the columns that hold nothing.
@@ -125,13 +149,21 @@ impl TextTable {
 
     pub fn markdown(&self, header: bool) -> String {
         let escape = |cell: &String| {
-            cell.chars().flat_map(|c| ["|\\<[*`".contains(c).then_some('\\'), Some(c)]).flatten().collect::<String>()
+            cell.chars()
+                .flat_map(|c| ["|\\<[*`".contains(c).then_some('\\'), Some(c)])
+                .flatten()
+                .collect::<String>()
         };
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let mut out = String::new();
         if header {
             out += &line(self.columns.iter().map(|(name, _)| escape(name)).collect());
-            out += &line(self.columns.iter().map(|&(_, numbers)| if numbers { "--:" } else { "---" }.into()).collect());
+            out += &line(
+                self.columns
+                    .iter()
+                    .map(|&(_, numbers)| if numbers { "--:" } else { "---" }.into())
+                    .collect(),
+            );
         }
         out.extend(self.rows.iter().map(|row| line(row.iter().map(escape).collect())));
         out
@@ -144,13 +176,26 @@ impl Display for TextTable {
         let lines = || [&names].into_iter().chain(&self.rows);
         // One very long cell must not widen every row.
         let widths: Vec<_> = (0..names.len())
-            .map(|column| lines().map(|row| measure_text_width(&row[column]).min(100)).max().unwrap_or(0))
+            .map(|column| {
+                lines()
+                    .map(|row| measure_text_width(&row[column]).min(100))
+                    .max()
+                    .unwrap_or(0)
+            })
             .collect();
-        for (number, row) in lines().enumerate().filter(|(_, row)| row.iter().any(|cell| !cell.is_empty())) {
+        for (number, row) in lines()
+            .enumerate()
+            .filter(|(_, row)| row.iter().any(|cell| !cell.is_empty()))
+        {
             let cells = row.iter().zip(&widths).zip(&self.columns);
             let cells: Vec<_> = cells
                 .map(|((cell, &width), &(_, numbers))| {
-                    pad_str(cell, width, if numbers { Alignment::Right } else { Alignment::Left }, None)
+                    pad_str(
+                        cell,
+                        width,
+                        if numbers { Alignment::Right } else { Alignment::Left },
+                        None,
+                    )
                 })
                 .collect();
             let line = cells.join("  ");

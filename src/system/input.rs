@@ -39,12 +39,18 @@ impl Lines {
         if path == Path::new("-") {
             return Lines::new("standard input", io::stdin());
         }
-        Lines::new(&path.display().to_string(), File::open(path).map_err(|error| Error::io(path, error))?)
+        Lines::new(
+            &path.display().to_string(),
+            File::open(path).map_err(|error| Error::io(path, error))?,
+        )
     }
 
     pub fn new(name: &str, source: impl Read + Send + 'static) -> Result<Lines> {
         let bytes = unpacked(source).map_err(|error| Error::io(name, error))?;
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(bytes);
         Ok(Lines {
             name: name.into(),
             number: 0,
@@ -56,7 +62,8 @@ impl Lines {
 
     /// Appends the next line, without its ending, unless that is more than `most` bytes.
     pub fn append_to(&mut self, out: &mut Vec<u8>, most: usize) -> Result<Reached> {
-        let (start, mut length) = (out.len(), 0);
+        let start = out.len();
+        let mut length = 0;
         loop {
             let available = self
                 .reader
@@ -90,7 +97,10 @@ impl Lines {
             let line = out.split_off(start);
             let code_page = self.code_page.get_or_insert_with(|| {
                 let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-                detector.feed(&[&line, &b"\n"[..], self.reader.fill_buf().unwrap_or_default()].concat(), false);
+                detector.feed(
+                    &[&line, &b"\n"[..], self.reader.fill_buf().unwrap_or_default()].concat(),
+                    false,
+                );
                 detector.guess(None, Utf8Detection::Deny)
             });
             out.extend_from_slice(code_page.decode_without_bom_handling(&line).0.as_bytes());
@@ -106,9 +116,10 @@ impl Lines {
                 .trim_start_matches('\u{feff}')
                 .trim_end_matches(['\0', '\x1a'])
                 .into())),
-            Reached::TooLong => {
-                Some(Err(Error::Invalid(format!("the line is longer than the limit of {} MB", most >> 20))))
-            }
+            Reached::TooLong => Some(Err(Error::Invalid(format!(
+                "the line is longer than the limit of {} MB",
+                most >> 20
+            )))),
             Reached::End => None,
         })
     }
@@ -137,13 +148,19 @@ fn unpacked(mut source: impl Read + Send + 'static) -> io::Result<Box<dyn Read +
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut source, &mut copy)?;
             copy.rewind()?;
-            Box::new(Members::of(zip::ZipArchive::new(copy).map_err(|error| cut_short(error.into()))?)?)
+            Box::new(Members::of(
+                zip::ZipArchive::new(copy).map_err(|error| cut_short(error.into()))?,
+            )?)
         }
         [0xfd, b'7', b'z', b'X'] | [b'7', b'z', 0xbc, 0xaf] | [b'R', b'a', b'r', b'!'] => {
-            return Err(io::Error::other("xz, 7z and rar are not read; unpack it, or pack it as zst, gz, bz2 or zip"));
+            return Err(io::Error::other(
+                "xz, 7z and rar are not read; unpack it, or pack it as zst, gz, bz2 or zip",
+            ));
         }
         _ if magic == PARQUET => {
-            return Err(io::Error::other("this is Parquet, which only `probe` reads, and only from a named file"));
+            return Err(io::Error::other(
+                "this is Parquet, which only `probe` reads, and only from a named file",
+            ));
         }
         _ => Box::new(source),
     })
@@ -157,14 +174,17 @@ struct Members {
 
 impl Members {
     fn of(mut archive: zip::ZipArchive<File>) -> io::Result<Members> {
-        let ((pipe, mut writer), (report, failure)) = (io::pipe()?, mpsc::channel());
+        let (pipe, mut writer) = io::pipe()?;
+        let (report, failure) = mpsc::channel();
         thread::spawn(move || {
             let mut copy = || {
                 let mut found = false;
                 for index in 0..archive.len() {
                     let member = archive.by_index(index)?;
                     let name = member.name()?.to_lowercase();
-                    if [".pgn", ".epd", ".fen", ".csv", ".tsv", ".jsonl"].iter().any(|end| name.ends_with(end))
+                    if [".pgn", ".epd", ".fen", ".csv", ".tsv", ".jsonl"]
+                        .iter()
+                        .any(|end| name.ends_with(end))
                         && !name.starts_with("__macosx")
                     {
                         io::copy(

@@ -123,13 +123,19 @@ pub(crate) fn available_memory() -> u64 {
     // A group's own figure of what is free counts the page cache as used.
     let groups = [own_group, system.cgroup_limits()].into_iter().flatten();
     let limits = groups.map(|group| group.total_memory.saturating_sub(group.rss));
-    limits.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+    limits
+        .chain([system.available_memory()])
+        .filter(|&bytes| bytes > 0)
+        .min()
+        .unwrap_or(u64::MAX)
 }
 
 impl<T: Pod + Send + Sync> Clone for Pages<T> {
     fn clone(&self) -> Pages<T> {
         let mut copy = Pages::zeroed(self.len());
-        copy.par_chunks_mut(1 << 12).zip(self.par_chunks(1 << 12)).for_each(|(copy, own)| copy.copy_from_slice(own));
+        copy.par_chunks_mut(1 << 12)
+            .zip(self.par_chunks(1 << 12))
+            .for_each(|(copy, own)| copy.copy_from_slice(own));
         copy
     }
 }

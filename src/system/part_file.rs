@@ -10,8 +10,17 @@ use same_file::Handle;
 /// The lock ends with the process, so one that is killed blocks nobody.
 pub(crate) fn claim(path: &Path, wait: bool) -> io::Result<Option<File>> {
     loop {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        match if wait { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
+        match if wait {
+            file.lock().map_err(TryLockError::Error)
+        } else {
+            file.try_lock()
+        } {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(error),
             Ok(()) => {}

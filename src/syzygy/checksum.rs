@@ -61,7 +61,11 @@ impl Mixer {
         let used = 8 * steps.len();
         let mut state = self.state;
         for (n, input) in steps.enumerate() {
-            let (multiplier, twist) = if alternate && n % 2 == 0 { (Wrapping(1), 1) } else { (K0, 0) };
+            let (multiplier, twist) = if alternate && n % 2 == 0 {
+                (Wrapping(1), 1)
+            } else {
+                (K0, 0)
+            };
             let old = state;
             for (lane, rotation) in [41, 27, 41, 33, 25].into_iter().enumerate() {
                 state[lane] =
@@ -81,9 +85,17 @@ impl Mixer {
 fn digest(data: &[u8], seed: u32) -> [Word; 4] {
     let len = Wrapping(data.len() as u64);
     let second = word(data, 96) + K0;
-    let (low, high) = (pair(second, len), word(data, 120) * K0 + len);
+    let low = pair(second, len);
+    let high = word(data, 120) * K0 + len;
     let mut mixer = Mixer {
-        state: [word(data, 56) + K0, second, low, high, word(data, 184) + Wrapping(seed.into()), low + high],
+        state: [
+            word(data, 56) + K0,
+            second,
+            low,
+            high,
+            word(data, 184) + Wrapping(seed.into()),
+            low + high,
+        ],
         crcs: [seed, 0, 0, 0, 0],
         history: std::array::from_fn(|_| vec![0; BATCH * 6 * 8]),
     };
@@ -98,8 +110,14 @@ fn digest(data: &[u8], seed: u32) -> [Word; 4] {
 
     let s = mixer.state;
     let crc = mixer.crcs.map(|crc| Wrapping(u64::from(crc)));
-    let (upper, lower) = (crc[4] + (crc[3] << 32), crc[2] + (crc[1] << 32));
-    let mixed = [pair(s[0], upper), s[1] + lower, pair(s[2], crc[0]) + crc[3], pair(s[3], s[4] + low)];
+    let upper = crc[4] + (crc[3] << 32);
+    let lower = crc[2] + (crc[1] << 32);
+    let mixed = [
+        pair(s[0], upper),
+        s[1] + lower,
+        pair(s[2], crc[0]) + crc[3],
+        pair(s[3], s[4] + low),
+    ];
     let x = pair(mixed[0], mixed[3]) + upper + s[4];
     let y = pair(mixed[1], mixed[2]) + mixed[0];
     let z = pair(upper + s[4], crc[3] + pair(lower, s[5])) + mixed[2];

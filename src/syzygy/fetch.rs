@@ -31,14 +31,19 @@ pub(crate) enum Arrangement {
 
 impl Arrangement {
     fn folder(self, name: TableName) -> String {
-        let (material, metric) = (name.material, if name.metric == Metric::Wdl { "wdl" } else { "dtz" });
+        let material = name.material;
+        let metric = if name.metric == Metric::Wdl { "wdl" } else { "dtz" };
         match (self, material.men()) {
             (Arrangement::Flat, _) => String::new(),
             (Arrangement::Lichess, ..=5) => format!("3-4-5-{metric}/"),
             (Arrangement::Lichess, 6) => format!("6-{metric}/"),
             (Arrangement::Lichess, _) => {
                 let pawns = if material.pawns() > 0 { "pawnful" } else { "pawnless" };
-                format!("7/{}v{}_{pawns}/", material.men_of(Color::White), material.men_of(Color::Black))
+                format!(
+                    "7/{}v{}_{pawns}/",
+                    material.men_of(Color::White),
+                    material.men_of(Color::Black)
+                )
             }
             (Arrangement::Sesse, ..=5) => "3-4-5/".into(),
             (Arrangement::Sesse, men) => format!("{men}-{}/", metric.to_uppercase()),
@@ -102,7 +107,13 @@ impl Mirror {
             arrangements.swap(0, 1);
         }
         let base = format!("{}/", base.trim_end_matches('/'));
-        Ok(Mirror { agent: network::agent(&base, timeout)?, base, arrangements, timeout, retries })
+        Ok(Mirror {
+            agent: network::agent(&base, timeout)?,
+            base,
+            arrangements,
+            timeout,
+            retries,
+        })
     }
 
     pub fn url(&self, name: TableName) -> String {
@@ -111,14 +122,20 @@ impl Mirror {
 
     /// Brings `name` into `folder`, going on from an earlier attempt and waiting for any other run that is at it.
     pub fn fetch(&mut self, name: TableName, folder: &Path, watcher: &dyn Watcher) -> Result<PathBuf, Failure> {
-        let (target, partial) = (folder.join(name.to_string()), folder.join(format!("{name}.part")));
+        let target = folder.join(name.to_string());
+        let partial = folder.join(format!("{name}.part"));
         let on_disk = |error| Failure::from(Error::io(&partial, error));
-        let mut file = part_file::claim(&partial, true).map_err(on_disk)?.expect("waiting ends with the lock");
+        let mut file = part_file::claim(&partial, true)
+            .map_err(on_disk)?
+            .expect("waiting ends with the lock");
         let outcome = if TableFile::on_disk(name, target.clone()).verify().is_ok() {
             fs::remove_file(&partial).map_err(on_disk)
         } else {
-            self.complete(name, &mut file, &partial, watcher)
-                .and_then(|()| file.sync_all().and_then(|()| fs::rename(&partial, &target)).map_err(on_disk))
+            self.complete(name, &mut file, &partial, watcher).and_then(|()| {
+                file.sync_all()
+                    .and_then(|()| fs::rename(&partial, &target))
+                    .map_err(on_disk)
+            })
         };
         if outcome.is_err() && file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
             fs::remove_file(&partial).map_err(on_disk)?;
@@ -133,7 +150,9 @@ impl Mirror {
         path: &Path,
         watcher: &dyn Watcher,
     ) -> Result<(), Failure> {
-        let (mut failures, mut not_found, mut furthest) = (0, 0, 0);
+        let mut failures = 0;
+        let mut not_found = 0;
+        let mut furthest = 0;
         let first_url = self.url(name);
         loop {
             let url = self.url(name);
@@ -157,7 +176,8 @@ impl Mirror {
                 Ok(()) => return Ok(()),
                 Err(Setback::NotFound(status)) => {
                     self.arrangements.rotate_left(1);
-                    (not_found, failures) = (not_found + 1, 0);
+                    not_found = not_found + 1;
+                    failures = 0;
                     if not_found >= self.arrangements.len() {
                         let refused = if status == 403 { ", or refuses it" } else { "" };
                         let cause = format!("the mirror does not have this file{refused} (HTTP {status})");
@@ -183,8 +203,11 @@ impl Mirror {
         }
         let response = request.call().map_err(|error| self.setback(error))?;
         let mut length = had;
-        let restart =
-            |file: &mut File| file.set_len(0).and_then(|()| file.seek(SeekFrom::Start(0))).map_err(last_straw);
+        let restart = |file: &mut File| {
+            file.set_len(0)
+                .and_then(|()| file.seek(SeekFrom::Start(0)))
+                .map_err(last_straw)
+        };
         match response.status().as_u16() {
             200 => length = restart(file)?,
             206 if header(&response, "content-range").starts_with(&format!("bytes {had}-")) => {}
@@ -198,11 +221,13 @@ impl Mirror {
         }
         // Other builds differ in size from the official one, but not by this much.
         let too_much = official(name).map_or(u64::MAX, |(size, _)| 4 * size + (1 << 20));
-        let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 18]);
+        let mut body = response.into_body().into_reader();
+        let mut buffer = vec![0; 1 << 18];
         while let read @ 1.. = body.read(&mut buffer).map_err(|error| self.setback(error.into()))? {
             if length > too_much {
-                return restart(file)
-                    .and(Err(last_straw("the server sends far more than any build of this table holds")));
+                return restart(file).and(Err(last_straw(
+                    "the server sends far more than any build of this table holds",
+                )));
             }
             file.write_all(&buffer[..read])
                 .map_err(|error| last_straw(format_args!("cannot write {name}: {error}")))?;
@@ -219,28 +244,42 @@ impl Mirror {
             _ => None,
         };
         match (&error, of_tls) {
-            (_, Some(fault @ rustls::Error::InvalidCertificate(_))) => {
-                Setback::Hopeless(format!("{fault}; to trust another authority, name its certificate in SSL_CERT_FILE"))
-            }
+            (_, Some(fault @ rustls::Error::InvalidCertificate(_))) => Setback::Hopeless(format!(
+                "{fault}; to trust another authority, name its certificate in SSL_CERT_FILE"
+            )),
             (ureq::Error::BadUri(_) | ureq::Error::Http(_), _) => Setback::Hopeless(error.to_string()),
-            (ureq::Error::Timeout(_), _) => {
-                passing(format_args!("the server was silent for {} s", self.timeout.as_secs_f64()))
-            }
+            (ureq::Error::Timeout(_), _) => passing(format_args!(
+                "the server was silent for {} s",
+                self.timeout.as_secs_f64()
+            )),
             _ => passing(format_args!("the connection failed ({error})")),
         }
     }
 }
 
 fn header<'a, T>(response: &'a Response<T>, name: &str) -> &'a str {
-    response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().trim()
+    response
+        .headers()
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
+        .trim()
 }
 
 /// `Retry-After` is seconds, or a date by the server's own clock (RFC 9110, 10.2.3).
 fn busy<T>(response: &Response<T>) -> Setback {
     let date = |name| httpdate::parse_http_date(header(response, name)).ok();
-    let until_date = || date("retry-after")?.duration_since(date("date").unwrap_or_else(SystemTime::now)).ok();
-    let wait =
-        header(response, "retry-after").parse().ok().map(Duration::from_secs).or_else(until_date).unwrap_or_default();
+    let until_date = || {
+        date("retry-after")?
+            .duration_since(date("date").unwrap_or_else(SystemTime::now))
+            .ok()
+    };
+    let wait = header(response, "retry-after")
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
+        .unwrap_or_default();
     let status = format!("HTTP {}", response.status());
     if wait > LONGEST_WAIT {
         return Setback::Hopeless(format!(

@@ -43,11 +43,19 @@ pub(crate) struct TableFile {
 
 impl TableFile {
     pub fn on_disk(name: TableName, path: PathBuf) -> TableFile {
-        TableFile { name, origin: Origin::Disk(path), opened: OnceLock::new() }
+        TableFile {
+            name,
+            origin: Origin::Disk(path),
+            opened: OnceLock::new(),
+        }
     }
 
     pub fn embedded(name: TableName, bytes: &'static [u8]) -> TableFile {
-        TableFile { name, origin: Origin::Embedded(bytes), opened: OnceLock::new() }
+        TableFile {
+            name,
+            origin: Origin::Embedded(bytes),
+            opened: OnceLock::new(),
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -58,11 +66,17 @@ impl TableFile {
     }
 
     pub fn place(&self) -> String {
-        self.path().map_or_else(|| format!("(embedded)/{}", self.name), |path| path.display().to_string())
+        self.path().map_or_else(
+            || format!("(embedded)/{}", self.name),
+            |path| path.display().to_string(),
+        )
     }
 
     pub fn fault(&self, fault: impl fmt::Display) -> Error {
-        Error::BadTable { path: self.place(), fault: fault.to_string() }
+        Error::BadTable {
+            path: self.place(),
+            fault: fault.to_string(),
+        }
     }
 
     /// The file's bytes and header, checked on first use.
@@ -78,12 +92,16 @@ impl TableFile {
         let stamp = |(bytes, _): (&[u8], _)| {
             Some((bytes.len() as u64, *bytes.last_chunk()?)).filter(|_| bytes.len() <= CHECKED_ON_FIRST_USE)
         };
-        self.open().ok().and_then(stamp).is_some_and(|stamp| Some(stamp) == super::official(self.name))
+        self.open()
+            .ok()
+            .and_then(stamp)
+            .is_some_and(|stamp| Some(stamp) == super::official(self.name))
     }
 
     /// Whether its length is one that a table can have. This reads nothing.
     pub fn has_sound_length(&self) -> bool {
-        self.path().is_none_or(|path| fs::metadata(path).is_ok_and(|metadata| metadata.len() % 64 == 16))
+        self.path()
+            .is_none_or(|path| fs::metadata(path).is_ok_and(|metadata| metadata.len() % 64 == 16))
     }
 
     /// Checks the file whatever its size, and returns its length and checksum.
@@ -101,7 +119,10 @@ impl TableFile {
             }
         };
         if bytes.len() % 64 != 16 || bytes.len() < 64 {
-            return Err(self.fault(format_args!("truncated or not a table: no table is {} bytes long", bytes.len())));
+            return Err(self.fault(format_args!(
+                "truncated or not a table: no table is {} bytes long",
+                bytes.len()
+            )));
         }
         let (body, stored) = bytes.split_at(bytes.len() - 16);
         if bytes.len() <= hash_up_to && checksum(body) != stored {

@@ -47,7 +47,12 @@ impl Tables {
     /// The tables in `SYZYGY_PATH`, `RTBPATH`, `./tables`, the user's data folder and the binary, in that order.
     pub fn discover() -> Tables {
         let folders = search::default_folders();
-        Tables::of(folders.iter().flat_map(|folder| search::files_under(folder).flatten()).chain(search::embedded()))
+        Tables::of(
+            folders
+                .iter()
+                .flat_map(|folder| search::files_under(folder).flatten())
+                .chain(search::embedded()),
+        )
     }
 
     /// The tables built into the library: all of up to four men, and KRBvKR.
@@ -58,7 +63,11 @@ impl Tables {
     /// The tables at or under these paths, and no others. A path may be a list, as in Stockfish's SyzygyPath.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Tables> {
         let folders = paths.into_iter().flat_map(|path| search::split(path.as_ref()));
-        Ok(Tables::of(folders.flat_map(|folder| search::files_under(&folder)).collect::<Result<Vec<_>>>()?))
+        Ok(Tables::of(
+            folders
+                .flat_map(|folder| search::files_under(&folder))
+                .collect::<Result<Vec<_>>>()?,
+        ))
     }
 
     fn of(files: impl IntoIterator<Item = TableFile>) -> Tables {
@@ -67,7 +76,13 @@ impl Tables {
 
     /// The same files, with those at these places of `found` put first.
     pub(crate) fn preferring(&self, places: impl Iterator<Item = usize>) -> Tables {
-        Tables::sharing(places.map(|at| &self.found[at]).chain(self.found.iter()).cloned().collect())
+        Tables::sharing(
+            places
+                .map(|at| &self.found[at])
+                .chain(self.found.iter())
+                .cloned()
+                .collect(),
+        )
     }
 
     /// The same files, with one more that comes before them.
@@ -79,7 +94,11 @@ impl Tables {
 
     fn sharing(found: Arc<[Arc<TableFile>]>) -> Tables {
         let index: Index = found.iter().rev().map(|file| (file.name, Arc::clone(file))).collect();
-        Tables { found, library: Arc::new(probe::library(&index)), index: Arc::new(index) }
+        Tables {
+            found,
+            library: Arc::new(probe::library(&index)),
+            index: Arc::new(index),
+        }
     }
 
     pub(crate) fn found(&self) -> impl Iterator<Item = &TableFile> {
@@ -87,7 +106,10 @@ impl Tables {
     }
 
     pub(crate) fn file(&self, name: TableName) -> Result<&TableFile> {
-        self.index.get(&name).map(Arc::as_ref).ok_or_else(|| Error::MissingTables(vec![name]))
+        self.index
+            .get(&name)
+            .map(Arc::as_ref)
+            .ok_or_else(|| Error::MissingTables(vec![name]))
     }
 
     /// The endgames of which at least one file was found.
@@ -97,18 +119,29 @@ impl Tables {
 
     /// The files without which some position of `material` has no distance.
     pub(crate) fn needed(material: Material) -> BTreeSet<TableName> {
-        let verdicts = material.deciding().into_iter().map(|next| TableName::new(next, Metric::Wdl));
-        verdicts.chain([TableName::new(material, Metric::Dtz)]).filter(|name| name.material.men() > 2).collect()
+        let verdicts = material
+            .deciding()
+            .into_iter()
+            .map(|next| TableName::new(next, Metric::Wdl));
+        verdicts
+            .chain([TableName::new(material, Metric::Dtz)])
+            .filter(|name| name.material.men() > 2)
+            .collect()
     }
 
     pub(crate) fn missing(&self, material: Material) -> Vec<TableName> {
-        Tables::needed(material).into_iter().filter(|name| !self.index.contains_key(name)).collect()
+        Tables::needed(material)
+            .into_iter()
+            .filter(|name| !self.index.contains_key(name))
+            .collect()
     }
 
     /// Checks every file that `material` needs, so that a bad one is named before the long work.
     pub(crate) fn open_all(&self, material: Material) -> Result<()> {
-        let opened: Vec<_> =
-            Tables::needed(material).into_par_iter().map(|name| self.file(name)?.open().map(drop)).collect();
+        let opened: Vec<_> = Tables::needed(material)
+            .into_par_iter()
+            .map(|name| self.file(name)?.open().map(drop))
+            .collect();
         opened.into_iter().collect()
     }
 
@@ -116,12 +149,20 @@ impl Tables {
     pub(crate) fn require_verdicts(&self, material: Material) -> Result<()> {
         let mut missing = self.missing(material);
         missing.retain(|name| name.metric == Metric::Wdl);
-        if missing.is_empty() { Ok(()) } else { Err(Error::MissingTables(missing)) }
+        if missing.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::MissingTables(missing))
+        }
     }
 
     pub(crate) fn require(&self, material: Material) -> Result<()> {
         let missing = self.missing(material);
-        if missing.is_empty() { Ok(()) } else { Err(Error::MissingTables(missing)) }
+        if missing.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::MissingTables(missing))
+        }
     }
 }
 

@@ -17,10 +17,18 @@ fn roots() -> Result<RootCerts> {
         .into_iter()
         .find(|name| env::var_os(name).is_some_and(|path| !path.is_empty()));
     match named {
-        _ if !found.certs.is_empty() => Ok(found.certs.iter().map(|der| Certificate::from_der(der).to_owned()).into()),
-        Some(name) => {
-            Err(Error::io(name, found.errors.first().map_or("no certificate is there".into(), ToString::to_string)))
-        }
+        _ if !found.certs.is_empty() => Ok(found
+            .certs
+            .iter()
+            .map(|der| Certificate::from_der(der).to_owned())
+            .into()),
+        Some(name) => Err(Error::io(
+            name,
+            found
+                .errors
+                .first()
+                .map_or("no certificate is there".into(), ToString::to_string),
+        )),
         None => Ok(RootCerts::WebPki),
     }
 }
@@ -32,8 +40,13 @@ fn proxy(url: &Uri) -> Result<Option<Proxy>> {
     }
     let names = [url.scheme_str().unwrap_or("https"), "all"].map(|scheme| format!("{scheme}_proxy"));
     let set = |name: String| Some((env::var(&name).ok().filter(|value| !value.is_empty())?, name));
-    let chosen = names.into_iter().flat_map(|name| [name.clone(), name.to_uppercase()]).find_map(set);
-    chosen.map(|(value, name)| Proxy::new(&value).map_err(|error| Error::io(name, error))).transpose()
+    let chosen = names
+        .into_iter()
+        .flat_map(|name| [name.clone(), name.to_uppercase()])
+        .find_map(set);
+    chosen
+        .map(|(value, name)| Proxy::new(&value).map_err(|error| Error::io(name, error)))
+        .transpose()
 }
 
 /// A client for the server at `base`, which may stay silent for `timeout`.

@@ -10,5 +10,8 @@ pub(crate) fn official(name: TableName) -> Option<(u64, [u8; 16])> {
     let prefix = format!("{} ", name.material);
     let line = FILES.lines().find_map(|line| line.strip_prefix(&prefix))?;
     let mut fields = line.split(' ').skip(if name.metric == Metric::Wdl { 0 } else { 2 });
-    Some((fields.next()?.parse().ok()?, u128::from_str_radix(fields.next()?, 16).ok()?.to_be_bytes()))
+    Some((
+        fields.next()?.parse().ok()?,
+        u128::from_str_radix(fields.next()?, 16).ok()?.to_be_bytes(),
+    ))
 }

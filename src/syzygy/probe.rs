@@ -35,18 +35,30 @@ pub(crate) struct Dtz {
 impl Tables {
     /// The verdict at clock 0.
     pub(crate) fn probe_verdict(&self, position: &Chess) -> Result<Verdict> {
-        Ok(match self.library.probe_wdl_after_zeroing(position).map_err(|error| self.explain(position, error))? {
-            Wdl::Loss => Verdict::Loss,
-            Wdl::BlessedLoss => Verdict::BlessedLoss,
-            Wdl::Draw => Verdict::Draw,
-            Wdl::CursedWin => Verdict::CursedWin,
-            Wdl::Win => Verdict::Win,
-        })
+        Ok(
+            match self
+                .library
+                .probe_wdl_after_zeroing(position)
+                .map_err(|error| self.explain(position, error))?
+            {
+                Wdl::Loss => Verdict::Loss,
+                Wdl::BlessedLoss => Verdict::BlessedLoss,
+                Wdl::Draw => Verdict::Draw,
+                Wdl::CursedWin => Verdict::CursedWin,
+                Wdl::Win => Verdict::Win,
+            },
+        )
     }
 
     pub(crate) fn probe_dtz(&self, position: &Chess) -> Result<Dtz> {
-        let dtz = self.library.probe_dtz(position).map_err(|error| self.explain(position, error))?;
-        Ok(Dtz { value: dtz.ignore_rounding().0, rounded: matches!(dtz, MaybeRounded::Rounded(_)) })
+        let dtz = self
+            .library
+            .probe_dtz(position)
+            .map_err(|error| self.explain(position, error))?;
+        Ok(Dtz {
+            value: dtz.ignore_rounding().0,
+            rounded: matches!(dtz, MaybeRounded::Rounded(_)),
+        })
     }
 
     /// The part of the DTZ file for this position, unless the file leaves out its side to move.
@@ -62,21 +74,35 @@ impl Tables {
 
     fn dtz_part(&self, position: &Chess, turn: Color) -> Result<Option<&Subtable>> {
         let material = Material::of(position.board());
-        let file =
-            self.file(TableName::new(material, Metric::Dtz)).or_else(|error| self.require(material).and(Err(error)))?;
+        let file = self
+            .file(TableName::new(material, Metric::Dtz))
+            .or_else(|error| self.require(material).and(Err(error)))?;
         Ok(file.open()?.1.part(material, turn, position.board()))
     }
 
     fn explain(&self, position: &Chess, error: SyzygyError) -> Error {
-        if let SyzygyError::ProbeFailed { metric, material, error } = &error
+        if let SyzygyError::ProbeFailed {
+            metric,
+            material,
+            error,
+        } = &error
             && let Ok(material) = material.to_string().parse()
         {
-            let metric = if *metric == shakmaty_syzygy::Metric::Wdl { Metric::Wdl } else { Metric::Dtz };
+            let metric = if *metric == shakmaty_syzygy::Metric::Wdl {
+                Metric::Wdl
+            } else {
+                Metric::Dtz
+            };
             if let Ok(file) = self.file(TableName::new(material, metric)) {
-                return file.open().err().unwrap_or_else(|| file.fault(format_args!("corrupt: {error}")));
+                return file
+                    .open()
+                    .err()
+                    .unwrap_or_else(|| file.fault(format_args!("corrupt: {error}")));
             }
         }
-        self.require(Material::of(position.board())).err().unwrap_or_else(|| Error::Invalid(error.to_string()))
+        self.require(Material::of(position.board()))
+            .err()
+            .unwrap_or_else(|| Error::Invalid(error.to_string()))
     }
 }
 
@@ -94,7 +120,9 @@ impl Filesystem for Shelf {
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn RandomAccessFile>> {
-        let file = TableName::of_path(path).and_then(|name| self.0.get(&name)).ok_or(io::ErrorKind::NotFound)?;
+        let file = TableName::of_path(path)
+            .and_then(|name| self.0.get(&name))
+            .ok_or(io::ErrorKind::NotFound)?;
         Ok(Box::new(Reader(Arc::clone(file))))
     }
 }
@@ -104,7 +132,10 @@ struct Reader(Arc<TableFile>);
 impl RandomAccessFile for Reader {
     fn read_at(&self, buffer: &mut [u8], offset: u64, _: ReadHint) -> io::Result<usize> {
         let (bytes, _) = self.0.open().map_err(io::Error::other)?;
-        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)).unwrap_or_default();
+        let rest = usize::try_from(offset)
+            .ok()
+            .and_then(|offset| bytes.get(offset..))
+            .unwrap_or_default();
         let len = rest.len().min(buffer.len());
         buffer[..len].copy_from_slice(&rest[..len]);
         Ok(len)

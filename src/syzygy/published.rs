@@ -16,15 +16,26 @@ pub(crate) struct Published {
 }
 
 /// A line an endgame: its Syzygy name, the counts with White and with Black to move, and the spreads in hundredths.
-static LINES: LazyLock<BTreeMap<&str, &str>> =
-    LazyLock::new(|| include_str!("published.txt").lines().filter_map(|line| line.split_once(' ')).collect());
+static LINES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    include_str!("published.txt")
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .collect()
+});
 
 impl Published {
     pub fn of(material: Material) -> Option<Published> {
         let name = material.normalized();
-        let numbers: Vec<u64> = LINES.get(name.to_string().as_str())?.split(' ').flat_map(str::parse).collect();
+        let numbers: Vec<u64> = LINES
+            .get(name.to_string().as_str())?
+            .split(' ')
+            .flat_map(str::parse)
+            .collect();
         let first = |turn: Color| if turn.is_white() == (name == material) { 0 } else { 5 };
         let counts = ByColor::new_with(|turn| std::array::from_fn(|at| numbers[first(turn) + at]));
-        Some(Published { counts, spread: [10, 11].map(|at| numbers[at] as f64 / 100.0) })
+        Some(Published {
+            counts,
+            spread: [10, 11].map(|at| numbers[at] as f64 / 100.0),
+        })
     }
 }

@@ -187,10 +187,17 @@ impl Named {
     pub fn find(name: &str) -> Option<&'static Named> {
         let plain = |name: &str| {
             let name = deunicode::deunicode(name).to_lowercase();
-            name.trim_start_matches("the ").replace(|c: char| !c.is_alphanumeric(), "")
+            name.trim_start_matches("the ")
+                .replace(|c: char| !c.is_alphanumeric(), "")
         };
-        let names = |named: &'static Named| [named.name, named.title].into_iter().chain(named.aliases.iter().copied());
-        LIBRARY.iter().find(|named| names(named).any(|own| plain(own) == plain(name)))
+        let names = |named: &'static Named| {
+            [named.name, named.title]
+                .into_iter()
+                .chain(named.aliases.iter().copied())
+        };
+        LIBRARY
+            .iter()
+            .find(|named| names(named).any(|own| plain(own) == plain(name)))
     }
 
     /// The position of the library that a fortress holds, in some mirror image or colouring, give or take a step of
@@ -199,10 +206,16 @@ impl Named {
         let king = (!fortress.attacker()).king();
         let holds = |image: Chess| {
             let from = image.board().king_of(king.color).expect("both kings are on the board");
-            (attacks::king_attacks(from) & !image.board().occupied()).with(from).into_iter().any(|to| {
-                let board = image.board().iter().map(|(square, man)| (if man == king { to } else { square }, man));
-                position(board.collect(), image.turn()).is_some_and(|near| fortress.holds(&near))
-            })
+            (attacks::king_attacks(from) & !image.board().occupied())
+                .with(from)
+                .into_iter()
+                .any(|to| {
+                    let board = image
+                        .board()
+                        .iter()
+                        .map(|(square, man)| (if man == king { to } else { square }, man));
+                    position(board.collect(), image.turn()).is_some_and(|near| fortress.holds(&near))
+                })
         };
         LIBRARY.iter().find(|named| images(&named.position()).any(holds))
     }
@@ -215,7 +228,11 @@ impl Named {
     pub fn coloured(&self, swapped: bool) -> (Chess, Move) {
         let own = self.position();
         let other = position(own.board().clone().into_mirrored(), !own.turn()).expect("a mirror image is legal");
-        if swapped { (other, self.key_move().to_mirrored()) } else { (own, self.key_move()) }
+        if swapped {
+            (other, self.key_move().to_mirrored())
+        } else {
+            (own, self.key_move())
+        }
     }
 
     fn key_move(&self) -> Move {
@@ -226,8 +243,17 @@ impl Named {
 
 fn images(original: &Chess) -> impl Iterator<Item = Chess> {
     let of_symmetry = |symmetry: Symmetry| {
-        let board: Board = original.board().iter().map(|(square, man)| (symmetry.square(square), man)).collect();
-        [position(board.clone(), original.turn()), position(board.into_mirrored(), !original.turn())]
+        let board: Board = original
+            .board()
+            .iter()
+            .map(|(square, man)| (symmetry.square(square), man))
+            .collect();
+        [
+            position(board.clone(), original.turn()),
+            position(board.into_mirrored(), !original.turn()),
+        ]
     };
-    Symmetry::all(original.board().pawns().any()).flat_map(of_symmetry).flatten()
+    Symmetry::all(original.board().pawns().any())
+        .flat_map(of_symmetry)
+        .flatten()
 }

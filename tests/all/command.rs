@@ -12,17 +12,27 @@ pub const FAMOUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/notebooks/famous.
 
 pub fn data(path: &str) -> String {
     let folder = env::var("HALFMOVE_TEST_DATA").expect("HALFMOVE_TEST_DATA names the folder of test data");
-    Path::new(&folder).join(path).canonicalize().expect("the test data has this").display().to_string()
+    Path::new(&folder)
+        .join(path)
+        .canonicalize()
+        .expect("the test data has this")
+        .display()
+        .to_string()
 }
 
 /// The standard tables of the test data, as an option.
 pub fn all_tables() -> String {
-    format!("--tables '{}' --tables '{}'", data("tables/starter"), data("tables/more"))
+    format!(
+        "--tables '{}' --tables '{}'",
+        data("tables/starter"),
+        data("tables/more")
+    )
 }
 
 /// Splits at spaces outside quotes.
 fn words(line: &str) -> Vec<String> {
-    let (mut words, mut quote) = (vec![String::new()], None);
+    let mut words = vec![String::new()];
+    let mut quote = None;
     for c in line.chars() {
         match (c, quote) {
             ('"' | '\'', None) => quote = Some(c),
@@ -63,7 +73,10 @@ impl Desk {
 
     /// Copies the tables of these endgames into `folder`.
     pub fn with_tables(self, folder: &str, endgames: &[&str]) -> Desk {
-        for name in endgames.iter().flat_map(|endgame| [format!("{endgame}.rtbw"), format!("{endgame}.rtbz")]) {
+        for name in endgames
+            .iter()
+            .flat_map(|endgame| [format!("{endgame}.rtbw"), format!("{endgame}.rtbz")])
+        {
             self.write(&format!("{folder}/{name}"), table(&name));
         }
         self
@@ -71,7 +84,11 @@ impl Desk {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfmove"));
-        command.args(words(line)).current_dir(self.0.path()).env_clear().env("HOME", self.0.path());
+        command
+            .args(words(line))
+            .current_dir(self.0.path())
+            .env_clear()
+            .env("HOME", self.0.path());
         command
     }
 
@@ -97,7 +114,11 @@ impl Ran {
     pub fn of(command: &mut Command) -> Ran {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -118,7 +139,10 @@ impl Ran {
     }
 
     pub fn rows(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 

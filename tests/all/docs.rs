@@ -7,11 +7,14 @@ use crate::command::{Desk, FAMOUS, Ran, TABLES};
 #[test]
 fn the_examples_print_what_they_show() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages =
-        fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
+    let pages = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
     let mut examples = 0;
     for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
-        let (desk, text) = (Desk::new(), fs::read_to_string(&page).unwrap());
+        let desk = Desk::new();
+        let text = fs::read_to_string(&page).unwrap();
         desk.write("notebooks/famous.pgn", fs::read(FAMOUS).unwrap());
         for example in text
             .split("```console\n")
@@ -21,14 +24,21 @@ fn the_examples_print_what_they_show() {
             let (line, shown) = example.split_once('\n').unwrap();
             let ran = Ran::of(desk.command(line).env("SYZYGY_PATH", TABLES));
             assert!(ran.code < 2, "{line}: {}", ran.stderr);
-            let printed = format!("{} {}", ran.stdout, ran.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+            let printed = format!("{} {}", ran.stdout, ran.stderr)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
             let mut rest = printed.as_str();
             for expected in shown.lines().filter(|line| line.trim() != "...") {
                 let expected = expected.split_whitespace().collect::<Vec<_>>().join(" ");
                 rest = rest
                     .split_once(&expected)
                     .unwrap_or_else(|| {
-                        panic!("{}: `{line}` does not print `{expected}`:\n{}", page.display(), ran.stdout)
+                        panic!(
+                            "{}: `{line}` does not print `{expected}`:\n{}",
+                            page.display(),
+                            ran.stdout
+                        )
                     })
                     .1;
             }

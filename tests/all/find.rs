@@ -8,14 +8,31 @@ use halfmove::{Judge, Source, Tables, parse_position};
 use crate::command::{Desk, TABLES, column, rows};
 
 fn count(line: &str) -> u64 {
-    Desk::new().run(&format!("find {line} --count --tables '{TABLES}'")).exits(0).stdout.trim().parse().unwrap()
+    Desk::new()
+        .run(&format!("find {line} --count --tables '{TABLES}'"))
+        .exits(0)
+        .stdout
+        .trim()
+        .parse()
+        .unwrap()
 }
 
 #[test]
 fn reciprocal_zugzwangs() {
-    let endgames =
-        ["KPvK", "KRvKB", "KRvKN", "KRvKP", "KRBvKR", "KRBvKR --limit none", "KNNvKP", "KNNvKP --limit none"];
-    assert_eq!(endgames.map(|endgame| count(&format!("{endgame} --zugzwang"))), [80, 5, 18, 12, 18, 17, 5451, 3143]);
+    let endgames = [
+        "KPvK",
+        "KRvKB",
+        "KRvKN",
+        "KRvKP",
+        "KRBvKR",
+        "KRBvKR --limit none",
+        "KNNvKP",
+        "KNNvKP --limit none",
+    ];
+    assert_eq!(
+        endgames.map(|endgame| count(&format!("{endgame} --zugzwang"))),
+        [80, 5, 18, 12, 18, 17, 5451, 3143]
+    );
     assert_eq!(count("KPvK --zugzwang --verdict draw"), 80);
 }
 
@@ -28,11 +45,14 @@ fn only_moves_are_those_that_single_probes_find() {
         ("KRvKP --clock 97", "K=f4 --on p=b2 --on k=c3"),
     ] {
         let fens = |more| {
-            column(&rows(&format!("find {endgame} --on {squares} {more}")), "fen").into_iter().collect::<HashSet<_>>()
+            column(&rows(&format!("find {endgame} --on {squares} {more}")), "fen")
+                .into_iter()
+                .collect::<HashSet<_>>()
         };
         let has_only_move = |fen: &String| {
             let position = parse_position(fen).unwrap();
-            let (verdict, moves) = (judge.judge(&position).unwrap().judgement.verdict, judge.moves(&position).unwrap());
+            let verdict = judge.judge(&position).unwrap().judgement.verdict;
+            let moves = judge.moves(&position).unwrap();
             moves.len() > 1 && moves.iter().filter(|ranked| ranked.verdict == verdict).count() == 1
         };
         let expected: HashSet<_> = fens("").into_iter().filter(|fen| has_only_move(fen)).collect();
@@ -51,10 +71,15 @@ fn each_position_is_listed_once_up_to_symmetry() {
             let image = |number: u32| {
                 let flips = [Board::flip_horizontal, Board::flip_vertical, Board::flip_diagonal];
                 let mut board = position.board().clone();
-                (0..3).filter(|bit| number >> bit & 1 != 0).for_each(|bit| flips[bit](&mut board));
+                (0..3)
+                    .filter(|bit| number >> bit & 1 != 0)
+                    .for_each(|bit| flips[bit](&mut board));
                 board.to_string()
             };
-            assert!(seen.insert(((0..symmetries).map(image).min(), position.turn())), "{fen}");
+            assert!(
+                seen.insert(((0..symmetries).map(image).min(), position.turn())),
+                "{fen}"
+            );
         }
         assert_eq!(found.len() as u64, count(query));
     }
@@ -67,24 +92,44 @@ fn each_position_is_listed_once_up_to_symmetry() {
 #[test]
 fn sorting_sampling_and_epd() {
     assert_eq!(column(&rows("find KBNvK --top 1"), "plies"), ["-66"]);
-    assert_eq!(column(&rows("find KRvK --sort shortest --verdict win --top 2"), "plies"), ["1", "1"]);
+    assert_eq!(
+        column(&rows("find KRvK --sort shortest --verdict win --top 2"), "plies"),
+        ["1", "1"]
+    );
     let sample = |more| rows(&format!("find KRvKP --sample 20 {more}"));
-    assert_eq!((sample("--threads 1").len(), sample("--threads 1")), (20, sample("--threads 3")));
+    assert_eq!(
+        (sample("--threads 1").len(), sample("--threads 1")),
+        (20, sample("--threads 3"))
+    );
     assert_ne!(sample("--seed 1"), sample(""));
     let desk = Desk::new();
-    desk.write("found.epd", desk.run("find KRvKN --sample 50 --clock 90 --format epd").exits(0).stdout);
-    desk.run("probe found.epd --check").exits(0).says("Checked 50 positions");
+    desk.write(
+        "found.epd",
+        desk.run("find KRvKN --sample 50 --clock 90 --format epd")
+            .exits(0)
+            .stdout,
+    );
+    desk.run("probe found.epd --check")
+        .exits(0)
+        .says("Checked 50 positions");
 }
 
 #[test]
 fn a_short_list_is_the_start_of_the_whole_one() {
     let fens = |more| column(&rows(&format!("find KBNvK --turn white --on K=c3 {more}")), "fen");
-    let (sorted, shuffled) = (fens("--sort longest"), fens("--sample 3000000"));
-    assert_eq!([sorted.len() as u64, shuffled.len() as u64], [count("KBNvK --turn white --on K=c3"); 2]);
+    let sorted = fens("--sort longest");
+    let shuffled = fens("--sample 3000000");
+    assert_eq!(
+        [sorted.len() as u64, shuffled.len() as u64],
+        [count("KBNvK --turn white --on K=c3"); 2]
+    );
     assert!(sorted.len() > 20_000);
     assert_eq!(fens("--top 3000"), sorted[..3000]);
     assert_eq!(fens("--sample 3000"), shuffled[..3000]);
-    Desk::new().run("find KBNvK --sort").exits(2).says("more than 2000000 positions");
+    Desk::new()
+        .run("find KBNvK --sort")
+        .exits(2)
+        .says("more than 2000000 positions");
 }
 
 #[test]
@@ -92,10 +137,14 @@ fn a_zugzwang_is_listed_if_it_matches_with_either_side_to_move() {
     for query in ["KPvKP --only-move", "KPvKP --plies 8-12", "KPvK --verdict draw"] {
         let placements = |turn: &str| {
             let fens = column(&rows(&format!("find {query} --zugzwang {turn}")), "fen");
-            fens.iter().map(|fen| fen.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+            fens.iter()
+                .map(|fen| fen.split(' ').next().unwrap().to_owned())
+                .collect::<Vec<_>>()
         };
-        let either: HashSet<_> =
-            [placements("--turn white"), placements("--turn black")].concat().into_iter().collect();
+        let either: HashSet<_> = [placements("--turn white"), placements("--turn black")]
+            .concat()
+            .into_iter()
+            .collect();
         let listed = placements("");
         assert!(
             !listed.is_empty() && listed.len() == either.len() && listed.iter().all(|board| either.contains(board)),

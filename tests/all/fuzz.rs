@@ -64,7 +64,10 @@ fn names_and_positions() {
     let names =
         (0..rounds(2000)).flat_map(|_| String::from_utf8_lossy(&mutate(b"K2R+B vs KR", &mut rng)).parse::<Material>());
     assert!(
-        names.inspect(|&material| assert_eq!(material.to_string().parse::<Material>().unwrap(), material)).count() > 20
+        names
+            .inspect(|&material| assert_eq!(material.to_string().parse::<Material>().unwrap(), material))
+            .count()
+            > 20
     );
     for _ in 0..rounds(20_000) {
         for sound in [
@@ -79,12 +82,18 @@ fn names_and_positions() {
 
 #[test]
 fn spreadsheets() {
-    let (desk, mut rng) = (Desk::new(), Rng::with_seed(2));
+    let desk = Desk::new();
+    let mut rng = Rng::with_seed(2);
     let sound = "Title\nid;FEN;clock;note\n1;8/8/8/8/8/8/k7/6KR w - - 0 1;3;\"a\nb\"\n2;8/8/8/8/8/8/k7/6KQ b;99;c\n";
     for _ in 0..rounds(2) {
         let names: Vec<_> = (0..200).map(|number| format!("{number}.csv")).collect();
-        names.iter().for_each(|name| _ = desk.write(name, mutate(sound.as_bytes(), &mut rng)));
-        let rows = desk.run(&format!("probe {} --format json", names.join(" "))).exits(2).rows();
+        names
+            .iter()
+            .for_each(|name| _ = desk.write(name, mutate(sound.as_bytes(), &mut rng)));
+        let rows = desk
+            .run(&format!("probe {} --format json", names.join(" ")))
+            .exits(2)
+            .rows();
         let judged = rows.iter().filter(|row| !row["verdict"].is_null()).count();
         assert!(judged > 50 && rows.len() - judged > 50, "{judged} of {}", rows.len());
     }
@@ -95,8 +104,9 @@ fn games() {
     let mut options = AuditOptions::default();
     options.annotate = true;
     let mut sound = 0;
-    let (mut auditor, mut rng, mut broken) =
-        (Auditor::new(Source::new(Tables::embedded()), options), Rng::with_seed(3), 0);
+    let mut auditor = Auditor::new(Source::new(Tables::embedded()), options);
+    let mut rng = Rng::with_seed(3);
+    let mut broken = 0;
     let ending = b"[White \"A \\\"B\\\"\"]\n[FEN \"3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 98 1\"]\n\n1. Rf2! {c} (1. Rf8+ $1) Rd7+ 2. Kc5 1-0\n\n1. e4 *";
     let famous = std::fs::read(FAMOUS).unwrap();
     for round in 0..rounds(5000) {

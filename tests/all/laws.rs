@@ -13,8 +13,12 @@ fn has(kind: &str, game: &str, options: &str) -> bool {
 
 #[test]
 fn claims_follow_the_limit_of_the_day() {
-    let late =
-        |clock: u32| from(&format!("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - {clock} 120"), "120. Rf8+ Re8 121. Rxe8+ 1-0");
+    let late = |clock: u32| {
+        from(
+            &format!("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - {clock} 120"),
+            "120. Rf8+ Re8 121. Rxe8+ 1-0",
+        )
+    };
     let missed = |date, clock| has("missed-claim", &dated(date, &late(clock)), "");
     assert_eq!(
         ["1983", "1986.03.01", "1990", "1993", "????.??.??"].map(|date| missed(date, 110)),
@@ -22,9 +26,15 @@ fn claims_follow_the_limit_of_the_day() {
     );
     assert_eq!(["1986", "1990"].map(|date| missed(date, 160)), [false, true]);
     let scored = from("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 72 120", "1-0");
-    assert_eq!(["1986", "1996"].map(|date| has("won-despite-rule", &dated(date, &scored), "")), [false, true]);
+    assert_eq!(
+        ["1986", "1996"].map(|date| has("won-despite-rule", &dated(date, &scored), "")),
+        [false, true]
+    );
     let repeated = format!("{SHUFFLE} 5. e4 0-1");
-    assert_eq!(["1886", "1930"].map(|date| has("missed-claim", &dated(date, &repeated), "")), [false, true]);
+    assert_eq!(
+        ["1886", "1930"].map(|date| has("missed-claim", &dated(date, &repeated), "")),
+        [false, true]
+    );
 }
 
 #[test]
@@ -39,29 +49,48 @@ fn an_undated_game_is_not_ended_by_a_recent_rule() {
 #[test]
 fn a_limit_above_75_sets_the_75_move_rule_aside_everywhere() {
     let mate_in_one = "k7/8/1K6/8/8/8/8/7R w - - 210 200";
-    let probe = |limit| column(&rows(&format!("probe '{mate_in_one}' --limit {limit}")), "verdict claim").concat();
+    let probe = |limit| {
+        column(
+            &rows(&format!("probe '{mate_in_one}' --limit {limit}")),
+            "verdict claim",
+        )
+        .concat()
+    };
     assert_eq!([75, 100].map(probe), ["cursed-win,automatic", "win,on-board"]);
     let game = from(mate_in_one, "200. Rh8# 1-0");
     assert_eq!(
         ["75", "100"].map(|limit| has("past-automatic", &game, &format!("--laws 2023 --limit {limit}"))),
         [true, false]
     );
-    assert_eq!(column(&rows(&format!("probe '{mate_in_one}' --needs")), "needs"), ["76"]);
+    assert_eq!(
+        column(&rows(&format!("probe '{mate_in_one}' --needs")), "needs"),
+        ["76"]
+    );
 }
 
 #[test]
 fn a_claim_needs_a_game_that_is_on_its_clock_and_its_laws() {
     let desk = Desk::new();
     let claim = |game: &str, options: &str| desk.write("g.pgn", game).run(&format!("claim g.pgn {options}"));
-    desk.run("claim '8/8/4k3/8/8/2B1K3/8/8 w - - 3 60'").exits(2).says("over, drawn by a dead position");
-    desk.run("claim '3k4/4r3/3K4/3B4/8/8/8/5R2 w'").exits(2).says("this FEN has no clock");
-    let ran =
-        desk.run("claim '8/8/4k3/8/8/2B1K3/8/4r3 w - - 3 60' --move Bxe1").exits(1).says("draws by a dead position");
+    desk.run("claim '8/8/4k3/8/8/2B1K3/8/8 w - - 3 60'")
+        .exits(2)
+        .says("over, drawn by a dead position");
+    desk.run("claim '3k4/4r3/3K4/3B4/8/8/8/5R2 w'")
+        .exits(2)
+        .says("this FEN has no clock");
+    let ran = desk
+        .run("claim '8/8/4k3/8/8/2B1K3/8/4r3 w - - 3 60' --move Bxe1")
+        .exits(1)
+        .says("draws by a dead position");
     assert!(!ran.stdout.contains("play goes on"));
     let fivefold = format!("{SHUFFLE} Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 e4 *");
-    claim(&fivefold, "").exits(2).says("fivefold repetition (Article 9.6.1) after ply 16");
+    claim(&fivefold, "")
+        .exits(2)
+        .says("fivefold repetition (Article 9.6.1) after ply 16");
     claim(&dated("2010", &fivefold), "").exits(1).says("play goes on");
-    claim(&dated("1886", &format!("{SHUFFLE} *")), "").exits(2).says("in 1886 claims went by each event's own rules");
+    claim(&dated("1886", &format!("{SHUFFLE} *")), "")
+        .exits(2)
+        .says("in 1886 claims went by each event's own rules");
     claim(&dated("1886", &format!("{SHUFFLE} *")), "--laws 2023").exits(0);
     let late = from("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 110 120", "*");
     claim(&dated("1986", &late), "").exits(1).says("a claim needs 200");

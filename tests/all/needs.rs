@@ -30,13 +30,19 @@ fn found(source: &Source, endgame: &str, query: &Query) -> Vec<Chess> {
 }
 
 fn fens<'a>(positions: impl IntoIterator<Item = &'a Chess>) -> BTreeSet<String> {
-    positions.into_iter().map(|position| Fen::from_position(position, EnPassantMode::Legal).to_string()).collect()
+    positions
+        .into_iter()
+        .map(|position| Fen::from_position(position, EnPassantMode::Legal).to_string())
+        .collect()
 }
 
 /// Few enough positions to probe one by one.
 fn with_kings_near_a_corner() -> Query {
     let mut query = Query::default();
-    query.filter.on = vec![(Color::White.king(), Square::C6.into()), (Color::Black.king(), Square::A4.into())];
+    query.filter.on = vec![
+        (Color::White.king(), Square::C6.into()),
+        (Color::Black.king(), Square::A4.into()),
+    ];
     query
 }
 
@@ -73,15 +79,26 @@ fn needs_add_up_to_a_survey_at_each_limit() {
 
 #[test]
 fn needs_of_single_positions_are_the_least_limit_that_decides_them() {
-    let (source, mut rng) = (solver(), fastrand::Rng::with_seed(7));
+    let source = solver();
+    let mut rng = fastrand::Rng::with_seed(7);
     for endgame in ["KPvKR", "KPvKP", "KBNvK"] {
         let mut query = with_kings_near_a_corner();
         query.verdicts = vec![Verdict::Win, Verdict::Loss];
         let at_some_clock = |position: &Chess| {
             let clock = [0, rng.u32(..40)][rng.usize(..2)];
-            parse_position(&fens([position]).pop_first().unwrap().replace(" 0 1", &format!(" {clock} 60"))).unwrap()
+            parse_position(
+                &fens([position])
+                    .pop_first()
+                    .unwrap()
+                    .replace(" 0 1", &format!(" {clock} 60")),
+            )
+            .unwrap()
         };
-        let positions: Vec<_> = found(&source, endgame, &query).iter().step_by(13).map(at_some_clock).collect();
+        let positions: Vec<_> = found(&source, endgame, &query)
+            .iter()
+            .step_by(13)
+            .map(at_some_clock)
+            .collect();
         let mut least = vec![None; positions.len()];
         for moves in (1..=55).rev() {
             let answers = Judge::new(under(&source, moves)).judge_all(&positions, Precision::Verdict);
@@ -95,30 +112,48 @@ fn needs_of_single_positions_are_the_least_limit_that_decides_them() {
         // A few are found by solving under one limit after another, and many from the needs of the whole endgame.
         for count in [5, positions.len()] {
             let needs = Judge::new(source.clone()).needs(&positions[..count]);
-            assert_eq!(needs.into_iter().map(Result::unwrap).collect::<Vec<_>>(), least[..count], "{endgame}");
+            assert_eq!(
+                needs.into_iter().map(Result::unwrap).collect::<Vec<_>>(),
+                least[..count],
+                "{endgame}"
+            );
         }
         query.needs = Some(6..=9);
         let fresh = found(&source, endgame, &with_kings_near_a_corner());
         let needs = Judge::new(source.clone()).needs(&fresh);
-        let expected = fresh.iter().zip(needs).filter(|(_, needs)| matches!(needs, Ok(Some(6..=9))));
-        assert_eq!(fens(&found(&source, endgame, &query)), fens(expected.map(|(position, _)| position)), "{endgame}");
+        let expected = fresh
+            .iter()
+            .zip(needs)
+            .filter(|(_, needs)| matches!(needs, Ok(Some(6..=9))));
+        assert_eq!(
+            fens(&found(&source, endgame, &query)),
+            fens(expected.map(|(position, _)| position)),
+            "{endgame}"
+        );
     }
 }
 
 #[test]
 fn delayed_and_misleading_wins_are_those_that_single_probes_find() {
     for (endgame, moves, clock) in [("KPvKR", 5, 0), ("KQvKP", 4, 0), ("KRvKP", 7, 5), ("KPvKP", 6, 0)] {
-        let (source, mut query) = (under(&solver(), moves), with_kings_near_a_corner());
-        let (limited, unlimited) = (Judge::new(source.clone()), Judge::new(source.clone().with_limits(Limit::None)));
+        let source = under(&solver(), moves);
+        let mut query = with_kings_near_a_corner();
+        let limited = Judge::new(source.clone());
+        let unlimited = Judge::new(source.clone().with_limits(Limit::None));
         query.clock = clock;
-        let (mut delayed, mut misleading) = (Vec::new(), Vec::new());
+        let mut delayed = Vec::new();
+        let mut misleading = Vec::new();
         for position in found(&source, endgame, &query) {
             let [with, without] = [&limited, &unlimited].map(|judge| judge.judge(&position).unwrap().judgement);
             let [moves_with, moves_without] = [&limited, &unlimited].map(|judge| judge.moves(&position).unwrap());
-            let mut best =
-                moves_without.iter().filter(|ranked| ranked.verdict == Verdict::Win && ranked.plies() == without.plies);
-            let still_wins =
-                |step| moves_with.iter().any(|ranked| ranked.step == step && ranked.verdict == Verdict::Win);
+            let mut best = moves_without
+                .iter()
+                .filter(|ranked| ranked.verdict == Verdict::Win && ranked.plies() == without.plies);
+            let still_wins = |step| {
+                moves_with
+                    .iter()
+                    .any(|ranked| ranked.step == step && ranked.verdict == Verdict::Win)
+            };
             misleading.extend(
                 (with.verdict == Verdict::Win && !best.any(|ranked| still_wins(ranked.step))).then(|| position.clone()),
             );
@@ -130,28 +165,37 @@ fn delayed_and_misleading_wins_are_those_that_single_probes_find() {
             assert_eq!(fens(&found(&source, endgame, &query)), fens(expected), "{endgame}");
         }
         let mut options = SurveyOptions::default();
-        (options.delays, options.filter) = (true, query.filter);
+        options.delays = true;
+        options.filter = query.filter;
         let counts = Survey::of(&source, endgame.parse().unwrap(), &options)
             .unwrap()
             .sides
             .into_iter()
             .map(|tally| tally.delays.unwrap());
-        let sums =
-            counts.fold((0, 0), |sums, counts| (sums.0 + counts.wins + counts.losses, sums.1 + counts.misleading));
-        assert!(clock > 0 || sums == (delayed.len() as u64, misleading.len() as u64), "{endgame}");
+        let sums = counts.fold((0, 0), |sums, counts| {
+            (sums.0 + counts.wins + counts.losses, sums.1 + counts.misleading)
+        });
+        assert!(
+            clock > 0 || sums == (delayed.len() as u64, misleading.len() as u64),
+            "{endgame}"
+        );
     }
 }
 
 #[test]
 fn only_moves_are_told_by_their_kind() {
-    let (source, mut seen) = (solver(), BTreeSet::new());
+    let source = solver();
+    let mut seen = BTreeSet::new();
     let judge = Judge::new(source.clone());
     for endgame in ["KPvKR", "KPvKP", "KNvKP", "KPPvK", "KRvKN"] {
         let mut query = Query::default();
         query.filter.on = vec![(Color::White.king(), Square::C6.into())];
         query.only_move = Some(MoveKind::Any);
         let all = found(&source, endgame, &query);
-        let only_moves: Vec<_> = all.iter().map(|position| judge.moves(position).unwrap()[0].step).collect();
+        let only_moves: Vec<_> = all
+            .iter()
+            .map(|position| judge.moves(position).unwrap()[0].step)
+            .collect();
         for kind in [MoveKind::Quiet, MoveKind::Capture, MoveKind::UnderPromotion] {
             let expected = all.iter().zip(&only_moves).filter(|&(position, &step)| match kind {
                 MoveKind::Quiet => {
@@ -172,18 +216,35 @@ fn only_moves_are_told_by_their_kind() {
 #[test]
 fn two_knights_against_a_pawn() {
     let desk = Desk::new();
-    desk.run("survey KNNvKP --needs --delayed --out r").exits(0).says("KNNvKP needs at most 82 moves");
-    for row in ["white,50,59723514,5938868", "black,75,38373504,39534794", "white,82,81093450,5947378"] {
+    desk.run("survey KNNvKP --needs --delayed --out r")
+        .exits(0)
+        .says("KNNvKP needs at most 82 moves");
+    for row in [
+        "white,50,59723514,5938868",
+        "black,75,38373504,39534794",
+        "white,82,81093450,5947378",
+    ] {
         assert!(desk.read("r/curve.csv").contains(&format!("KNNvKP,{row},")), "{row}");
     }
     // Tamplin and Haworth give 42.16% of White's wins as delayed, and 30.80% with Black to move.
-    assert!(desk.read("r/delays.csv").contains("white,win,81093450,21369936,34187946,"));
+    assert!(
+        desk.read("r/delays.csv")
+            .contains("white,win,81093450,21369936,34187946,")
+    );
     assert_eq!(
-        desk.run("find KNNvKP --needs 76- --turn white --verdict cursed-win --count").stdout.trim(),
+        desk.run("find KNNvKP --needs 76- --turn white --verdict cursed-win --count")
+            .stdout
+            .trim(),
         ((81_093_450 - 80_007_274) / 2).to_string()
     );
-    let moves = column(&desk.rows("probe 'K7/3p4/8/6k1/1N6/8/6N1/8 w' --print moves"), "move verdict keeps");
-    assert!(moves[0] == "Nd5,win,true" && moves.contains(&"Ka7,cursed-win,false".into()), "{moves:?}");
+    let moves = column(
+        &desk.rows("probe 'K7/3p4/8/6k1/1N6/8/6N1/8 w' --print moves"),
+        "move verdict keeps",
+    );
+    assert!(
+        moves[0] == "Nd5,win,true" && moves.contains(&"Ka7,cursed-win,false".into()),
+        "{moves:?}"
+    );
     let misled = desk.rows("find KNNvKP --misleading --on K=a8 --on k=g5 --on p=d7 --on N=b4 --on N=g2");
     assert_eq!(column(&misled, "best_move"), ["Nd5"]);
     assert!(column(&desk.rows("store list"), "material serves").contains(&"KNNvKP,--needs".into()));
@@ -193,13 +254,33 @@ fn two_knights_against_a_pawn() {
 fn zugzwangs_are_labelled() {
     let desk = Desk::new();
     let all = column(&desk.rows("find KRBvKR --zugzwang"), "zugzwang rule_only");
-    assert_eq!([all.iter().filter(|row| *row == "half-point,false").count(), all.len()], [17, 18]);
-    assert_eq!(column(&desk.rows("find KRBvKR --zugzwang=rule-only"), "rule_only"), ["true"]);
+    assert_eq!(
+        [all.iter().filter(|row| *row == "half-point,false").count(), all.len()],
+        [17, 18]
+    );
+    assert_eq!(
+        column(&desk.rows("find KRBvKR --zugzwang=rule-only"), "rule_only"),
+        ["true"]
+    );
     // The trébuchet, in both colourings.
-    let full = desk.run("find KPvKP --zugzwang=full-point --format json").exits(0).says("count as two").rows();
-    assert!(full.len() > 10 && full.iter().all(|row| cells(row, "verdict zugzwang") == "loss,full-point"));
-    let count =
-        |kind| desk.run(&format!("find KPvKP --zugzwang{kind} --count")).stdout.trim().parse::<usize>().unwrap();
+    let full = desk
+        .run("find KPvKP --zugzwang=full-point --format json")
+        .exits(0)
+        .says("count as two")
+        .rows();
+    assert!(
+        full.len() > 10
+            && full
+                .iter()
+                .all(|row| cells(row, "verdict zugzwang") == "loss,full-point")
+    );
+    let count = |kind| {
+        desk.run(&format!("find KPvKP --zugzwang{kind} --count"))
+            .stdout
+            .trim()
+            .parse::<usize>()
+            .unwrap()
+    };
     assert_eq!(count("=half-point") + full.len(), count(""));
 }
 
@@ -207,7 +288,10 @@ fn zugzwangs_are_labelled() {
 fn a_range_of_limits_is_compared_with_both_sides_to_move() {
     let desk = Desk::new();
     assert_eq!(
-        column(&desk.rows("survey KBNvK --limit 31-33,none --turn white"), "limit limit_moves"),
+        column(
+            &desk.rows("survey KBNvK --limit 31-33,none --turn white"),
+            "limit limit_moves"
+        ),
         ["31,31", "32,32", "33,33", "none,"]
     );
     desk.run("survey KBNvK --limit 33-31").exits(2).says("the lowest first");
@@ -222,7 +306,10 @@ fn a_range_of_limits_is_compared_with_both_sides_to_move() {
 #[test]
 fn games_say_how_many_moves_kept_the_verdict() {
     let desk = Desk::new();
-    desk.write("g.pgn", r#"[FEN "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 0 1"] 1. Rf8+ Re8 2. Rf1 Re7 1/2-1/2"#);
+    desk.write(
+        "g.pgn",
+        r#"[FEN "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 0 1"] 1. Rf8+ Re8 2. Rf1 Re7 1/2-1/2"#,
+    );
     let judge = Judge::new(Source::new(Tables::embedded()));
     let position = parse_position("3krR2/8/3K4/3B4/8/8/8/8 w").unwrap();
     let moves = judge.moves(&position).unwrap();

@@ -13,23 +13,39 @@ use crate::random;
 /// The rows of a CSV file without quotes, its header left out.
 fn expected(name: &str) -> Vec<Vec<String>> {
     let text = fs::read_to_string(data(&format!("expected/{name}"))).unwrap();
-    text.lines().skip(1).map(|line| line.split(',').map(Into::into).collect()).collect()
+    text.lines()
+        .skip(1)
+        .map(|line| line.split(',').map(Into::into).collect())
+        .collect()
 }
 
 fn files(folder: &str) -> Vec<String> {
-    fs::read_dir(data(folder)).unwrap().map(|entry| entry.unwrap().path().display().to_string()).collect()
+    fs::read_dir(data(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path().display().to_string())
+        .collect()
 }
 
 /// Each endgame's published lines, as `white 26048581 positions win in 1 ply.` and `Longest win for white: 100 ply`.
 pub fn published() -> BTreeMap<String, BTreeSet<String>> {
-    let (mut all, mut endgame, mut turn) = (BTreeMap::<String, BTreeSet<String>>::new(), String::new(), "");
-    for line in fs::read_to_string(data("expected/published-stats.txt")).unwrap().lines() {
+    let mut all = BTreeMap::<String, BTreeSet<String>>::new();
+    let mut endgame = String::new();
+    let mut turn = "";
+    for line in fs::read_to_string(data("expected/published-stats.txt"))
+        .unwrap()
+        .lines()
+    {
         match line.split(' ').next().unwrap() {
             "##########" => endgame = line.trim_matches(['#', ' ']).into(),
             "White" => turn = "white",
             "Black" => turn = "black",
             "" | "0" => {}
-            "Longest" => _ = all.entry(endgame.clone()).or_default().insert(line.split(';').next().unwrap().into()),
+            "Longest" => {
+                _ = all
+                    .entry(endgame.clone())
+                    .or_default()
+                    .insert(line.split(';').next().unwrap().into())
+            }
             _ => _ = all.entry(endgame.clone()).or_default().insert(format!("{turn} {line}")),
         }
     }
@@ -37,7 +53,8 @@ pub fn published() -> BTreeMap<String, BTreeSet<String>> {
 }
 
 pub fn as_published(survey: &Survey) -> BTreeSet<String> {
-    let (mut lines, mut longest) = (BTreeSet::new(), BTreeMap::new());
+    let mut lines = BTreeSet::new();
+    let mut longest = BTreeMap::new();
     for tally in &survey.sides {
         let counts = Verdict::ALL
             .into_iter()
@@ -63,7 +80,10 @@ pub fn as_published(survey: &Survey) -> BTreeSet<String> {
             *most = (*plies).max(*most);
         }
     }
-    lines.into_iter().chain(longest.into_iter().map(|(name, plies)| format!("{name}: {plies} ply"))).collect()
+    lines
+        .into_iter()
+        .chain(longest.into_iter().map(|(name, plies)| format!("{name}: {plies} ply")))
+        .collect()
 }
 
 #[test]
@@ -74,7 +94,12 @@ fn every_table_gives_the_published_statistics() {
     for folder in ["tables/starter", "tables/more", "tables/non-rounded"] {
         let source = Source::new(Tables::open([folder, "tables/starter", "tables/more"].map(data)).unwrap());
         for file in files(folder) {
-            let Some(name) = file.rsplit('/').next().unwrap().strip_suffix(".rtbz").filter(|name| name.len() <= 6)
+            let Some(name) = file
+                .rsplit('/')
+                .next()
+                .unwrap()
+                .strip_suffix(".rtbz")
+                .filter(|name| name.len() <= 6)
             else {
                 continue;
             };
@@ -89,9 +114,12 @@ fn every_table_gives_the_published_statistics() {
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn the_store_gives_the_published_statistics_and_the_files_values() {
-    let (desk, mut surveyed) = (Desk::new(), 0);
+    let desk = Desk::new();
+    let mut surveyed = 0;
     desk.run("store build --pieces 5 --store store").exits(0);
-    let stored = Source::new(Tables::embedded()).solving().with_store(Store::at(desk.path("store")));
+    let stored = Source::new(Tables::embedded())
+        .solving()
+        .with_store(Store::at(desk.path("store")));
     for (name, lines) in published().into_iter().filter(|(name, _)| name.len() <= 6) {
         assert_eq!(
             as_published(&Survey::of(&stored, name.parse().unwrap(), &SurveyOptions::default()).unwrap()),
@@ -101,9 +129,13 @@ fn the_store_gives_the_published_statistics_and_the_files_values() {
     }
     assert_eq!(surveyed, 145);
 
-    let (mut library, mut rng, mut en_passant) = (Tablebase::new(), fastrand::Rng::with_seed(1), 0);
+    let mut library = Tablebase::new();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut en_passant = 0;
     let folders = ["tables/starter", "tables/more", "partial-tables"];
-    folders.iter().for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
+    folders
+        .iter()
+        .for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
     let names = folders
         .into_iter()
         .flat_map(files)
@@ -113,19 +145,27 @@ fn the_store_gives_the_published_statistics_and_the_files_values() {
         let mut positions = Vec::new();
         for name in [name.clone(), format!("{black}v{white}")] {
             let has_en_passant = white.contains('P') && black.contains('P');
-            let seeds: Vec<_> =
-                (0..if has_en_passant { 100_000 } else { 0 }).map(|_| random::position(&name, 0, &mut rng)).collect();
-            let leaps = seeds
-                .iter()
-                .flat_map(|seed| seed.legal_moves().into_iter().map(|step| seed.clone().play(step).unwrap()));
-            positions
-                .extend(leaps.filter(|position| position.legal_ep_square().is_some()).inspect(|_| en_passant += 1));
+            let seeds: Vec<_> = (0..if has_en_passant { 100_000 } else { 0 })
+                .map(|_| random::position(&name, 0, &mut rng))
+                .collect();
+            let leaps = seeds.iter().flat_map(|seed| {
+                seed.legal_moves()
+                    .into_iter()
+                    .map(|step| seed.clone().play(step).unwrap())
+            });
+            positions.extend(
+                leaps
+                    .filter(|position| position.legal_ep_square().is_some())
+                    .inspect(|_| en_passant += 1),
+            );
             positions.extend((0..2000).map(|_| random::position(&name, 0, &mut rng)));
         }
-        for (position, answer) in
-            positions.iter().zip(Judge::new(stored.clone()).judge_all(&positions, Precision::Plies))
+        for (position, answer) in positions
+            .iter()
+            .zip(Judge::new(stored.clone()).judge_all(&positions, Precision::Plies))
         {
-            let (ours, theirs) = (answer.unwrap().judgement, library.probe_dtz(position).unwrap());
+            let ours = answer.unwrap().judgement;
+            let theirs = library.probe_dtz(position).unwrap();
             let wdl = library.probe_wdl_after_zeroing(position).unwrap();
             assert_eq!(ours.verdict, Verdict::ALL[(2 - wdl as i32) as usize], "{position:?}");
             // The library may call a value precise that it took from a rounded one, so a ply is allowed everywhere.
@@ -134,15 +174,30 @@ fn the_store_gives_the_published_statistics_and_the_files_values() {
         }
     }
     assert!(en_passant > 1000, "{en_passant}");
-    for row in desk.rows(&format!("probe '{}' --check --exact --solve --store store", data("expected/verdicts.csv"))) {
-        assert!(row["input_plies"].is_null() || cells(&row, "plies") == cells(&row, "input_plies"), "{row}");
+    for row in desk.rows(&format!(
+        "probe '{}' --check --exact --solve --store store",
+        data("expected/verdicts.csv")
+    )) {
+        assert!(
+            row["input_plies"].is_null() || cells(&row, "plies") == cells(&row, "input_plies"),
+            "{row}"
+        );
     }
 
     let boundary = |options: &str| {
-        column(&desk.rows(&format!("probe '{}' {options}", data("expected/boundary-130.fen"))), "verdict cause spare")
+        column(
+            &desk.rows(&format!("probe '{}' {options}", data("expected/boundary-130.fen"))),
+            "verdict cause spare",
+        )
     };
-    assert_eq!(boundary(&format!("--store store {}", all_tables())), boundary("--store store --solve"));
-    assert_eq!(boundary(&format!("--no-store {}", all_tables())), boundary("--store store"));
+    assert_eq!(
+        boundary(&format!("--store store {}", all_tables())),
+        boundary("--store store --solve")
+    );
+    assert_eq!(
+        boundary(&format!("--no-store {}", all_tables())),
+        boundary("--store store")
+    );
 }
 
 #[test]
@@ -158,7 +213,14 @@ fn pawns_on_both_sides_unpack_exactly() {
 fn every_file_verifies_and_equals_the_solver_on_every_position() {
     let checked = rows(&format!("tables verify '{}' --deep", data("tables")));
     for row in &checked {
-        assert_eq!(row["status"], if cells(row, "path").contains("non-rounded") { "other-build" } else { "official" });
+        assert_eq!(
+            row["status"],
+            if cells(row, "path").contains("non-rounded") {
+                "other-build"
+            } else {
+                "official"
+            }
+        );
     }
     assert_eq!(checked.len(), 105);
 }
@@ -193,7 +255,11 @@ fn verdicts_at_the_boundary() {
             ));
             assert_eq!(probed.len(), 378);
             for row in probed {
-                assert_eq!(cells(&row, "verdict cause"), cells(&row, "input_verdict input_cause"), "{row}");
+                assert_eq!(
+                    cells(&row, "verdict cause"),
+                    cells(&row, "input_verdict input_cause"),
+                    "{row}"
+                );
                 assert!(
                     exact.is_empty()
                         || row["input_plies"].is_null()
@@ -214,11 +280,18 @@ fn every_file_of_positions_is_read() {
         .says("Checked 200 positions");
     // Five of these have six or seven men, and so have neither their wdl nor their dtz confirmed.
     Desk::new()
-        .run(&format!("probe '{}' --check --solve", data("expected/shakmaty-syzygy.csv")))
+        .run(&format!(
+            "probe '{}' --check --solve",
+            data("expected/shakmaty-syzygy.csv")
+        ))
         .exits(1)
         .says("Checked 216 positions: 10 mismatches");
     for file in files("positions") {
-        let lines = fs::read_to_string(&file).unwrap().lines().filter(|line| line.matches('/').count() >= 7).count();
+        let lines = fs::read_to_string(&file)
+            .unwrap()
+            .lines()
+            .filter(|line| line.matches('/').count() >= 7)
+            .count();
         assert_eq!(rows(&format!("probe '{file}' {}", all_tables())).len(), lines, "{file}");
     }
 }
@@ -226,22 +299,44 @@ fn every_file_of_positions_is_read() {
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn the_draw_rules_in_real_games() {
-    let all: Vec<_> =
-        [files("games/famous"), files("games/collections")].concat().iter().map(|file| format!("'{file}'")).collect();
-    let audited = Desk::new().run(&format!("games {} --format json {}", all.join(" "), all_tables())).exits(2).rows();
+    let all: Vec<_> = [files("games/famous"), files("games/collections")]
+        .concat()
+        .iter()
+        .map(|file| format!("'{file}'"))
+        .collect();
+    let audited = Desk::new()
+        .run(&format!("games {} --format json {}", all.join(" "), all_tables()))
+        .exits(2)
+        .rows();
     let sound: Vec<_> = audited.into_iter().filter(|row| row["error"].is_null()).collect();
-    let found = column(&sound, "file game plies threefold_ply fivefold_ply fifty_ply seventy_five_ply");
-    let found: BTreeSet<_> = found.iter().map(|row| row.rsplit_once("/games/").unwrap().1.to_owned()).collect();
-    assert_eq!(found, expected("game-events.csv").iter().map(|row| row.join(",")).collect());
+    let found = column(
+        &sound,
+        "file game plies threefold_ply fivefold_ply fifty_ply seventy_five_ply",
+    );
+    let found: BTreeSet<_> = found
+        .iter()
+        .map(|row| row.rsplit_once("/games/").unwrap().1.to_owned())
+        .collect();
+    assert_eq!(
+        found,
+        expected("game-events.csv").iter().map(|row| row.join(",")).collect()
+    );
 
     let findings = |name: &str| {
         column(
-            &rows(&format!("games '{}' --print findings {}", data(&format!("games/famous/{name}.pgn")), all_tables())),
+            &rows(&format!(
+                "games '{}' --print findings {}",
+                data(&format!("games/famous/{name}.pgn")),
+                all_tables()
+            )),
             "ply kind",
         )
     };
     assert_eq!(findings("tcec-s9-superfinal-g17"), ["143,won-despite-rule"]);
-    assert_eq!(findings("georgiev-kantans-2017-r12.44"), ["189,missed-claim", "258,past-automatic-draw"]);
+    assert_eq!(
+        findings("georgiev-kantans-2017-r12.44"),
+        ["189,missed-claim", "258,past-automatic-draw"]
+    );
 }
 
 #[test]
@@ -276,12 +371,20 @@ fn the_strongest_set_ups_are_the_classical_ones() {
     };
     assert_eq!(
         top("KQvKBN", "holds_in_theory"),
-        ["kb1 bb2 nd4 99.10", "ka1 bb2 nd4 98.62", "kb1 ba1 nd4 97.98", "kb2 ba1 nd4 50.60"]
+        [
+            "kb1 bb2 nd4 99.10",
+            "ka1 bb2 nd4 98.62",
+            "kb1 ba1 nd4 97.98",
+            "kb2 ba1 nd4 50.60"
+        ]
     );
     assert_eq!(top("KBBvKN", "holds_with_rule")[0], "kd4 ne4 96.47");
     for (name, theme) in [("karstedt", "fortress"), ("kling-horwitz", "win")] {
         assert_eq!(
-            column(&rows(&format!("lesson {name} --exercises 1 --out lesson {}", all_tables())), "theme"),
+            column(
+                &rows(&format!("lesson {name} --exercises 1 --out lesson {}", all_tables())),
+                "theme"
+            ),
             [theme]
         );
     }
@@ -296,9 +399,13 @@ fn sampled_shares_fall_inside_their_intervals_at_the_stated_rate() {
         ("draw_share", 171_983_556.0),
         ("loss_share", 5_938_868.0),
     ];
-    let (desk, mut inside) = (Desk::new(), 0);
+    let desk = Desk::new();
+    let mut inside = 0;
     for seed in 0..250 {
-        let row = &desk.rows(&format!("survey KNNvKP --sample 1000 --turn white --seed {seed} {}", all_tables()))[0];
+        let row = &desk.rows(&format!(
+            "survey KNNvKP --sample 1000 --turn white --seed {seed} {}",
+            all_tables()
+        ))[0];
         let bound = |name: &str, end: &str| row[format!("{name}_{end}")].as_f64().unwrap();
         inside += truth
             .iter()
@@ -311,7 +418,8 @@ fn sampled_shares_fall_inside_their_intervals_at_the_stated_rate() {
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn six_men_are_sampled_probed_and_audited() {
-    let (desk, published) = (Desk::new(), &published()["KBNvKNN"]);
+    let desk = Desk::new();
+    let published = &published()["KBNvKNN"];
     for row in desk.rows(&format!("survey KBNvKNN --sample 300000 {}", all_tables())) {
         let count = |name: &str| {
             published
@@ -325,11 +433,17 @@ fn six_men_are_sampled_probed_and_audited() {
                 })
                 .unwrap_or(0.0)
         };
-        let total: f64 = ["wins", "cursed wins", "draws", "cursed losses", "losses"].map(count).iter().sum();
+        let total: f64 = ["wins", "cursed wins", "draws", "cursed losses", "losses"]
+            .map(count)
+            .iter()
+            .sum();
         for (column, name) in [("win", "wins"), ("draw", "draws"), ("loss", "losses")] {
             let mean = 300_000.0 * count(name) / total;
             let spread = (mean * (1.0 - count(name) / total)).sqrt();
-            assert!((row[column].as_f64().unwrap() - mean).abs() <= 4.0 * spread + 1.0, "{row}");
+            assert!(
+                (row[column].as_f64().unwrap() - mean).abs() <= 4.0 * spread + 1.0,
+                "{row}"
+            );
         }
     }
     let longest = fs::read_to_string(data("expected/published-stats.txt")).unwrap();
@@ -342,29 +456,62 @@ fn six_men_are_sampled_probed_and_audited() {
         .unwrap();
     let (plies, fen) = record.split_once(" ply; ").unwrap();
     assert_eq!(
-        cells(&desk.rows(&format!("probe '{fen}' --exact {}", all_tables()))[0], "plies").trim_start_matches('-'),
+        cells(
+            &desk.rows(&format!("probe '{fen}' --exact {}", all_tables()))[0],
+            "plies"
+        )
+        .trim_start_matches('-'),
         plies
     );
     // With no limit the WDL file has the answer, whatever the clock.
-    let verdict =
-        |limit| cells(&desk.rows(&format!("probe '{fen}' --clock 99 --limit {limit} {}", all_tables()))[0], "verdict");
+    let verdict = |limit| {
+        cells(
+            &desk.rows(&format!("probe '{fen}' --clock 99 --limit {limit} {}", all_tables()))[0],
+            "verdict",
+        )
+    };
     assert!(
         [["cursed-win", "win"], ["blessed-loss", "loss"]]
             .contains(&["50", "none"].map(verdict).each_ref().map(String::as_str))
     );
-    desk.write("line.pgn", desk.run(&format!("probe '{fen}' --line {}", all_tables())).exits(0).stdout);
-    assert_eq!(cells(&desk.rows(&format!("games line.pgn {}", all_tables()))[0], "covered_ply findings"), "0,0");
+    desk.write(
+        "line.pgn",
+        desk.run(&format!("probe '{fen}' --line {}", all_tables()))
+            .exits(0)
+            .stdout,
+    );
+    assert_eq!(
+        cells(
+            &desk.rows(&format!("games line.pgn {}", all_tables()))[0],
+            "covered_ply findings"
+        ),
+        "0,0"
+    );
 }
 
 /// With two rooks a search branches so widely that it may give way to the solver.
 #[test]
 #[ignore = "reads HALFMOVE_TEST_DATA"]
 fn long_rounded_wins_are_settled_at_the_boundary() {
-    for row in rows(&format!("find KRRvKR --plies 25-100 --verdict win --sample 4 {}", all_tables())) {
+    for row in rows(&format!(
+        "find KRRvKR --plies 25-100 --verdict win --sample 4 {}",
+        all_tables()
+    )) {
         let last_in_time = 100 - row["plies"].as_u64().unwrap();
         let verdict = |clock| {
-            cells(&rows(&format!("probe '{}' --clock {clock} {}", cells(&row, "fen"), all_tables()))[0], "verdict")
+            cells(
+                &rows(&format!(
+                    "probe '{}' --clock {clock} {}",
+                    cells(&row, "fen"),
+                    all_tables()
+                ))[0],
+                "verdict",
+            )
         };
-        assert_eq!([last_in_time, last_in_time + 1].map(verdict), ["win", "cursed-win"], "{row}");
+        assert_eq!(
+            [last_in_time, last_in_time + 1].map(verdict),
+            ["win", "cursed-win"],
+            "{row}"
+        );
     }
 }

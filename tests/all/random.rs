@@ -7,12 +7,20 @@ use halfmove::shakmaty::{Board, CastlingMode, Chess, Color, FromSetup, PositionE
 pub fn position(endgame: &str, clock: u32, rng: &mut Rng) -> Chess {
     let (white, black) = endgame.split_once('v').unwrap();
     let side = |letters: &str, color| {
-        letters.chars().map(|letter| Role::from_char(letter).unwrap().of(color)).collect::<Vec<_>>()
+        letters
+            .chars()
+            .map(|letter| Role::from_char(letter).unwrap().of(color))
+            .collect::<Vec<_>>()
     };
     let men = [side(white, Color::White), side(black, Color::Black)].concat();
     loop {
         let board: Board = men.iter().map(|&man| (Square::new(rng.u32(..64)), man)).collect();
-        let setup = Setup { turn: Color::from_white(rng.bool()), halfmoves: clock, board, ..Setup::empty() };
+        let setup = Setup {
+            turn: Color::from_white(rng.bool()),
+            halfmoves: clock,
+            board,
+            ..Setup::empty()
+        };
         if setup.board.occupied().count() == men.len()
             && let Ok(position) =
                 Chess::from_setup(setup, CastlingMode::Standard).or_else(PositionError::ignore_impossible_check)

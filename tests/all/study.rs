@@ -22,15 +22,32 @@ fn number_after(comment: &str, lead: &str) -> Option<u32> {
 }
 
 fn played(position: &Chess, word: &str) -> (Move, Chess) {
-    let step = word.rsplit('.').next().unwrap().parse::<SanPlus>().unwrap().san.to_move(position).unwrap();
+    let step = word
+        .rsplit('.')
+        .next()
+        .unwrap()
+        .parse::<SanPlus>()
+        .unwrap()
+        .san
+        .to_move(position)
+        .unwrap();
     (step, position.clone().play(step).unwrap())
 }
 
 /// A refutation must end in what its comment promises.
 fn confirm_point(comment: &str, line: &[Chess]) {
-    let ([.., before, last], count) = (line, |position: &Chess| position.board().occupied().count()) else { return };
-    assert_eq!(comment.contains(" mates ") || comment.contains("gives mate"), last.is_checkmate(), "{comment}");
-    assert!(!comment.contains(" wins the ") || count(last) < count(before), "{comment}");
+    let ([.., before, last], count) = (line, |position: &Chess| position.board().occupied().count()) else {
+        return;
+    };
+    assert_eq!(
+        comment.contains(" mates ") || comment.contains("gives mate"),
+        last.is_checkmate(),
+        "{comment}"
+    );
+    assert!(
+        !comment.contains(" wins the ") || count(last) < count(before),
+        "{comment}"
+    );
     assert!(
         !comment.contains("pawn queens") || last.board().queens().count() > before.board().queens().count(),
         "{comment}"
@@ -44,8 +61,12 @@ impl Checker {
     }
 
     fn confirm(&mut self, comment: &str, before: &Chess, after: &Chess) {
-        let judgement =
-            self.judge.judge_all(std::slice::from_ref(after), Precision::Plies).remove(0).unwrap().judgement;
+        let judgement = self
+            .judge
+            .judge_all(std::slice::from_ref(after), Precision::Plies)
+            .remove(0)
+            .unwrap()
+            .judgement;
         let said = [
             (&["Wins.", "Still wins", "In time", "Mate."][..], Verdict::Win),
             (&["Too slow"], Verdict::CursedWin),
@@ -53,7 +74,10 @@ impl Checker {
             (&["Lasts long enough", "Loses in theory"], Verdict::BlessedLoss),
             (&["Loses:", "Loses."], Verdict::Loss),
         ];
-        for (_, verdict) in said.into_iter().filter(|(words, _)| words.iter().any(|words| comment.contains(words))) {
+        for (_, verdict) in said
+            .into_iter()
+            .filter(|(words, _)| words.iter().any(|words| comment.contains(words)))
+        {
             assert_eq!(-judgement.verdict, verdict, "{comment}");
             self.claims += 1;
         }
@@ -65,14 +89,25 @@ impl Checker {
                 "{comment}"
             );
         }
-        if let Some(capture) = comment.strip_suffix(" is stalemate.").filter(|_| comment.contains("Draws: ")) {
-            assert!(played(after, capture.rsplit(' ').next().unwrap()).1.is_stalemate(), "{comment}");
+        if let Some(capture) = comment
+            .strip_suffix(" is stalemate.")
+            .filter(|_| comment.contains("Draws: "))
+        {
+            assert!(
+                played(after, capture.rsplit(' ').next().unwrap()).1.is_stalemate(),
+                "{comment}"
+            );
         }
         assert!(!comment.starts_with("Stalemate") || after.is_stalemate());
         if comment.contains("The only move") {
             let had = self.verdict(before).with_rule();
             assert_eq!(
-                self.judge.moves(before).unwrap().iter().filter(|ranked| ranked.verdict.with_rule() == had).count(),
+                self.judge
+                    .moves(before)
+                    .unwrap()
+                    .iter()
+                    .filter(|ranked| ranked.verdict.with_rule() == had)
+                    .count(),
                 1
             );
         }
@@ -83,18 +118,33 @@ impl Checker {
 
     pub fn chapter(&mut self, chapter: &str) -> Chapter {
         let (tags, movetext) = chapter.split_once("\n\n").unwrap();
-        assert!(["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"].iter().all(|tag| tags.contains(tag)), "{tags}");
-        assert!(!movetext.contains(" plies") && !movetext.contains("clock"), "{movetext}");
+        assert!(
+            ["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"]
+                .iter()
+                .all(|tag| tags.contains(tag)),
+            "{tags}"
+        );
+        assert!(
+            !movetext.contains(" plies") && !movetext.contains("clock"),
+            "{movetext}"
+        );
         let start = parse_position(tags.split_once("[FEN ").unwrap().1).unwrap();
         let is_question = movetext.contains("{ Yes.") || movetext.contains("{ No.");
         // Where the opponent moves first, the student's position is the second.
         let posed = usize::from(!is_question && movetext.contains(" plays "));
-        let (mut line, mut outer, mut moves, mut blame) = (vec![start.clone()], Vec::new(), Vec::new(), String::new());
+        let mut line = vec![start.clone()];
+        let mut outer = Vec::new();
+        let mut moves = Vec::new();
+        let mut blame = String::new();
         let mut words = movetext.split_whitespace();
         while let Some(word) = words.next() {
             match word {
                 "{" => {
-                    let comment = words.by_ref().take_while(|&word| word != "}").collect::<Vec<_>>().join(" ");
+                    let comment = words
+                        .by_ref()
+                        .take_while(|&word| word != "}")
+                        .collect::<Vec<_>>()
+                        .join(" ");
                     match &line[..] {
                         _ if comment.contains("The line ends with") => {}
                         _ if comment.starts_with("Yes.") || comment.starts_with("No.") => {
@@ -121,7 +171,10 @@ impl Checker {
                     line = outer.pop().unwrap();
                 }
                 // Lichess shows the side that is to move at the end of the main line.
-                "*" => assert!(is_question || line.last().unwrap().turn() == line[posed].turn(), "{movetext}"),
+                "*" => assert!(
+                    is_question || line.last().unwrap().turn() == line[posed].turn(),
+                    "{movetext}"
+                ),
                 "$1" | "$2" => {
                     let keeps = (-self.verdict(&line[posed + 1])).with_rule() == self.verdict(&line[posed]).with_rule();
                     assert_eq!(keeps, word == "$1", "{movetext}");
@@ -146,7 +199,10 @@ impl Checker {
 
     fn question(&mut self, movetext: &str, comment: &str, line: &[Chess]) {
         let last = line.last().unwrap();
-        let declared = movetext.split_whitespace().skip_while(|&word| word != "declares").nth(1);
+        let declared = movetext
+            .split_whitespace()
+            .skip_while(|&word| word != "declares")
+            .nth(1);
         let stood = |claimed: &Chess| line.iter().filter(|&position| position == claimed).count();
         let truth = match declared.map(|word| played(last, word).1) {
             Some(claimed) => stood(&claimed) >= 2 || claimed.halfmoves() >= 100,

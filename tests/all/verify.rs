@@ -6,7 +6,10 @@ use crate::command::{Desk, TABLES, column, rows, table};
 fn the_repositorys_tables_are_the_official_ones() {
     let statuses = column(&rows(&format!("tables verify '{TABLES}' --pieces 4")), "status");
     assert_eq!(statuses, vec!["official"; 82]);
-    Desk::new().run(&format!("tables verify '{TABLES}' --pieces 5")).exits(1).says("KRPvKR.rtbw is missing");
+    Desk::new()
+        .run(&format!("tables verify '{TABLES}' --pieces 5"))
+        .exits(1)
+        .says("KRPvKR.rtbw is missing");
 }
 
 #[test]
@@ -24,14 +27,23 @@ fn every_flipped_bit_is_caught() {
         }
     }
     assert_eq!(
-        column(&desk.run("tables verify flipped --format json").exits(1).rows(), "status"),
+        column(
+            &desk.run("tables verify flipped --format json").exits(1).rows(),
+            "status"
+        ),
         vec!["corrupt"; files]
     );
 }
 
 #[test]
 fn cut_and_misnamed_files_are_caught() {
-    let verify = |name: &str, bytes: &[u8]| Desk::new().write(name, bytes).run("tables verify .").exits(1).says(name);
+    let verify = |name: &str, bytes: &[u8]| {
+        Desk::new()
+            .write(name, bytes)
+            .run("tables verify .")
+            .exits(1)
+            .says(name)
+    };
     verify("KRvK.rtbz", &table("KRvK.rtbz")[..7632 - 64]).says("checksum");
     verify("KRvK.rtbz", &table("KRvK.rtbz")[..5000]).says("truncated");
     verify("KRvK.rtbz", &[]).says("truncated");
@@ -42,17 +54,35 @@ fn cut_and_misnamed_files_are_caught() {
 
 #[test]
 fn deep_compares_with_the_solver_or_says_that_it_cannot() {
-    let desk = Desk::new()
-        .with_tables("all", &["KPvKP", "KPvK", "KQvK", "KRvK", "KBvK", "KNvK", "KQvKP", "KRvKP", "KBvKP", "KNvKP"]);
-    let checked = desk.run("tables verify all --deep --format json").exits(1).says("missing tables: KQvKB.rtbw").rows();
-    let status = |file: &str| column(&checked, "file status").into_iter().find(|row| row.starts_with(file)).unwrap();
-    assert_eq!([status("KPvKP.rtbz"), status("KQvKP.rtbz")], ["KPvKP.rtbz,official", "KQvKP.rtbz,unchecked"]);
+    let desk = Desk::new().with_tables(
+        "all",
+        &[
+            "KPvKP", "KPvK", "KQvK", "KRvK", "KBvK", "KNvK", "KQvKP", "KRvKP", "KBvKP", "KNvKP",
+        ],
+    );
+    let checked = desk
+        .run("tables verify all --deep --format json")
+        .exits(1)
+        .says("missing tables: KQvKB.rtbw")
+        .rows();
+    let status = |file: &str| {
+        column(&checked, "file status")
+            .into_iter()
+            .find(|row| row.starts_with(file))
+            .unwrap()
+    };
+    assert_eq!(
+        [status("KPvKP.rtbz"), status("KQvKP.rtbz")],
+        ["KPvKP.rtbz,official", "KQvKP.rtbz,unchecked"]
+    );
 }
 
 #[test]
 fn the_list_says_what_is_lacking_and_what_is_shadowed() {
     let desk = Desk::new().with_tables("tables/sub", &["KPvK", "KQvK"]);
-    desk.run("tables list --tables tables").exits(0).says("KRvK.rtbw, KBvK.rtbw, KNvK.rtbw");
+    desk.run("tables list --tables tables")
+        .exits(0)
+        .says("KRvK.rtbw, KBvK.rtbw, KNvK.rtbw");
     let all = column(&desk.rows("tables list"), "path status");
     assert!(
         all.contains(&"tables/sub/KPvK.rtbw,found".into()) && all.contains(&"(embedded)/KPvK.rtbw,shadowed".into())

@@ -35,7 +35,8 @@ pub struct Found {
 impl Query {
     /// How many positions of an endgame meet it.
     pub fn count(&self, source: &Source, material: Material) -> Result<u64> {
-        let (scanner, mut total) = (Scanner::new(source, material, self)?, 0);
+        let scanner = Scanner::new(source, material, self)?;
+        let mut total = 0;
         source.view(material, self.view(false), &mut |slice| {
             let add = |count: &mut u64, group: Matches| *count += u64::from(group.lanes.count_ones());
             scanner.scan(slice, add, |count| {
@@ -65,10 +66,15 @@ impl Query {
                 for group in groups {
                     for lane in Bitboard(group.lanes) {
                         let position = with_clock(
-                            &slice.layout.position(&slice.blocks()[group.block], group.row, lane, group.turn),
+                            &slice
+                                .layout
+                                .position(&slice.blocks()[group.block], group.row, lane, group.turn),
                             self.clock,
                         );
-                        batch.push(Found { position, plies: group.plies });
+                        batch.push(Found {
+                            position,
+                            plies: group.plies,
+                        });
                     }
                     if batch.len() >= BATCH {
                         take(std::mem::take(&mut batch))?;

@@ -62,7 +62,11 @@ struct Shortlist {
 
 impl Shortlist {
     fn new(most: Option<usize>) -> Shortlist {
-        Shortlist { most: most.unwrap_or(usize::MAX), candidates: Mutex::default(), bound: u64::MAX.into() }
+        Shortlist {
+            most: most.unwrap_or(usize::MAX),
+            candidates: Mutex::default(),
+            bound: u64::MAX.into(),
+        }
     }
 
     fn take_in(&self, more: &mut Vec<Candidate>) {
@@ -97,10 +101,16 @@ impl Shortlist {
 
 /// Makes every pick in one pass over the endgame.
 pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Result<Vec<Vec<Found>>> {
-    let scanners = picks.iter().map(|pick| Scanner::new(source, material, &pick.query)).collect::<Result<Vec<_>>>()?;
+    let scanners = picks
+        .iter()
+        .map(|pick| Scanner::new(source, material, &pick.query))
+        .collect::<Result<Vec<_>>>()?;
     let chosen: Vec<_> = picks.iter().map(|pick| Shortlist::new(pick.most)).collect();
     let mut layout = None;
-    let view = picks.iter().map(|pick| pick.query.view(true)).fold(View::Layers, View::max);
+    let view = picks
+        .iter()
+        .map(|pick| pick.query.view(true))
+        .fold(View::Layers, View::max);
     source.view(material, view, &mut |slice| {
         layout.get_or_insert_with(|| slice.layout.clone());
         for ((pick, scanner), best) in picks.iter().zip(&scanners).zip(&chosen) {
@@ -121,11 +131,19 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
                     let squares = slice.layout.squares(&slice.blocks()[group.block], group.row);
                     let row = squares[..slice.layout.men.len()]
                         .iter()
-                        .fold(u64::from(group.turn.is_white()), |row, &square| row << 6 | square as u64);
+                        .fold(u64::from(group.turn.is_white()), |row, &square| {
+                            row << 6 | square as u64
+                        });
                     for lane in Bitboard(group.lanes) {
                         let key = rank << 52 | mix((row << 6 | lane as u64) ^ salt) >> 12;
                         if key <= limit {
-                            found.push(Candidate { key, squares, lane, turn: group.turn, plies: group.plies });
+                            found.push(Candidate {
+                                key,
+                                squares,
+                                lane,
+                                turn: group.turn,
+                                plies: group.plies,
+                            });
                         }
                     }
                     if found.len() >= HANDFUL {
@@ -145,7 +163,10 @@ pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Resul
         let found = |candidate: Candidate| {
             let position =
                 position(layout.board(&candidate.squares, candidate.lane), candidate.turn).expect("the lane is legal");
-            Found { position: with_clock(&position, pick.query.clock), plies: candidate.plies }
+            Found {
+                position: with_clock(&position, pick.query.clock),
+                plies: candidate.plies,
+            }
         };
         best.sorted().into_iter().map(found).collect()
     };

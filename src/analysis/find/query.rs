@@ -88,7 +88,11 @@ impl fmt::Display for Query {
             MoveKind::Capture => "only move, a capture",
             MoveKind::UnderPromotion => "only move, an under-promotion",
         });
-        let mut parts = vec![format!("clock {}", self.clock), self.filter.to_string(), list(&self.verdicts)];
+        let mut parts = vec![
+            format!("clock {}", self.clock),
+            self.filter.to_string(),
+            list(&self.verdicts),
+        ];
         parts.extend(self.plies.iter().map(|range| span(range, "plies")));
         parts.extend(self.needs.iter().map(|range| format!("needs {}", span(range, "moves"))));
         parts.extend([delay, zugzwang, only_move].into_iter().flatten().map(String::from));

@@ -45,8 +45,19 @@ fn narrow<'a>(kept: &mut Vec<u64>, sets: impl Iterator<Item = &'a Entries>) {
 impl Conditions<'_> {
     /// The lanes of each row of a block that meet them all. `others` are the verdicts with the other side to move.
     fn met(&self, seen: &Seen, verdicts: &[Verdicts], others: &[Verdicts]) -> Vec<u64> {
-        let (&Seen { slice, number, block, turn, .. }, query) = (seen, self.query);
-        let allowed = if query.verdicts.is_empty() { &Verdict::ALL[..] } else { &query.verdicts };
+        let &Seen {
+            slice,
+            number,
+            block,
+            turn,
+            ..
+        } = seen;
+        let query = self.query;
+        let allowed = if query.verdicts.is_empty() {
+            &Verdict::ALL[..]
+        } else {
+            &query.verdicts
+        };
         let matching = |verdicts: &Verdicts| {
             let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
             // A later clock may take away what the limit only delays.
@@ -63,22 +74,29 @@ impl Conditions<'_> {
                 .for_each(|(kept, (&own, &other))| *kept &= kind.lanes(own, other));
         }
         if let Some(range) = &query.plies {
-            let layers = seen.layers.iter().filter(|(label, _)| range.contains(&label.depth.shown(slice.limit)));
+            let layers = seen
+                .layers
+                .iter()
+                .filter(|(label, _)| range.contains(&label.depth.shown(slice.limit)));
             narrow(&mut kept, layers.map(|(_, found)| &**found));
         }
         self.passing
             .iter()
             .for_each(|sets| narrow(&mut kept, sets[turn].iter().filter_map(|blocks| blocks.get(number))));
         if kept.iter().any(|&lanes| lanes != 0) {
-            for (row, (kept, filtered)) in
-                kept.iter_mut().zip(query.filter.rows(slice.zeroing, block, turn)).enumerate()
+            for (row, (kept, filtered)) in kept
+                .iter_mut()
+                .zip(query.filter.rows(slice.zeroing, block, turn))
+                .enumerate()
             {
                 *kept &= filtered;
                 if *kept != 0 {
                     *kept &= slice.layout.distinct(block, &slice.layout.squares(block, row));
                 }
             }
-            self.moves[turn].as_ref().inspect(|moves| moves.keep_only_moves(number, verdicts, &mut kept));
+            self.moves[turn]
+                .as_ref()
+                .inspect(|moves| moves.keep_only_moves(number, verdicts, &mut kept));
         }
         kept
     }
@@ -106,7 +124,10 @@ impl Conditions<'_> {
 impl<'a> Scanner<'a> {
     pub fn new(source: &Source, material: Material, query: &'a Query) -> Result<Scanner<'a>> {
         query.filter.check(material)?;
-        Ok(Scanner { query, sieves: Sieve::all(source, material, query)? })
+        Ok(Scanner {
+            query,
+            sieves: Sieve::all(source, material, query)?,
+        })
     }
 
     /// Folds the matches of each block, for each side to move, into a `T`, and hands those to `take` in order.
@@ -116,9 +137,17 @@ impl<'a> Scanner<'a> {
         add: impl Fn(&mut T, Matches) + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let (query, passing) =
-            (self.query, self.sieves.iter().map(|sieve| sieve.passing(slice)).collect::<Result<_>>()?);
-        let mut conditions = Conditions { query, passing, moves: ByColor::default() };
+        let query = self.query;
+        let passing = self
+            .sieves
+            .iter()
+            .map(|sieve| sieve.passing(slice))
+            .collect::<Result<_>>()?;
+        let mut conditions = Conditions {
+            query,
+            passing,
+            moves: ByColor::default(),
+        };
         for turn in query.filter.turns() {
             // Counting one side's moves takes gigabytes at six men, so the other's are kept only for zugzwangs.
             for side in [!turn, turn] {
@@ -130,15 +159,33 @@ impl<'a> Scanner<'a> {
                     .transpose()?;
             }
             let look = |seen: Seen| {
-                let ((kept, verdicts), mut result) = (conditions.listed(&seen)?, T::default());
+                let (kept, verdicts) = conditions.listed(&seen)?;
+                let mut result = T::default();
                 let mut found = |row, lanes, plies| {
                     if lanes != 0 {
-                        add(&mut result, Matches { turn, block: seen.number, row, lanes, plies });
+                        add(
+                            &mut result,
+                            Matches {
+                                turn,
+                                block: seen.number,
+                                row,
+                                lanes,
+                                plies,
+                            },
+                        );
                     }
                 };
                 vectorized!(|_| {
                     for (row, (kept, verdicts)) in kept.iter().zip(verdicts).enumerate() {
-                        found(row, kept & if seen.layers.is_empty() { !0 } else { verdicts.of(Verdict::Draw) }, 0);
+                        found(
+                            row,
+                            kept & if seen.layers.is_empty() {
+                                !0
+                            } else {
+                                verdicts.of(Verdict::Draw)
+                            },
+                            0,
+                        );
                     }
                     for (label, entries) in &seen.layers {
                         let plies = label.depth.shown(slice.limit);

@@ -22,7 +22,9 @@ impl Sieve {
             Source::check_needs(material).and_then(|()| source.check_contrast(material))?;
             Ok(Sieve::Needs(source.needs(material)?, range))
         });
-        let delays = query.delay.map(|delay| Ok(Sieve::Delays(Delays::new(source, material)?, delay, query.clock)));
+        let delays = query
+            .delay
+            .map(|delay| Ok(Sieve::Delays(Delays::new(source, material)?, delay, query.clock)));
         needs.into_iter().chain(delays).collect()
     }
 
@@ -36,11 +38,22 @@ impl Sieve {
                         .map(|winner| needing(needs, range, slice, (turn, winner)))
                         .collect::<Result<_>>()
                 };
-                Ok(ByColor { white: of_turn(Color::White)?, black: of_turn(Color::Black)? })
+                Ok(ByColor {
+                    white: of_turn(Color::White)?,
+                    black: of_turn(Color::Black)?,
+                })
             }
             Sieve::Delays(delays, delay, clock) => {
-                let part = |block: Delayed| if *delay == Delay::Delayed { block.later } else { block.misleading };
-                Ok(delays.of(slice, *clock)?.map(|blocks| vec![blocks.into_iter().map(part).collect()]))
+                let part = |block: Delayed| {
+                    if *delay == Delay::Delayed {
+                        block.later
+                    } else {
+                        block.misleading
+                    }
+                };
+                Ok(delays
+                    .of(slice, *clock)?
+                    .map(|blocks| vec![blocks.into_iter().map(part).collect()]))
             }
         }
     }
@@ -53,8 +66,14 @@ fn needing(
     slice: &Slice,
     (turn, winner): (Color, Color),
 ) -> Result<Vec<Entries>> {
-    let scope = Scope { slices: Some(&[slice.number]), ..Scope::default() };
+    let scope = Scope {
+        slices: Some(&[slice.number]),
+        ..Scope::default()
+    };
     let chart = |moves: u32| needs.under(moves).part(slice.layout.material, (turn, winner), scope);
-    let (below, within) = (chart(range.start().saturating_sub(1))?, chart(*range.end())?);
-    Ok(slice.layout.differences(&below.slices[slice.number].rule, &within.slices[slice.number].rule))
+    let below = chart(range.start().saturating_sub(1))?;
+    let within = chart(*range.end())?;
+    Ok(slice
+        .layout
+        .differences(&below.slices[slice.number].rule, &within.slices[slice.number].rule))
 }

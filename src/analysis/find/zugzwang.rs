@@ -27,13 +27,15 @@ impl ZugzwangKind {
     pub(super) fn lanes(self, mover: Verdicts, other: Verdicts) -> u64 {
         let loses =
             |side: Verdicts, swapped: Verdicts| side.of(Verdict::Loss) & swapped.legal() & !swapped.of(Verdict::Win);
-        let (first, second) = (loses(mover, other), loses(other, mover));
+        let first = loses(mover, other);
+        let second = loses(other, mover);
         match self {
             ZugzwangKind::Any => first | second,
             ZugzwangKind::HalfPoint => first ^ second,
             ZugzwangKind::FullPoint => first & second,
             ZugzwangKind::RuleOnly => {
-                let (mover, other) = (mover.in_theory(), other.in_theory());
+                let mover = mover.in_theory();
+                let other = other.in_theory();
                 (first | second) & !(loses(mover, other) | loses(other, mover))
             }
         }
@@ -49,11 +51,22 @@ pub(crate) struct Zugzwang {
 
 impl Zugzwang {
     pub fn of(prober: &Prober, position: &Chess) -> Probed<Zugzwang> {
-        let swapped = position.clone().swap_turn().expect("either side may be to move in a zugzwang");
+        let swapped = position
+            .clone()
+            .swap_turn()
+            .expect("either side may be to move in a zugzwang");
         let swapped = crate::chess::fen::with_clock(&swapped, position.halfmoves());
-        let verdict = |position| Probed::Ok(Verdicts::single(prober.judgement(position, Precision::Verdict)?.verdict));
-        let (mover, other) = (verdict(position)?, verdict(&swapped)?);
+        let verdict = |position| {
+            Probed::Ok(Verdicts::single(
+                prober.judgement(position, Precision::Verdict)?.verdict,
+            ))
+        };
+        let mover = verdict(position)?;
+        let other = verdict(&swapped)?;
         let is = |kind: ZugzwangKind| kind.lanes(mover, other) != 0;
-        Ok(Zugzwang { is_full_point: is(ZugzwangKind::FullPoint), is_rule_only: is(ZugzwangKind::RuleOnly) })
+        Ok(Zugzwang {
+            is_full_point: is(ZugzwangKind::FullPoint),
+            is_rule_only: is(ZugzwangKind::RuleOnly),
+        })
     }
 }

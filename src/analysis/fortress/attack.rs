@@ -24,18 +24,29 @@ impl Class {
             Role::Bishop => (role, Bitboard::DARK_SQUARES.0),
             _ => (role, !0),
         };
-        let mut men: Vec<_> = men.into_iter().filter(|&(role, _)| role != Role::King).map(domain).collect();
+        let mut men: Vec<_> = men
+            .into_iter()
+            .filter(|&(role, _)| role != Role::King)
+            .map(domain)
+            .collect();
         men.sort_unstable();
         Class(men)
     }
 
     pub fn of(board: &Board, attacker: Color) -> Class {
-        Class::new(board.iter().filter(|(_, man)| man.color == attacker).map(|(square, man)| (man.role, square)))
+        Class::new(
+            board
+                .iter()
+                .filter(|(_, man)| man.color == attacker)
+                .map(|(square, man)| (man.role, square)),
+        )
     }
 
     /// A square for each man that puts him in this class.
     pub fn examples(&self) -> impl Iterator<Item = (Role, Square)> {
-        self.0.iter().map(|&(role, domain)| (role, Bitboard(domain).first().expect("a man has squares")))
+        self.0
+            .iter()
+            .map(|&(role, domain)| (role, Bitboard(domain).first().expect("a man has squares")))
     }
 }
 
@@ -76,29 +87,44 @@ pub(super) struct Attack {
 
 impl Attack {
     pub fn new(class: Class) -> Option<Attack> {
-        let (mut rows, mut offsets) = (vec![Row { squares: [Square::A1; 4], occupied: 0 }], Vec::new());
+        let mut rows = vec![Row {
+            squares: [Square::A1; 4],
+            occupied: 0,
+        }];
+        let mut offsets = Vec::new();
         for (man, &(_, domain)) in class.0.iter().enumerate() {
             if rows.len() * domain.count_ones() as usize > MOST_ROWS {
                 return None;
             }
-            let (fewer, mut offset) = (std::mem::take(&mut rows), [0; 64]);
+            let fewer = std::mem::take(&mut rows);
+            let mut offset = [0; 64];
             for square in Bitboard(domain) {
                 offset[square as usize] = rows.len();
                 rows.extend(fewer.iter().copied().map(|mut row| {
                     row.squares[man] = square;
-                    row.occupied |= if Bitboard(row.occupied).contains(square) { !0 } else { 1 << square as u32 };
+                    row.occupied |= if Bitboard(row.occupied).contains(square) {
+                        !0
+                    } else {
+                        1 << square as u32
+                    };
                     row
                 }));
             }
             offsets.push(offset);
         }
         let men = class.0.iter().map(|&(role, _)| role.of(Color::Black)).collect();
-        Some(Attack { class, men, rows, offsets })
+        Some(Attack {
+            class,
+            men,
+            rows,
+            offsets,
+        })
     }
 
     /// The row and the lane of Black's men, if they are of this class.
     pub fn place(&self, board: &Board) -> Option<(usize, u64)> {
-        let (mut left, mut row) = (board.black(), 0);
+        let mut left = board.black();
+        let mut row = 0;
         for (&(role, domain), offsets) in self.class.0.iter().zip(&self.offsets) {
             let square = (board.by_role(role) & left & Bitboard(domain)).first()?;
             left.discard(square);
@@ -109,7 +135,8 @@ impl Attack {
 
     /// Whether this is the one among the rows that differ only in the order of like men.
     pub fn is_distinct(&self, row: usize) -> bool {
-        let (men, squares) = (&self.class.0, self.rows[row].squares);
+        let men = &self.class.0;
+        let squares = self.rows[row].squares;
         (1..men.len()).all(|man| men[man - 1] != men[man] || squares[man - 1] < squares[man])
     }
 
@@ -117,7 +144,13 @@ impl Attack {
     /// The defender's men are on `defenders`. Returns the work done.
     pub fn spread(&self, defenders: u64, from: &[u64], into: &mut [u64], direction: Direction) -> usize {
         let mut work = 0;
-        for (number, (row, &lanes)) in self.rows.iter().zip(from).enumerate().filter(|(_, (_, lanes))| **lanes != 0) {
+        for (number, (row, &lanes)) in self
+            .rows
+            .iter()
+            .zip(from)
+            .enumerate()
+            .filter(|(_, (_, lanes))| **lanes != 0)
+        {
             into[number] |= king_reach(lanes);
             let occupied = defenders | row.occupied;
             for ((&man, offsets), square) in self.men.iter().zip(&self.offsets).zip(row.squares) {
@@ -140,7 +173,8 @@ impl Attack {
 
 /// The squares that a black pawn steps to, or has come from.
 fn pawn_steps(pawn: Square, direction: Direction) -> u64 {
-    let (at, is_on) = (1u64 << pawn as u32, |rank| u64::from(pawn.rank() == rank).wrapping_neg());
+    let at = 1u64 << pawn as u32;
+    let is_on = |rank| u64::from(pawn.rank() == rank).wrapping_neg();
     let steps = match direction {
         Direction::Forwards => at >> 8 | (at >> 16 & is_on(Rank::Seventh)),
         Direction::Backwards => at << 8 | (at << 16 & is_on(Rank::Fifth)),

@@ -22,11 +22,13 @@ pub(crate) fn breaks(
     setup: &SetUp,
 ) -> Result<Vec<Chess>> {
     let is_free = |man: &Piece| man.color == attacker && ![Role::Pawn, Role::King].contains(&man.role);
-    let (men, board) = (material.pieces().filter(is_free).collect::<Vec<_>>(), setup.board());
+    let men = material.pieces().filter(is_free).collect::<Vec<_>>();
+    let board = setup.board();
     let target = board.king_of(!attacker).expect("a set-up has its king");
     let mut kings = Vec::from_iter(!board.occupied());
     kings.sort_by_key(|king| king.distance(target));
-    let (mut breaks, mut tried) = (Vec::new(), 0);
+    let mut breaks = Vec::new();
+    let mut tried = 0;
     for ring in kings.chunk_by(|a, b| a.distance(target) == b.distance(target)) {
         let mut positions = Vec::new();
         for &king in ring {
@@ -40,8 +42,9 @@ pub(crate) fn breaks(
         }
         positions.sort_by_cached_key(|position| (!position.capture_moves().is_empty(), position.is_check()));
         for some in positions.chunks(10 * KEPT) {
-            for (position, verdict) in
-                some.iter().zip(judge.each(some, |prober, position| prober.fresh_verdict(position)))
+            for (position, verdict) in some
+                .iter()
+                .zip(judge.each(some, |prober, position| prober.fresh_verdict(position)))
             {
                 breaks.extend((verdict? == Verdict::Win).then(|| position.clone()));
                 if breaks.len() == KEPT {
@@ -55,12 +58,17 @@ pub(crate) fn breaks(
 
 /// Goes on while `visit` says so.
 fn place(board: &mut Board, men: &[Piece], visit: &mut impl FnMut(&Board) -> bool) -> bool {
-    let Some((&man, rest)) = men.split_first() else { return visit(board) };
+    let Some((&man, rest)) = men.split_first() else {
+        return visit(board);
+    };
     let after_twin = board.by_piece(man).last();
-    (!board.occupied()).into_iter().filter(|&square| after_twin.is_none_or(|twin| twin < square)).all(|square| {
-        board.set_piece_at(square, man);
-        let goes_on = place(board, rest, visit);
-        board.discard_piece_at(square);
-        goes_on
-    })
+    (!board.occupied())
+        .into_iter()
+        .filter(|&square| after_twin.is_none_or(|twin| twin < square))
+        .all(|square| {
+            board.set_piece_at(square, man);
+            let goes_on = place(board, rest, visit);
+            board.discard_piece_at(square);
+            goes_on
+        })
 }

@@ -20,7 +20,11 @@ use crate::error::Result;
 use crate::judge::{Judge, Judgement, Precision};
 
 /// For each of two searches that run side by side.
-const EFFORT: Effort = Effort { work: 500_000_000, widest: 3 * SMALL, patience: 300 };
+const EFFORT: Effort = Effort {
+    work: 500_000_000,
+    widest: 3 * SMALL,
+    patience: 300,
+};
 /// The longest way into a fortress that is looked for, in moves.
 const LONGEST_WAY: usize = 15;
 
@@ -74,7 +78,11 @@ impl Defence {
         let material = Material::of(position.board());
         judge.source().prepare(material)?;
         let judgement = judge.one(|prober| prober.judgement(position, Precision::Plies))?;
-        let standing = match if position.turn() == attacker { judgement.verdict } else { -judgement.verdict } {
+        let standing = match if position.turn() == attacker {
+            judgement.verdict
+        } else {
+            -judgement.verdict
+        } {
             Verdict::Draw if position.is_game_over() => Standing::Brief,
             Verdict::Draw if judge.source().check_whole(material).is_err() => Standing::NotSearched,
             Verdict::Draw => match search(judge.source(), position, attacker)? {
@@ -85,13 +93,20 @@ impl Defence {
                 Some(late) => Some((late.unsigned_abs() as u32).div_ceil(2)),
                 None => {
                     let needs = judge.needs(std::slice::from_ref(position)).remove(0).ok().flatten();
-                    needs.and_then(|needs| needs.checked_sub(judgement.limit.plies() / 2)).filter(|&spare| spare > 0)
+                    needs
+                        .and_then(|needs| needs.checked_sub(judgement.limit.plies() / 2))
+                        .filter(|&spare| spare > 0)
                 }
             }),
             Verdict::Win => Standing::Lost,
             Verdict::Loss | Verdict::BlessedLoss => Standing::Winning,
         };
-        Ok(Defence { position: position.clone(), attacker, judgement, standing })
+        Ok(Defence {
+            position: position.clone(),
+            attacker,
+            judgement,
+            standing,
+        })
     }
 
     /// The fortress that the defender is in, or on his way to.
@@ -106,8 +121,12 @@ impl Defence {
 
 /// A zone leaves the defender's pawns where they are, but his first move may put one where it belongs.
 fn by_a_pawn_move(judge: &Judge, position: &Chess, attacker: Color) -> Result<Option<Standing>> {
-    let is_push = |step: &Move| step.role() == Role::Pawn && !step.is_capture() && !step.is_promotion();
-    for push in position.legal_moves().into_iter().filter(|step| position.turn() != attacker && is_push(step)) {
+    let is_push = |mv: &Move| mv.role() == Role::Pawn && !mv.is_capture() && !mv.is_promotion();
+    for push in position
+        .legal_moves()
+        .into_iter()
+        .filter(|mv| position.turn() != attacker && is_push(mv))
+    {
         let pushed = after(position, push);
         if pushed.legal_ep_square().is_none() && judge.one(|prober| prober.fresh_verdict(&pushed))? == Verdict::Draw {
             match search(judge.source(), &pushed, attacker)? {
@@ -124,10 +143,15 @@ fn by_a_pawn_move(judge: &Judge, position: &Chess, attacker: Color) -> Result<Op
 
 /// The slices that play can be in while the defender's pawns stand still and the attacker's keep their files.
 fn slices_near(position: &Chess) -> Vec<SliceId> {
-    let (board, layout) = (position.board(), Layout::new(Material::of(position.board())));
+    let board = position.board();
+    let layout = Layout::new(Material::of(position.board()));
     let mut placements = vec![Vec::new()];
     for (square, pawn) in board.iter().filter(|(_, man)| man.role == Role::Pawn) {
-        let ranks = if pawn.color == ATTACKER { 1..7 } else { square.rank() as u32..square.rank() as u32 + 1 };
+        let ranks = if pawn.color == ATTACKER {
+            1..7
+        } else {
+            square.rank() as u32..square.rank() as u32 + 1
+        };
         let squares = ranks.map(|rank| shakmaty::Square::new(8 * rank + square.file() as u32));
         let with = |square| {
             placements
@@ -137,7 +161,10 @@ fn slices_near(position: &Chess) -> Vec<SliceId> {
         };
         placements = squares.flat_map(with).collect();
     }
-    let mut slices: Vec<_> = placements.into_iter().map(|pawns| layout.slice_with(pawns.into_iter())).collect();
+    let mut slices: Vec<_> = placements
+        .into_iter()
+        .map(|pawns| layout.slice_with(pawns.into_iter()))
+        .collect();
     slices.sort_unstable();
     slices.dedup();
     slices
@@ -151,7 +178,12 @@ fn best_zone(
     effort: Effort,
 ) -> Option<Vec<Stand>> {
     let search = |seed| smallest(&Siege::new(refuge, attack), start, known.map(Into::into), effort, seed);
-    (0..2).into_par_iter().filter_map(search).collect::<Vec<_>>().into_iter().min_by_key(|zone| burden(zone))
+    (0..2)
+        .into_par_iter()
+        .filter_map(search)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .min_by_key(|zone| burden(zone))
 }
 
 fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing> {
@@ -166,18 +198,39 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
     if start.turn != ATTACKER && siege.waiting(&siege.post(&start.stand))[start.row] & start.lane == 0 {
         return Ok(Standing::Brief);
     }
-    let Some(zone) = best_zone(&refuge, &attack, start, None, EFFORT) else { return Ok(Standing::Active) };
-    let Some(mut whole) = Fortress::prove(&siege, &attack, &zone, start, viewpoint) else { return Ok(Standing::Brief) };
-    let inner_core = core(&siege, &zone, start).filter(|(core, _)| core.len() < zone.len()).and_then(|(core, home)| {
-        let core = best_zone(&refuge, &attack, home, Some(&core), Effort { work: EFFORT.work / 4, ..EFFORT })?;
-        Fortress::prove(&siege, &attack, &core, home, viewpoint)
-    });
+    let Some(zone) = best_zone(&refuge, &attack, start, None, EFFORT) else {
+        return Ok(Standing::Active);
+    };
+    let Some(mut whole) = Fortress::prove(&siege, &attack, &zone, start, viewpoint) else {
+        return Ok(Standing::Brief);
+    };
+    let inner_core = core(&siege, &zone, start)
+        .filter(|(core, _)| core.len() < zone.len())
+        .and_then(|(core, home)| {
+            let core = best_zone(
+                &refuge,
+                &attack,
+                home,
+                Some(&core),
+                Effort {
+                    work: EFFORT.work / 4,
+                    ..EFFORT
+                },
+            )?;
+            Fortress::prove(&siege, &attack, &core, home, viewpoint)
+        });
     // A zone that is hardly smaller is no reason to go anywhere.
     let worth_going =
         |core: &Fortress| is_small(&core.stands) && (5 * core.zone.size() <= 4 * zone.len() || !is_small(&zone));
-    if let Some(core) = inner_core.filter(worth_going).filter(|core| !core.stands.contains(&start.stand)) {
-        let wider: Vec<_> =
-            zone.iter().chain(core.stands.iter().filter(|stand| !zone.contains(stand))).copied().collect();
+    if let Some(core) = inner_core
+        .filter(worth_going)
+        .filter(|core| !core.stands.contains(&start.stand))
+    {
+        let wider: Vec<_> = zone
+            .iter()
+            .chain(core.stands.iter().filter(|stand| !zone.contains(stand)))
+            .copied()
+            .collect();
         if let Some(way) = way_into(&core, &Hold::new(&siege, &wider), position) {
             return Ok(Standing::OnTheWay(Box::new(core), way));
         }
@@ -196,34 +249,52 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
 
 /// A line in which the attacker comes nearer, and the defender takes the shortest safe way into `goal`.
 fn way_into(goal: &Fortress, wider: &Hold, start: &Chess) -> Option<Vec<Move>> {
-    let (siege, attacker) = (wider.siege, goal.attacker());
-    let mut steps: Vec<_> = wider.posts.iter().map(|post| goal.stands.contains(&post.stand).then_some(0)).collect();
+    let siege = wider.siege;
+    let attacker = goal.attacker();
+    let mut steps: Vec<_> = wider
+        .posts
+        .iter()
+        .map(|post| goal.stands.contains(&post.stand).then_some(0))
+        .collect();
     let mut queue: VecDeque<_> = (0..steps.len()).filter(|&post| steps[post].is_some()).collect();
     while let Some(post) = queue.pop_front() {
-        for other in siege.moves(&wider.posts[post]).iter().filter_map(|(stand, _)| wider.number_of(stand)) {
+        for other in siege
+            .moves(&wider.posts[post])
+            .iter()
+            .filter_map(|(stand, _)| wider.number_of(stand))
+        {
             if steps[other].is_none() {
                 steps[other] = steps[post].map(|steps: u32| steps + 1);
                 queue.push_back(other);
             }
         }
     }
-    let (mut position, mut way, mut seen) = (start.clone(), Vec::new(), Vec::new());
+    let mut position = start.clone();
+    let mut way = Vec::new();
+    let mut seen = Vec::new();
     while way.len() < 2 * LONGEST_WAY && !(position.turn() == attacker && goal.holds(&position)) {
-        let rate = |step: Move| {
-            let next = Some(after(&position, step))
-                .filter(|next| !step.is_capture() && !step.is_promotion() && !seen.contains(next))?;
-            let spot = siege.spot(&goal.viewpoint.inward_position(&next)).filter(|&spot| wider.holds(spot))?;
-            let (kings, left) = (next.board().kings(), steps[wider.number_of(&spot.stand)?]?);
+        let rate = |mv: Move| {
+            let next = Some(after(&position, mv))
+                .filter(|next| !mv.is_capture() && !mv.is_promotion() && !seen.contains(next))?;
+            let spot = siege
+                .spot(&goal.viewpoint.inward_position(&next))
+                .filter(|&spot| wider.holds(spot))?;
+            let kings = next.board().kings();
+            let left = steps[wider.number_of(&spot.stand)?]?;
             let cost = match position.turn() == attacker {
                 true => (next.is_check(), kings.first()?.distance(kings.last()?)),
                 false => (!goal.holds(&next), left),
             };
-            Some((cost, step))
+            Some((cost, mv))
         };
-        let (_, step) = position.legal_moves().into_iter().filter_map(rate).min_by_key(|&(cost, _)| cost)?;
-        position.play_unchecked(step);
+        let (_, mv) = position
+            .legal_moves()
+            .into_iter()
+            .filter_map(rate)
+            .min_by_key(|&(cost, _)| cost)?;
+        position.play_unchecked(mv);
         seen.push(position.clone());
-        way.push(step);
+        way.push(mv);
     }
     goal.holds(&position).then_some(way)
 }

@@ -28,9 +28,21 @@ const WORK: usize = 10_000_000_000;
 /// Seeds tried side by side. Later ones are skipped if what these find holds them.
 const SEEDS_AT_ONCE: usize = 8;
 /// For the first seeds of each class, for the rest, and for making the best finds smaller.
-const DEEP: Effort = Effort { work: 150_000_000, widest: 3 * SMALL, patience: 20 };
-const QUICK: Effort = Effort { work: 20_000_000, widest: 12, patience: 5 };
-const POLISH: Effort = Effort { work: 1_000_000_000, widest: 2 * SMALL, patience: 200 };
+const DEEP: Effort = Effort {
+    work: 150_000_000,
+    widest: 3 * SMALL,
+    patience: 20,
+};
+const QUICK: Effort = Effort {
+    work: 20_000_000,
+    widest: 12,
+    patience: 5,
+};
+const POLISH: Effort = Effort {
+    work: 1_000_000_000,
+    widest: 2 * SMALL,
+    patience: 200,
+};
 const DEEP_SEEDS: usize = 48;
 const POLISHED: usize = 8;
 
@@ -67,16 +79,31 @@ fn classes(material: Material) -> BTreeSet<Class> {
             Role::Bishop => 2,
             _ => 1,
         });
-        squares.flat_map(|square| classes.iter().map(move |men| [&men[..], &[(man.role, square)]].concat())).collect()
+        squares
+            .flat_map(|square| {
+                classes
+                    .iter()
+                    .map(move |men| [&men[..], &[(man.role, square)]].concat())
+            })
+            .collect()
     };
-    let all = material.pieces().filter(|man| man.color == ATTACKER).fold(vec![Vec::new()], more);
-    let least = |class: Class| Symmetry::all(material.pawns() > 0).map(|symmetry| image(&class, symmetry)).min();
+    let all = material
+        .pieces()
+        .filter(|man| man.color == ATTACKER)
+        .fold(vec![Vec::new()], more);
+    let least = |class: Class| {
+        Symmetry::all(material.pawns() > 0)
+            .map(|symmetry| image(&class, symmetry))
+            .min()
+    };
     all.into_iter().map(Class::new).filter_map(least).collect()
 }
 
 /// How far from the edge the outermost pawn stands. Play that neither captures nor promotes leaves that as it is.
 fn wing(pawns: impl Iterator<Item = Square>) -> Option<u8> {
-    pawns.map(|pawn| pawn.file().min(pawn.file().flip_horizontal()) as u8).min()
+    pawns
+        .map(|pawn| pawn.file().min(pawn.file().flip_horizontal()) as u8)
+        .min()
 }
 
 /// More for a fortress that holds many positions with little to remember.
@@ -104,14 +131,15 @@ impl Campaign<'_> {
     fn viewpoint(&self, zone: &[Stand]) -> Viewpoint {
         let place = |symmetry: &Symmetry| {
             let kings = || zone.iter().map(|stand| symmetry.square(stand[0]));
-            let (files, ranks) = (
-                kings().map(|king| king.file() as i32).sum::<i32>(),
-                kings().map(|king| king.rank() as i32).sum::<i32>(),
-            );
+            let files = kings().map(|king| king.file() as i32).sum::<i32>();
+            let ranks = kings().map(|king| king.rank() as i32).sum::<i32>();
             (ranks - files, ranks)
         };
         let symmetry = Symmetry::all(self.refuge.layout.pawns > 0).min_by_key(place);
-        Viewpoint { attacker: self.attacker, symmetry: symmetry.expect("the identity is a symmetry") }
+        Viewpoint {
+            attacker: self.attacker,
+            symmetry: symmetry.expect("the identity is a symmetry"),
+        }
     }
 
     fn prove(&self, siege: &Siege, zone: &[Stand], start: Spot) -> Option<(Fortress, Spot)> {
@@ -125,7 +153,11 @@ impl Campaign<'_> {
         let grow = |start: Spot| {
             let position = siege.position(start)?;
             let images = self.symmetries.iter().map(|symmetry| {
-                position.board().iter().map(|(square, man)| (symmetry.square(square), man)).collect::<Board>()
+                position
+                    .board()
+                    .iter()
+                    .map(|(square, man)| (symmetry.square(square), man))
+                    .collect::<Board>()
             });
             for image in images {
                 let holds =
@@ -144,7 +176,10 @@ impl Campaign<'_> {
         found.sort_by_cached_key(|(fortress, _)| Reverse(merit(fortress)));
         let overlap = |a: &Fortress, b: &Fortress| {
             self.symmetries.iter().any(|symmetry| {
-                let images = a.stands.iter().map(|stand| siege.sorted(stand.map(|square| symmetry.square(square))));
+                let images = a
+                    .stands
+                    .iter()
+                    .map(|stand| siege.sorted(stand.map(|square| symmetry.square(square))));
                 2 * images.filter(|image| b.stands.contains(image)).count() >= a.stands.len().min(b.stands.len())
             })
         };
@@ -156,10 +191,19 @@ impl Campaign<'_> {
     }
 
     fn run(&self, seeds: &[Seed], work: usize, polished: usize) -> Vec<Fortress> {
-        let (mut found, mut spent) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut spent = 0;
         for (number, some) in seeds.chunks(SEEDS_AT_ONCE).enumerate() {
-            let effort = if number * SEEDS_AT_ONCE < DEEP_SEEDS && 2 * spent < work { DEEP } else { QUICK };
-            let sown: Vec<_> = some.par_iter().with_max_len(1).map(|&seed| self.sow(seed, effort, &found)).collect();
+            let effort = if number * SEEDS_AT_ONCE < DEEP_SEEDS && 2 * spent < work {
+                DEEP
+            } else {
+                QUICK
+            };
+            let sown: Vec<_> = some
+                .par_iter()
+                .with_max_len(1)
+                .map(|&seed| self.sow(seed, effort, &found))
+                .collect();
             for (fortress, work) in sown {
                 found.extend(fortress);
                 spent += work + 50_000;
@@ -170,12 +214,19 @@ impl Campaign<'_> {
         }
         self.winnow(&mut found);
         found.par_iter_mut().take(polished).for_each(|best| {
-            let (siege, start) = (Siege::new(self.refuge, &self.attack), best.1);
+            let siege = Siege::new(self.refuge, &self.attack);
+            let start = best.1;
             let zone = smallest(&siege, start, Some(best.0.stands.clone()), POLISH, 1).expect("one is known");
-            self.prove(&siege, &zone, start).into_iter().for_each(|better| *best = better);
+            self.prove(&siege, &zone, start)
+                .into_iter()
+                .for_each(|better| *best = better);
         });
         self.winnow(&mut found);
-        found.into_iter().map(|(fortress, _)| fortress).filter(|fortress| is_small(&fortress.stands)).collect()
+        found
+            .into_iter()
+            .map(|(fortress, _)| fortress)
+            .filter(|fortress| is_small(&fortress.stands))
+            .collect()
     }
 }
 
@@ -183,15 +234,28 @@ impl Campaign<'_> {
 fn shape(fortress: &Fortress) -> impl Ord + use<> {
     let men = fortress.material().men_of(!fortress.attacker());
     let seen = |symmetry: Symmetry| {
-        let squares = || fortress.stands.iter().flat_map(|stand| &stand[..men]).map(|&square| symmetry.square(square));
-        let corner =
-            [squares().map(|square| square.file() as i32).min(), squares().map(|square| square.rank() as i32).min()];
+        let squares = || {
+            fortress
+                .stands
+                .iter()
+                .flat_map(|stand| &stand[..men])
+                .map(|&square| symmetry.square(square))
+        };
+        let corner = [
+            squares().map(|square| square.file() as i32).min(),
+            squares().map(|square| square.rank() as i32).min(),
+        ];
         let [file, rank] = corner.map(|least| least.expect("a zone has a king"));
         let shifted = |square: Square| (square.file() as i32 - file, square.rank() as i32 - rank);
         let mut stands: Vec<Vec<_>> = fortress
             .stands
             .iter()
-            .map(|stand| stand[..men].iter().map(|&square| shifted(symmetry.square(square))).collect())
+            .map(|stand| {
+                stand[..men]
+                    .iter()
+                    .map(|&square| shifted(symmetry.square(square)))
+                    .collect()
+            })
             .collect();
         stands.sort();
         let attack = |(role, square): (Role, Square)| match (role, shifted(symmetry.square(square))) {
@@ -212,48 +276,79 @@ impl Discovery {
         filter.check(material)?;
         source.check_whole(material)?;
         let wins = |known: Published| {
-            [Verdict::Win, Verdict::CursedWin].iter().any(|&win| known.counts[attacker][-win as usize] > 0)
+            [Verdict::Win, Verdict::CursedWin]
+                .iter()
+                .any(|&win| known.counts[attacker][-win as usize] > 0)
         };
         let can_win = Published::of(material).is_some_and(wins);
-        let (inner, inner_filter) =
-            if attacker == ATTACKER { (material, filter.clone()) } else { (material.swapped(), filter.swapped()) };
-        let (layout, classes) = (Layout::new(inner), if can_win { classes(inner) } else { BTreeSet::new() });
+        let (inner, inner_filter) = if attacker == ATTACKER {
+            (material, filter.clone())
+        } else {
+            (material.swapped(), filter.swapped())
+        };
+        let layout = Layout::new(inner);
+        let classes = if can_win { classes(inner) } else { BTreeSet::new() };
         // Six men are charted wing by wing.
         let part_of =
             |pawns: &mut dyn Iterator<Item = Square>| wing(pawns).filter(|_| !source.room.holds_whole(&layout));
         let part_of_slice = |slice: SliceId| part_of(&mut layout.pawns_of(slice).map(|(_, square)| square));
         let parts: BTreeSet<_> = layout.slices().map(part_of_slice).filter(|_| can_win).collect();
         let mut campaigns = Vec::new();
-        for (&part, class) in parts.iter().flat_map(|part| classes.iter().map(move |class| (part, class))) {
-            let own = part_of(&mut class.examples().filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square));
+        for (&part, class) in parts
+            .iter()
+            .flat_map(|part| classes.iter().map(move |class| (part, class)))
+        {
+            let own = part_of(
+                &mut class
+                    .examples()
+                    .filter(|&(role, _)| role == Role::Pawn)
+                    .map(|(_, square)| square),
+            );
             let is_met = own == part || (inner.count(DEFENDER.pawn()) > 0 && own.is_none_or(|own| Some(own) > part));
             campaigns.extend(is_met.then_some((part, class)));
         }
-        let (work, polished) = (
-            (WORK << (2 * material.men().saturating_sub(5))) / campaigns.len().max(1),
-            POLISHED.div_ceil(campaigns.len().max(1)).max(2),
-        );
+        let work = (WORK << (2 * material.men().saturating_sub(5))) / campaigns.len().max(1);
+        let polished = POLISHED.div_ceil(campaigns.len().max(1)).max(2);
         let mut all = Vec::new();
         for of_part in campaigns.chunk_by(|a, b| a.0 == b.0) {
-            let slices: Vec<_> = layout.slices().filter(|&slice| part_of_slice(slice) == of_part[0].0).collect();
+            let slices: Vec<_> = layout
+                .slices()
+                .filter(|&slice| part_of_slice(slice) == of_part[0].0)
+                .collect();
             let refuge = &source.refuge(inner, &slices)?;
             for &(part, class) in of_part {
-                let Some(attack) = Attack::new(class.clone()).map(Arc::new) else { continue };
-                let symmetries: Vec<_> =
-                    layout.symmetries().filter(|&symmetry| image(class, symmetry) == *class).collect();
+                let Some(attack) = Attack::new(class.clone()).map(Arc::new) else {
+                    continue;
+                };
+                let symmetries: Vec<_> = layout
+                    .symmetries()
+                    .filter(|&symmetry| image(class, symmetry) == *class)
+                    .collect();
                 let is_charted = |siege: &Siege, stand: &Stand| {
-                    let men = siege.defenders.iter().map(|man| man.role).zip(*stand).chain(class.examples());
+                    let men = siege
+                        .defenders
+                        .iter()
+                        .map(|man| man.role)
+                        .zip(*stand)
+                        .chain(class.examples());
                     part_of(&mut men.filter(|&(role, _)| role == Role::Pawn).map(|(_, square)| square)) == part
                 };
                 let seeds = seeds((refuge, &attack), &symmetries, &inner_filter, is_charted);
                 all.extend(
-                    Campaign { refuge, attack, symmetries, filter: &inner_filter, attacker }
-                        .run(&seeds, work, polished),
+                    Campaign {
+                        refuge,
+                        attack,
+                        symmetries,
+                        filter: &inner_filter,
+                        attacker,
+                    }
+                    .run(&seeds, work, polished),
                 );
             }
         }
         all.sort_by_cached_key(|fortress| Reverse(merit(fortress)));
-        let (mut fortresses, mut shapes) = (Vec::<Fortress>::new(), Vec::new());
+        let mut fortresses = Vec::<Fortress>::new();
+        let mut shapes = Vec::new();
         for fortress in all {
             let shape = shape(&fortress);
             match shapes.iter().position(|known| *known == shape) {
@@ -264,6 +359,11 @@ impl Discovery {
                 }
             }
         }
-        Ok(Discovery { material, attacker, fortresses, can_win })
+        Ok(Discovery {
+            material,
+            attacker,
+            fortresses,
+            can_win,
+        })
     }
 }

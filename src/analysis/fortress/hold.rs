@@ -34,14 +34,24 @@ impl<'a> Hold<'a> {
         let posts: Rc<[_]> = zone.iter().map(|stand| siege.post(stand)).collect();
         let numbers: FxHashMap<_, _> = zone.iter().zip(0..).collect();
         let within = |(stand, crossed): &(Stand, u64)| Some((*numbers.get(stand)?, *crossed));
-        let links = posts.iter().map(|post| siege.moves(post).iter().filter_map(within).collect()).collect();
+        let links = posts
+            .iter()
+            .map(|post| siege.moves(post).iter().filter_map(within).collect())
+            .collect();
         siege.spend(300 * zone.len());
-        let (mut held, kept) = (Sets::default(), vec![true; zone.len()]);
+        let mut held = Sets::default();
+        let kept = vec![true; zone.len()];
         for post in posts.iter() {
             held[ATTACKER].extend(&post.safe);
             held[DEFENDER].extend(siege.waiting(post));
         }
-        let mut hold = Hold { siege, posts, links, kept, held };
+        let mut hold = Hold {
+            siege,
+            posts,
+            links,
+            kept,
+            held,
+        };
         hold.settle(vec![true; zone.len()], |_| true);
         hold
     }
@@ -56,7 +66,12 @@ impl<'a> Hold<'a> {
     }
 
     pub fn zone(&self) -> Vec<Stand> {
-        self.posts.iter().zip(&self.kept).filter(|(_, kept)| **kept).map(|(post, _)| post.stand).collect()
+        self.posts
+            .iter()
+            .zip(&self.kept)
+            .filter(|(_, kept)| **kept)
+            .map(|(post, _)| post.stand)
+            .collect()
     }
 
     pub fn number_of(&self, stand: &Stand) -> Option<usize> {
@@ -64,7 +79,8 @@ impl<'a> Hold<'a> {
     }
 
     pub fn holds(&self, spot: Spot) -> bool {
-        self.number_of(&spot.stand).is_some_and(|post| self.holds_at(post, spot))
+        self.number_of(&spot.stand)
+            .is_some_and(|post| self.holds_at(post, spot))
     }
 
     /// The same with the defender's men as the set-up of this number has them.
@@ -86,14 +102,23 @@ impl<'a> Hold<'a> {
     /// Writes to `into` what one move of the attacker makes of some positions of a set-up.
     fn spread(&self, post: usize, from: &[u64], into: &mut [u64], direction: Direction) {
         into.fill(0);
-        self.siege.spend(self.siege.attack.spread(self.posts[post].occupied, from, into, direction));
+        self.siege.spend(
+            self.siege
+                .attack
+                .spread(self.posts[post].occupied, from, into, direction),
+        );
     }
 
     /// Gives up what can no longer be held, beginning with the `dirty` set-ups. Stops once `goal` is not met.
     fn settle(&mut self, mut dirty: Vec<bool>, goal: impl Fn(&Hold) -> bool) -> bool {
-        let (rows, mut next) = (self.rows(), 0);
-        let (mut fallen, mut broken) = (vec![0; rows], vec![0; rows]);
-        while let Some(post) = (next..dirty.len()).chain(0..next).find(|&post| dirty[post] && self.kept[post]) {
+        let rows = self.rows();
+        let mut next = 0;
+        let mut fallen = vec![0; rows];
+        let mut broken = vec![0; rows];
+        while let Some(post) = (next..dirty.len())
+            .chain(0..next)
+            .find(|&post| dirty[post] && self.kept[post])
+        {
             (dirty[post], next) = (false, post);
             self.moves_into(post, |other| self.part(&self.held[ATTACKER], other), &mut fallen);
             for (lanes, held) in fallen.iter_mut().zip(&mut self.held[DEFENDER][post * rows..]) {
@@ -116,7 +141,9 @@ impl<'a> Hold<'a> {
 
     /// The same zone without some set-ups, if it still meets `goal`.
     pub fn without(&self, posts: &[usize], goal: impl Fn(&Hold) -> bool) -> Option<Hold<'a>> {
-        let (mut hold, mut dirty, rows) = (self.clone(), vec![false; self.posts.len()], self.rows());
+        let mut hold = self.clone();
+        let mut dirty = vec![false; self.posts.len()];
+        let rows = self.rows();
         self.siege.spend(rows * self.posts.len() / 2);
         for &post in posts {
             hold.kept[post] = false;
@@ -128,11 +155,15 @@ impl<'a> Hold<'a> {
 
     /// The positions that play reaches from `start`, which is in the zone, while it stays within `allowed`.
     pub fn reach(&self, start: Spot, allowed: &Sets) -> Sets {
-        let (rows, first) = (self.rows(), self.number_of(&start.stand).expect("the start is in the zone"));
+        let rows = self.rows();
+        let first = self.number_of(&start.stand).expect("the start is in the zone");
         let mut reached = ByColor::new_with(|_| vec![0; rows * self.posts.len()]);
         reached[start.turn][first * rows + start.row] = start.lane;
-        let (mut dirty, mut next) = (vec![false; self.posts.len()], 0);
-        let (mut fresh, mut after, mut spread_from) = (vec![0; rows], vec![0; rows], vec![0; reached.white.len()]);
+        let mut dirty = vec![false; self.posts.len()];
+        let mut next = 0;
+        let mut fresh = vec![0; rows];
+        let mut after = vec![0; rows];
+        let mut spread_from = vec![0; reached.white.len()];
         dirty[first] = true;
         self.links[first].iter().for_each(|&(other, _)| dirty[other] = true);
         while let Some(post) = (next..dirty.len()).chain(0..next).find(|&post| dirty[post]) {
@@ -141,7 +172,8 @@ impl<'a> Hold<'a> {
             self.moves_into(post, |other| self.part(&reached[DEFENDER], other), &mut fresh);
             for (at, fresh) in (post * rows..).zip(&mut fresh) {
                 reached[ATTACKER][at] |= *fresh & allowed[ATTACKER][at];
-                (*fresh, spread_from[at]) = (reached[ATTACKER][at] & !spread_from[at], reached[ATTACKER][at]);
+                *fresh = reached[ATTACKER][at] & !spread_from[at];
+                spread_from[at] = reached[ATTACKER][at];
             }
             self.spread(post, &fresh, &mut after, Direction::Forwards);
             let mut changed = 0;
@@ -158,16 +190,28 @@ impl<'a> Hold<'a> {
 
     /// With the attacker to move: the held positions from which he can manoeuvre for ever, and is never checked.
     pub fn lasting(&self) -> Vec<u64> {
-        let (rows, attack) = (self.rows(), self.siege.attack);
+        let rows = self.rows();
+        let attack = self.siege.attack;
         // The held positions that are not such ones.
-        let checks = self.posts.iter().flat_map(|post| attack.rows.iter().map(|row| self.siege.checked(post, row)));
-        let mut brief: Vec<_> = checks.zip(&self.held[ATTACKER]).map(|(checked, held)| checked & held).collect();
-        let (mut quiet, mut before, mut changed) = (vec![0; rows], vec![0; rows], !0);
+        let checks = self
+            .posts
+            .iter()
+            .flat_map(|post| attack.rows.iter().map(|row| self.siege.checked(post, row)));
+        let mut brief: Vec<_> = checks
+            .zip(&self.held[ATTACKER])
+            .map(|(checked, held)| checked & held)
+            .collect();
+        let mut quiet = vec![0; rows];
+        let mut before = vec![0; rows];
+        let mut changed = !0;
         while std::mem::take(&mut changed) != 0 {
             for post in (0..self.posts.len()).filter(|&post| self.kept[post]) {
                 self.moves_into(post, |other| self.part(&brief, other), &mut quiet);
                 let held = self.part(&self.held[DEFENDER], post);
-                quiet.iter_mut().zip(held).for_each(|(lanes, held)| *lanes = held & !*lanes);
+                quiet
+                    .iter_mut()
+                    .zip(held)
+                    .for_each(|(lanes, held)| *lanes = held & !*lanes);
                 self.spread(post, &quiet, &mut before, Direction::Backwards);
                 for (at, before) in (post * rows..).zip(&before) {
                     changed |= self.held[ATTACKER][at] & !before & !brief[at];
@@ -175,12 +219,20 @@ impl<'a> Hold<'a> {
                 }
             }
         }
-        brief.iter().zip(&self.held[ATTACKER]).map(|(brief, held)| held & !brief).collect()
+        brief
+            .iter()
+            .zip(&self.held[ATTACKER])
+            .map(|(brief, held)| held & !brief)
+            .collect()
     }
 
     /// Those of them that play reaches from `start`. A zone without one is no fortress for it.
     pub fn lasting_from(&self, start: Spot) -> Vec<u64> {
         let reached = self.reach(start, &self.held);
-        self.lasting().iter().zip(&reached[ATTACKER]).map(|(lasting, reached)| lasting & reached).collect()
+        self.lasting()
+            .iter()
+            .zip(&reached[ATTACKER])
+            .map(|(lasting, reached)| lasting & reached)
+            .collect()
     }
 }

@@ -35,9 +35,13 @@ pub struct Fortress {
 
 /// Lower for a position that shows a fortress better: under pressure, with nothing hanging, and with play still to come.
 fn awkwardness(position: &Chess) -> (bool, u32) {
-    let (board, attacker) = (position.board(), position.turn());
+    let board = position.board();
+    let attacker = position.turn();
     let target = board.king_of(!attacker).expect("both kings are on the board");
-    let hangs = position.clone().swap_turn().map_or(true, |swapped| !swapped.capture_moves().is_empty());
+    let hangs = position
+        .clone()
+        .swap_turn()
+        .map_or(true, |swapped| !swapped.capture_moves().is_empty());
     let of_man = |(square, man): (shakmaty::Square, shakmaty::Piece)| match man.role {
         Role::King => 3 * square.distance(target),
         Role::Pawn => 2 * (attacker.relative_rank(square.rank()) as u32).abs_diff(5),
@@ -47,7 +51,8 @@ fn awkwardness(position: &Chess) -> (bool, u32) {
     let men = board.iter().filter(|(_, man)| man.color == attacker);
     (
         hangs,
-        men.map(|man| of_man(man) + if man.1.role == Role::Pawn { 0 } else { off_centre(man.0) }).sum::<u32>()
+        men.map(|man| of_man(man) + if man.1.role == Role::Pawn { 0 } else { off_centre(man.0) })
+            .sum::<u32>()
             + 2 * position.capture_moves().len() as u32,
     )
 }
@@ -64,14 +69,26 @@ impl Fortress {
         let hold = Some(Hold::new(siege, stands)).filter(|hold| hold.holds(start))?;
         let lasting = hold.lasting_from(start);
         let count = |set: &[u64]| {
-            let distinct = set.iter().enumerate().filter(|&(at, _)| attack.is_distinct(at % hold.rows()));
+            let distinct = set
+                .iter()
+                .enumerate()
+                .filter(|&(at, _)| attack.is_distinct(at % hold.rows()));
             distinct.map(|(_, lanes)| u64::from(lanes.count_ones())).sum::<u64>()
         };
         let home = (0..stands.len()).max_by_key(|&post| (count(hold.part(&lasting, post)), Reverse(stands[post])))?;
         let spots = spots(stands[home], hold.part(&lasting, home));
-        let shown = spots.filter_map(|spot| siege.position(spot)).take(50_000).min_by_key(awkwardness)?;
+        let shown = spots
+            .filter_map(|spot| siege.position(spot))
+            .take(50_000)
+            .min_by_key(awkwardness)?;
         let set_up = |stand: &Stand| {
-            SetUp::of(stand.iter().copied().zip(siege.defenders.iter().copied()).map(|man| viewpoint.outward_man(man)))
+            SetUp::of(
+                stand
+                    .iter()
+                    .copied()
+                    .zip(siege.defenders.iter().copied())
+                    .map(|man| viewpoint.outward_man(man)),
+            )
         };
         Some(Fortress {
             zone: Zone::new(stands.iter().map(set_up).collect()),
@@ -98,7 +115,12 @@ impl Fortress {
 
     /// The set-up of `position`.
     pub fn home(&self) -> SetUp {
-        SetUp::of(self.position.board().iter().filter(|(_, man)| man.color != self.attacker()))
+        SetUp::of(
+            self.position
+                .board()
+                .iter()
+                .filter(|(_, man)| man.color != self.attacker()),
+        )
     }
 
     /// The class of attack in words.
@@ -109,7 +131,10 @@ impl Fortress {
     /// Whether the zone has the position's set-up and holds it. With the defender to move, play must go on.
     pub fn holds(&self, position: &Chess) -> bool {
         Material::of(position.board()) == self.material()
-            && self.holds_inwardly(&self.viewpoint.inward(position.board()), self.viewpoint.side(position.turn()))
+            && self.holds_inwardly(
+                &self.viewpoint.inward(position.board()),
+                self.viewpoint.side(position.turn()),
+            )
     }
 
     pub(super) fn holds_inwardly(&self, board: &Board, turn: Color) -> bool {
@@ -120,7 +145,11 @@ impl Fortress {
 
     /// The defender's moves that stay within the zone, and hold.
     pub fn replies(&self, position: &Chess) -> Vec<Move> {
-        position.legal_moves().into_iter().filter(|&step| self.holds(&after(position, step))).collect()
+        position
+            .legal_moves()
+            .into_iter()
+            .filter(|&mv| self.holds(&after(position, mv)))
+            .collect()
     }
 
     /// About `most` of the positions, attacker to move, in which the siege goes on; those that show it best first.
@@ -131,11 +160,11 @@ impl Fortress {
                 .zip(self.lasting.chunks(self.attack.rows.len()))
                 .flat_map(|(&stand, set)| spots(stand, set))
         };
-        let (defenders, stride) = (
-            super::siege::defenders(Material::of(&self.viewpoint.inward(self.position.board()))),
-            all().count() / (20 * most) + 1,
-        );
-        let inner = all().step_by(stride).filter_map(|spot| spot.position(&defenders, &self.attack));
+        let defenders = super::siege::defenders(Material::of(&self.viewpoint.inward(self.position.board())));
+        let stride = all().count() / (20 * most) + 1;
+        let inner = all()
+            .step_by(stride)
+            .filter_map(|spot| spot.position(&defenders, &self.attack));
         let mut positions: Vec<_> = inner.map(|inner| self.viewpoint.outward_position(&inner)).collect();
         positions.sort_by_cached_key(awkwardness);
         // The odd ones have their own traps, such as a piece that only seems to hang.
@@ -149,7 +178,12 @@ impl Fortress {
 /// The positions of one set-up's part of a set, with the attacker to move.
 pub(super) fn spots(stand: Stand, set: &[u64]) -> impl Iterator<Item = Spot> {
     let of_row = move |(row, &lanes): (usize, &u64)| {
-        Bitboard(lanes).into_iter().map(move |king| Spot { stand, row, lane: 1 << king as u32, turn: ATTACKER })
+        Bitboard(lanes).into_iter().map(move |king| Spot {
+            stand,
+            row,
+            lane: 1 << king as u32,
+            turn: ATTACKER,
+        })
     };
     set.iter().enumerate().flat_map(of_row)
 }

@@ -33,14 +33,21 @@ impl Shelter {
     pub fn king_squares(&self) -> Bitboard {
         let is_sheltered =
             |strength: &Strength| strength.saved() >= Some(SHELTERING) && 1.0 - strength.in_theory() >= IN_NEED;
-        self.by_king.iter().filter(|(_, strength)| is_sheltered(strength)).map(|(&square, _)| square).collect()
+        self.by_king
+            .iter()
+            .filter(|(_, strength)| is_sheltered(strength))
+            .map(|(&square, _)| square)
+            .collect()
     }
 
     /// The corners, safest first, each with the share that the limit saves in its four squares, under siege.
     pub fn corners(&self) -> Vec<(Square, f64)> {
         let of_corner = |corner: Square| {
             let mut sum = Strength::default();
-            self.by_king.iter().filter(|(square, _)| square.distance(corner) <= 1).for_each(|(_, &more)| sum.add(more));
+            self.by_king
+                .iter()
+                .filter(|(square, _)| square.distance(corner) <= 1)
+                .for_each(|(_, &more)| sum.add(more));
             Some((corner, sum.saved_under_siege()?))
         };
         let mut corners: Vec<_> = Bitboard::CORNERS.into_iter().filter_map(of_corner).collect();
@@ -62,20 +69,41 @@ pub(crate) fn shelters(source: &Source, material: Material, attacker: Color, fil
     let mut shelters = BTreeMap::<String, Shelter>::new();
     for (setup, strength) in count(source, material, attacker, filter, &men)? {
         let image = |symmetry: Symmetry| {
-            let mut pawns: Board = setup.men().map(|(man, square)| (symmetry.square(square), man)).collect();
+            let mut pawns: Board = setup
+                .men()
+                .map(|(man, square)| (symmetry.square(square), man))
+                .collect();
             let king = pawns.king_of(!attacker).expect("a set-up has its king");
             pawns.discard_piece_at(king);
-            (pawns.occupied().into_iter().map(Square::file).min(), pawns.to_string(), pawns, king)
+            (
+                pawns.occupied().into_iter().map(Square::file).min(),
+                pawns.to_string(),
+                pawns,
+                king,
+            )
         };
-        let mut images: Vec<_> = Symmetry::all(men.len() > 1 || material.pawns() > 0).map(image).collect();
+        let mut images: Vec<_> = Symmetry::all(men.len() > 1 || material.pawns() > 0)
+            .map(image)
+            .collect();
         images.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
         let (_, name, pawns, _) = images[0].clone();
-        let shelter =
-            shelters.entry(name).or_insert(Shelter { pawns, all: Strength::default(), by_king: BTreeMap::new() });
+        let shelter = shelters.entry(name).or_insert(Shelter {
+            pawns,
+            all: Strength::default(),
+            by_king: BTreeMap::new(),
+        });
         shelter.all.add(strength);
-        shelter.by_king.extend(images.iter().filter(|image| image.1 == images[0].1).map(|image| (image.3, strength)));
+        shelter.by_king.extend(
+            images
+                .iter()
+                .filter(|image| image.1 == images[0].1)
+                .map(|image| (image.3, strength)),
+        );
     }
-    let mut shelters: Vec<_> = shelters.into_values().filter(|shelter| shelter.king_squares().any()).collect();
+    let mut shelters: Vec<_> = shelters
+        .into_values()
+        .filter(|shelter| shelter.king_squares().any())
+        .collect();
     shelters.sort_by(|a, b| b.all.rule_adds().total_cmp(&a.all.rule_adds()));
     Ok(shelters)
 }

@@ -39,32 +39,52 @@ impl Taste {
     fn random(rng: &mut Rng) -> Taste {
         let mut one_of = |values: [f64; 4]| values[rng.usize(..4)];
         let novelty = [one_of([1.0, 0.5, 0.2, 0.05]), one_of([1.0, 0.5, 0.2, 0.05])];
-        Taste { strength: one_of([0.0, 1.0, 3.0, 8.0]) as i32, novelty, noise: one_of([0.1, 0.3, 0.6, 1.0]) }
+        Taste {
+            strength: one_of([0.0, 1.0, 3.0, 8.0]) as i32,
+            novelty,
+            noise: one_of([0.1, 0.3, 0.6, 1.0]),
+        }
     }
 }
 
 /// Each position that the attacker can force, and that has no safe move inside the zone, votes for the set-ups that
 /// its safe moves reach. One with a single such move has the loudest voice.
 fn votes(hold: &Hold, start: Spot) -> FxHashMap<Stand, f64> {
-    let (siege, mut failing) = (hold.siege, Sets::default());
+    let siege = hold.siege;
+    let mut failing = Sets::default();
     for (number, post) in hold.posts.iter().enumerate() {
         for (turn, all) in [(ATTACKER, &post.safe[..]), (DEFENDER, siege.waiting(post))] {
-            failing[turn].extend(all.iter().zip(hold.part(&hold.held[turn], number)).map(|(all, held)| all & !held));
+            failing[turn].extend(
+                all.iter()
+                    .zip(hold.part(&hold.held[turn], number))
+                    .map(|(all, held)| all & !held),
+            );
         }
     }
-    let (reached, mut votes, mut inside) = (hold.reach(start, &failing), FxHashMap::default(), vec![0; hold.rows()]);
+    let reached = hold.reach(start, &failing);
+    let mut votes = FxHashMap::default();
+    let mut inside = vec![0; hold.rows()];
     for (number, post) in hold.posts.iter().enumerate() {
         hold.moves_into(number, |other| &hold.posts[other].safe, &mut inside);
-        let stuck =
-            hold.part(&reached[DEFENDER], number).iter().zip(&inside).map(|(reached, inside)| reached & !inside);
+        let stuck = hold
+            .part(&reached[DEFENDER], number)
+            .iter()
+            .zip(&inside)
+            .map(|(reached, inside)| reached & !inside);
         let stuck: Vec<_> = stuck.enumerate().filter(|&(_, lanes)| lanes != 0).collect();
         if stuck.is_empty() {
             continue;
         }
-        let ways_out: Vec<_> = siege.moves(post).iter().map(|(stand, crossed)| (siege.post(stand), *crossed)).collect();
-        let (mut counts, mut helped) = (vec![0; ways_out.len()], vec![0; ways_out.len()]);
+        let ways_out: Vec<_> = siege
+            .moves(post)
+            .iter()
+            .map(|(stand, crossed)| (siege.post(stand), *crossed))
+            .collect();
+        let mut counts = vec![0; ways_out.len()];
+        let mut helped = vec![0; ways_out.len()];
         for &(row, lanes) in &stuck {
-            let (mut once, mut twice) = (0, 0);
+            let mut once = 0;
+            let mut twice = 0;
             for ((next, crossed), helped) in ways_out.iter().zip(&mut helped) {
                 *helped = lanes & next.safe[row] & open(&siege.attack.rows[row], *crossed);
                 (once, twice) = (once | *helped, twice | (once & *helped));
@@ -88,12 +108,19 @@ fn squares_used(zone: &[Stand]) -> [u64; 5] {
 
 /// Whether a player could keep the zone in mind.
 pub(super) fn is_small(zone: &[Stand]) -> bool {
-    zone.len() <= SMALL && squares_used(zone).iter().all(|squares| squares.count_ones() <= MOST_SQUARES)
+    zone.len() <= SMALL
+        && squares_used(zone)
+            .iter()
+            .all(|squares| squares.count_ones() <= MOST_SQUARES)
 }
 
 /// A small zone is better, then fewer set-ups, and then fewer squares to remember.
 pub(super) fn burden(zone: &[Stand]) -> (bool, usize, u32) {
-    (!is_small(zone), zone.len(), squares_used(zone).iter().map(|squares| squares.count_ones()).sum())
+    (
+        !is_small(zone),
+        zone.len(),
+        squares_used(zone).iter().map(|squares| squares.count_ones()).sum(),
+    )
 }
 
 struct Search<'a> {
@@ -114,11 +141,16 @@ impl<'a> Search<'a> {
             } else if zone.len() >= widest || self.siege.work() > self.end {
                 return None;
             }
-            let (used, mut voted) = (squares_used(&zone), Vec::from_iter(votes(&hold, self.start)));
+            let used = squares_used(&zone);
+            let mut voted = Vec::from_iter(votes(&hold, self.start));
             voted.sort_by_key(|&(stand, _)| stand);
             for (stand, weight) in &mut voted {
                 let is_new = |&(man, &square): &(usize, &Square)| used[man] & bit(square) == 0;
-                let novelty = stand.iter().enumerate().filter(is_new).map(|(man, _)| taste.novelty[man.min(1)]);
+                let novelty = stand
+                    .iter()
+                    .enumerate()
+                    .filter(is_new)
+                    .map(|(man, _)| taste.novelty[man.min(1)]);
                 *weight *= novelty.product::<f64>()
                     * f64::from(self.siege.post(stand).strength).powi(taste.strength)
                     * (1.0 - taste.noise * self.rng.f64())
@@ -132,7 +164,8 @@ impl<'a> Search<'a> {
 
     /// Every set-up with the king within so many steps of his square, if they are few enough and hold the start.
     fn flood(&self, radius: u32) -> Option<Hold<'a>> {
-        let (mut zone, mut seen) = (vec![self.start.stand], FxHashSet::from_iter([self.start.stand]));
+        let mut zone = vec![self.start.stand];
+        let mut seen = FxHashSet::from_iter([self.start.stand]);
         for at in 0..=FLOODED_ROWS / self.siege.attack.rows.len() {
             let Some(stand) = zone.get(at) else {
                 return Some(Hold::new(self.siege, &zone)).filter(|hold| hold.holds(self.start));
@@ -146,17 +179,24 @@ impl<'a> Search<'a> {
 
     /// Takes from each man the squares that the start is held without: those farthest from the start's king first.
     fn narrow(&mut self, mut hold: Hold<'a>) -> Hold<'a> {
-        let (start, used) = (self.start, squares_used(&hold.zone()));
+        let start = self.start;
+        let used = squares_used(&hold.zone());
         let own = hold.number_of(&start.stand).expect("the start is in the zone");
-        let of_man =
-            |man: usize| Bitboard(used[man]).without(start.stand[man]).into_iter().map(move |square| (man, square));
+        let of_man = |man: usize| {
+            Bitboard(used[man])
+                .without(start.stand[man])
+                .into_iter()
+                .map(move |square| (man, square))
+        };
         let mut squares: Vec<_> = (0..self.siege.defenders.len()).flat_map(of_man).collect();
         let noise = self.rng.u32(1..12);
         squares.sort_by_cached_key(|&(man, square)| {
             Reverse(2 * square.distance(start.stand[0]) + 4 * u32::from(man == 0) + self.rng.u32(..noise))
         });
         for (man, square) in squares {
-            let posts: Vec<_> = (0..hold.posts.len()).filter(|&post| hold.posts[post].stand[man] == square).collect();
+            let posts: Vec<_> = (0..hold.posts.len())
+                .filter(|&post| hold.posts[post].stand[man] == square)
+                .collect();
             hold = hold.without(&posts, |hold| hold.holds_at(own, start)).unwrap_or(hold);
         }
         Hold::new(self.siege, &hold.zone())
@@ -179,7 +219,8 @@ impl<'a> Search<'a> {
 
     /// A zone without a few of its set-ups, and those.
     fn ruin(&mut self, zone: &[Stand]) -> (Vec<Stand>, Vec<Stand>) {
-        let (man, like) = (self.rng.usize(..self.siege.defenders.len()), zone[self.rng.usize(..zone.len())]);
+        let man = self.rng.usize(..self.siege.defenders.len());
+        let like = zone[self.rng.usize(..zone.len())];
         // Either a man gives up a square, or some set-ups go at random.
         let by_square = self.rng.bool();
         let stays = |stand: &Stand| match () {
@@ -189,7 +230,11 @@ impl<'a> Search<'a> {
         };
         let stays: Vec<_> = zone.iter().map(stays).collect();
         let with = |wanted: bool| {
-            zone.iter().zip(&stays).filter(|(_, stays)| **stays == wanted).map(|(stand, _)| *stand).collect()
+            zone.iter()
+                .zip(&stays)
+                .filter(|(_, stays)| **stays == wanted)
+                .map(|(stand, _)| *stand)
+                .collect()
         };
         (with(true), with(false))
     }
@@ -203,19 +248,30 @@ pub(super) fn smallest(
     effort: Effort,
     seed: u64,
 ) -> Option<Vec<Stand>> {
-    let mut search = Search { siege, start, rng: Rng::with_seed(seed), end: siege.work() + effort.work };
-    let (mut best, mut in_vain) = (known, 0);
+    let mut search = Search {
+        siege,
+        start,
+        rng: Rng::with_seed(seed),
+        end: siege.work() + effort.work,
+    };
+    let mut best = known;
+    let mut in_vain = 0;
     while siege.work() < search.end && in_vain < effort.patience && best.as_ref().is_none_or(|best| best.len() > 2) {
         in_vain += 1;
         let ((base, shunned), widest) = match &best {
             // Most fortresses are tiny, and narrow tries are cheap.
             None => ((vec![start.stand], Vec::new()), 8 << (in_vain / 3).min(6)),
             Some(best) if search.rng.u8(..3) > 0 => (search.ruin(best), 2 * best.len() + 4),
-            Some(best) => ((vec![start.stand], Vec::new()), search.rng.usize(6..=2 * best.len() + 4)),
+            Some(best) => (
+                (vec![start.stand], Vec::new()),
+                search.rng.usize(6..=2 * best.len() + 4),
+            ),
         };
         // Votes scatter where a piece has many good squares. Then all of them are a better start.
         let floods = widest > 16 && effort.widest > SMALL && base.len() == 1 && search.rng.bool();
-        let flooded = floods.then(|| (1..=3).find_map(|radius| search.flood(radius))).flatten();
+        let flooded = floods
+            .then(|| (1..=3).find_map(|radius| search.flood(radius)))
+            .flatten();
         let Some(mut hold) = flooded.or_else(|| search.grow(base, &shunned, widest.min(effort.widest))) else {
             continue;
         };
@@ -225,7 +281,8 @@ pub(super) fn smallest(
         let own = hold.number_of(&start.stand).expect("the start is in the zone");
         let zone = search.prune(hold, |hold| hold.holds_at(own, start)).zone();
         if best.as_ref().is_none_or(|best| burden(&zone) < burden(best)) {
-            (best, in_vain) = (Some(zone), 0);
+            best = Some(zone);
+            in_vain = 0;
         } else if best.as_ref().is_some_and(|best| burden(&zone) == burden(best)) {
             best = Some(zone);
         }
@@ -236,19 +293,37 @@ pub(super) fn smallest(
 /// The part of a zone that the defender need never leave: what holds the attacker's placement of `start`, if the
 /// defender may pick his own set-up. Returns it with that position.
 pub(super) fn core(siege: &Siege, zone: &[Stand], start: Spot) -> Option<(Vec<Stand>, Spot)> {
-    let (whole, start) = (Hold::new(siege, zone), Spot { turn: ATTACKER, ..start });
-    let mut search = Search { siege, start, rng: Rng::with_seed(0), end: usize::MAX };
+    let whole = Hold::new(siege, zone);
+    let start = Spot {
+        turn: ATTACKER,
+        ..start
+    };
+    let mut search = Search {
+        siege,
+        start,
+        rng: Rng::with_seed(0),
+        end: usize::MAX,
+    };
     let lasts = |hold: &Hold| {
-        let mut posts = (0..hold.posts.len()).filter(|&post| hold.holds_at(post, start)).peekable();
+        let mut posts = (0..hold.posts.len())
+            .filter(|&post| hold.holds_at(post, start))
+            .peekable();
         let lasting = posts.peek().map(|_| hold.lasting())?;
         let posts = posts.filter(|&post| hold.part(&lasting, post)[start.row] & start.lane != 0);
         posts.max_by_key(|&post| hold.posts[post].strength)
     };
     // Which set-ups last is asked once: dropping others only takes checks away from the defender.
     let lasting = whole.lasting();
-    let homes: Vec<_> =
-        (0..zone.len()).filter(|&post| whole.part(&lasting, post)[start.row] & start.lane != 0).collect();
+    let homes: Vec<_> = (0..zone.len())
+        .filter(|&post| whole.part(&lasting, post)[start.row] & start.lane != 0)
+        .collect();
     let core = search.prune(whole, |hold| homes.iter().any(|&post| hold.holds_at(post, start)));
     let home = lasts(&core)?;
-    Some((core.zone(), Spot { stand: core.posts[home].stand, ..start }))
+    Some((
+        core.zone(),
+        Spot {
+            stand: core.posts[home].stand,
+            ..start
+        },
+    ))
 }

@@ -26,7 +26,8 @@ impl SetUp {
         let mut men: Vec<_> = men.collect();
         men.sort_by_key(|&(square, man)| (Reverse(man.role), square));
         SetUp(std::array::from_fn(|at| {
-            men.get(at).map_or((0, Square::A1), |&(square, man)| (man.char() as u8, square))
+            men.get(at)
+                .map_or((0, Square::A1), |&(square, man)| (man.char() as u8, square))
         }))
     }
 
@@ -46,12 +47,16 @@ impl SetUp {
             .map(image)
             .min()
             .expect("the identity is a symmetry");
-        SetUp(std::array::from_fn(|at| (members.get(at).map_or(0, |man| man.char() as u8), least[at])))
+        SetUp(std::array::from_fn(|at| {
+            (members.get(at).map_or(0, |man| man.char() as u8), least[at])
+        }))
     }
 
     /// Each man and his square.
     pub fn men(&self) -> impl Iterator<Item = (Piece, Square)> + use<> {
-        self.0.into_iter().filter_map(|(letter, square)| Some((Piece::from_char(letter.into())?, square)))
+        self.0
+            .into_iter()
+            .filter_map(|(letter, square)| Some((Piece::from_char(letter.into())?, square)))
     }
 
     /// `Kg7 Rf6 g7`
@@ -72,6 +77,12 @@ impl SetUp {
 /// `kb1 bb2 nd4`
 impl fmt::Display for SetUp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.men().map(|(man, square)| format!("{}{square}", man.char())).collect::<Vec<_>>().join(" "))
+        f.pad(
+            &self
+                .men()
+                .map(|(man, square)| format!("{}{square}", man.char()))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     }
 }

@@ -27,8 +27,12 @@ pub(super) fn defenders(material: Material) -> Vec<Piece> {
 }
 
 pub(super) fn stand_of(board: &Board) -> Stand {
-    let (mut stand, by_role) = ([Square::A1; 5], |role: Role| board.by_piece(role.of(Color::White)));
-    stand.iter_mut().zip(Role::ALL.into_iter().rev().flat_map(by_role)).for_each(|(at, square)| *at = square);
+    let mut stand = [Square::A1; 5];
+    let by_role = |role: Role| board.by_piece(role.of(Color::White));
+    stand
+        .iter_mut()
+        .zip(Role::ALL.into_iter().rev().flat_map(by_role))
+        .for_each(|(at, square)| *at = square);
     stand
 }
 
@@ -45,8 +49,13 @@ pub(super) struct Spot {
 impl Spot {
     pub fn position(self, defenders: &[Piece], attack: &Attack) -> Option<Chess> {
         let defenders = self.stand.into_iter().zip(defenders.iter().copied());
-        let attackers = attack.rows[self.row].squares.into_iter().zip(attack.men.iter().copied());
-        let king = Bitboard(self.lane).into_iter().map(|square| (square, Color::Black.king()));
+        let attackers = attack.rows[self.row]
+            .squares
+            .into_iter()
+            .zip(attack.men.iter().copied());
+        let king = Bitboard(self.lane)
+            .into_iter()
+            .map(|square| (square, Color::Black.king()));
         position(defenders.chain(attackers).chain(king).collect(), self.turn)
     }
 }
@@ -83,13 +92,21 @@ pub(super) struct Siege<'a> {
 
 impl<'a> Siege<'a> {
     pub fn new(refuge: &'a Refuge, attack: &'a Attack) -> Siege<'a> {
-        let (defenders, mut order) = (defenders(refuge.layout.material), Vec::new());
+        let defenders = defenders(refuge.layout.material);
+        let mut order = Vec::new();
         for man in &refuge.layout.men {
             let mut all = defenders.iter().chain(&attack.men).enumerate();
             let own = all.find(|&(at, other)| other == man && !order.contains(&at));
             order.push(own.expect("the men match").0);
         }
-        Siege { attack, defenders, refuge, order, posts: RefCell::default(), work: Cell::new(0) }
+        Siege {
+            attack,
+            defenders,
+            refuge,
+            order,
+            posts: RefCell::default(),
+            work: Cell::new(0),
+        }
     }
 
     pub fn work(&self) -> usize {
@@ -101,20 +118,31 @@ impl<'a> Siege<'a> {
     }
 
     pub fn occupied(&self, stand: &Stand) -> u64 {
-        stand[..self.defenders.len()].iter().fold(0, |all, &square| all | bit(square))
+        stand[..self.defenders.len()]
+            .iter()
+            .fold(0, |all, &square| all | bit(square))
     }
 
     /// What `read` gives for each row, in the terms of the refuge's layout; nothing where two men share a square.
     #[inline(always)]
     pub fn by_row(&self, stand: &Stand, read: impl Fn(&Refuge, &Squares) -> u64) -> Vec<u64> {
         self.spend(LOOKUP * self.attack.rows.len());
-        let (occupied, own, mut all) = (self.occupied(stand), self.defenders.len(), [Square::A1; 9]);
+        let occupied = self.occupied(stand);
+        let own = self.defenders.len();
+        let mut all = [Square::A1; 9];
         all[..5].copy_from_slice(stand);
         let of_row = |row: &Row| {
             all[own..own + 4].copy_from_slice(&row.squares);
             let mut squares = [Square::A1; 5];
-            squares.iter_mut().zip(&self.order).for_each(|(square, &man)| *square = all[man]);
-            if row.occupied & occupied == 0 { read(self.refuge, &squares) } else { 0 }
+            squares
+                .iter_mut()
+                .zip(&self.order)
+                .for_each(|(square, &man)| *square = all[man]);
+            if row.occupied & occupied == 0 {
+                read(self.refuge, &squares)
+            } else {
+                0
+            }
         };
         self.attack.rows.iter().map(of_row).collect()
     }
@@ -122,8 +150,16 @@ impl<'a> Siege<'a> {
     pub fn post(&self, stand: &Stand) -> Rc<Post> {
         let new = || {
             let safe = self.by_row(stand, Refuge::safe);
-            let (occupied, strength) = (self.occupied(stand), safe.iter().map(|lanes| lanes.count_ones()).sum());
-            Rc::new(Post { stand: *stand, occupied, safe, strength, waiting: OnceCell::new(), moves: OnceCell::new() })
+            let occupied = self.occupied(stand);
+            let strength = safe.iter().map(|lanes| lanes.count_ones()).sum();
+            Rc::new(Post {
+                stand: *stand,
+                occupied,
+                safe,
+                strength,
+                waiting: OnceCell::new(),
+                moves: OnceCell::new(),
+            })
         };
         Rc::clone(self.posts.borrow_mut().entry(*stand).or_insert_with(new))
     }
@@ -136,14 +172,19 @@ impl<'a> Siege<'a> {
     pub fn moves<'p>(&self, post: &'p Post) -> &'p [(Stand, u64)] {
         let of_man = |(man, &piece): (usize, &Piece)| {
             let from = post.stand[man];
-            let targets = if piece.role == Role::Pawn { 0 } else { attacked_from(from, piece, post.occupied) };
+            let targets = if piece.role == Role::Pawn {
+                0
+            } else {
+                attacked_from(from, piece, post.occupied)
+            };
             Bitboard(targets & !post.occupied).into_iter().map(move |to| {
                 let mut stand = post.stand;
                 stand[man] = to;
                 (self.sorted(stand), attacks::between(from, to).0)
             })
         };
-        post.moves.get_or_init(|| self.defenders.iter().enumerate().flat_map(of_man).collect())
+        post.moves
+            .get_or_init(|| self.defenders.iter().enumerate().flat_map(of_man).collect())
     }
 
     /// With like men in ascending order.
@@ -160,12 +201,19 @@ impl<'a> Siege<'a> {
     /// The lanes in which the attacker's king is in check.
     pub fn checked(&self, post: &Post, row: &Row) -> u64 {
         let men = self.defenders.iter().zip(post.stand);
-        men.fold(0, |all, (&man, square)| all | attacked_from(square, man, post.occupied | row.occupied))
+        men.fold(0, |all, (&man, square)| {
+            all | attacked_from(square, man, post.occupied | row.occupied)
+        })
     }
 
     pub fn spot(&self, position: &Chess) -> Option<Spot> {
         let (row, lane) = self.attack.place(position.board())?;
-        Some(Spot { stand: stand_of(position.board()), row, lane, turn: position.turn() })
+        Some(Spot {
+            stand: stand_of(position.board()),
+            row,
+            lane,
+            turn: position.turn(),
+        })
     }
 
     pub fn position(&self, spot: Spot) -> Option<Chess> {

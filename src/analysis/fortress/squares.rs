@@ -30,7 +30,14 @@ pub(crate) enum Safety {
 
 impl SafeSquares {
     pub fn safety(&self, judgement: &Judgement) -> Safety {
-        match (if self.turn == self.man.color { -judgement.verdict } else { judgement.verdict }, judgement.cause) {
+        match (
+            if self.turn == self.man.color {
+                -judgement.verdict
+            } else {
+                judgement.verdict
+            },
+            judgement.cause,
+        ) {
             (Verdict::Win, _) => Safety::Lost,
             (Verdict::CursedWin, Some(Cause::Clock)) => Safety::Clock,
             (Verdict::CursedWin, _) => Safety::TooLong,
@@ -39,7 +46,10 @@ impl SafeSquares {
     }
 
     pub fn count(&self, kinds: &[Safety]) -> usize {
-        self.squares.iter().filter(|(_, judgement)| kinds.contains(&self.safety(judgement))).count()
+        self.squares
+            .iter()
+            .filter(|(_, judgement)| kinds.contains(&self.safety(judgement)))
+            .count()
     }
 }
 
@@ -56,10 +66,13 @@ pub(crate) fn safe_squares(judge: &Judge, start: &Chess, attacker: Color) -> Res
             Some((to, with_clock(&position(board, turn)?, start.halfmoves())))
         };
         // A bishop stays on its colour.
-        let reachable =
-            (!without.occupied()).into_iter().filter(|to| man.role != Role::Bishop || to.is_light() == from.is_light());
+        let reachable = (!without.occupied())
+            .into_iter()
+            .filter(|to| man.role != Role::Bishop || to.is_light() == from.is_light());
         let (squares, positions): (Vec<_>, Vec<_>) = reachable.filter_map(moved).unzip();
-        let judgements = judge.each(&positions, |prober, position| prober.judgement(position, Precision::Verdict));
+        let judgements = judge.each(&positions, |prober, position| {
+            prober.judgement(position, Precision::Verdict)
+        });
         Ok(SafeSquares {
             man,
             from,

@@ -58,7 +58,10 @@ impl Strength {
     }
 
     pub(super) fn add(&mut self, other: Strength) {
-        self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
+        self.counts
+            .iter_mut()
+            .zip(other.counts)
+            .for_each(|(sum, count)| *sum += count);
     }
 }
 
@@ -75,7 +78,9 @@ pub(crate) struct Strengths(pub Vec<(SetUp, Strength)>);
 
 impl Strengths {
     fn members(material: Material, attacker: Color) -> Vec<Piece> {
-        members(material, attacker, |man| man.color != attacker || man.role == Role::Pawn)
+        members(material, attacker, |man| {
+            man.color != attacker || man.role == Role::Pawn
+        })
     }
 
     /// Refuses an endgame with too many set-ups.
@@ -101,15 +106,25 @@ impl Strengths {
         ranking: Ranking,
     ) -> Result<Strengths> {
         Strengths::check(material, attacker)?;
-        let mut setups =
-            Vec::from_iter(count(source, material, attacker, filter, &Strengths::members(material, attacker))?);
+        let mut setups = Vec::from_iter(count(
+            source,
+            material,
+            attacker,
+            filter,
+            &Strengths::members(material, attacker),
+        )?);
         let key = |strength: &Strength| match ranking {
             Ranking::Theory => [strength.in_theory(), strength.with_rule()],
             Ranking::Strength => [strength.with_rule(), strength.in_theory()],
             Ranking::Rule => [strength.rule_adds(), strength.with_rule()],
             Ranking::Siege => [strength.under_siege().unwrap_or(-1.0), strength.with_rule()],
         };
-        setups.sort_by(|a, b| key(&b.1).partial_cmp(&key(&a.1)).expect("shares are numbers").then(a.0.cmp(&b.0)));
+        setups.sort_by(|a, b| {
+            key(&b.1)
+                .partial_cmp(&key(&a.1))
+                .expect("shares are numbers")
+                .then(a.0.cmp(&b.0))
+        });
         Ok(Strengths(setups))
     }
 }
@@ -128,7 +143,8 @@ pub(super) fn count(
     source.view(material, View::Verdicts, &mut |slice| {
         let look = |seen: Seen| Ok(vectorized!(|_| count_block(&seen, filter, members)));
         slice.each_block(attacker, look, |part| {
-            part.into_iter().for_each(|(setup, strength)| totals.entry(setup).or_default().add(strength));
+            part.into_iter()
+                .for_each(|(setup, strength)| totals.entry(setup).or_default().add(strength));
             Ok(())
         })
     })?;
@@ -137,9 +153,16 @@ pub(super) fn count(
 
 #[inline(always)]
 fn count_block(seen: &Seen, filter: &Filter, members: &[Piece]) -> Vec<(SetUp, Strength)> {
-    let &Seen { slice, block, turn: attacker, .. } = seen;
-    let (layout, mut found) = (slice.layout, Vec::new());
-    let (calm, kept) = (slice.zeroing.calm(attacker, block), filter.rows(slice.zeroing, block, attacker));
+    let &Seen {
+        slice,
+        block,
+        turn: attacker,
+        ..
+    } = seen;
+    let layout = slice.layout;
+    let mut found = Vec::new();
+    let calm = slice.zeroing.calm(attacker, block);
+    let kept = filter.rows(slice.zeroing, block, attacker);
     let mut sources: Vec<Option<usize>> = Vec::new();
     for member in members {
         sources.push((0..layout.men.len()).find(|&man| layout.men[man] == *member && !sources.contains(&Some(man))));
@@ -152,11 +175,17 @@ fn count_block(seen: &Seen, filter: &Filter, members: &[Piece]) -> Vec<(SetUp, S
         }
     };
     // Rows that differ only in the attacker's men are summed first, and by lane if the lanes are the defender's.
-    let inside = (layout.anchors..layout.men.len())
-        .fold(0, |mask, man| mask << 6 | if members.contains(&layout.men[man]) { 63 } else { 0 });
+    let inside = (layout.anchors..layout.men.len()).fold(0, |mask, man| {
+        mask << 6 | if members.contains(&layout.men[man]) { 63 } else { 0 }
+    });
     let mut sums: FxHashMap<usize, [u64; 6]> = FxHashMap::default();
     let mut by_lane: FxHashMap<usize, [[u32; 64]; 6]> = FxHashMap::default();
-    for (row, verdicts) in seen.verdicts(0).into_iter().enumerate().filter(|(_, verdicts)| verdicts.legal() != 0) {
+    for (row, verdicts) in seen
+        .verdicts(0)
+        .into_iter()
+        .enumerate()
+        .filter(|(_, verdicts)| verdicts.legal() != 0)
+    {
         let verdicts = verdicts.only(kept[row]);
         let near = king_reach(king_reach(bit(layout.squares(block, row)[layout.row_king()])));
         let sieged = verdicts.only(near & calm[row]);
@@ -175,7 +204,11 @@ fn count_block(seen: &Seen, filter: &Filter, members: &[Piece]) -> Vec<(SetUp, S
                 .zip(planes)
                 .for_each(|(sum, lanes)| *sum += u64::from(lanes.count_ones()));
         } else {
-            for (counters, lanes) in by_lane.entry(row & inside).or_insert_with(|| [[0; 64]; 6]).iter_mut().zip(planes)
+            for (counters, lanes) in by_lane
+                .entry(row & inside)
+                .or_insert_with(|| [[0; 64]; 6])
+                .iter_mut()
+                .zip(planes)
             {
                 add_lanes(counters, lanes, 1);
             }

@@ -17,11 +17,17 @@ impl Viewpoint {
     /// The frame in which all mirror images and both colourings of a board look the same.
     pub fn of(board: &Board, attacker: Color) -> Viewpoint {
         let frames = Symmetry::all(board.pawns().any()).map(|symmetry| Viewpoint { attacker, symmetry });
-        frames.min_by_key(|viewpoint| viewpoint.inward(board).to_string()).expect("the identity is a symmetry")
+        frames
+            .min_by_key(|viewpoint| viewpoint.inward(board).to_string())
+            .expect("the identity is a symmetry")
     }
 
     fn recoloured(self, (square, man): (Square, Piece)) -> (Square, Piece) {
-        if self.attacker == ATTACKER { (square, man) } else { (square.flip_vertical(), man.role.of(!man.color)) }
+        if self.attacker == ATTACKER {
+            (square, man)
+        } else {
+            (square.flip_vertical(), man.role.of(!man.color))
+        }
     }
 
     pub fn outward_man(self, (square, man): (Square, Piece)) -> (Square, Piece) {
@@ -30,7 +36,8 @@ impl Viewpoint {
 
     pub fn inward(self, board: &Board) -> Board {
         let men = board.iter().map(|man| self.recoloured(man));
-        men.map(|(square, man)| (self.symmetry.inverse().square(square), man)).collect()
+        men.map(|(square, man)| (self.symmetry.inverse().square(square), man))
+            .collect()
     }
 
     /// A side on one board as that on the other.

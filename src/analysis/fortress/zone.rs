@@ -48,14 +48,19 @@ impl Zone {
 
     /// The men who never move, then the king, then the others.
     pub(crate) fn beats(&self) -> Vec<Beat> {
-        let (boards, mut beats) = (self.0.iter().map(SetUp::board).collect::<Vec<Board>>(), Vec::new());
+        let boards = self.0.iter().map(SetUp::board).collect::<Vec<Board>>();
+        let mut beats = Vec::new();
         let mut kinds: Vec<_> = self.0[0].men().map(|(man, _)| man).collect();
         kinds.dedup();
         for man in kinds {
             let squares = || boards.iter().map(|board| board.by_piece(man));
-            let (fixed, used) =
-                (squares().fold(Bitboard::FULL, |a, b| a & b), squares().fold(Bitboard::EMPTY, |a, b| a | b));
-            beats.extend(fixed.into_iter().map(|square| Beat { man, men: 1, squares: square.into() }));
+            let fixed = squares().fold(Bitboard::FULL, |a, b| a & b);
+            let used = squares().fold(Bitboard::EMPTY, |a, b| a | b);
+            beats.extend(fixed.into_iter().map(|square| Beat {
+                man,
+                men: 1,
+                squares: square.into(),
+            }));
             let sorts = match man.role {
                 Role::Bishop => vec![Bitboard::LIGHT_SQUARES, Bitboard::DARK_SQUARES],
                 _ => vec![Bitboard::FULL],
@@ -75,13 +80,20 @@ impl Zone {
     pub fn is_free(&self) -> bool {
         let combinations = self.beats().iter().fold(vec![Bitboard::EMPTY], |mut taken, beat| {
             for _ in 0..beat.men {
-                let more =
-                    |&taken: &Bitboard| (beat.squares & !taken).into_iter().map(move |square| taken.with(square));
+                let more = |&taken: &Bitboard| {
+                    (beat.squares & !taken)
+                        .into_iter()
+                        .map(move |square| taken.with(square))
+                };
                 taken = taken.iter().flat_map(more).collect();
             }
             taken
         });
-        let orders: usize = self.beats().iter().map(|beat| (1..=beat.men).product::<usize>()).product();
+        let orders: usize = self
+            .beats()
+            .iter()
+            .map(|beat| (1..=beat.men).product::<usize>())
+            .product();
         combinations.len() / orders == self.size()
     }
 
@@ -100,7 +112,11 @@ impl Zone {
             format!("{who} on {}", squares_in_words(beat.squares))
         };
         let phrases: Vec<_> = beats.iter().enumerate().map(phrase).collect();
-        phrases.join(if phrases.iter().any(|phrase| phrase.contains(',')) { "; " } else { ", " })
+        phrases.join(if phrases.iter().any(|phrase| phrase.contains(',')) {
+            "; "
+        } else {
+            ", "
+        })
     }
 }
 
@@ -110,13 +126,19 @@ fn squares_in_words(squares: Bitboard) -> String {
     if names.len() <= LISTED {
         return joined(&names, "or");
     }
-    let mut lines: Vec<_> =
-        squares.into_iter().flat_map(|a| squares.into_iter().map(move |b| attacks::ray(a, b))).collect();
+    let mut lines: Vec<_> = squares
+        .into_iter()
+        .flat_map(|a| squares.into_iter().map(move |b| attacks::ray(a, b)))
+        .collect();
     lines.sort_by_key(|&line| (Reverse((line & squares).count()), line.0));
     lines.dedup();
     let name = |line: Bitboard| {
         let ends: [Square; 2] = [line.first(), line.last()].map(|end| end.expect("a line has squares"));
-        let [a, b] = if ends[0].file() <= ends[1].file() { ends } else { [ends[1], ends[0]] };
+        let [a, b] = if ends[0].file() <= ends[1].file() {
+            ends
+        } else {
+            [ends[1], ends[0]]
+        };
         match (a.file() == b.file(), a.rank() == b.rank()) {
             (true, _) => format!("the {}-file", a.file()),
             (_, true) => format!("rank {}", a.rank()),

@@ -12,7 +12,11 @@ pub(super) fn annotate(game: &Game, findings: &[Finding]) -> String {
     for ply in 0..=game.spans.len() {
         if let Some(before) = ply.checked_sub(1) {
             let span = &game.spans[before];
-            let marks = game.text[span.clone()].iter().rev().take_while(|byte| b"!?".contains(byte)).count();
+            let marks = game.text[span.clone()]
+                .iter()
+                .rev()
+                .take_while(|byte| b"!?".contains(byte))
+                .count();
             text.extend_from_slice(&game.text[copied..span.start]);
             SanPlus::from_move(game.history.positions()[before].clone(), game.history.moves()[before])
                 .append_ascii_to(&mut text);

@@ -92,21 +92,36 @@ struct Rules {
 impl Auditor {
     /// An auditor that draws on `source`.
     pub fn new(source: Source, options: AuditOptions) -> Auditor {
-        let covered = if options.without_tables { FxHashSet::default() } else { source.covered().collect() };
+        let covered = if options.without_tables {
+            FxHashSet::default()
+        } else {
+            source.covered().collect()
+        };
         let player = options.player.as_deref().map(WantedPlayer::new);
         Auditor {
-            rules: Rules { options, player, limits: source.limits().clone(), covered },
+            rules: Rules {
+                options,
+                player,
+                limits: source.limits().clone(),
+                covered,
+            },
             judge: Judge::new(source),
         }
     }
 
     /// Says which files are to come. Should anything need solving, they are looked through first for all that does.
     pub(crate) fn expect(&self, files: &[PathBuf]) {
-        let options =
-            AuditOptions { without_tables: true, annotate: false, detail: None, ..self.rules.options.clone() };
-        let (source, files) = (self.judge.source().clone(), files.to_vec());
+        let options = AuditOptions {
+            without_tables: true,
+            annotate: false,
+            detail: None,
+            ..self.rules.options.clone()
+        };
+        let source = self.judge.source().clone();
+        let files = files.to_vec();
         self.judge.expect(move || {
-            let (mut scout, mut reached) = (Auditor::new(source, options), BTreeSet::new());
+            let mut scout = Auditor::new(source, options);
+            let mut reached = BTreeSet::new();
             // A pipe cannot be read twice. Faults are left to the audit itself.
             for path in files.iter().filter(|path| path.is_file()) {
                 let _ = scout.open(path, |item| {
@@ -169,33 +184,50 @@ impl Auditor {
         };
         // Inside the pool, so that no thread need be woken between batches.
         rayon::scope(|_| {
-            let (mut next, mut audited, mut failure) = (splitter.next_batch(), Vec::new(), None);
+            let mut next = splitter.next_batch();
+            let mut audited = Vec::new();
+            let mut failure = None;
             while let Some(batch) = next {
                 // While one batch is audited, the one before is handed over and the one after is read.
                 let audit = || {
                     self.judge.each(&batch.pieces, |prober, piece| {
-                        self.rules.audit_piece(prober, &name, &batch.text[piece.bytes.clone()], piece)
+                        self.rules
+                            .audit_piece(prober, &name, &batch.text[piece.bytes.clone()], piece)
                     })
                 };
-                let (read, done) =
-                    rayon::join(|| hand_over(audited).map(|flow| flow.map_continue(|()| splitter.next_batch())), audit);
-                let ControlFlow::Continue(read) = read? else { return Ok(()) };
-                (next, audited, failure) = (read, done, batch.failure);
+                let (read, done) = rayon::join(
+                    || hand_over(audited).map(|flow| flow.map_continue(|()| splitter.next_batch())),
+                    audit,
+                );
+                let ControlFlow::Continue(read) = read? else {
+                    return Ok(());
+                };
+                next = read;
+                audited = done;
+                failure = batch.failure;
             }
             let has_ended = hand_over(audited)?.is_break();
             failure.filter(|_| !has_ended).map_or(Ok(()), Err)
         })?;
-        if games == 0 { Err(Error::io(name, "no games found")) } else { Ok(()) }
+        if games == 0 {
+            Err(Error::io(name, "no games found"))
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Rules {
     fn audit_piece(&self, prober: &Prober, name: &str, text: &[u8], piece: &Piece) -> Probed<Vec<Item>> {
         let is_player = |game: &Game, player: &WantedPlayer| {
-            ["White", "Black"].iter().any(|tag| game.tag(tag).is_some_and(|name| player.matches(&name)))
+            ["White", "Black"]
+                .iter()
+                .any(|tag| game.tag(tag).is_some_and(|name| player.matches(&name)))
         };
-        let (mut reader, mut items) = (Reader::new(text), Vec::new());
-        let (mut counted_to, mut line) = (0, piece.first_line);
+        let mut reader = Reader::new(text);
+        let mut items = Vec::new();
+        let mut counted_to = 0;
+        let mut line = piece.first_line;
         let mut locate = |(at, message): &(usize, String)| {
             line += memchr::memchr_iter(b'\n', &text[counted_to..*at]).count() as u64;
             counted_to = *at;
@@ -227,21 +259,34 @@ impl Rules {
 
     fn audit(&self, prober: &Prober, game: Game, error: Option<String>) -> Probed<Audit> {
         let tag = |name| game.tag(name).unwrap_or_default().into_owned();
-        let (tagged, ending) = (game.tagged_result(), game.ending.and_then(Outcome::known));
+        let tagged = game.tagged_result();
+        let ending = game.ending.and_then(Outcome::known);
         let dated = |name| Some((game.tag(name)?.parse().ok()?, name));
         let date = ["Date", "UTCDate", "EventDate"].into_iter().find_map(dated);
-        let undated = if self.options.automatic { Laws::TODAY } else { Laws::Undated };
+        let undated = if self.options.automatic {
+            Laws::TODAY
+        } else {
+            Laws::Undated
+        };
         let mut audit = Audit {
             white: tag("White"),
             black: tag("Black"),
             date: tag(date.map_or("Date", |(_, name)| name)),
             round: tag("Round"),
             termination: tag("Termination"),
-            laws: self.options.laws.or(date.map(|(date, _)| date)).map_or(undated, Laws::Of),
+            laws: self
+                .options
+                .laws
+                .or(date.map(|(date, _)| date))
+                .map_or(undated, Laws::Of),
             result: tagged.or(ending),
             plies: game.history.plies(),
             events: Events::of(&game.history),
-            set_up: self.options.detail.filter(|_| error.is_none()).and_then(|_| game.set_up()),
+            set_up: self
+                .options
+                .detail
+                .filter(|_| error.is_none())
+                .and_then(|_| game.set_up()),
             error,
             ..Audit::default()
         };
@@ -249,8 +294,9 @@ impl Rules {
             Err(Stop::Failed(error)) => drop(audit.error.get_or_insert(error.to_string())),
             other => other?,
         }
-        if let Some((tagged, ending)) =
-            tagged.zip(ending).filter(|(tagged, ending): &(KnownOutcome, _)| tagged != ending)
+        if let Some((tagged, ending)) = tagged
+            .zip(ending)
+            .filter(|(tagged, ending): &(KnownOutcome, _)| tagged != ending)
         {
             let detail = format!("The Result tag says {tagged}, but the moves end in {ending}.");
             audit.findings.push(Finding {
@@ -276,9 +322,15 @@ impl Rules {
 
     fn review(&self, prober: &Prober, game: &Game, audit: &mut Audit) -> Probed<()> {
         let history = &game.history;
-        let first = history.positions().partition_point(|position| position.board().occupied().count() > MAX_MEN);
-        for (ply, position) in
-            history.positions().iter().enumerate().skip(first).filter(|(_, position)| !position.castles().any())
+        let first = history
+            .positions()
+            .partition_point(|position| position.board().occupied().count() > MAX_MEN);
+        for (ply, position) in history
+            .positions()
+            .iter()
+            .enumerate()
+            .skip(first)
+            .filter(|(_, position)| !position.castles().any())
         {
             let material = Material::of(position.board());
             if !self.covered.contains(&material.normalized()) {
@@ -296,11 +348,21 @@ impl Rules {
                 Err(Stop::Failed(error)) if error.is_unknown() => {}
                 judgement => {
                     let judgement = judgement?;
-                    let keeping =
-                        self.options.count_moves.then(|| prober.keeping(position, judgement.verdict)).transpose()?;
-                    let choices =
-                        keeping.flatten().map(|keeping| (position.legal_moves().len() as u8, keeping.len() as u8));
-                    audit.judged.push(JudgedPly { ply, turn: position.turn(), material, judgement, choices });
+                    let keeping = self
+                        .options
+                        .count_moves
+                        .then(|| prober.keeping(position, judgement.verdict))
+                        .transpose()?;
+                    let choices = keeping
+                        .flatten()
+                        .map(|keeping| (position.legal_moves().len() as u8, keeping.len() as u8));
+                    audit.judged.push(JudgedPly {
+                        ply,
+                        turn: position.turn(),
+                        material,
+                        judgement,
+                        choices,
+                    });
                 }
             }
         }
@@ -310,9 +372,9 @@ impl Rules {
             None => Termination::of_tag(&audit.termination),
         };
         let on_a_board = !self.options.automatic && termination != Termination::Adjudication;
-        let end = result
-            .filter(|_| on_a_board)
-            .map_or(history.plies(), |result| last_ply_played(history, &audit.judged, result));
+        let end = result.filter(|_| on_a_board).map_or(history.plies(), |result| {
+            last_ply_played(history, &audit.judged, result)
+        });
         audit.judged.retain(|judged| judged.ply <= end);
         let shortened = (end < history.plies()).then(|| history.between(0, end));
         let events = shortened.as_ref().map_or(audit.events, Events::of);
@@ -331,8 +393,10 @@ impl Rules {
         let probed = review.moves(prober, self.options.annotate);
         review.missed_claim();
         review.ending();
-        audit.last =
-            review.last_verdict().filter(|_| game.error.is_none()).map(|verdict| (history.last().turn(), verdict));
+        audit.last = review
+            .last_verdict()
+            .filter(|_| game.error.is_none())
+            .map(|verdict| (history.last().turn(), verdict));
         audit.unjudged_adjudication = review.is_unjudged_adjudication();
         audit.findings = review.findings;
         probed

@@ -15,46 +15,66 @@ pub(super) fn last_ply_played(history: &History, judged: &[JudgedPly], result: K
         Some(judged.winner().filter(|_| !judged.judgement.verdict.is_drawn_by_rule()))
     };
     let centres_a_king = |&ply: &usize| {
-        let step = history.moves()[ply];
-        step.role() == Role::King
-            && !step.is_capture()
-            && [Square::D4, Square::E4, Square::D5, Square::E5].contains(&step.to())
+        let mv = history.moves()[ply];
+        mv.role() == Role::King
+            && !mv.is_capture()
+            && [Square::D4, Square::E4, Square::D5, Square::E5].contains(&mv.to())
     };
     let contradicts = |&ply: &usize| {
         winner_at(ply)
             .zip(winner_at(ply + 1))
             .is_some_and(|(before, after)| before != after && after != result.winner())
     };
-    (0..history.plies()).rev().take(2).take_while(centres_a_king).filter(contradicts).last().unwrap_or(history.plies())
+    (0..history.plies())
+        .rev()
+        .take(2)
+        .take_while(centres_a_king)
+        .filter(contradicts)
+        .last()
+        .unwrap_or(history.plies())
 }
 
 impl Review<'_> {
     /// The verdict in the last position, for the side to move: by the rules where they decide it, else by the tables.
     pub fn last_verdict(&self) -> Option<Verdict> {
         let judged = self.judged.last().filter(|judged| judged.ply == self.history.plies());
-        judged.map(|judged| judged.judgement.verdict).or_else(|| match self.events.dead {
-            Some(_) => Some(Verdict::Draw),
-            None => (self.history.last().is_check() && self.history.last().is_checkmate()).then_some(Verdict::Loss),
-        })
+        judged
+            .map(|judged| judged.judgement.verdict)
+            .or_else(|| match self.events.dead {
+                Some(_) => Some(Verdict::Draw),
+                None => (self.history.last().is_check() && self.history.last().is_checkmate()).then_some(Verdict::Loss),
+            })
     }
 
     /// Whether the result is an adjudication that neither the tables nor a draw rule can confirm or refute.
     pub fn is_unjudged_adjudication(&self) -> bool {
-        let may_claim = || ClaimRule::ALL.into_iter().any(|rule| self.claim(rule, self.history.plies()).is_some());
+        let may_claim = || {
+            ClaimRule::ALL
+                .into_iter()
+                .any(|rule| self.claim(rule, self.history.plies()).is_some())
+        };
         self.termination == Termination::Adjudication
             && self.last_verdict().is_none()
             && self.automatic_draw.is_none()
-            && self.result.is_some_and(|result| result != KnownOutcome::Draw || !may_claim())
+            && self
+                .result
+                .is_some_and(|result| result != KnownOutcome::Draw || !may_claim())
     }
 
     pub fn ending(&mut self) {
         self.play_past_the_end();
         let Some(result) = self.result else { return };
-        let (plies, last) = (self.history.plies(), self.history.last());
+        let plies = self.history.plies();
+        let last = self.history.last();
         let finding = match result.winner() {
             winner if self.last_verdict() == Some(Verdict::Loss) && last.is_checkmate() => {
-                (winner != Some(!last.turn()) && self.end() == plies)
-                    .then(|| (FindingKind::WrongResult, last.turn(), format!("{} is mated", side_name(last.turn()))))
+                (winner != Some(!last.turn()) && self.end() == plies).then(|| {
+                    (
+                        FindingKind::WrongResult,
+                        last.turn(),
+                        format!("{} is mated", side_name(last.turn())),
+                    )
+                })
             }
             Some(winner) => self.unearned_win(winner),
             None => self.unearned_draw(),
@@ -67,7 +87,8 @@ impl Review<'_> {
 
     fn play_past_the_end(&mut self) {
         let Some((ply, rule)) = self.automatic_draw else { return };
-        let (plies, winner) = (self.history.plies(), self.result.and_then(KnownOutcome::winner));
+        let plies = self.history.plies();
+        let winner = self.result.and_then(KnownOutcome::winner);
         // Making the forced moves that bring a dead position into the open is how such games always end.
         let was_forced = self.events.dead == Some(ply)
             && winner.is_none()
@@ -88,10 +109,15 @@ impl Review<'_> {
 
     /// The kind of finding, whom it is about, and why, if the last position does not bear out a win for `winner`.
     fn unearned_win(&self, winner: Color) -> Option<(FindingKind, Color, String)> {
-        let (last, on_time) = (self.history.last(), self.termination == Termination::Time);
+        let last = self.history.last();
+        let on_time = self.termination == Termination::Time;
         if self.events.dead.is_some() {
             let board = if last.is_stalemate() { "stalemate" } else { "dead" };
-            return Some((FindingKind::WrongResult, winner, format!("the last position is {board}")));
+            return Some((
+                FindingKind::WrongResult,
+                winner,
+                format!("the last position is {board}"),
+            ));
         }
         let (kind, player) = match self.termination {
             Termination::Adjudication => (FindingKind::WrongResult, winner),
@@ -99,15 +125,25 @@ impl Review<'_> {
         };
         if cannot_mate(last, winner) {
             let why = format!("{} cannot mate by any series of legal moves", side_name(winner));
-            let (rule, article) =
-                if on_time { (Innovation::DeadPositions, "6.9") } else { (Innovation::PresentEdition, "5.1.2") };
+            let (rule, article) = if on_time {
+                (Innovation::DeadPositions, "6.9")
+            } else {
+                (Innovation::PresentEdition, "5.1.2")
+            };
             return Some(if self.laws.have(rule) && kind != FindingKind::WrongResult {
-                (FindingKind::WrongResult, winner, format!("{why}, so the game is drawn (Article {article})"))
+                (
+                    FindingKind::WrongResult,
+                    winner,
+                    format!("{why}, so the game is drawn (Article {article})"),
+                )
             } else {
                 (kind, player, why)
             });
         }
-        let judged = self.judged.last().filter(|judged| judged.ply == self.history.plies() && !on_time)?;
+        let judged = self
+            .judged
+            .last()
+            .filter(|judged| judged.ply == self.history.plies() && !on_time)?;
         let ahead = judged.winner().map(side_name);
         match judged.judgement.verdict {
             Verdict::Draw => Some((kind, player, "the last position is drawn".into())),
@@ -124,10 +160,18 @@ impl Review<'_> {
 
     fn unearned_draw(&self) -> Option<(FindingKind, Color, String)> {
         let judged = self.judged.last().filter(|judged| judged.ply == self.history.plies())?;
-        let ahead = judged.winner().filter(|_| !judged.judgement.verdict.is_drawn_by_rule())?;
+        let ahead = judged
+            .winner()
+            .filter(|_| !judged.judgement.verdict.is_drawn_by_rule())?;
         let is_right = self.automatic_draw.is_some()
             || self.claim(ClaimRule::Threefold, judged.ply).is_some()
             || (self.termination == Termination::Time && cannot_mate(self.history.last(), !ahead));
-        (!is_right).then(|| (FindingKind::DrawnWhileWinning, ahead, format!("{} is winning", side_name(ahead))))
+        (!is_right).then(|| {
+            (
+                FindingKind::DrawnWhileWinning,
+                ahead,
+                format!("{} is winning", side_name(ahead)),
+            )
+        })
     }
 }

@@ -66,7 +66,10 @@ impl FindingKind {
 
     /// Whether only the tables can find it.
     pub(crate) fn needs_tables(self) -> bool {
-        !matches!(self, FindingKind::MissedClaim | FindingKind::PastAutomaticDraw | FindingKind::WrongResult)
+        !matches!(
+            self,
+            FindingKind::MissedClaim | FindingKind::PastAutomaticDraw | FindingKind::WrongResult
+        )
     }
 
     /// Whether it sets the result against the last position.
@@ -90,8 +93,18 @@ impl FromStr for FindingKind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<FindingKind> {
-        let kind = FindingKind::ALL.into_iter().find(|kind| kind.name() == text.to_lowercase().replace('_', "-"));
-        kind.map_or_else(|| invalid!("`{text}` is not a kind of finding; the kinds are {}", list(FindingKind::ALL)), Ok)
+        let kind = FindingKind::ALL
+            .into_iter()
+            .find(|kind| kind.name() == text.to_lowercase().replace('_', "-"));
+        kind.map_or_else(
+            || {
+                invalid!(
+                    "`{text}` is not a kind of finding; the kinds are {}",
+                    list(FindingKind::ALL)
+                )
+            },
+            Ok,
+        )
     }
 }
 
@@ -119,6 +132,10 @@ impl Finding {
     /// The detail, and the better move.
     pub(crate) fn in_full(&self) -> String {
         let better = self.better_san.as_ref().filter(|_| self.kind.is_mistake());
-        format!("{}{}", self.detail, better.map_or(String::new(), |san| format!(" Better: {san}.")))
+        format!(
+            "{}{}",
+            self.detail,
+            better.map_or(String::new(), |san| format!(" Better: {san}."))
+        )
     }
 }

@@ -11,7 +11,9 @@ const MOST_NAMES: usize = 100_000;
 /// Lower case without accents, and Mueller as Muller.
 fn plain(name: &str) -> String {
     let ascii = deunicode::deunicode(name).to_lowercase();
-    [("ae", "a"), ("oe", "o"), ("ue", "u")].into_iter().fold(ascii, |name, (long, short)| name.replace(long, short))
+    [("ae", "a"), ("oe", "o"), ("ue", "u")]
+        .into_iter()
+        .fold(ascii, |name, (long, short)| name.replace(long, short))
 }
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
@@ -29,7 +31,12 @@ pub(super) struct WantedPlayer {
 impl WantedPlayer {
     pub fn new(typed: &str) -> WantedPlayer {
         let others = Mutex::new(Some(BTreeSet::new()));
-        WantedPlayer { typed: typed.into(), lower_case: typed.to_lowercase(), plain: plain(typed), others }
+        WantedPlayer {
+            typed: typed.into(),
+            lower_case: typed.to_lowercase(),
+            plain: plain(typed),
+            others,
+        }
     }
 
     /// Whether `name` holds the typed text, or all of its words in any order.
@@ -52,12 +59,23 @@ impl WantedPlayer {
         let others = self.others.lock().expect("no holder panics");
         let likeness = |name: &str| {
             let name = plain(name);
-            words(&name).chain([&*name]).map(|word| strsim::jaro_winkler(word, &self.plain)).fold(0.0, f64::max)
+            words(&name)
+                .chain([&*name])
+                .map(|word| strsim::jaro_winkler(word, &self.plain))
+                .fold(0.0, f64::max)
         };
         let mut near: Vec<_> = others.as_ref()?.iter().map(|name| (likeness(name), name)).collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let nearest = list(near.iter().take(3).map(|(_, name)| format!("`{}`", crate::words::excerpt(name))));
-        let hint = if near.is_empty() { String::new() } else { format!("; the nearest are {nearest}") };
+        let nearest = list(
+            near.iter()
+                .take(3)
+                .map(|(_, name)| format!("`{}`", crate::words::excerpt(name))),
+        );
+        let hint = if near.is_empty() {
+            String::new()
+        } else {
+            format!("; the nearest are {nearest}")
+        };
         Some(format!("no player's name holds `{}`{hint}", self.typed))
     }
 }

@@ -28,8 +28,16 @@ pub(super) struct Review<'a> {
 impl Review<'_> {
     pub fn note(&mut self, ply: usize, kind: FindingKind, player: Option<Color>, better: Option<Move>, detail: String) {
         let position = &self.history.positions()[ply - usize::from(kind.is_mistake())];
-        let better_san = better.map(|step| SanPlus::from_move(position.clone(), step).to_string());
-        self.findings.push(Finding { ply, kind, player, better, better_san, better_line: Vec::new(), detail });
+        let better_san = better.map(|mv| SanPlus::from_move(position.clone(), mv).to_string());
+        self.findings.push(Finding {
+            ply,
+            kind,
+            player,
+            better,
+            better_san,
+            better_line: Vec::new(),
+            detail,
+        });
     }
 
     pub fn claim(&self, rule: ClaimRule, ply: usize) -> Option<Claim> {
@@ -63,8 +71,10 @@ impl Review<'_> {
             .zip(self.judged.iter().skip(1))
             .filter(|(before, after)| before.ply + 1 == after.ply && after.ply <= end)
         {
-            let (position, step) = (&self.history.positions()[before.ply], self.history.moves()[before.ply]);
-            let (had, has) = (before.judgement.verdict, -after.judgement.verdict);
+            let position = &self.history.positions()[before.ply];
+            let mv = self.history.moves()[before.ply];
+            let had = before.judgement.verdict;
+            let has = -after.judgement.verdict;
             let kind = match (had, has) {
                 (Verdict::Win, Verdict::Win)
                     if !repetition_noted && self.claim(ClaimRule::Threefold, after.ply).is_some() =>
@@ -80,17 +90,20 @@ impl Review<'_> {
                 (Verdict::Win, Verdict::CursedWin) => FindingKind::OutOfClock,
                 (Verdict::Win, _) => FindingKind::WinThrown,
                 (Verdict::BlessedLoss, Verdict::Loss)
-                    if step.is_zeroing() && before.judgement.cause == Some(Cause::Clock) =>
+                    if mv.is_zeroing() && before.judgement.cause == Some(Cause::Clock) =>
                 {
                     FindingKind::ClockReset
                 }
                 (_, Verdict::Loss) => FindingKind::DrawThrown,
                 _ => continue,
             };
-            let keeps = |ranked: &crate::judge::RankedMove| {
-                ranked.step != step && ranked.verdict.with_rule() == had.with_rule()
-            };
-            let better = prober.moves(position, Precision::Verdict)?.into_iter().find(keeps).map(|ranked| ranked.step);
+            let keeps =
+                |ranked: &crate::judge::RankedMove| ranked.mv != mv && ranked.verdict.with_rule() == had.with_rule();
+            let better = prober
+                .moves(position, Precision::Verdict)?
+                .into_iter()
+                .find(keeps)
+                .map(|ranked| ranked.mv);
             // Where only a claim would have saved him, the fault is the missed claim.
             if better.is_none() && kind == FindingKind::DrawThrown {
                 continue;
@@ -102,11 +115,20 @@ impl Review<'_> {
                 FindingKind::WinThrown if has == Verdict::Loss => "turns a win into a loss".into(),
                 FindingKind::WinThrown => "throws away the win".into(),
                 FindingKind::ClockReset => {
-                    format!("resets a clock of {} that would have saved the game", before.judgement.clock)
+                    format!(
+                        "resets a clock of {} that would have saved the game",
+                        before.judgement.clock
+                    )
                 }
                 _ => "throws away the draw".into(),
             };
-            self.note(after.ply, kind, Some(position.turn()), better, format!("{} {what}.", numbered(position, step)));
+            self.note(
+                after.ply,
+                kind,
+                Some(position.turn()),
+                better,
+                format!("{} {what}.", numbered(position, mv)),
+            );
             if let Some(better) = better.filter(|_| wants_lines) {
                 self.findings.last_mut().expect("it was just noted").better_line =
                     line_after(prober, position, better)?;
@@ -116,7 +138,9 @@ impl Review<'_> {
     }
 
     pub fn missed_claim(&mut self) {
-        let Some(loser) = self.result.and_then(KnownOutcome::winner).map(|winner| !winner) else { return };
+        let Some(loser) = self.result.and_then(KnownOutcome::winner).map(|winner| !winner) else {
+            return;
+        };
         let last = self.automatic_draw.map_or(self.history.plies() + 1, |(ply, _)| ply);
         let on_move = (0..last).filter(|&ply| self.history.positions()[ply].turn() == loser);
         let Some((ply, claim)) = on_move
@@ -126,8 +150,11 @@ impl Review<'_> {
             return;
         };
         let how = claim.manner(&self.history.positions()[ply]);
-        let detail =
-            format!("{} could have claimed a draw {how} (Article {}), and lost.", side_name(loser), claim.article());
+        let detail = format!(
+            "{} could have claimed a draw {how} (Article {}), and lost.",
+            side_name(loser),
+            claim.article()
+        );
         self.note(ply, FindingKind::MissedClaim, Some(loser), claim.declared, detail);
     }
 }
@@ -135,14 +162,18 @@ impl Review<'_> {
 /// A move, and the hardest play after it: to the end of the phase and one reply, or for a few moves.
 fn line_after(prober: &Prober, position: &Chess, first: Move) -> Probed<Vec<Move>> {
     const MOST_PLIES: usize = 9;
-    let (mut history, mut next) = (History::new(position.clone()), Some(first));
-    while let Some(step) = next {
-        let was_settled = history.moves().last().is_some_and(|last| last.is_capture() || last.is_promotion());
-        history.play(step);
+    let mut history = History::new(position.clone());
+    let mut next = Some(first);
+    while let Some(mv) = next {
+        let was_settled = history
+            .moves()
+            .last()
+            .is_some_and(|last| last.is_capture() || last.is_promotion());
+        history.play(mv);
         next = match prober.hardest_try(&history) {
             _ if was_settled || history.plies() >= MOST_PLIES || history.last().is_game_over() => None,
             Err(Stop::Failed(error)) if error.is_unknown() => None,
-            step => step?,
+            mv => mv?,
         };
     }
     Ok(history.moves().to_vec())
@@ -150,7 +181,11 @@ fn line_after(prober: &Prober, position: &Chess, first: Move) -> Probed<Vec<Move
 
 pub(super) fn too_late(judgement: &Judgement) -> String {
     match judgement.cause {
-        Some(Cause::Clock) => format!("it needs {} and has {}", judgement.plies_in_words(), judgement.plies_left()),
+        Some(Cause::Clock) => format!(
+            "it needs {} and has {}",
+            judgement.plies_in_words(),
+            judgement.plies_left()
+        ),
         _ if judgement.limit == crate::chess::rules::Limit::None => "a later phase is too long for its limit".into(),
         _ => format!("it is too long for {}", judgement.limit.rule_name()),
     }

@@ -23,17 +23,24 @@ pub(crate) struct FirstPosition {
 impl Game<'_> {
     pub(super) fn set_up(&self) -> Option<Box<FirstPosition>> {
         let first = |names: &[&str]| {
-            names.iter().filter_map(|name| self.tag(name)).find(|value| !["", "?"].contains(&&**value)).map(Into::into)
+            names
+                .iter()
+                .filter_map(|name| self.tag(name))
+                .find(|value| !["", "?"].contains(&&**value))
+                .map(Into::into)
         };
         let has_result = self.tagged_result().or(self.ending.and_then(Outcome::known)).is_some();
         let was_played = self.tag("ChapterName").is_none() && (has_result || first(&["White", "Black"]).is_some());
         self.tag("FEN")?;
         // Commands such as `[%csl Ge4]` are for programs.
         let prose = |comment: &str| {
-            let parts = comment
-                .split("[%")
-                .enumerate()
-                .map(|(at, part)| if at == 0 { part } else { part.split_once(']').map_or("", |(_, rest)| rest) });
+            let parts = comment.split("[%").enumerate().map(|(at, part)| {
+                if at == 0 {
+                    part
+                } else {
+                    part.split_once(']').map_or("", |(_, rest)| rest)
+                }
+            });
             Some(parts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
         };
         let given = Given {
@@ -41,6 +48,9 @@ impl Game<'_> {
             title: first(&["Title", "ChapterName", "Event"]),
             note: first(&["Note", "Comment"]).or_else(|| prose(&self.opening_comment()?)),
         };
-        Some(Box::new(FirstPosition { given, looks_played: was_played && self.history.plies() > 0 }))
+        Some(Box::new(FirstPosition {
+            given,
+            looks_played: was_played && self.history.plies() > 0,
+        }))
     }
 }

@@ -38,34 +38,57 @@ pub(super) struct Splitter {
 
 impl Splitter {
     pub fn new(lines: Lines) -> Splitter {
-        Splitter { lines, carried: Vec::new(), ended: false }
+        Splitter {
+            lines,
+            carried: Vec::new(),
+            ended: false,
+        }
     }
 
     pub fn next_batch(&mut self) -> Option<Batch> {
         if self.ended {
             return None;
         }
-        let mut batch = Batch { text: Vec::with_capacity(BATCH_BYTES + (1 << 16)), ..Batch::default() };
+        let mut batch = Batch {
+            text: Vec::with_capacity(BATCH_BYTES + (1 << 16)),
+            ..Batch::default()
+        };
         batch.text.append(&mut self.carried);
-        let mut piece = Piece { bytes: 0..0, first_line: self.lines.number.max(1), oversized: false, is_last: false };
-        let (mut in_moves, mut in_comment, mut after_blank, mut after_result) = (false, false, false, false);
+        let mut piece = Piece {
+            bytes: 0..0,
+            first_line: self.lines.number.max(1),
+            oversized: false,
+            is_last: false,
+        };
+        let mut in_moves = false;
+        let mut in_comment = false;
+        let mut after_blank = false;
+        let mut after_result = false;
         loop {
             let start = batch.text.len();
-            let read = self.lines.append_to(&mut batch.text, MAX_GAME_BYTES).unwrap_or_else(|error| {
-                batch.failure = Some(error);
-                Reached::End
-            });
+            let read = self
+                .lines
+                .append_to(&mut batch.text, MAX_GAME_BYTES)
+                .unwrap_or_else(|error| {
+                    batch.failure = Some(error);
+                    Reached::End
+                });
             if read == Reached::End {
                 self.ended = true;
                 // What a failure cut short is not a game.
                 if batch.failure.is_none() || after_result {
-                    batch.pieces.push(Piece { bytes: piece.bytes.start..start, is_last: true, ..piece });
+                    batch.pieces.push(Piece {
+                        bytes: piece.bytes.start..start,
+                        is_last: true,
+                        ..piece
+                    });
                 }
                 return Some(batch);
             }
             batch.text.push(b'\n');
             let line = trimmed(&batch.text[start..]);
-            let (tag, blank) = (tag_start(line).is_some(), line.is_empty() && read == Reached::Whole);
+            let tag = tag_start(line).is_some();
+            let blank = line.is_empty() && read == Reached::Whole;
             let starts_game = match () {
                 () if after_result => {
                     !blank && !line.starts_with(b"{") && (tag || after_blank || start - piece.bytes.start > LONG_PIECE)
@@ -77,16 +100,27 @@ impl Splitter {
                 in_moves = !tag || still_in_comment;
                 in_comment =
                     in_moves && memchr::memrchr2(b'{', b'}', line).map_or(still_in_comment, |at| line[at] == b'{');
-                after_result =
-                    !in_comment && [&b"1-0"[..], b"0-1", b"1/2-1/2", b"*"].iter().any(|result| line.ends_with(result));
+                after_result = !in_comment
+                    && [&b"1-0"[..], b"0-1", b"1/2-1/2", b"*"]
+                        .iter()
+                        .any(|result| line.ends_with(result));
             } else if starts_game {
-                (in_moves, in_comment, after_result) = (false, false, false);
+                in_moves = false;
+                in_comment = false;
+                after_result = false;
             }
             after_blank = blank;
             if starts_game {
-                let next =
-                    Piece { bytes: start..start, first_line: self.lines.number, oversized: false, is_last: false };
-                batch.pieces.push(Piece { bytes: piece.bytes.start..start, ..std::mem::replace(&mut piece, next) });
+                let next = Piece {
+                    bytes: start..start,
+                    first_line: self.lines.number,
+                    oversized: false,
+                    is_last: false,
+                };
+                batch.pieces.push(Piece {
+                    bytes: piece.bytes.start..start,
+                    ..std::mem::replace(&mut piece, next)
+                });
                 if start >= BATCH_BYTES {
                     self.carried = batch.text.split_off(start);
                     return Some(batch);

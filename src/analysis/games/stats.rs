@@ -32,7 +32,8 @@ impl Conversion {
     }
 
     pub fn median_error_clock(&self) -> Option<u32> {
-        let (mut passed, half) = (0, self.errors().div_ceil(2));
+        let mut passed = 0;
+        let half = self.errors().div_ceil(2);
         let reaches_half = |(_, count): &(&u32, &u64)| {
             passed += **count;
             passed >= half
@@ -60,7 +61,13 @@ pub(crate) struct Collection {
 }
 
 impl Collection {
-    pub const RULES: [&str; 5] = ["threefold", "fivefold", "fifty-moves", "seventy-five-moves", "dead-position"];
+    pub const RULES: [&str; 5] = [
+        "threefold",
+        "fivefold",
+        "fifty-moves",
+        "seventy-five-moves",
+        "dead-position",
+    ];
 
     pub fn add(&mut self, audit: &Audit) {
         self.games += 1;
@@ -68,19 +75,31 @@ impl Collection {
         for (count, ply) in self.rules.iter_mut().zip(audit.events.by_rule()) {
             *count += u64::from(ply.is_some());
         }
-        audit.findings.iter().for_each(|finding| *self.findings.entry(finding.kind).or_default() += 1);
+        audit
+            .findings
+            .iter()
+            .for_each(|finding| *self.findings.entry(finding.kind).or_default() += 1);
         self.with_findings += u64::from(!audit.findings.is_empty());
         self.covered += u64::from(!audit.judged.is_empty());
         self.not_covered += u64::from(!audit.uncovered.is_empty());
-        audit.uncovered.iter().for_each(|&material| *self.missing.entry(material).or_default() += 1);
+        audit
+            .uncovered
+            .iter()
+            .for_each(|&material| *self.missing.entry(material).or_default() += 1);
 
         for phase in audit.phases().filter(|phase| phase[0].material.men() > 2) {
             self.methods.insert(phase[0].judgement.method);
             let endgame = self.endgames.entry(phase[0].material.normalized()).or_default();
             endgame.games += 1;
-            let Some(side) = phase.iter().find_map(JudgedPly::winner) else { continue };
+            let Some(side) = phase.iter().find_map(JudgedPly::winner) else {
+                continue;
+            };
             endgame.won_in_theory += 1;
-            let last_won = audit.judged.iter().rfind(|judged| judged.winner() == Some(side)).expect("he was winning");
+            let last_won = audit
+                .judged
+                .iter()
+                .rfind(|judged| judged.winner() == Some(side))
+                .expect("he was winning");
             *match audit.result.filter(|_| audit.error.is_none()) {
                 None => &mut endgame.unfinished,
                 Some(result) if result.winner() == Some(side) => &mut endgame.converted,
@@ -88,14 +107,25 @@ impl Collection {
                 Some(_) => &mut endgame.thrown_away,
             } += 1;
         }
-        for (before, after) in
-            audit.judged.iter().zip(audit.judged.iter().skip(1)).filter(|(before, after)| before.ply + 1 == after.ply)
+        for (before, after) in audit
+            .judged
+            .iter()
+            .zip(audit.judged.iter().skip(1))
+            .filter(|(before, after)| before.ply + 1 == after.ply)
         {
-            let (had, has) = (before.judgement.verdict, -after.judgement.verdict);
-            let Some(endgame) = self.endgames.get_mut(&before.material.normalized()).filter(|_| has < had) else {
+            let had = before.judgement.verdict;
+            let has = -after.judgement.verdict;
+            let Some(endgame) = self
+                .endgames
+                .get_mut(&before.material.normalized())
+                .filter(|_| has < had)
+            else {
                 continue;
             };
-            let found = audit.findings.iter().find(|finding| finding.ply == after.ply && finding.kind.is_mistake());
+            let found = audit
+                .findings
+                .iter()
+                .find(|finding| finding.ply == after.ply && finding.kind.is_mistake());
             let kind = found.map(|finding| finding.kind);
             endgame.wins_thrown += u64::from(kind == Some(FindingKind::WinThrown));
             endgame.draws_thrown += u64::from(kind == Some(FindingKind::DrawThrown));
@@ -108,14 +138,22 @@ impl Collection {
 
     /// The endgames whose tables would cover the most games, first.
     pub fn most_missed(&self) -> Vec<(Material, u64)> {
-        let mut missing: Vec<_> = self.missing.iter().map(|(&material, &games)| (material, games)).collect();
+        let mut missing: Vec<_> = self
+            .missing
+            .iter()
+            .map(|(&material, &games)| (material, games))
+            .collect();
         missing.sort_by_key(|&(_, games)| std::cmp::Reverse(games));
         missing
     }
 
     /// The endgames that the most games reach, first.
     pub fn most_played(&self) -> Vec<(Material, &Conversion)> {
-        let mut endgames: Vec<_> = self.endgames.iter().map(|(&material, conversion)| (material, conversion)).collect();
+        let mut endgames: Vec<_> = self
+            .endgames
+            .iter()
+            .map(|(&material, conversion)| (material, conversion))
+            .collect();
         endgames.sort_by_key(|(_, conversion)| std::cmp::Reverse(conversion.games));
         endgames
     }

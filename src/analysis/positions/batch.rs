@@ -40,7 +40,11 @@ impl<'a> Batches<'a> {
 
     /// `fault` hears of each file that cannot be read.
     pub fn new(arguments: Vec<Input>, reading: Reading<'a>, fault: &mut dyn FnMut(Error)) -> Batches<'a> {
-        let mut inputs = Batches { pending: VecDeque::new(), carried: Vec::new(), reading };
+        let mut inputs = Batches {
+            pending: VecDeque::new(),
+            carried: Vec::new(),
+            reading,
+        };
         for (number, argument) in (1..).zip(arguments) {
             let argument = match argument {
                 Input::File(path) => path,
@@ -87,9 +91,9 @@ impl<'a> Batches<'a> {
         {
             match input {
                 Pending::Typed(record) => batch.push(*record),
-                Pending::Closed(path) => self
-                    .open(&path)
-                    .map_or_else(&mut *fault, |file| self.pending.push_front(Pending::Open(Box::new(file), 0))),
+                Pending::Closed(path) => self.open(&path).map_or_else(&mut *fault, |file| {
+                    self.pending.push_front(Pending::Open(Box::new(file), 0))
+                }),
                 Pending::Open(mut file, so_far) => match file.next_records(size.min(LINES)) {
                     None if so_far == 0 => fault(Error::io(file.name(), "no positions found")),
                     None => {}
@@ -97,9 +101,13 @@ impl<'a> Batches<'a> {
                         let places = self.places(&file);
                         for record in &mut records {
                             let cells = std::mem::replace(&mut record.carried, vec![String::new(); self.carried.len()]);
-                            places.iter().zip(cells).for_each(|(&at, cell)| record.carried[at] = cell);
+                            places
+                                .iter()
+                                .zip(cells)
+                                .for_each(|(&at, cell)| record.carried[at] = cell);
                         }
-                        self.pending.push_front(Pending::Open(file, so_far + records.len() as u64));
+                        self.pending
+                            .push_front(Pending::Open(file, so_far + records.len() as u64));
                         batch.append(&mut records);
                     }
                 },

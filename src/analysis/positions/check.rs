@@ -27,7 +27,8 @@ impl Record {
                 return (code != "verdict" || !expected.eq_ignore_ascii_case("unknown"))
                     .then(|| "found unknown".into());
             };
-            let (verdict, fresh) = (judgement.verdict, judgement.at_clock_zero());
+            let verdict = judgement.verdict;
+            let fresh = judgement.at_clock_zero();
             match code {
                 "verdict" => (expected.parse().ok() != Some(verdict)).then(|| format!("found {verdict}")),
                 "wdl" => (whole(expected) != Some(fresh.wdl()) && expected.parse().ok() != Some(fresh))
@@ -41,16 +42,28 @@ impl Record {
         let is_other = |limit: &&str| {
             judgement.is_some_and(|found| limit.parse::<Limit>().is_ok_and(|limit| limit != found.limit))
         };
-        let exceptions = self.notes.get("exceptions").map_or(String::new(), |exceptions| format!(",{exceptions}"));
-        let written_under = self.notes.get("limit").filter(|limit| is_other(limit) || !exceptions.is_empty());
-        let hint =
-            written_under.map_or(String::new(), |limit| format!(" (it was written under --limit {limit}{exceptions})"));
+        let exceptions = self
+            .notes
+            .get("exceptions")
+            .map_or(String::new(), |exceptions| format!(",{exceptions}"));
+        let written_under = self
+            .notes
+            .get("limit")
+            .filter(|limit| is_other(limit) || !exceptions.is_empty());
+        let hint = written_under.map_or(String::new(), |limit| {
+            format!(" (it was written under --limit {limit}{exceptions})")
+        });
         let mismatch = |(code, expected): (&str, &str)| {
-            let name = if code == "verdict" { String::new() } else { format!("{code} ") };
+            let name = if code == "verdict" {
+                String::new()
+            } else {
+                format!("{code} ")
+            };
             Some(format!("expected {name}{expected}, {}{hint}", differs(code, expected)?))
         };
-        let expected =
-            EXPECTATIONS.into_iter().flat_map(|code| self.notes.all(code).map(move |operand| (code, operand)));
+        let expected = EXPECTATIONS
+            .into_iter()
+            .flat_map(|code| self.notes.all(code).map(move |operand| (code, operand)));
         expected.filter_map(mismatch).collect()
     }
 }
@@ -67,7 +80,8 @@ fn whole(text: &str) -> Option<i64> {
 
 /// A DTZ may be the true one or a table's. Where no table was read, one that is a ply short could be a table's.
 fn is_dtz(dtz: i64, judgement: &Judgement) -> bool {
-    let (sign, plies) = (judgement.verdict.sign(), i64::from(judgement.plies));
+    let sign = judgement.verdict.sign();
+    let plies = i64::from(judgement.plies);
     dtz == i64::from(judgement.dtz)
         || dtz == sign * plies
         || (judgement.method == Method::Solver && plies > 1 && dtz == sign * (plies - 1))
@@ -87,11 +101,13 @@ fn moves_differ(
             && i64::from(judgement.plies) <= 2 * moves.saturating_abs();
         return (!could_be).then(|| format!("found {} in {}", judgement.verdict, judgement.plies_in_words()));
     }
-    let Some(keeping) = keeping else { return Some("but the tables do not cover every move".into()) };
+    let Some(keeping) = keeping else {
+        return Some("but the tables do not cover every move".into());
+    };
     let words = moves.split([' ', ',']).filter(|word| !word.is_empty());
     words.into_iter().find_map(|word| match read_move(position, word) {
         Err(why) => Some(format!("but {word} {why}")),
-        Ok(step) if keeping.contains(&step) == are_best => None,
+        Ok(mv) if keeping.contains(&mv) == are_best => None,
         Ok(_) if are_best => Some(format!("but {word} gives up the {}", judgement.verdict)),
         Ok(_) if judgement.verdict == Verdict::Loss => Some("but every move loses".into()),
         Ok(_) => Some(format!("but {word} keeps the {}", judgement.verdict)),

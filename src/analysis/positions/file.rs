@@ -24,7 +24,11 @@ pub(crate) struct Reading<'a> {
 
 impl Reading<'_> {
     pub fn clock(self) -> Clock<'static> {
-        if self.overrides_clocks { Clock::Overridden } else { Clock::Unstated }
+        if self.overrides_clocks {
+            Clock::Overridden
+        } else {
+            Clock::Unstated
+        }
     }
 }
 
@@ -48,15 +52,25 @@ enum Raw {
 
 impl PositionFile {
     pub fn new(lines: Lines, reading: Reading) -> Result<PositionFile> {
-        let mut file =
-            PositionFile { clock: reading.clock(), lines, ahead: VecDeque::new(), sheet: None, ended: false };
+        let mut file = PositionFile {
+            clock: reading.clock(),
+            lines,
+            ahead: VecDeque::new(),
+            sheet: None,
+            ended: false,
+        };
         file.look_ahead(LOOKAHEAD);
-        let first: Vec<_> = file.ahead.iter().map(|(_, line)| line.as_deref().unwrap_or_default()).collect();
+        let first: Vec<_> = file
+            .ahead
+            .iter()
+            .map(|(_, line)| line.as_deref().unwrap_or_default())
+            .collect();
         if first.iter().any(|line| line.starts_with("[Event ")) {
             return Err(Error::io(&file.lines.name, "this is PGN; `halfmove games` reads that"));
         }
         file.sheet = Sheet::recognize(&first, reading.column).map_err(|error| Error::io(&file.lines.name, error))?;
-        file.ahead.drain(..file.sheet.as_ref().map_or(0, |sheet| sheet.preamble));
+        file.ahead
+            .drain(..file.sheet.as_ref().map_or(0, |sheet| sheet.preamble));
         Ok(file)
     }
 
@@ -66,7 +80,10 @@ impl PositionFile {
 
     /// The names of the columns in `Record::carried`.
     pub fn carried(&self) -> Vec<String> {
-        self.sheet.iter().flat_map(|sheet| sheet.carried().map(|column| sheet.names[column].clone())).collect()
+        self.sheet
+            .iter()
+            .flat_map(|sheet| sheet.carried().map(|column| sheet.names[column].clone()))
+            .collect()
     }
 
     fn look_ahead(&mut self, lines: usize) {
@@ -90,8 +107,12 @@ impl PositionFile {
             (number, Err(error)) => return Some((number, Raw::Unreadable(error))),
         };
         for joined in 0..LOOKAHEAD {
-            let Some(sheet) = &mut self.sheet else { return Some((number, Raw::Text(text))) };
-            let Some(splitter) = &mut sheet.splitter else { return Some((number, Raw::Object(text))) };
+            let Some(sheet) = &mut self.sheet else {
+                return Some((number, Raw::Text(text)));
+            };
+            let Some(splitter) = &mut sheet.splitter else {
+                return Some((number, Raw::Object(text)));
+            };
             if let Some(cells) = splitter.cells(&text) {
                 self.ahead.drain(..joined);
                 return Some((number, Raw::Cells(cells)));
@@ -112,7 +133,9 @@ impl PositionFile {
     /// The records of up to `lines` more lines; `None` at the end of the file.
     pub fn next_records(&mut self, lines: usize) -> Option<Vec<Record>> {
         let raw: Vec<_> = std::iter::from_fn(|| self.next_raw()).take(lines).collect();
-        let (name, sheet, clock) = (&self.lines.name, self.sheet.as_ref(), self.clock);
+        let name = &self.lines.name;
+        let sheet = self.sheet.as_ref();
+        let clock = self.clock;
         let parse = |(number, raw): (u64, Raw)| {
             let place = format!("{name}:{number}");
             match raw {

@@ -35,12 +35,21 @@ pub(crate) struct Record {
 
 impl Record {
     pub fn new(place: String, text: &str, position: Result<Chess>) -> Record {
-        Record { place, text: text.into(), position, notes: Notes::default(), carried: Vec::new() }
+        Record {
+            place,
+            text: text.into(),
+            position,
+            notes: Notes::default(),
+            carried: Vec::new(),
+        }
     }
 
     pub fn of_text(place: String, text: &str, clock: Clock) -> Record {
         let mut notes = Notes::default();
         let position = read_position(text, clock, &mut notes);
-        Record { notes, ..Record::new(place, text.trim(), position) }
+        Record {
+            notes,
+            ..Record::new(place, text.trim(), position)
+        }
     }
 }

@@ -20,16 +20,24 @@ pub(super) struct AsCsv {
 impl AsCsv {
     /// `None` unless this is a Parquet file.
     pub fn open(path: &Path) -> Option<AsCsv> {
-        let (mut file, mut magic) = (path.is_file().then(|| File::open(path))?.ok()?, [0; 4]);
+        let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+        let mut magic = [0; 4];
         file.read_exact(&mut magic).ok()?;
-        (magic == PARQUET).then(|| AsCsv { file, rows_read: 0, text: Cursor::default() })
+        (magic == PARQUET).then(|| AsCsv {
+            file,
+            rows_read: 0,
+            text: Cursor::default(),
+        })
     }
 
     fn refill(&mut self) -> PolarsResult<()> {
-        let (mut reader, mut text) = (ParquetReader::new(self.file.try_clone()?), Vec::new());
+        let mut reader = ParquetReader::new(self.file.try_clone()?);
+        let mut text = Vec::new();
         if self.rows_read < reader.num_rows()? {
             let mut frame = reader.with_slice(Some((self.rows_read, ROWS))).finish()?;
-            CsvWriter::new(&mut text).include_header(self.rows_read == 0).finish(&mut frame)?;
+            CsvWriter::new(&mut text)
+                .include_header(self.rows_read == 0)
+                .finish(&mut frame)?;
             self.rows_read += ROWS;
         }
         self.text = Cursor::new(text);

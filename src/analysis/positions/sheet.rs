@@ -25,7 +25,9 @@ impl CellReader {
     /// The cells of a record, or `None` if it ends inside quotes.
     pub fn cells(&mut self, record: &str) -> Option<Vec<String>> {
         let line = format!("{record}\n");
-        let (mut input, mut field, mut cells) = (line.as_bytes(), vec![0; line.len()], Vec::new());
+        let mut input = line.as_bytes();
+        let mut field = vec![0; line.len()];
+        let mut cells = Vec::new();
         self.0.reset();
         while !record.is_empty() {
             let (ReadFieldResult::Field { record_end }, read, written) = self.0.read_field(input, &mut field) else {
@@ -60,20 +62,30 @@ fn object(line: &str) -> Result<Map<String, Value>> {
 
 fn named(names: &[String], wanted: &[&str]) -> Option<usize> {
     let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    wanted.iter().find_map(|wanted| names.iter().position(|name| letters(name) == letters(wanted)))
+    wanted
+        .iter()
+        .find_map(|wanted| names.iter().position(|name| letters(name) == letters(wanted)))
 }
 
 impl Sheet {
     /// The sheet that these first lines of a file begin, unless they are plain lines of FEN or EPD.
     pub fn recognize(lines: &[&str], chosen_column: Option<&str>) -> Result<Option<Sheet>> {
-        let start: String = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace()).take(2).collect();
+        let start: String = lines
+            .iter()
+            .flat_map(|line| line.chars())
+            .filter(|c| !c.is_whitespace())
+            .take(2)
+            .collect();
         if start == "{\"" || start == "[{" {
             return Sheet::of_objects(lines, chosen_column).map(Some);
         }
         let mut sheets = Vec::new();
         for delimiter in [b'\t', b',', b';', b'|'] {
             let mut splitter = CellReader::new(delimiter);
-            let rows: Vec<_> = lines.iter().map(|line| splitter.cells(line).unwrap_or_default()).collect();
+            let rows: Vec<_> = lines
+                .iter()
+                .map(|line| splitter.cells(line).unwrap_or_default())
+                .collect();
             let is_data =
                 |at: &usize| !lines[*at].starts_with('#') && rows[*at].iter().any(|cell| looks_like_position(cell));
             let first = (0..rows.len()).find(is_data).unwrap_or(rows.len());
@@ -85,17 +97,27 @@ impl Sheet {
             };
             let header = (0..first).rfind(names_position);
             let sound = || {
-                (first..rows.len()).filter(is_data).filter(|&at| rows[at].iter().any(|cell| starts_with_position(cell)))
+                (first..rows.len())
+                    .filter(is_data)
+                    .filter(|&at| rows[at].iter().any(|cell| starts_with_position(cell)))
             };
             let sample = sound()
                 .find(|&at| header.is_some_and(|header| rows[header].len() == rows[at].len()))
                 .or_else(|| sound().next());
-            let Some(sample) = sample.map(|at| &rows[at]).or(header.map(|at| &rows[at])) else { continue };
+            let Some(sample) = sample.map(|at| &rows[at]).or(header.map(|at| &rows[at])) else {
+                continue;
+            };
             let could_be_header =
                 |&at: &usize| rows[at].len() == sample.len() && filled(&rows[at]) > 1 && !lines[at].starts_with("# ");
-            let header =
-                header.or_else(|| (0..first).rev().filter(could_be_header).max_by_key(|&at| filled(&rows[at])));
-            let columns: Vec<_> = (0..sample.len()).filter(|&at| starts_with_position(&sample[at])).collect();
+            let header = header.or_else(|| {
+                (0..first)
+                    .rev()
+                    .filter(could_be_header)
+                    .max_by_key(|&at| filled(&rows[at]))
+            });
+            let columns: Vec<_> = (0..sample.len())
+                .filter(|&at| starts_with_position(&sample[at]))
+                .collect();
             // Without a header, what follows a FEN and a semicolon is EPD, and a comma inside EPD is text.
             let is_epd = columns.first() == Some(&0) && (delimiter == b';' || sample[0].contains([';', '"']));
             // Nor do a FEN's own counters, set off by tabs, make columns.
@@ -107,8 +129,12 @@ impl Sheet {
                 continue;
             }
             let width = header.map_or(0, |at| rows[at].len());
-            let name =
-                |column: usize| header.and_then(|at| rows[at].get(column)).filter(|name| !name.is_empty()).cloned();
+            let name = |column: usize| {
+                header
+                    .and_then(|at| rows[at].get(column))
+                    .filter(|name| !name.is_empty())
+                    .cloned()
+            };
             let names: Vec<_> = (0..width.max(sample.len()))
                 .map(|at| name(at).unwrap_or_else(|| format!("column_{}", at + 1)))
                 .collect();
@@ -127,11 +153,16 @@ impl Sheet {
     }
 
     fn of_objects(lines: &[&str], chosen_column: Option<&str>) -> Result<Sheet> {
-        let objects: Vec<_> = lines.iter().filter(|line| !line.trim().is_empty()).map(|line| object(line)).collect();
+        let objects: Vec<_> = lines
+            .iter()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| object(line))
+            .collect();
         if let Some(Err(error)) = objects.first().filter(|_| objects.iter().all(Result::is_err)) {
             return Err(error.clone());
         }
-        let (mut names, mut columns) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut columns = Vec::new();
         for (key, value) in objects.iter().flatten().flatten() {
             let at = names.iter().position(|name| name == key).unwrap_or(names.len());
             names.extend((at == names.len()).then(|| key.clone()));
@@ -185,8 +216,15 @@ impl Sheet {
 
     /// A line of JSON as the cells of a row.
     pub fn cells_of_object(&self, line: &str) -> Result<Vec<String>> {
-        let object = if line.trim().is_empty() { Map::new() } else { object(line)? };
-        if let Some(key) = object.keys().find(|key| !self.names.contains(key) && names_the_clock(key)) {
+        let object = if line.trim().is_empty() {
+            Map::new()
+        } else {
+            object(line)?
+        };
+        if let Some(key) = object
+            .keys()
+            .find(|key| !self.names.contains(key) && names_the_clock(key))
+        {
             invalid!("the first lines have no `{key}`; give it on every line");
         }
         let cell = |name| match object.get(name) {
@@ -199,7 +237,9 @@ impl Sheet {
 
     fn clock_in<'a>(&'a self, cells: &'a [String]) -> Clock<'a> {
         let could_be = |&at: &usize| {
-            self.names.get(at).is_none_or(|name| name.starts_with("column_") || hints_at_the_clock(name))
+            self.names
+                .get(at)
+                .is_none_or(|name| name.starts_with("column_") || hints_at_the_clock(name))
                 && counter(&cells[at]).is_ok_and(|number| number <= LIKELY_CLOCKS)
         };
         match self.clock {
@@ -224,16 +264,28 @@ impl Sheet {
             return None;
         }
         let cell = |column: Option<usize>| cells.get(column?).filter(|cell| !cell.is_empty()).cloned();
-        let clock = if let Clock::Overridden = clock { clock } else { self.clock_in(cells) };
+        let clock = if let Clock::Overridden = clock {
+            clock
+        } else {
+            self.clock_in(cells)
+        };
         let mut record = Record::of_text(place, text, clock);
         if text.is_empty() {
-            record.position =
-                Err(crate::error::Error::Invalid(format!("nothing in the column `{}`", self.names[self.position])));
+            record.position = Err(crate::error::Error::Invalid(format!(
+                "nothing in the column `{}`",
+                self.names[self.position]
+            )));
         }
         record.notes.id = cell(self.id).or(record.notes.id);
-        let expected = self.expected.iter().filter_map(|&(code, column)| Some((code.into(), cell(Some(column))?)));
+        let expected = self
+            .expected
+            .iter()
+            .filter_map(|&(code, column)| Some((code.into(), cell(Some(column))?)));
         record.notes.operations.extend(expected);
-        record.carried = self.carried().map(|column| cells.get(column).cloned().unwrap_or_default()).collect();
+        record.carried = self
+            .carried()
+            .map(|column| cells.get(column).cloned().unwrap_or_default())
+            .collect();
         Some(record)
     }
 }

@@ -31,13 +31,22 @@ pub(crate) struct BatchStats {
 
 impl BatchStats {
     pub fn add(&mut self, position: &Chess, judgement: &Judgement) {
-        let empty = EndgameStats { counts: Counts::default(), by_clock: 0, method: judgement.method };
-        let endgame = self.endgames.entry(Material::of(position.board()).normalized()).or_insert(empty);
+        let empty = EndgameStats {
+            counts: Counts::default(),
+            by_clock: 0,
+            method: judgement.method,
+        };
+        let endgame = self
+            .endgames
+            .entry(Material::of(position.board()).normalized())
+            .or_insert(empty);
         endgame.counts[judgement.verdict] += 1;
         endgame.by_clock += u64::from(judgement.cause == Some(Cause::Clock));
         if judgement.verdict != Verdict::Draw && judgement.has_distance && judgement.cause != Some(Cause::Length) {
-            *self.points.entry((judgement.clock.min(1000), judgement.plies, judgement.cause.is_some())).or_default() +=
-                1;
+            *self
+                .points
+                .entry((judgement.clock.min(1000), judgement.plies, judgement.cause.is_some()))
+                .or_default() += 1;
         }
         if judgement.cause.is_some() && self.examples.len() < EXAMPLES {
             self.examples.push((position.clone(), *judgement));

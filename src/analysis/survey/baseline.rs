@@ -24,12 +24,26 @@ pub(crate) struct Key {
 
 impl Key {
     fn new(cells: [&str; 6]) -> Key {
-        let plain =
-            |cell: &str| cell.to_lowercase().split("; ").filter(|part| !part.ends_with(" to move")).collect::<String>();
+        let plain = |cell: &str| {
+            cell.to_lowercase()
+                .split("; ")
+                .filter(|part| !part.ends_with(" to move"))
+                .collect::<String>()
+        };
         let [material, limit, turn, filter, exceptions, sample] = cells.map(plain);
         // A spreadsheet saves truth in its own language.
-        let is_sample =
-            ["true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"].contains(&&*sample);
+        let is_sample = [
+            "true",
+            "1",
+            "wahr",
+            "vrai",
+            "verdadero",
+            "verdadeiro",
+            "vero",
+            "waar",
+            "истина",
+        ]
+        .contains(&&*sample);
         Key {
             material: material.to_uppercase().replace('V', "v"),
             limit: limit.trim_end_matches(".0").into(),
@@ -61,19 +75,34 @@ pub(crate) struct Baseline {
 
 /// The reader and the names of the columns, if this line is the header.
 fn header(line: &str) -> Option<(CellReader, Vec<String>)> {
-    let line = line.to_lowercase().replace("d win", "d_win").replace("d loss", "d_loss");
-    [b',', b';', b'\t'].map(CellReader::new).into_iter().find_map(|mut reader| {
-        let names = reader.cells(&line).filter(|names| names.iter().any(|name| name == "material"))?;
-        Some((reader, names))
-    })
+    let line = line
+        .to_lowercase()
+        .replace("d win", "d_win")
+        .replace("d loss", "d_loss");
+    [b',', b';', b'\t']
+        .map(CellReader::new)
+        .into_iter()
+        .find_map(|mut reader| {
+            let names = reader
+                .cells(&line)
+                .filter(|names| names.iter().any(|name| name == "material"))?;
+            Some((reader, names))
+        })
 }
 
 fn counts<'a>(cell: impl Fn(&str) -> &'a str) -> Result<Counts, String> {
     let count = |column: &str| {
-        let digits =
-            cell(column).strip_suffix(".0").unwrap_or(cell(column)).replace([',', ' ', '\u{a0}', '\u{202f}'], "");
+        let digits = cell(column)
+            .strip_suffix(".0")
+            .unwrap_or(cell(column))
+            .replace([',', ' ', '\u{a0}', '\u{202f}'], "");
         let count = digits.parse::<u64>().ok().filter(|&count| count < u64::MAX / 8);
-        count.ok_or_else(|| format!("the column `{column}` should hold a count, not `{}`", excerpt(cell(column))))
+        count.ok_or_else(|| {
+            format!(
+                "the column `{column}` should hold a count, not `{}`",
+                excerpt(cell(column))
+            )
+        })
     };
     let mut counts = Counts::default();
     for verdict in Verdict::ALL {
@@ -88,7 +117,8 @@ fn counts<'a>(cell: impl Fn(&str) -> &'a str) -> Result<Counts, String> {
 
 impl Baseline {
     pub fn read(mut lines: Lines) -> Result<Baseline> {
-        let (mut columns, mut rows) = (None, BTreeMap::new());
+        let mut columns = None;
+        let mut rows = BTreeMap::new();
         while let Some(line) = lines.next_text(MAX_LINE)? {
             let fault = |what: String| Error::io(format!("{}:{}", lines.name, lines.number), what);
             let line = line.map_err(|error| fault(error.to_string()))?;
@@ -101,19 +131,26 @@ impl Baseline {
                 continue;
             }
             let cell = |name: &str| {
-                names.iter().position(|column| column == name).and_then(|at| cells.get(at)).map_or("", String::as_str)
+                names
+                    .iter()
+                    .position(|column| column == name)
+                    .and_then(|at| cells.get(at))
+                    .map_or("", String::as_str)
             };
-            let (key, counts) = (
-                Key::new(["material", "limit", "turn", "filter", "exceptions", "sample"].map(cell)),
-                counts(cell).map_err(fault)?,
-            );
-            if let Some((line, _)) = rows.insert(key, (lines.number, counts)).filter(|&(_, earlier)| earlier != counts)
+            let key = Key::new(["material", "limit", "turn", "filter", "exceptions", "sample"].map(cell));
+            let counts = counts(cell).map_err(fault)?;
+            if let Some((line, _)) = rows
+                .insert(key, (lines.number, counts))
+                .filter(|&(_, earlier)| earlier != counts)
             {
                 return Err(fault(format!("line {line} has other counts for the same positions")));
             }
         }
         if rows.is_empty() {
-            return Err(Error::io(lines.name, "no counts found; give the outcomes.csv of an earlier survey"));
+            return Err(Error::io(
+                lines.name,
+                "no counts found; give the outcomes.csv of an earlier survey",
+            ));
         }
         Ok(Baseline { name: lines.name, rows })
     }

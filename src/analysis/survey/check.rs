@@ -23,18 +23,30 @@ impl Check {
         other: &str,
         mut expected: impl FnMut(&Survey, &Tally) -> Result<Counts, &'static str>,
     ) -> Check {
-        let mut check = Check { other: other.into(), rows: 0, differences: Vec::new() };
-        for (survey, tally) in surveys.iter().flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally))) {
+        let mut check = Check {
+            other: other.into(),
+            rows: 0,
+            differences: Vec::new(),
+        };
+        for (survey, tally) in surveys
+            .iter()
+            .flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally)))
+        {
             let row = format!("{}, {} to move, limit {}", survey.material, tally.turn, survey.limits);
             check.rows += 1;
             match expected(survey, tally) {
-                Err(why) => check.differences.push(format!("{row}: cannot be compared with {other}: {why}")),
+                Err(why) => check
+                    .differences
+                    .push(format!("{row}: cannot be compared with {other}: {why}")),
                 Ok(expected) => {
-                    for verdict in
-                        Verdict::ALL.into_iter().filter(|&verdict| expected[verdict] != tally.counts[verdict])
+                    for verdict in Verdict::ALL
+                        .into_iter()
+                        .filter(|&verdict| expected[verdict] != tally.counts[verdict])
                     {
                         let [ours, theirs] = [tally.counts, expected].map(|counts| grouped(counts[verdict]));
-                        check.differences.push(format!("{row}: {verdict} is {ours}, but {theirs} in {other}"));
+                        check
+                            .differences
+                            .push(format!("{row}: {verdict} is {ours}, but {theirs} in {other}"));
                     }
                 }
             }
@@ -62,12 +74,25 @@ impl Check {
         });
         // The other side to move is left out only where the filter asks for that.
         let is_asked = |key: &Key| surveys[0].filter.turn.is_none_or(|only| only.to_string() == key.turn);
-        let mut lacking: Vec<_> =
-            baseline.rows.iter().filter(|(key, (line, _))| !met.contains(line) && is_asked(key)).collect();
+        let mut lacking: Vec<_> = baseline
+            .rows
+            .iter()
+            .filter(|(key, (line, _))| !met.contains(line) && is_asked(key))
+            .collect();
         lacking.sort_by_key(|(_, (line, _))| *line);
-        check.differences.extend(lacking.into_iter().map(|(Key { material, limit, turn, .. }, (line, _))| {
-            format!("{}:{line}: this run has no row for {material}, {turn} to move, limit {limit}", baseline.name)
-        }));
+        check.differences.extend(lacking.into_iter().map(
+            |(
+                Key {
+                    material, limit, turn, ..
+                },
+                (line, _),
+            )| {
+                format!(
+                    "{}:{line}: this run has no row for {material}, {turn} to move, limit {limit}",
+                    baseline.name
+                )
+            },
+        ));
         check
     }
 }

@@ -14,19 +14,32 @@ use crate::judge::{Judge, Precision, whereabouts};
 const POSITIONS: u64 = 1_000_000;
 
 pub(crate) fn cross_check(source: &Source, material: Material) -> Result<()> {
-    let (files, solver) = (source.files_alone(), source.files_alone().solving());
+    let files = source.files_alone();
+    let solver = source.files_alone().solving();
     files.check(material)?;
     solver.solve([material])?;
-    let (judges, mut rng) = ([files, solver].map(Judge::new), Rng::with_seed(0));
+    let judges = [files, solver].map(Judge::new);
+    let mut rng = Rng::with_seed(0);
     for done in (0..POSITIONS).step_by(BATCH as usize) {
-        let draw =
-            |at: u64| random_position(material, Color::from_white(at.is_multiple_of(2)), &Filter::default(), &mut rng);
-        let positions = (done..POSITIONS.min(done + BATCH)).map(draw).collect::<Result<Vec<_>>>()?;
+        let draw = |at: u64| {
+            random_position(
+                material,
+                Color::from_white(at.is_multiple_of(2)),
+                &Filter::default(),
+                &mut rng,
+            )
+        };
+        let positions = (done..POSITIONS.min(done + BATCH))
+            .map(draw)
+            .collect::<Result<Vec<_>>>()?;
         let [read, solved] = judges.each_ref().map(|judge| {
-            judge.each_by(&positions, whereabouts, |prober, position| prober.judgement(position, Precision::Verdict))
+            judge.each_by(&positions, whereabouts, |prober, position| {
+                prober.judgement(position, Precision::Verdict)
+            })
         });
         for ((position, read), solved) in positions.iter().zip(read).zip(solved) {
-            let (read, solved) = (read?, solved?);
+            let read = read?;
+            let solved = solved?;
             let allowed = read.dtz.abs()..=read.dtz.abs() + i32::from(read.rounded);
             if read.verdict != solved.verdict || !allowed.contains(&solved.dtz.abs()) {
                 return Err(Error::Invalid(format!(
@@ -53,9 +66,14 @@ mod tests {
 
     #[test]
     fn a_well_formed_file_with_wrong_distances_is_caught() {
-        let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tables"), tempfile::tempdir().unwrap());
-        let check =
-            || cross_check(&Source::new(Tables::open([folder.path(), &root]).unwrap()), "KRvK".parse().unwrap());
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tables");
+        let folder = tempfile::tempdir().unwrap();
+        let check = || {
+            cross_check(
+                &Source::new(Tables::open([folder.path(), &root]).unwrap()),
+                "KRvK".parse().unwrap(),
+            )
+        };
         check().unwrap();
         // The queen's distances, under a header that lists a rook as its third man.
         let mut bytes = fs::read(root.join("KQvK.rtbz")).unwrap();

@@ -24,20 +24,29 @@ pub struct DelayCounts {
 
 /// By side to move.
 pub(super) fn count(source: &Source, material: Material, filter: &Filter) -> Result<ByColor<DelayCounts>> {
-    let (delays, mut weights) = (Delays::new(source, material)?, ByColor::<[u64; 3]>::default());
+    let delays = Delays::new(source, material)?;
+    let mut weights = ByColor::<[u64; 3]>::default();
     if delays.are_possible() {
         source.view(material, View::Layers, &mut |slice| {
             let delayed = delays.of(slice, 0)?;
             filter.turns().try_for_each(|turn| {
                 let look = |seen: Seen| {
-                    let (kept, verdicts) = (filter.rows(slice.zeroing, seen.block, turn), seen.verdicts(0));
+                    let kept = filter.rows(slice.zeroing, seen.block, turn);
+                    let verdicts = seen.verdicts(0);
                     let weigh = |set: &Entries, wins: bool| {
                         let of_side = |row: usize| if wins { verdicts[row].wins } else { verdicts[row].losses };
-                        let lanes: Vec<_> = set.iter().map(|(row, lanes)| lanes & kept[row] & of_side(row)).collect();
+                        let lanes: Vec<_> = set
+                            .iter()
+                            .map(|(row, lanes)| lanes & kept[row] & of_side(row))
+                            .collect();
                         slice.layout.weigh(seen.block, set.rows(), &lanes)
                     };
                     let block = &delayed[turn][seen.number];
-                    Ok([weigh(&block.later, true), weigh(&block.later, false), weigh(&block.misleading, true)])
+                    Ok([
+                        weigh(&block.later, true),
+                        weigh(&block.later, false),
+                        weigh(&block.misleading, true),
+                    ])
                 };
                 slice.each_block(turn, look, |more| {
                     weights[turn].iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
@@ -47,9 +56,11 @@ pub(super) fn count(source: &Source, material: Material, filter: &Filter) -> Res
         })?;
     }
     let symmetries = Symmetry::all(material.pawns() > 0).len() as u64;
-    Ok(weights.map(|weights| weights.map(|weight| weight / symmetries)).map(|[wins, losses, misleading]| DelayCounts {
-        wins,
-        losses,
-        misleading,
-    }))
+    Ok(weights
+        .map(|weights| weights.map(|weight| weight / symmetries))
+        .map(|[wins, losses, misleading]| DelayCounts {
+            wins,
+            losses,
+            misleading,
+        }))
 }

@@ -16,8 +16,12 @@ pub(crate) fn merged(
     options: &str,
     (limits, filter): (&[Limits], &Filter),
 ) -> Result<Vec<Vec<Survey>>> {
-    let parts = files.iter().map(|path| Ok((path, Part::read(path)?))).collect::<Result<Vec<_>>>()?;
-    let (mut surveys, mut missing) = (Vec::new(), Vec::new());
+    let parts = files
+        .iter()
+        .map(|path| Ok((path, Part::read(path)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let mut surveys = Vec::new();
+    let mut missing = Vec::new();
     for &material in endgames {
         // Without a filter, the other colouring is a mirror image.
         let fits = |part: &Part| {
@@ -34,8 +38,10 @@ pub(crate) fn merged(
                     ),
                 ));
             }
-            [(path, part)] => surveys
-                .push(part.surveys(material, limits, filter).ok_or_else(|| Error::io(path, "this part is damaged"))?),
+            [(path, part)] => surveys.push(
+                part.surveys(material, limits, filter)
+                    .ok_or_else(|| Error::io(path, "this part is damaged"))?,
+            ),
             [(first, _), (second, _), ..] => {
                 invalid!("{material} has two parts: {} and {}", first.display(), second.display())
             }

@@ -86,15 +86,22 @@ pub struct Survey {
 }
 
 fn exact(source: &Source, material: Material, options: &SurveyOptions) -> Result<Vec<Tally>> {
-    let needs = options.needs.then(|| needs::census(source, material, &options.filter)).transpose()?;
-    let delays = options.delays.then(|| delays::count(source, material, &options.filter)).transpose()?;
-    let (mut sides, symmetries) =
-        (count::count(source, material, options)?, Symmetry::all(material.pawns() > 0).len() as u64);
+    let needs = options
+        .needs
+        .then(|| needs::census(source, material, &options.filter))
+        .transpose()?;
+    let delays = options
+        .delays
+        .then(|| delays::count(source, material, &options.filter))
+        .transpose()?;
+    let mut sides = count::count(source, material, options)?;
+    let symmetries = Symmetry::all(material.pawns() > 0).len() as u64;
     for tally in &mut sides {
         tally.delays = delays.map(|delays| delays[tally.turn]);
         if let Some(census) = &needs {
             let by_need = Tally::of_census(tally.turn, Limit::None, &census.0[tally.turn], symmetries, Vec::new());
-            (tally.needs, tally.neediest) = (by_need.distances, by_need.longest);
+            tally.needs = by_need.distances;
+            tally.neediest = by_need.longest;
         }
     }
     Ok(sides)
@@ -103,7 +110,9 @@ fn exact(source: &Source, material: Material, options: &SurveyOptions) -> Result
 impl Survey {
     /// Surveys one endgame.
     pub fn of(source: &Source, material: Material, options: &SurveyOptions) -> Result<Survey> {
-        Survey::of_all(source, &[material], options).pop().expect("one endgame has one survey")
+        Survey::of_all(source, &[material], options)
+            .pop()
+            .expect("one endgame has one survey")
     }
 
     /// Surveys each endgame; one that fails does not stop the rest. Those that are solved share their sub-endgames.
@@ -124,7 +133,11 @@ impl Survey {
             Survey::check(source, material, options)?;
             sample(material).map_or_else(
                 || exact(source, material, options),
-                |size| source.prepare(material).and_then(|()| sample::sample(source, material, size, options)),
+                |size| {
+                    source
+                        .prepare(material)
+                        .and_then(|()| sample::sample(source, material, size, options))
+                },
             )
         };
         let survey = |&material: &Material| {
@@ -173,7 +186,11 @@ impl Survey {
 
     /// How many clocks, from 0, are worth a row: those below the limit, and at least a hundred.
     pub(crate) fn clocks(&self) -> u32 {
-        if self.limit() == Limit::None { 100 } else { self.limit().plies().max(100) }
+        if self.limit() == Limit::None {
+            100
+        } else {
+            self.limit().plies().max(100)
+        }
     }
 
     /// The counts of all its sides to move.
@@ -202,7 +219,11 @@ impl Survey {
 
     /// The most moves that a position needs, if that was asked for and one is decided.
     pub(crate) fn most_needed(&self) -> Option<u32> {
-        self.sides.iter().flat_map(|tally| tally.needs.keys()).map(|&(_, moves)| moves).max()
+        self.sides
+            .iter()
+            .flat_map(|tally| tally.needs.keys())
+            .map(|&(_, moves)| moves)
+            .max()
     }
 
     /// The positions that are decided under a limit of so many moves. It takes the needs.
@@ -214,7 +235,11 @@ impl Survey {
     pub(crate) fn winner(&self) -> Color {
         let wins = |color| self.counts_for(color).1;
         let weight = |color| {
-            (wins(color)[Verdict::CursedWin], wins(color).theoretical_wins(), color == self.material.attacker())
+            (
+                wins(color)[Verdict::CursedWin],
+                wins(color).theoretical_wins(),
+                color == self.material.attacker(),
+            )
         };
         Color::from_white(weight(Color::White) >= weight(Color::Black))
     }
@@ -227,10 +252,11 @@ impl Survey {
 
     /// The longest position in which `winner` has `verdict`, with either side to move.
     pub(crate) fn longest(&self, winner: Color, verdict: Verdict) -> Option<&(u32, Chess)> {
-        let records = self
-            .sides
-            .iter()
-            .filter_map(|tally| tally.longest.get(&if tally.turn == winner { verdict } else { -verdict }));
+        let records = self.sides.iter().filter_map(|tally| {
+            tally
+                .longest
+                .get(&if tally.turn == winner { verdict } else { -verdict })
+        });
         records.max_by_key(|(plies, _)| *plies)
     }
 }

@@ -15,7 +15,8 @@ use crate::system::machine::vectorized;
 
 /// A census in which each depth is a need, in moves.
 pub(super) fn census(source: &Source, material: Material, filter: &Filter) -> Result<Census> {
-    let (needs, mut all) = (source.needs(material)?, Census::default());
+    let needs = source.needs(material)?;
+    let mut all = Census::default();
     if filter.keeps_every_placement() {
         return Ok(if material == material.normalized() {
             needs.census().clone()
@@ -37,25 +38,37 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
     let layout = &**needs.layout();
     let zeroing = Zeroing::new(layout);
     let of_block = |(turn, slice, number): (Color, SliceId, usize)| {
-        let (block, mut census, mut first) = (&layout.blocks(slice)[number], Census::default(), BTreeMap::new());
+        let block = &layout.blocks(slice)[number];
+        let mut census = Census::default();
+        let mut first = BTreeMap::new();
         let kept = filter.rows(&zeroing, block, turn);
         needs.each((winner, turn), (slice, number), |moves, found| {
             let label = Label::needing(moves, turn, winner);
-            let lanes: Vec<_> = found.iter().map(|(row, lanes)| lanes & kept.get(row).unwrap_or(&0)).collect();
+            let lanes: Vec<_> = found
+                .iter()
+                .map(|(row, lanes)| lanes & kept.get(row).unwrap_or(&0))
+                .collect();
             if let Some((row, &first_lanes)) = found.rows().zip(&lanes).find(|(_, lanes)| **lanes != 0) {
                 census.add(label, vectorized!(|_| layout.weigh(block, found.rows(), &lanes)));
                 first.entry(moves).or_insert((label, (number, row, first_lanes)));
             }
             true
         })?;
-        first.pop_last().inspect(|&(_, (label, row))| census.add_records((layout, slice), label, [row]));
+        first
+            .pop_last()
+            .inspect(|&(_, (label, row))| census.add_records((layout, slice), label, [row]));
         Ok(census)
     };
-    let blocks = layout.slices().flat_map(|slice| (0..layout.blocks(slice).len()).map(move |number| (slice, number)));
-    let all: Vec<_> =
-        blocks.flat_map(|(slice, number)| filter.turns().map(move |turn| (turn, slice, number))).collect();
-    all.into_par_iter().map(of_block).try_reduce(Census::default, |mut sum, census| {
-        sum.merge(census);
-        Ok(sum)
-    })
+    let blocks = layout
+        .slices()
+        .flat_map(|slice| (0..layout.blocks(slice).len()).map(move |number| (slice, number)));
+    let all: Vec<_> = blocks
+        .flat_map(|(slice, number)| filter.turns().map(move |turn| (turn, slice, number)))
+        .collect();
+    all.into_par_iter()
+        .map(of_block)
+        .try_reduce(Census::default, |mut sum, census| {
+            sum.merge(census);
+            Ok(sum)
+        })
 }

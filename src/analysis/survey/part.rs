@@ -25,7 +25,13 @@ pub(crate) struct Part {
 
 type FiveCounts = [u64; 5];
 /// The side to move; its counts, distances and records; and the counts by square.
-type Side = (char, FiveCounts, Vec<(String, u32, u64)>, Vec<(String, u32, String)>, Vec<(char, Vec<FiveCounts>)>);
+type Side = (
+    char,
+    FiveCounts,
+    Vec<(String, u32, u64)>,
+    Vec<(String, u32, String)>,
+    Vec<(char, Vec<FiveCounts>)>,
+);
 
 fn row(counts: &Counts) -> FiveCounts {
     Verdict::ALL.map(|verdict| counts[verdict])
@@ -35,13 +41,21 @@ fn side(tally: &Tally) -> Side {
     (
         tally.turn.char(),
         row(&tally.counts),
-        tally.distances.iter().map(|(&(verdict, plies), &count)| (verdict.to_string(), plies, count)).collect(),
+        tally
+            .distances
+            .iter()
+            .map(|(&(verdict, plies), &count)| (verdict.to_string(), plies, count))
+            .collect(),
         tally
             .longest
             .iter()
             .map(|(verdict, (plies, record))| (verdict.to_string(), *plies, record.board().to_string()))
             .collect(),
-        tally.squares.iter().map(|(man, squares)| (man.char(), squares.iter().map(row).collect())).collect(),
+        tally
+            .squares
+            .iter()
+            .map(|(man, squares)| (man.char(), squares.iter().map(row).collect()))
+            .collect(),
     )
 }
 
@@ -55,10 +69,14 @@ impl Part {
                 survey.sides.iter().map(side).collect::<Vec<_>>()
             ])
         };
-        let (material, surveys) = (surveys[0].material.to_string(), surveys.iter().map(of_survey).collect::<Vec<_>>());
+        let material = surveys[0].material.to_string();
+        let surveys = surveys.iter().map(of_survey).collect::<Vec<_>>();
         let text =
             json!({ "format": FORMAT, "material": material, "options": options, "surveys": surveys }).to_string();
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let write = || {
             fs::create_dir_all(folder)?;
             let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
@@ -74,7 +92,9 @@ impl Part {
     }
 
     pub fn parse(bytes: &[u8]) -> Option<Part> {
-        let mut all = serde_json::from_slice::<Value>(bytes).ok().filter(|all| all["format"] == FORMAT)?;
+        let mut all = serde_json::from_slice::<Value>(bytes)
+            .ok()
+            .filter(|all| all["format"] == FORMAT)?;
         let surveys = from_value(all["surveys"].take()).ok()?;
         Some(Part {
             material: all["material"].as_str()?.parse().ok()?,
@@ -102,18 +122,29 @@ impl Part {
                 }
                 for (man, own) in &mut tally.squares {
                     let stored: Piece = man.role.of(man.color ^ swapped);
-                    let (_, rows) =
-                        squares.iter().find(|(letter, rows)| *letter == stored.char() && rows.len() == 64)?;
+                    let (_, rows) = squares
+                        .iter()
+                        .find(|(letter, rows)| *letter == stored.char() && rows.len() == 64)?;
                     *own = Square::ALL
                         .map(|square| counts(rows[if swapped { square.flip_vertical() } else { square } as usize]));
                 }
                 Some(tally)
             };
-            let mut sides =
-                sides.into_iter().map(of_side).collect::<Option<Vec<_>>>().filter(|sides| !sides.is_empty())?;
+            let mut sides = sides
+                .into_iter()
+                .map(of_side)
+                .collect::<Option<Vec<_>>>()
+                .filter(|sides| !sides.is_empty())?;
             sides.sort_by_key(|tally| tally.turn.is_black());
             let method = if is_solved { Method::Solver } else { Method::Syzygy };
-            Some(Survey { material, limits: limits.clone(), method, filter: filter.clone(), is_sample, sides })
+            Some(Survey {
+                material,
+                limits: limits.clone(),
+                method,
+                filter: filter.clone(),
+                is_sample,
+                sides,
+            })
         };
         (self.surveys.len() == limits.len()).then(|| self.surveys.iter().zip(limits).map(of_survey).collect())?
     }

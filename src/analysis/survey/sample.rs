@@ -18,9 +18,16 @@ const TRIES: usize = 1_000_000;
 /// A legal placement that `filter` keeps, each as likely as any other.
 pub(crate) fn random_position(material: Material, turn: Color, filter: &Filter, rng: &mut Rng) -> Result<Chess> {
     for _ in 0..TRIES {
-        let placed = material
-            .pieces()
-            .map(|piece| (Square::new(if piece.role == Role::Pawn { rng.u32(8..56) } else { rng.u32(..64) }), piece));
+        let placed = material.pieces().map(|piece| {
+            (
+                Square::new(if piece.role == Role::Pawn {
+                    rng.u32(8..56)
+                } else {
+                    rng.u32(..64)
+                }),
+                piece,
+            )
+        });
         let board: Board = placed.collect();
         if board.occupied().count() == material.men()
             && let Some(position) =
@@ -35,19 +42,29 @@ pub(crate) fn random_position(material: Material, turn: Color, filter: &Filter, 
 pub(super) fn sample(source: &Source, material: Material, size: u64, options: &SurveyOptions) -> Result<Vec<Tally>> {
     let judge = Judge::new(source.clone());
     let side = |turn: Color| {
-        let mut tally = Tally::new(turn, source.limits().of(material), material.kinds().filter(|_| options.squares));
+        let mut tally = Tally::new(
+            turn,
+            source.limits().of(material),
+            material.kinds().filter(|_| options.squares),
+        );
         let mut rng = Rng::with_seed(options.seed.wrapping_mul(2) + u64::from(turn.is_black()));
         for done in (0..size).step_by(BATCH as usize) {
             let positions = (0..BATCH.min(size - done))
                 .map(|_| random_position(material, turn, &options.filter, &mut rng))
                 .collect::<Result<Vec<_>>>()?;
-            let judgements = judge.each(&positions, |prober, position| prober.judgement(position, Precision::Verdict));
+            let judgements = judge.each(&positions, |prober, position| {
+                prober.judgement(position, Precision::Verdict)
+            });
             for (position, judgement) in positions.into_iter().zip(judgements) {
                 let judgement = judgement?;
-                let (verdict, plies) = (judgement.verdict, judgement.plies);
+                let verdict = judgement.verdict;
+                let plies = judgement.plies;
                 tally.counts[verdict] += 1;
                 for (kind, squares) in &mut tally.squares {
-                    position.board().by_piece(*kind).for_each(|square| squares[square as usize][verdict] += 1);
+                    position
+                        .board()
+                        .by_piece(*kind)
+                        .for_each(|square| squares[square as usize][verdict] += 1);
                 }
                 if verdict != Verdict::Draw && judgement.has_distance {
                     *tally.distances.entry((verdict, plies)).or_default() += 1;
@@ -65,8 +82,10 @@ pub(super) fn sample(source: &Source, material: Material, size: u64, options: &S
 /// Wilson's 95% interval for a share seen `hits` times in `trials`.
 pub(crate) fn interval(hits: u64, trials: u64) -> Option<(f64, f64)> {
     const Z: f64 = 1.959_963_984_540_054;
-    let (hits, trials) = (hits as f64, trials as f64);
-    let (centre, spread) = (hits + Z * Z / 2.0, Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt());
+    let hits = hits as f64;
+    let trials = trials as f64;
+    let centre = hits + Z * Z / 2.0;
+    let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
     let bound = |edge: f64| (edge / (trials + Z * Z)).clamp(0.0, 1.0);
     (trials > 0.0).then(|| {
         (

@@ -45,7 +45,11 @@ impl Counts {
 
     /// The counts as the side to move sees them, or as the other side does.
     pub(crate) fn seen_by(self, mover: bool) -> Counts {
-        if mover { self } else { Counts::from_fn(|verdict| self[-verdict]) }
+        if mover {
+            self
+        } else {
+            Counts::from_fn(|verdict| self[-verdict])
+        }
     }
 }
 
@@ -116,21 +120,31 @@ impl Tally {
         symmetries: u64,
         squares: Vec<(Piece, [Counts; 64])>,
     ) -> Tally {
-        let mut tally = Tally { squares, ..Tally::new(turn, limit, std::iter::empty()) };
+        let mut tally = Tally {
+            squares,
+            ..Tally::new(turn, limit, std::iter::empty())
+        };
         for (&(wins, depth), weight) in &census.decided {
             tally.counts[depth.verdict(wins)] += weight / symmetries;
-            tally.distances.insert((depth.verdict(wins), depth.shown(limit)), weight / symmetries);
+            tally
+                .distances
+                .insert((depth.verdict(wins), depth.shown(limit)), weight / symmetries);
         }
         tally.counts[Verdict::Draw] = (census.legal / symmetries).saturating_sub(tally.counts.total());
         for (&verdict, (depth, board)) in &census.records {
-            tally.longest.extend(position(board.clone(), turn).map(|record| (verdict, (depth.shown(limit), record))));
+            tally
+                .longest
+                .extend(position(board.clone(), turn).map(|record| (verdict, (depth.shown(limit), record))));
         }
         tally
     }
 
     /// How many positions have `verdict`, a win or a loss, under a limit of so many moves. It takes `needs`.
     pub fn decided_within(&self, verdict: Verdict, moves: u32) -> u64 {
-        self.needs.range((verdict, 0)..=(verdict, moves)).map(|(_, count)| count).sum()
+        self.needs
+            .range((verdict, 0)..=(verdict, moves))
+            .map(|(_, count)| count)
+            .sum()
     }
 
     /// How many of the mover's theoretical wins are drawn by rule when the clock stands at `clock`.
@@ -147,6 +161,9 @@ impl Tally {
     }
 
     pub(crate) fn by_square(&self, piece: Piece) -> Option<&[Counts; 64]> {
-        self.squares.iter().find(|(kind, _)| *kind == piece).map(|(_, squares)| squares)
+        self.squares
+            .iter()
+            .find(|(kind, _)| *kind == piece)
+            .map(|(_, squares)| squares)
     }
 }

@@ -21,7 +21,9 @@ pub(crate) fn counter(text: &str) -> Result<u32> {
         .split_once(['.', ','])
         .filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'))
         .map_or(text, |(whole, _)| whole);
-    digits.parse().or_else(|_| invalid!("`{}` is not a clock or move number", excerpt(text)))
+    digits
+        .parse()
+        .or_else(|_| invalid!("`{}` is not a clock or move number", excerpt(text)))
 }
 
 /// Whether a column or an opcode of this name holds the plies since the last capture or pawn move.
@@ -39,7 +41,17 @@ pub(crate) fn names_the_clock(name: &str) -> bool {
         "halbzü",
         "demicoup",
     ]);
-    ["clock", "clockplies", "plyclock", "hmvc", "hmc", "hmclock", "counter50", "fifty"].contains(&name.as_str())
+    [
+        "clock",
+        "clockplies",
+        "plyclock",
+        "hmvc",
+        "hmc",
+        "hmclock",
+        "counter50",
+        "fifty",
+    ]
+    .contains(&name.as_str())
         || (is_rule_count && !name.starts_with("input") && !holds(&["number", "index", "total", "claim", "draw"]))
 }
 
@@ -60,15 +72,21 @@ pub(super) fn stray_number(rest: &str) -> Option<&str> {
             .split(|c: char| c.is_whitespace() || ",|()[]\"".contains(c))
             .filter(|word| word.contains(char::is_alphanumeric) && !SCORES.contains(word))
             .collect();
-        let is_numeric =
-            |word: &&str| word.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(char::is_numeric);
+        let is_numeric = |word: &&str| {
+            word.trim_start_matches(|c: char| !c.is_alphanumeric())
+                .starts_with(char::is_numeric)
+        };
         // An opcode's own numbers are no counters; but EPD would end them with a semicolon.
         let ends_in_counters = *number == 0
             && !rest.contains([';', '"'])
             && words.iter().rev().take_while(|word| is_numeric(word)).count() == 2;
         words.first().is_some_and(is_numeric) || ends_in_counters
     };
-    rest.split(';').take(2).enumerate().find(is_suspect).map(|(_, operation)| operation.trim())
+    rest.split(';')
+        .take(2)
+        .enumerate()
+        .find(is_suspect)
+        .map(|(_, operation)| operation.trim())
 }
 
 impl Clock<'_> {

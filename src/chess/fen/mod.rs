@@ -36,7 +36,12 @@ pub(crate) fn fen_of(position: &Chess) -> String {
 pub(crate) fn with_clock(position: &Chess, clock: u32) -> Chess {
     let setup = position.to_setup(EnPassantMode::Legal);
     let fullmoves = setup.fullmoves.max(NonZeroU32::MIN.saturating_add(clock.div_ceil(2)));
-    legal(Setup { halfmoves: clock, fullmoves, ..setup }).expect("counters do not make a position illegal")
+    legal(Setup {
+        halfmoves: clock,
+        fullmoves,
+        ..setup
+    })
+    .expect("counters do not make a position illegal")
 }
 
 /// Whether some word of `text` is meant as a board, even a faulty one.
@@ -48,7 +53,9 @@ pub(crate) fn looks_like_position(text: &str) -> bool {
 pub(crate) fn starts_with_position(text: &str) -> bool {
     let text = plain(text);
     let mut words = text.split_whitespace();
-    words.next().is_some_and(|word| is_board(word) && word.chars().all(|c| c.is_alphanumeric() || c == '/'))
+    words
+        .next()
+        .is_some_and(|word| is_board(word) && word.chars().all(|c| c.is_alphanumeric() || c == '/'))
         && words.next().and_then(turn).is_some()
 }
 
@@ -77,18 +84,26 @@ fn plain(text: &str) -> Cow<'_, str> {
         word.contains(['_', '%', '+', '=', '.'])
             && (word.matches('/').count() >= 5 || word.contains("%2F") || word.contains("%2f"))
     };
-    let Some(word) = text.split_whitespace().find(glued) else { return text.into() };
+    let Some(word) = text.split_whitespace().find(glued) else {
+        return text.into();
+    };
     let decoded = percent_decode_str(word).decode_utf8_lossy().replace(['_', '+'], " ");
     let query = decoded.split_once("fen=").map_or(&*decoded, |(_, fen)| fen);
     let fen = query.split(['?', '&', '#']).next().unwrap_or_default();
     let board_end = fen.find(' ').unwrap_or(fen.len());
-    let start =
-        if decoded.contains('.') { fen[..board_end].rmatch_indices('/').nth(7).map_or(0, |(at, _)| at + 1) } else { 0 };
+    let start = if decoded.contains('.') {
+        fen[..board_end].rmatch_indices('/').nth(7).map_or(0, |(at, _)| at + 1)
+    } else {
+        0
+    };
     text.replacen(word, &fen[start..], 1).into()
 }
 
 /// A set-up as a position. Rights that the board rules out are dropped; checks that no game could reach are let through.
-#[allow(clippy::result_large_err, reason = "shakmaty's error holds the position that may still be accepted")]
+#[allow(
+    clippy::result_large_err,
+    reason = "shakmaty's error holds the position that may still be accepted"
+)]
 fn legal(setup: Setup) -> Result<Chess> {
     let lenient = |error: PositionError<Chess>| {
         error
@@ -107,11 +122,20 @@ fn legal(setup: Setup) -> Result<Chess> {
             (PositionErrorKinds::EMPTY_BOARD, "the board is empty"),
             (PositionErrorKinds::MISSING_KING, "a king is missing"),
             (PositionErrorKinds::TOO_MANY_KINGS, "a side has more than one king"),
-            (PositionErrorKinds::PAWNS_ON_BACKRANK, "a pawn is on the first or last rank"),
-            (PositionErrorKinds::OPPOSITE_CHECK, "the side that is not to move is in check"),
+            (
+                PositionErrorKinds::PAWNS_ON_BACKRANK,
+                "a pawn is on the first or last rank",
+            ),
+            (
+                PositionErrorKinds::OPPOSITE_CHECK,
+                "the side that is not to move is in check",
+            ),
         ];
         let reason = reasons.into_iter().find(|&(kind, _)| error.kinds().contains(kind));
-        Error::Invalid(reason.map_or_else(|| error.to_string(), |(_, reason)| format!("illegal position: {reason}")))
+        Error::Invalid(reason.map_or_else(
+            || error.to_string(),
+            |(_, reason)| format!("illegal position: {reason}"),
+        ))
     })
 }
 
@@ -123,7 +147,9 @@ pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Resu
     let text = &*plain(text);
     let is_gap = |c: char| c.is_whitespace() || "\"'“”‘’`,;[]\u{feff}\0".contains(c);
     let mut words = text.split(is_gap).filter(|word| !word.is_empty()).peekable();
-    let Some(board) = words.find(|word| is_board(word)) else { invalid!("no position in `{}`", excerpt(text.trim())) };
+    let Some(board) = words.find(|word| is_board(word)) else {
+        invalid!("no position in `{}`", excerpt(text.trim()))
+    };
     let offset = |word: &str| word.as_ptr() as usize - text.as_ptr() as usize;
     let mut end = offset(board) + board.len();
     // A field belongs to the FEN only if spaces alone lead up to it.
@@ -143,7 +169,8 @@ pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Resu
     let is_number = |word: &str| {
         counter(word.strip_prefix('-').unwrap_or(word)).is_ok() || word.bytes().all(|byte| byte.is_ascii_digit())
     };
-    let (mut halfmoves, mut fullmoves) = (field(&is_number), field(&is_number));
+    let mut halfmoves = field(&is_number);
+    let mut fullmoves = field(&is_number);
     if halfmoves.is_none()
         && let Some(both) =
             field(&|word| word != "1/2" && word.split_once('/').is_some_and(|(a, b)| is_number(a) && is_number(b)))
@@ -159,7 +186,10 @@ pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Resu
     let label = text[..offset(board)].trim_matches(|c| is_gap(c) || ":.)".contains(c));
     notes.id = (!label.is_empty() && !["FEN", "fen", "position fen"].contains(&label)).then(|| label.into());
     let unquoted = || {
-        let words = rest.split('"').step_by(2).flat_map(|part| part.split(|c| is_gap(c) || c == '=' || c == ':'));
+        let words = rest
+            .split('"')
+            .step_by(2)
+            .flat_map(|part| part.split(|c| is_gap(c) || c == '=' || c == ':'));
         words.filter(|word| !word.is_empty())
     };
     if unquoted().any(is_board) {
@@ -181,18 +211,29 @@ pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Resu
     let [castling, passed] = [castling, passed].map(|field| field.filter(|field| !is_dash(field)).unwrap_or("-"));
     let passed = passed.to_ascii_lowercase();
     let Ok(fen) = format!("{board} {side} {castling} {passed}").parse::<Fen>() else {
-        invalid!("`{}` is not a board: it needs eight ranks of eight squares, in the letters KQRBNP", excerpt(board))
+        invalid!(
+            "`{}` is not a board: it needs eight ranks of eight squares, in the letters KQRBNP",
+            excerpt(board)
+        )
     };
-    let fullmoves = fullmoves.map(counter).transpose()?.and_then(NonZeroU32::new).unwrap_or(NonZeroU32::MIN);
+    let fullmoves = fullmoves
+        .map(counter)
+        .transpose()?
+        .and_then(NonZeroU32::new)
+        .unwrap_or(NonZeroU32::MIN);
     let halfmoves = clock.settle(halfmoves, halfmoves.map_or_else(|| clock::stray_number(rest), |_| None))?;
     notes.has_clock = halfmoves.is_some();
-    let start = legal(Setup { halfmoves: halfmoves.unwrap_or(0), fullmoves, ..fen.into_setup() })?;
+    let start = legal(Setup {
+        halfmoves: halfmoves.unwrap_or(0),
+        fullmoves,
+        ..fen.into_setup()
+    })?;
 
     // As a UCI `position` command has them.
     let moves = rest.strip_prefix("moves ").unwrap_or_default().split_whitespace();
     moves.into_iter().try_fold(start, |position, word| {
-        match word.parse::<UciMove>().ok().and_then(|step| step.to_move(&position).ok()) {
-            Some(step) => Ok(after(&position, step)),
+        match word.parse::<UciMove>().ok().and_then(|mv| mv.to_move(&position).ok()) {
+            Some(mv) => Ok(after(&position, mv)),
             None => invalid!("`{}` is not a legal move after this position", excerpt(word)),
         }
     })
@@ -233,16 +274,35 @@ mod tests {
 
     #[test]
     fn an_en_passant_square_may_be_a_capital() {
-        assert_eq!(read("8/8/8/8/pP6/8/8/K1k5 b - B3 0 1"), "8/8/8/8/pP6/8/8/K1k5 b - b3 0 1");
+        assert_eq!(
+            read("8/8/8/8/pP6/8/8/K1k5 b - B3 0 1"),
+            "8/8/8/8/pP6/8/8/K1k5 b - b3 0 1"
+        );
     }
 
     #[test]
     fn a_number_that_may_be_the_clock_is_not_passed_over() {
         let after = |rest| read(&format!("3k4/4r3/3K4/3B4/8/8/8/5R2 w{rest}"));
-        for rest in [",72", " - - (72)", " --72 120", " - x 72 120", " - -; 72", " - - 72-120", " - - 72.5", " | 72"] {
+        for rest in [
+            ",72",
+            " - - (72)",
+            " --72 120",
+            " - x 72 120",
+            " - -; 72",
+            " - - 72-120",
+            " - - 72.5",
+            " | 72",
+        ] {
             assert!(after(rest).contains("may be its clock"), "{rest}: {}", after(rest));
         }
-        for rest in [" - - dm 5;", " - - ;D1 20 ;D2 400", " - - c9 \"1-0\";", " - - [0.5]", " 1/2-1/2", " # 3 4"] {
+        for rest in [
+            " - - dm 5;",
+            " - - ;D1 20 ;D2 400",
+            " - - c9 \"1-0\";",
+            " - - [0.5]",
+            " 1/2-1/2",
+            " # 3 4",
+        ] {
             assert!(after(rest).ends_with("w - - 0 1"), "{rest}: {}", after(rest));
         }
     }

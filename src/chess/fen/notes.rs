@@ -7,9 +7,14 @@ pub(super) fn operations(text: &str) -> impl Iterator<Item = (&str, &str)> {
         quoted ^= c == '"';
         c == ';' && !quoted
     };
-    let operations = text.split(ends_operation).map(str::trim).filter(|operation| !operation.is_empty());
+    let operations = text
+        .split(ends_operation)
+        .map(str::trim)
+        .filter(|operation| !operation.is_empty());
     operations.map(|operation| {
-        operation.split_once(char::is_whitespace).map_or((operation, ""), |(code, rest)| (code, rest.trim()))
+        operation
+            .split_once(char::is_whitespace)
+            .map_or((operation, ""), |(code, rest)| (code, rest.trim()))
     })
 }
 
@@ -25,13 +30,21 @@ pub(crate) struct Notes {
 impl Notes {
     /// The operand of an opcode, without its quotes.
     pub fn get(&self, code: &str) -> Option<&str> {
-        let (_, operand) = self.operations.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(code))?;
+        let (_, operand) = self
+            .operations
+            .iter()
+            .rfind(|(name, _)| name.eq_ignore_ascii_case(code))?;
         Some(operand.trim_matches('"')).filter(|operand| !operand.is_empty())
     }
 
     /// Every operand of an opcode that may stand more than once.
     pub fn all(&self, code: &str) -> impl Iterator<Item = &str> {
-        let named = self.operations.iter().filter(move |(name, _)| name.eq_ignore_ascii_case(code));
-        named.map(|(_, operand)| operand.trim_matches('"')).filter(|operand| !operand.is_empty())
+        let named = self
+            .operations
+            .iter()
+            .filter(move |(name, _)| name.eq_ignore_ascii_case(code));
+        named
+            .map(|(_, operand)| operand.trim_matches('"'))
+            .filter(|operand| !operand.is_empty())
     }
 }

@@ -12,7 +12,9 @@ impl Filter {
     pub(crate) fn placement_lanes(&self, men: &[Piece], squares: &[Square], king: Piece) -> u64 {
         let placed = || men.iter().copied().zip(squares.iter().copied());
         if let Some(bishops) = self.bishops {
-            let on_light = placed().filter(|(man, square)| man.role == Role::Bishop && square.is_light()).count();
+            let on_light = placed()
+                .filter(|(man, square)| man.role == Role::Bishop && square.is_light())
+                .count();
             if (on_light == 1) != (bishops == Bishops::Opposite) {
                 return 0;
             }
@@ -35,13 +37,17 @@ impl Filter {
         if !self.blockaders.is_empty() {
             let pawns = placed().filter(|(man, _)| man.role == Role::Pawn);
             let fronts = pawns.flat_map(|(pawn, square)| {
-                self.blockaders.iter().map(move |role| (role.of(!pawn.color), ahead(square, pawn.color)))
+                self.blockaders
+                    .iter()
+                    .map(move |role| (role.of(!pawn.color), ahead(square, pawn.color)))
             });
             lanes = fronts.fold(0, |lanes, (blockader, front)| lanes | stands(blockader, bit(front)));
         }
         if !self.on.is_empty() {
             let image = |symmetry: Symmetry| {
-                self.on.iter().fold(!0, |lanes, &(piece, area)| lanes & stands(piece, symmetry.squares(area.0)))
+                self.on.iter().fold(!0, |lanes, &(piece, area)| {
+                    lanes & stands(piece, symmetry.squares(area.0))
+                })
             };
             lanes &= Symmetry::all(men.iter().any(|man| man.role == Role::Pawn))
                 .fold(0, |lanes, symmetry| lanes | image(symmetry));

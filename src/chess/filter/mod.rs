@@ -40,7 +40,10 @@ impl Filter {
     /// Refuses conditions on men that `material` does not have.
     pub(crate) fn check(&self, material: Material) -> Result<()> {
         if let Some((piece, _)) = self.on.iter().find(|&&(piece, _)| material.count(piece) == 0) {
-            invalid!("{material} has no {}; capitals are White's men and small letters Black's", piece_name(*piece));
+            invalid!(
+                "{material} has no {}; capitals are White's men and small letters Black's",
+                piece_name(*piece)
+            );
         }
         if self.bishops.is_some() && material.pieces().filter(|piece| piece.role == Role::Bishop).count() != 2 {
             invalid!("{material} does not have two bishops to compare");
@@ -69,7 +72,9 @@ impl Filter {
 
     pub(crate) fn turns(&self) -> impl Iterator<Item = Color> + use<> {
         let only = self.turn;
-        [Color::White, Color::Black].into_iter().filter(move |&turn| only.is_none_or(|only| only == turn))
+        [Color::White, Color::Black]
+            .into_iter()
+            .filter(move |&turn| only.is_none_or(|only| only == turn))
     }
 
     /// Whether the side to move is all that it asks about.
@@ -83,8 +88,16 @@ impl Filter {
 
     /// The same conditions for the endgame with its colours swapped.
     pub(crate) fn swapped(&self) -> Filter {
-        let on = self.on.iter().map(|&(man, area)| (man.role.of(!man.color), area.flip_vertical())).collect();
-        Filter { turn: self.turn.map(|turn| !turn), on, ..self.clone() }
+        let on = self
+            .on
+            .iter()
+            .map(|&(man, area)| (man.role.of(!man.color), area.flip_vertical()))
+            .collect();
+        Filter {
+            turn: self.turn.map(|turn| !turn),
+            on,
+            ..self.clone()
+        }
     }
 }
 
@@ -96,14 +109,24 @@ impl fmt::Display for Filter {
             parts.push(format!(
                 "{} on {}",
                 piece_name(piece),
-                area.into_iter().map(|square| square.to_string()).collect::<Vec<_>>().join(" ")
+                area.into_iter()
+                    .map(|square| square.to_string())
+                    .collect::<Vec<_>>()
+                    .join(" ")
             ));
         }
+        parts.extend(self.bishops.map(|bishops| {
+            if bishops == Bishops::Like {
+                "like bishops"
+            } else {
+                "opposite bishops"
+            }
+            .into()
+        }));
         parts.extend(
-            self.bishops
-                .map(|bishops| if bishops == Bishops::Like { "like bishops" } else { "opposite bishops" }.into()),
+            self.right_bishop
+                .map(|is_right| if is_right { "right bishop" } else { "wrong bishop" }.into()),
         );
-        parts.extend(self.right_bishop.map(|is_right| if is_right { "right bishop" } else { "wrong bishop" }.into()));
         parts.extend(self.calm.then(|| "calm".into()));
         match self.blockaders[..] {
             [] => {}

@@ -43,9 +43,17 @@ pub(crate) struct Game<'a> {
 impl Game<'_> {
     pub fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
         let value = String::from_utf8_lossy(
-            self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name.as_bytes()))?.1.trim_ascii(),
+            self.tags
+                .iter()
+                .find(|(tag, _)| tag.eq_ignore_ascii_case(name.as_bytes()))?
+                .1
+                .trim_ascii(),
         );
-        Some(if value.contains('\\') { value.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { value })
+        Some(if value.contains('\\') {
+            value.replace("\\\"", "\"").replace("\\\\", "\\").into()
+        } else {
+            value
+        })
     }
 
     /// The text from the first comment after the last move, if there is one.
@@ -69,10 +77,21 @@ impl Game<'_> {
     pub fn other_variant(&self) -> Option<Cow<'_, str>> {
         self.tag("Variant").filter(|variant| {
             let name = variant.to_lowercase().replace([' ', '-', '_'], "");
-            let known = ["", "?", "chess", "fromposition", "chess960", "960", "frc", "dfrc", "freestyle"];
+            let known = [
+                "",
+                "?",
+                "chess",
+                "fromposition",
+                "chess960",
+                "960",
+                "frc",
+                "dfrc",
+                "freestyle",
+            ];
             // Some programs put the kind of event or its pace here.
-            let starts =
-                ["standard", "normal", "classic", "orthodox", "fischer", "thematic", "bullet", "blitz", "rapid"];
+            let starts = [
+                "standard", "normal", "classic", "orthodox", "fischer", "thematic", "bullet", "blitz", "rapid",
+            ];
             !(known.contains(&name.as_str()) || starts.iter().any(|start| name.starts_with(start)))
         })
     }
@@ -85,17 +104,29 @@ impl Game<'_> {
     fn try_other_letters(&mut self) {
         let text = String::from_utf8_lossy(&self.text).into_owned();
         let read = |letters: &'static Letters| {
-            Some((letters.0, Reader { letters: Some(letters), ..Reader::new(text.as_bytes()) }.read_game(&|_| true)?))
+            Some((
+                letters.0,
+                Reader {
+                    letters: Some(letters),
+                    ..Reader::new(text.as_bytes())
+                }
+                .read_game(&|_| true)?,
+            ))
         };
         // A slip in English can be legal in French, where R is the king. It takes another letter, or no rook, to tell.
         let is_telling = |game: &Game| {
             game.history.positions()[0].board().rooks().is_empty()
-                || game.spans.iter().any(|span| is_foreign(&String::from_utf8_lossy(&game.text[span.clone()])))
+                || game
+                    .spans
+                    .iter()
+                    .any(|span| is_foreign(&String::from_utf8_lossy(&game.text[span.clone()])))
         };
         let mut readings: Vec<_> = FOREIGN.iter().filter_map(read).collect();
         readings.retain(|(_, game)| game.history.plies() > self.history.plies() && is_telling(game));
         readings.sort_by_key(|(_, game)| (game.error.is_some(), Reverse(game.history.plies())));
-        let (Some((_, message)), Some(bad_move)) = (&mut self.error, &self.bad_move) else { return };
+        let (Some((_, message)), Some(bad_move)) = (&mut self.error, &self.bad_move) else {
+            return;
+        };
         let Some((language, best)) = readings.first() else {
             if is_foreign(bad_move) && bad_move.contains(|c: char| c.is_ascii_digit()) {
                 *message +=
@@ -103,15 +134,26 @@ impl Game<'_> {
             }
             return;
         };
-        let rival =
-            readings.iter().find(|(_, game)| game.error.is_none() && game.history.moves() != best.history.moves());
+        let rival = readings
+            .iter()
+            .find(|(_, game)| game.error.is_none() && game.history.moves() != best.history.moves());
         match (&best.error, rival) {
             (Some((_, fault)), _) => *message += &format!("; the piece letters may be {language}, but then {fault}"),
             (None, Some((other, _))) => *message += &format!("; the piece letters could be {language}, or {other}"),
             (None, None) => {
-                let Game { history, spans, tags_end, ending, .. } = readings.swap_remove(0).1;
-                (self.history, self.spans, self.tags_end, self.ending) = (history, spans, tags_end, ending);
-                (self.text, self.error) = (text.into_bytes().into(), None);
+                let Game {
+                    history,
+                    spans,
+                    tags_end,
+                    ending,
+                    ..
+                } = readings.swap_remove(0).1;
+                self.history = history;
+                self.spans = spans;
+                self.tags_end = tags_end;
+                self.ending = ending;
+                self.text = text.into_bytes().into();
+                self.error = None;
             }
         }
     }
@@ -137,7 +179,11 @@ impl Game<'_> {
     }
 
     fn move_number(&self) -> String {
-        format!("{}{}", self.next_number(), self.history.last().turn().fold_wb(".", "..."))
+        format!(
+            "{}{}",
+            self.next_number(),
+            self.history.last().turn().fold_wb(".", "...")
+        )
     }
 }
 
@@ -156,7 +202,10 @@ static ENDS_TOKEN: [bool; 256] = {
     let mut ends = [false; 256];
     let mut byte = 0;
     while byte < 256 {
-        ends[byte] = matches!(byte as u8, 0..=b' ' | b'{' | b'}' | b'(' | b')' | b';' | b'[' | b'$' | b',');
+        ends[byte] = matches!(
+            byte as u8,
+            0..=b' ' | b'{' | b'}' | b'(' | b')' | b';' | b'[' | b'$' | b','
+        );
         byte += 1;
     }
     ends
@@ -173,7 +222,12 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a [u8]) -> Reader<'a> {
-        Reader { text, at: 0, line_end: 0, letters: None }
+        Reader {
+            text,
+            at: 0,
+            line_end: 0,
+            letters: None,
+        }
     }
 
     fn rest_of_line(&mut self) -> &'a [u8] {
@@ -225,7 +279,10 @@ impl<'a> Reader<'a> {
         let mut end = first_end.unwrap_or(rest.len());
         let mut closed = first_end.is_some();
         for inner in memchr::memchr_iter(b'{', &rest[1..end]) {
-            match rest.get(end + 1..).and_then(|after| Some((memchr::memchr2(b'{', b'}', after)?, after))) {
+            match rest
+                .get(end + 1..)
+                .and_then(|after| Some((memchr::memchr2(b'{', b'}', after)?, after)))
+            {
                 Some((next, after)) if after[next] == b'}' => end += 1 + next,
                 _ => {
                     let holds = |text: String| memmem::find(&rest[..inner + 1], text.as_bytes()).is_some();
@@ -235,7 +292,11 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        self.at += if closed { end + 1 } else { memmem::find(rest, b"[Event ").unwrap_or(rest.len()) };
+        self.at += if closed {
+            end + 1
+        } else {
+            memmem::find(rest, b"[Event ").unwrap_or(rest.len())
+        };
         closed
     }
 
@@ -255,8 +316,10 @@ impl<'a> Reader<'a> {
 
     fn read_game(&mut self, wanted: &dyn Fn(&Game) -> bool) -> Option<Game<'a>> {
         self.peek()?;
-        let (start, history) = (self.at, History::new(Chess::default()));
-        let (tags, spans) = (Vec::with_capacity(16), Vec::with_capacity(160));
+        let start = self.at;
+        let history = History::new(Chess::default());
+        let tags = Vec::with_capacity(16);
+        let spans = Vec::with_capacity(160);
         let mut game = Game {
             text: Cow::default(),
             start,
@@ -279,7 +342,11 @@ impl<'a> Reader<'a> {
             game.tags_end = self.at - start;
         }
         game.skipped = game.other_variant().is_some() || !wanted(&game);
-        match game.tag("FEN").filter(|fen| !fen.is_empty()).map(|fen| parse_position(&fen)) {
+        match game
+            .tag("FEN")
+            .filter(|fen| !fen.is_empty())
+            .map(|fen| parse_position(&fen))
+        {
             Some(Ok(position)) => game.history = History::new(position),
             Some(Err(error)) => game.fail(start, format!("the FEN tag: {error}")),
             None => {}
@@ -296,7 +363,8 @@ impl<'a> Reader<'a> {
     }
 
     fn moves(&mut self, game: &mut Game) {
-        let (mut depth, mut opened_at) = (0usize, 0);
+        let mut depth = 0usize;
+        let mut opened_at = 0;
         while game.ending.is_none()
             && let Some(byte) = self.peek()
         {
@@ -317,7 +385,8 @@ impl<'a> Reader<'a> {
                 b'{' => game.fail(at, format!("the comment at move {} is not closed", game.move_number())),
                 b'(' => {
                     opened_at = if depth == 0 { at } else { opened_at };
-                    (depth, self.at) = (depth + 1, at + 1);
+                    depth = depth + 1;
+                    self.at = at + 1;
                 }
                 b')' if depth > 0 => (depth, self.at) = (depth - 1, at + 1),
                 b')' | b'}' => {
@@ -338,7 +407,10 @@ impl<'a> Reader<'a> {
             }
         }
         if depth > 0 {
-            game.fail(opened_at, format!("the variation at move {} is not closed", game.move_number()));
+            game.fail(
+                opened_at,
+                format!("the variation at move {} is not closed", game.move_number()),
+            );
         }
     }
 
@@ -347,9 +419,9 @@ impl<'a> Reader<'a> {
         let token = &self.text[span.clone()];
         let digits = token.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let dots = token[digits..].iter().take_while(|&&byte| byte == b'.').count();
-        let number = token[..digits]
-            .iter()
-            .fold(0u32, |number, digit| number.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
+        let number = token[..digits].iter().fold(0u32, |number, digit| {
+            number.saturating_mul(10).saturating_add(u32::from(digit - b'0'))
+        });
         let has_dots = dots > 0 && token != b"0.5-0.5";
         if digits > 0 && number > 0 && (has_dots || digits == token.len()) {
             // After a set-up the moves may be numbered from anywhere.
@@ -368,15 +440,19 @@ impl<'a> Reader<'a> {
         } else if has_dots {
             span.start += digits + dots;
         }
-        let (token, replaying) = (&self.text[span.clone()], !game.skipped && game.error.is_none());
+        let token = &self.text[span.clone()];
+        let replaying = !game.skipped && game.error.is_none();
         if token.is_empty() || (!replaying && token[0].is_ascii_alphabetic()) {
             return;
         }
         let position = game.history.last();
         let standard = || SanPlus::from_ascii(token).ok()?.san.to_move(position).ok();
-        let english = self.letters.is_none().then(|| read_plain_move(position, token).or_else(standard));
-        let step = match english.flatten() {
-            Some(step) => Ok(step),
+        let english = self
+            .letters
+            .is_none()
+            .then(|| read_plain_move(position, token).or_else(standard));
+        let mv = match english.flatten() {
+            Some(mv) => Ok(mv),
             None => {
                 let written = String::from_utf8_lossy(token);
                 let text = plain(&written);
@@ -390,20 +466,25 @@ impl<'a> Reader<'a> {
                 // A figurine is the same in every language.
                 let letters = self.letters.filter(|_| written.contains(char::is_uppercase));
                 let text = letters.map_or(Some(text.into()), |letters| letters.translate(text));
-                text.map_or(Err("is not a move"), |text| read_move(game.history.last(), &text)).map_err(|why| {
-                    game.bad_move = Some(written.to_string());
-                    let number =
-                        if game.is_untagged() && game.spans.is_empty() { String::new() } else { game.move_number() };
-                    format!("{number}{} {why}", excerpt(&written))
-                })
+                text.map_or(Err("is not a move"), |text| read_move(game.history.last(), &text))
+                    .map_err(|why| {
+                        game.bad_move = Some(written.to_string());
+                        let number = if game.is_untagged() && game.spans.is_empty() {
+                            String::new()
+                        } else {
+                            game.move_number()
+                        };
+                        format!("{number}{} {why}", excerpt(&written))
+                    })
             }
         };
-        match step {
-            Ok(_) if game.spans.len() == MAX_PLIES => {
-                game.fail(span.start, format!("the game is longer than the limit of {MAX_PLIES} plies"))
-            }
-            Ok(step) => {
-                game.history.play(step);
+        match mv {
+            Ok(_) if game.spans.len() == MAX_PLIES => game.fail(
+                span.start,
+                format!("the game is longer than the limit of {MAX_PLIES} plies"),
+            ),
+            Ok(mv) => {
+                game.history.play(mv);
                 game.spans.push(span.start - game.start..span.end - game.start);
             }
             Err(message) => game.fail(span.start, message),

@@ -22,8 +22,10 @@ pub(crate) fn trimmed(mut line: &[u8]) -> &[u8] {
 #[inline]
 pub(crate) fn tag_start(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let rest = text.strip_prefix(b"[")?.trim_ascii_start();
-    let (name, rest) =
-        rest.split_at(rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b"_+#=:-".contains(byte))?);
+    let (name, rest) = rest.split_at(
+        rest.iter()
+            .position(|byte| !byte.is_ascii_alphanumeric() && !b"_+#=:-".contains(byte))?,
+    );
     (name.first()?.is_ascii_alphanumeric() && matches!(rest[0], b' ' | b'\t' | b'"'))
         .then(|| (name, rest.trim_ascii_start()))
 }

@@ -50,7 +50,11 @@ pub struct Decision {
 impl Arbiter {
     /// An arbiter for games under these move limits.
     pub fn new(limits: impl Into<Limits>) -> Arbiter {
-        Arbiter { limits: limits.into(), laws: Laws::TODAY, time_control: None }
+        Arbiter {
+            limits: limits.into(),
+            laws: Laws::TODAY,
+            time_control: None,
+        }
     }
 
     /// Decides a claim by the player who is to move after `moves` from `start`, with the move that he has `declared`,
@@ -63,15 +67,16 @@ impl Arbiter {
         declared: Option<Move>,
     ) -> Result<Decision> {
         let mut history = History::new(start.clone());
-        for (at, &step) in moves.iter().chain(&declared).enumerate() {
-            if !history.last().is_legal(step) {
-                invalid!("{step} is not legal at ply {}", at + 1);
+        for (at, &mv) in moves.iter().chain(&declared).enumerate() {
+            if !history.last().is_legal(mv) {
+                invalid!("{mv} is not legal at ply {}", at + 1);
             } else if at < moves.len() {
-                history.play(step);
+                history.play(mv);
             }
         }
         self.check_is_open(&history)?;
-        let (position, ply) = (history.last(), history.plies());
+        let position = history.last();
+        let ply = history.plies();
         let limit = self.laws.limit(position.board(), &self.limits);
         let ruling = match rule {
             Some(ClaimRule::Threefold) if ply == 0 => {
@@ -88,9 +93,17 @@ impl Arbiter {
             reason: ruling.reason(),
             penalty: (!ruling.valid).then(|| self.penalty(&ruling)),
             instead: open.map(|claim| {
-                format!("A claim {} would be valid (Article {}).", claim.manner(position), claim.article())
+                format!(
+                    "A claim {} would be valid (Article {}).",
+                    claim.manner(position),
+                    claim.article()
+                )
             }),
-            claimant: format!("{}'s claim {}", side_name(position.turn()), ruling.claim.manner(position)),
+            claimant: format!(
+                "{}'s claim {}",
+                side_name(position.turn()),
+                ruling.claim.manner(position)
+            ),
             ruling,
         })
     }
@@ -113,7 +126,11 @@ impl Arbiter {
                 if position.is_check() { "mate" } else { "stalemate" }
             );
         } else if let Some((then, rule)) = self.automatic_draw(history) {
-            let when = if history.plies() == 0 { String::new() } else { format!(" after ply {then}") };
+            let when = if history.plies() == 0 {
+                String::new()
+            } else {
+                format!(" after ply {then}")
+            };
             invalid!("the game is over, drawn by {rule}{when}, so there is nothing to claim");
         }
         Ok(())

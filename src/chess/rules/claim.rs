@@ -38,7 +38,8 @@ pub(crate) enum OpenDraw {
 
 impl OpenDraw {
     pub fn in_position(position: &Chess, limits: &Limits) -> Option<OpenDraw> {
-        let (limit, clock) = (limits.of(Material::of(position.board())), position.halfmoves());
+        let limit = limits.of(Material::of(position.board()));
+        let clock = position.halfmoves();
         let is_near = clock.saturating_add(1) >= limit.plies();
         Some(
             match is_near
@@ -73,7 +74,8 @@ impl Claim {
     /// The position that the claim rests on, and its ply.
     fn subject(self, history: &History, ply: usize) -> (Chess, usize) {
         let position = &history.positions()[ply];
-        self.declared.map_or_else(|| (position.clone(), ply), |step| (after(position, step), ply + 1))
+        self.declared
+            .map_or_else(|| (position.clone(), ply), |mv| (after(position, mv), ply + 1))
     }
 
     pub fn is_valid(self, history: &History, ply: usize, limit: Limit) -> bool {
@@ -94,7 +96,11 @@ impl Claim {
         if !is_near {
             return None;
         }
-        let declared = position.legal_moves().into_iter().filter(|step| !step.is_zeroing()).map(Some);
+        let declared = position
+            .legal_moves()
+            .into_iter()
+            .filter(|mv| !mv.is_zeroing())
+            .map(Some);
         [None]
             .into_iter()
             .chain(declared)
@@ -104,12 +110,16 @@ impl Claim {
 
     /// A valid claim under either rule.
     pub fn any_open(history: &History, ply: usize, limit: Limit) -> Option<Claim> {
-        ClaimRule::ALL.into_iter().find_map(|rule| Claim::open(rule, history, ply, limit))
+        ClaimRule::ALL
+            .into_iter()
+            .find_map(|rule| Claim::open(rule, history, ply, limit))
     }
 
     /// `on the board`, or `by declaring 45...Re1`, for a claim made in `position`.
     pub fn manner(self, position: &Chess) -> String {
-        self.declared.map_or("on the board".into(), |step| format!("by declaring {}", numbered(position, step)))
+        self.declared.map_or("on the board".into(), |mv| {
+            format!("by declaring {}", numbered(position, mv))
+        })
     }
 
     /// The ruling on a claim that names no rule: under one that makes it valid, or else the one that was likely meant.
@@ -137,7 +147,7 @@ impl Claim {
             () => Difference::EnPassant,
         };
         let mut played = history.clone();
-        self.declared.inspect(|&step| played.play(step));
+        self.declared.inspect(|&mv| played.play(mv));
         Ruling {
             claim: self,
             valid: self.is_valid(history, history.plies(), limit),
@@ -176,28 +186,46 @@ impl Ruling {
 
     /// The rule, as a sentence names it.
     pub fn ground(&self) -> String {
-        if self.claim.rule == ClaimRule::Threefold { "threefold repetition".into() } else { self.limit.rule_name() }
+        if self.claim.rule == ClaimRule::Threefold {
+            "threefold repetition".into()
+        } else {
+            self.limit.rule_name()
+        }
     }
 
     /// What a wrong claim costs, if the game is not over.
     pub fn penalty(&self, control: Option<TimeControl>, laws: Laws) -> String {
-        let who =
-            if laws.have(Innovation::PresentEdition) { "The opponent" } else { "Under today's Laws the opponent" };
-        let declared = if self.claim.declared.is_some() { " The declared move must be played." } else { "" };
-        format!("{who} gets {}, and play goes on.{declared}", TimeControl::penalty(control))
+        let who = if laws.have(Innovation::PresentEdition) {
+            "The opponent"
+        } else {
+            "Under today's Laws the opponent"
+        };
+        let declared = if self.claim.declared.is_some() {
+            " The declared move must be played."
+        } else {
+            ""
+        };
+        format!(
+            "{who} gets {}, and play goes on.{declared}",
+            TimeControl::penalty(control)
+        )
     }
 
     fn moment(&self, ply: usize) -> String {
         match ply.checked_sub(1) {
             None => "at the start".into(),
             Some(before) => {
-                format!("after {}", numbered(&self.played.positions()[before], self.played.moves()[before]))
+                format!(
+                    "after {}",
+                    numbered(&self.played.positions()[before], self.played.moves()[before])
+                )
             }
         }
     }
 
     pub fn reason(&self) -> String {
-        let (clock, needed) = (self.position().halfmoves(), self.limit.plies());
+        let clock = self.position().halfmoves();
+        let needed = self.limit.plies();
         if self.claim.rule == ClaimRule::FiftyMoves {
             let moment = if self.claim.declared.is_some() {
                 format!(" {}", self.moment(self.played.plies()))
@@ -219,15 +247,20 @@ impl Ruling {
             2 => "only twice".into(),
             times => format!("{times} times"),
         };
-        let mut reason =
-            format!("The position stands {times}: {}.", list(self.stood.iter().map(|&ply| self.moment(ply))));
+        let mut reason = format!(
+            "The position stands {times}: {}.",
+            list(self.stood.iter().map(|&ply| self.moment(ply)))
+        );
         for &(ply, difference) in &self.look_alikes {
             let why = match difference {
                 Difference::SideToMove => "the side to move was different",
                 Difference::Castling => "the castling rights were different",
                 Difference::EnPassant => "an en passant capture was possible",
             };
-            reason += &format!(" The men stood the same {}, but {why} (Article 9.2.3).", self.moment(ply));
+            reason += &format!(
+                " The men stood the same {}, but {why} (Article 9.2.3).",
+                self.moment(ply)
+            );
         }
         reason
     }

@@ -44,7 +44,9 @@ fn every_line_dies(position: &Chess, sides: &[Color], (depth, had_choice): (u32,
         return false;
     }
     *budget -= 1;
-    moves.into_iter().all(|step| every_line_dies(&after(position, step), sides, (depth - 1, has_choice), budget))
+    moves
+        .into_iter()
+        .all(|mv| every_line_dies(&after(position, mv), sides, (depth - 1, has_choice), budget))
 }
 
 /// Whether no pawn can ever move or be taken, and no king ever be checked.
@@ -59,13 +61,19 @@ fn is_walled(position: &Chess) -> bool {
         return false;
     }
     let attacked_from = |squares: Bitboard, piece: Piece| {
-        squares.into_iter().fold(Bitboard::EMPTY, |all, square| all | attacks::attacks(square, piece, board.pawns()))
+        squares.into_iter().fold(Bitboard::EMPTY, |all, square| {
+            all | attacks::attacks(square, piece, board.pawns())
+        })
     };
     let guarded = |color: Color| attacked_from(pawns(color), color.pawn());
     // Every square that a man could stand on, were the pawns alone in his way.
     let range = |start: Square, piece: Piece| {
-        let barred =
-            pawns(piece.color) | if piece.role == Role::King { guarded(!piece.color) } else { Bitboard::EMPTY };
+        let barred = pawns(piece.color)
+            | if piece.role == Role::King {
+                guarded(!piece.color)
+            } else {
+                Bitboard::EMPTY
+            };
         let mut range = Bitboard::from(start);
         loop {
             let wider = range | (attacked_from(range, piece) & !barred);
@@ -76,7 +84,10 @@ fn is_walled(position: &Chess) -> bool {
         }
     };
     Color::ALL.into_iter().all(|color| {
-        let their_king = range(board.king_of(!color).expect("both kings are on the board"), (!color).king());
+        let their_king = range(
+            board.king_of(!color).expect("both kings are on the board"),
+            (!color).king(),
+        );
         let pieces = board.by_color(color) & !board.pawns() & !board.kings();
         let harmless = |square| {
             let piece = board.piece_at(square).expect("a piece stands here");
@@ -106,7 +117,10 @@ mod tests {
         assert!(dead("kR6/8/1K6/8/8/8/8/7N b"), "the only move leaves a lone knight");
         assert!(dead("7k/5K2/6P1/8/8/8/8/8 b"), "stalemate");
         assert!(dead("4k3/8/8/p2p2p1/P2P2P1/8/8/4K3 w"), "a wall");
-        assert!(dead("2b1k3/8/8/1p1p1p1p/1P1P1P1P/8/8/2B1K3 w"), "a wall that neither bishop can touch");
+        assert!(
+            dead("2b1k3/8/8/1p1p1p1p/1P1P1P1P/8/8/2B1K3 w"),
+            "a wall that neither bishop can touch"
+        );
     }
 
     #[test]

@@ -11,25 +11,41 @@ pub(crate) struct Depth {
 }
 
 impl Depth {
-    pub const MATE: Depth = Depth { cursed: false, plies: 0 };
-    pub const AT_ONCE: Depth = Depth { cursed: false, plies: 1 };
+    pub const MATE: Depth = Depth {
+        cursed: false,
+        plies: 0,
+    };
+    pub const AT_ONCE: Depth = Depth {
+        cursed: false,
+        plies: 1,
+    };
 
     /// The depth of a position whose best move zeroes and gives the mover `verdict`.
     pub fn of_zeroing(verdict: Verdict) -> Depth {
-        Depth { cursed: verdict.is_drawn_by_rule(), plies: 1 }
+        Depth {
+            cursed: verdict.is_drawn_by_rule(),
+            plies: 1,
+        }
     }
 
     /// The reverse of `shown`, for a limit that is a number.
     pub fn of_shown(plies: u32, limit: Limit) -> Depth {
         match plies.checked_sub(limit.plies()) {
-            Some(past @ 1..) => Depth { cursed: true, plies: past },
+            Some(past @ 1..) => Depth {
+                cursed: true,
+                plies: past,
+            },
             _ => Depth { cursed: false, plies },
         }
     }
 
     /// The figure that tables show: a cursed depth has the limit added, if there is one.
     pub fn shown(self, limit: Limit) -> u32 {
-        if self.cursed && limit != Limit::None { limit.plies() + self.plies } else { self.plies }
+        if self.cursed && limit != Limit::None {
+            limit.plies() + self.plies
+        } else {
+            self.plies
+        }
     }
 
     /// The depth one quiet move earlier.
@@ -37,16 +53,25 @@ impl Depth {
         if !self.cursed && self.plies >= limit.plies() {
             Depth { cursed: true, plies: 1 }
         } else {
-            Depth { plies: self.plies + 1, ..self }
+            Depth {
+                plies: self.plies + 1,
+                ..self
+            }
         }
     }
 
     /// The most that the depth may be one quiet move later.
     pub fn previous(self, limit: Limit) -> Depth {
         if self.cursed && self.plies == 1 {
-            Depth { cursed: false, plies: limit.plies() }
+            Depth {
+                cursed: false,
+                plies: limit.plies(),
+            }
         } else {
-            Depth { plies: self.plies.saturating_sub(1), ..self }
+            Depth {
+                plies: self.plies.saturating_sub(1),
+                ..self
+            }
         }
     }
 

@@ -34,10 +34,16 @@ impl Events {
     pub(crate) fn of(history: &History) -> Events {
         let mut events = Events::default();
         let first = |event: &mut Option<usize>, ply, met: bool| *event = event.or(met.then_some(ply));
-        for (ply, position) in history.positions().iter().enumerate().filter(|(_, position)| position.halfmoves() >= 4)
+        for (ply, position) in history
+            .positions()
+            .iter()
+            .enumerate()
+            .filter(|(_, position)| position.halfmoves() >= 4)
         {
-            let (times, earliest) =
-                history.earlier(position, ply).take(4).fold((1, ply), |(times, _), then| (times + 1, then));
+            let (times, earliest) = history
+                .earlier(position, ply)
+                .take(4)
+                .fold((1, ply), |(times, _), then| (times + 1, then));
             first(&mut events.twofold, ply, times >= 2);
             first(&mut events.threefold, ply, times >= 3);
             first(&mut events.fivefold, ply, times == 5);
@@ -46,10 +52,17 @@ impl Events {
             if clock >= Limit::FIFTY.plies() && (ply < history.plies() || !position.legal_moves().is_empty()) {
                 first(&mut events.fifty, ply, true);
             }
-            first(&mut events.seventy_five, ply, clock >= SEVENTY_FIVE_MOVES && !position.is_checkmate());
+            first(
+                &mut events.seventy_five,
+                ply,
+                clock >= SEVENTY_FIVE_MOVES && !position.is_checkmate(),
+            );
         }
         // What is dead stays dead, so only the end of the game needs looking at.
-        events.dead = (0..=history.plies()).rev().take_while(|&ply| is_dead(&history.positions()[ply])).last();
+        events.dead = (0..=history.plies())
+            .rev()
+            .take_while(|&ply| is_dead(&history.positions()[ply]))
+            .last();
         events
     }
 
@@ -63,7 +76,9 @@ impl Events {
         no_claims: bool,
     ) -> Option<(usize, &'static str)> {
         let limit = |ply: usize| limits.of(Material::of(history.positions()[ply].board()));
-        let seventy_five = self.seventy_five.filter(|&ply| limit(ply).ends_the_game_at(SEVENTY_FIVE_MOVES));
+        let seventy_five = self
+            .seventy_five
+            .filter(|&ply| limit(ply).ends_the_game_at(SEVENTY_FIVE_MOVES));
         let is_due = |&ply: &usize| {
             let position = &history.positions()[ply];
             position.halfmoves() >= limits.least().plies()
@@ -71,11 +86,27 @@ impl Events {
                 && !position.legal_moves().is_empty()
         };
         let out_of_moves = (0..=history.plies()).take_while(|_| no_claims).find(is_due);
-        let fivefold = if laws.have(Innovation::ScatteredFivefold) { self.fivefold } else { self.fivefold_in_a_row };
+        let fivefold = if laws.have(Innovation::ScatteredFivefold) {
+            self.fivefold
+        } else {
+            self.fivefold_in_a_row
+        };
         [
-            (self.dead, laws.have(Innovation::DeadPositions), "a dead position (Article 5.2.2)"),
-            (fivefold, laws.have(Innovation::AutomaticDraws), "fivefold repetition (Article 9.6.1)"),
-            (seventy_five, laws.have(Innovation::AutomaticDraws), "seventy-five moves (Article 9.6.2)"),
+            (
+                self.dead,
+                laws.have(Innovation::DeadPositions),
+                "a dead position (Article 5.2.2)",
+            ),
+            (
+                fivefold,
+                laws.have(Innovation::AutomaticDraws),
+                "fivefold repetition (Article 9.6.1)",
+            ),
+            (
+                seventy_five,
+                laws.have(Innovation::AutomaticDraws),
+                "seventy-five moves (Article 9.6.2)",
+            ),
             (self.threefold, no_claims, "threefold repetition"),
             (out_of_moves, no_claims, "the move limit"),
         ]

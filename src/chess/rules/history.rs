@@ -14,19 +14,25 @@ impl History {
         const USUAL_PLIES: usize = 160;
         let mut positions = Vec::with_capacity(USUAL_PLIES);
         positions.push(start);
-        History { positions, moves: Vec::with_capacity(USUAL_PLIES) }
+        History {
+            positions,
+            moves: Vec::with_capacity(USUAL_PLIES),
+        }
     }
 
     #[inline]
-    pub fn play(&mut self, step: Move) {
+    pub fn play(&mut self, mv: Move) {
         let next = self.last().clone();
-        self.positions.push_mut(next).play_unchecked(step);
-        self.moves.push(step);
+        self.positions.push_mut(next).play_unchecked(mv);
+        self.moves.push(mv);
     }
 
     /// The part of the game from ply `first` to ply `last`.
     pub fn between(&self, first: usize, last: usize) -> History {
-        History { positions: self.positions[first..=last].to_vec(), moves: self.moves[first..last].to_vec() }
+        History {
+            positions: self.positions[first..=last].to_vec(),
+            moves: self.moves[first..last].to_vec(),
+        }
     }
 
     pub fn plies(&self) -> usize {
@@ -54,18 +60,24 @@ impl History {
     /// Whether a position that has stood twice is on the board at `ply`, or could be one move away.
     pub fn nears_threefold(&self, ply: usize) -> bool {
         let position = &self.positions[ply];
-        (3..=ply.min(position.halfmoves() as usize)).map(|back| ply - back).any(|then| {
-            let earlier = &self.positions[then];
-            (earlier.board().occupied() ^ position.board().occupied()).count() <= 2
-                && self.earlier(earlier, then).next().is_some()
-        })
+        (3..=ply.min(position.halfmoves() as usize))
+            .map(|back| ply - back)
+            .any(|then| {
+                let earlier = &self.positions[then];
+                (earlier.board().occupied() ^ position.board().occupied()).count() <= 2
+                    && self.earlier(earlier, then).next().is_some()
+            })
     }
 
     /// The plies before `ply` at which `position` stood, were it the position at `ply`. Latest first.
     pub fn earlier<'a>(&'a self, position: &'a Chess, ply: usize) -> impl Iterator<Item = usize> + 'a {
         // `Chess` compares as Article 9.2.3 does: men, turn, castling rights and legal en passant.
-        (4..=ply.min(position.halfmoves() as usize)).step_by(2).map(move |back| ply - back).filter(move |&then| {
-            self.positions[then].board().occupied() == position.board().occupied() && self.positions[then] == *position
-        })
+        (4..=ply.min(position.halfmoves() as usize))
+            .step_by(2)
+            .map(move |back| ply - back)
+            .filter(move |&then| {
+                self.positions[then].board().occupied() == position.board().occupied()
+                    && self.positions[then] == *position
+            })
     }
 }

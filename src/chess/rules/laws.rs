@@ -26,7 +26,10 @@ impl FromStr for Date {
         let fields: Vec<_> = text.trim().split(['.', '-', '/', ' ']).collect();
         let year = |field: &str| field.parse().ok().filter(|&year| field.len() == 4 && year > 0);
         match (year(fields[0]), year(fields[fields.len() - 1])) {
-            (Some(year), _) => Ok(Date(year, fields.get(1).and_then(|month| month.parse().ok()).unwrap_or(1))),
+            (Some(year), _) => Ok(Date(
+                year,
+                fields.get(1).and_then(|month| month.parse().ok()).unwrap_or(1),
+            )),
             (None, Some(year)) => Ok(Date(year, 1)),
             (None, None) => invalid!("write a year or a date, such as 2023 or 2014-07-01"),
         }

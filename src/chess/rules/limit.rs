@@ -42,7 +42,11 @@ impl Limit {
     }
 
     pub(crate) fn in_moves(self) -> Option<u32> {
-        if let Limit::Moves(moves) = self { Some(moves.get().into()) } else { None }
+        if let Limit::Moves(moves) = self {
+            Some(moves.get().into())
+        } else {
+            None
+        }
     }
 
     /// Whether the game is drawn at `clock` without a claim (Article 9.6.2), which a limit above 75 sets aside.
@@ -100,7 +104,10 @@ impl Limits {
         if self.exceptions.is_empty() {
             return self.general;
         }
-        self.exceptions.get(&material.normalized()).copied().unwrap_or(self.general)
+        self.exceptions
+            .get(&material.normalized())
+            .copied()
+            .unwrap_or(self.general)
     }
 
     pub(crate) fn general(&self) -> Limit {
@@ -109,7 +116,11 @@ impl Limits {
 
     /// `KNNvKP=100,KRBvKR=75`, or nothing.
     pub(crate) fn exceptions(&self) -> String {
-        self.exceptions.iter().map(|(material, limit)| format!("{material}={limit}")).collect::<Vec<_>>().join(",")
+        self.exceptions
+            .iter()
+            .map(|(material, limit)| format!("{material}={limit}"))
+            .collect::<Vec<_>>()
+            .join(",")
     }
 
     pub(crate) fn least(&self) -> Limit {
@@ -125,13 +136,19 @@ impl Limits {
         if self.exceptions.is_empty() {
             return self.general == Limit::FIFTY;
         }
-        material.reachable().into_iter().all(|phase| self.of(phase) == Limit::FIFTY)
+        material
+            .reachable()
+            .into_iter()
+            .all(|phase| self.of(phase) == Limit::FIFTY)
     }
 }
 
 impl From<Limit> for Limits {
     fn from(general: Limit) -> Limits {
-        Limits { general, exceptions: BTreeMap::new() }
+        Limits {
+            general,
+            exceptions: BTreeMap::new(),
+        }
     }
 }
 
@@ -143,6 +160,12 @@ impl Default for Limits {
 
 impl fmt::Display for Limits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.general, if self.has_exceptions() { "," } else { "" }, self.exceptions())
+        write!(
+            f,
+            "{}{}{}",
+            self.general,
+            if self.has_exceptions() { "," } else { "" },
+            self.exceptions()
+        )
     }
 }

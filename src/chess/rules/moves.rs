@@ -3,19 +3,19 @@
 use shakmaty::san::SanPlus;
 use shakmaty::{Board, CastlingMode, Chess, Color, FromSetup, Move, Position, PositionError, Setup};
 
-pub(crate) fn after(position: &Chess, step: Move) -> Chess {
+pub(crate) fn after(position: &Chess, mv: Move) -> Chess {
     let mut next = position.clone();
-    next.play_unchecked(step);
+    next.play_unchecked(mv);
     next
 }
 
 /// A move with its number, as `45.Re1` or `45...Re1`.
-pub(crate) fn numbered(position: &Chess, step: Move) -> String {
+pub(crate) fn numbered(position: &Chess, mv: Move) -> String {
     format!(
         "{}{}{}",
         position.fullmoves(),
         position.turn().fold_wb(".", "..."),
-        SanPlus::from_move(position.clone(), step)
+        SanPlus::from_move(position.clone(), mv)
     )
 }
 
@@ -25,8 +25,15 @@ pub(crate) fn side_name(color: Color) -> &'static str {
 
 /// A legal placement as a position at clock 0. Checks that no game could reach are let through.
 pub(crate) fn position(board: Board, turn: Color) -> Option<Chess> {
-    Chess::from_setup(Setup { board, turn, ..Setup::empty() }, CastlingMode::Standard)
-        .or_else(PositionError::ignore_impossible_check)
-        .or_else(PositionError::ignore_too_much_material)
-        .ok()
+    Chess::from_setup(
+        Setup {
+            board,
+            turn,
+            ..Setup::empty()
+        },
+        CastlingMode::Standard,
+    )
+    .or_else(PositionError::ignore_impossible_check)
+    .or_else(PositionError::ignore_too_much_material)
+    .ok()
 }

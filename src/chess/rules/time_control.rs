@@ -48,7 +48,17 @@ mod tests {
 
     #[test]
     fn broadcasts_count_minutes_and_servers_seconds() {
-        let tags = ["90+30", "40/120:60", "5400+30", "15+10", "900+10", "180+2", "90+0", "120+1", "10+0.05"];
+        let tags = [
+            "90+30",
+            "40/120:60",
+            "5400+30",
+            "15+10",
+            "900+10",
+            "180+2",
+            "90+0",
+            "120+1",
+            "10+0.05",
+        ];
         let kinds = [Standard, Standard, Standard, Rapid, Rapid, Blitz, Blitz, Blitz, Blitz];
         assert_eq!(tags.map(TimeControl::of_tag), kinds.map(Some));
     }

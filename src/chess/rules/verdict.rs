@@ -133,15 +133,30 @@ mod tests {
 
     #[test]
     fn the_boundary_is_inclusive() {
-        assert_eq!([71, 72].map(|clock| Win.at_clock(29, clock, Limit::FIFTY)), [Win, CursedWin]);
-        assert_eq!([98, 99].map(|clock| Loss.at_clock(2, clock, Limit::FIFTY)), [Loss, BlessedLoss]);
+        assert_eq!(
+            [71, 72].map(|clock| Win.at_clock(29, clock, Limit::FIFTY)),
+            [Win, CursedWin]
+        );
+        assert_eq!(
+            [98, 99].map(|clock| Loss.at_clock(2, clock, Limit::FIFTY)),
+            [Loss, BlessedLoss]
+        );
         assert_eq!(Win.at_clock(164, u32::MAX, Limit::None), Win);
     }
 
     #[test]
     fn mate_and_a_win_in_one_outlast_the_clock() {
-        assert_eq!([99, 100, 101, 200].map(|clock| Loss.at_clock(0, clock, Limit::FIFTY)), [Loss; 4]);
-        assert_eq!([100, 149, 150].map(|clock| Win.at_clock(1, clock, Limit::FIFTY)), [Win, Win, CursedWin]);
-        assert_eq!([75, 76].map(|moves| Win.at_clock(1, 200, Limit::moves(moves))), [CursedWin, Win]);
+        assert_eq!(
+            [99, 100, 101, 200].map(|clock| Loss.at_clock(0, clock, Limit::FIFTY)),
+            [Loss; 4]
+        );
+        assert_eq!(
+            [100, 149, 150].map(|clock| Win.at_clock(1, clock, Limit::FIFTY)),
+            [Win, Win, CursedWin]
+        );
+        assert_eq!(
+            [75, 76].map(|moves| Win.at_clock(1, 200, Limit::moves(moves))),
+            [CursedWin, Win]
+        );
     }
 }

@@ -49,12 +49,18 @@ pub(super) struct Args {
 
 /// The game that a request is about.
 fn replayed(practice: &Practice, request: &Value) -> Result<History> {
-    let Some(moves) = request["moves"].as_array() else { invalid!("the request has no moves") };
+    let Some(moves) = request["moves"].as_array() else {
+        invalid!("the request has no moves")
+    };
     let mut history = History::new(practice.start.clone());
     for name in moves {
-        let step = name.as_str().and_then(|name| name.parse::<UciMove>().ok()?.to_move(history.last()).ok());
-        let Some(step) = step else { invalid!("{name} is not a legal move here") };
-        history.play(step);
+        let mv = name
+            .as_str()
+            .and_then(|name| name.parse::<UciMove>().ok()?.to_move(history.last()).ok());
+        let Some(mv) = mv else {
+            invalid!("{name} is not a legal move here")
+        };
+        history.play(mv);
     }
     Ok(history)
 }
@@ -62,8 +68,9 @@ fn replayed(practice: &Practice, request: &Value) -> Result<History> {
 /// The ruling in words, for a valid claim of the side to move.
 fn claimed(practice: &Practice, history: &History, claim: Claim) -> String {
     let ruling = claim.rule_on(history, practice.limit(history.last()));
-    let declares =
-        claim.declared.map_or(String::new(), |step| format!(" declares {} and", numbered(history.last(), step)));
+    let declares = claim.declared.map_or(String::new(), |mv| {
+        format!(" declares {} and", numbered(history.last(), mv))
+    });
     format!(
         "{}{declares} claims a draw by {}. The claim is valid (Article {}).",
         side_name(history.last().turn()),
@@ -74,9 +81,12 @@ fn claimed(practice: &Practice, history: &History, claim: Claim) -> String {
 
 /// Remarks on the student's last move, if there is one, and lets the opponent answer.
 fn exchange(practice: &mut Practice, mut history: History, seed: u64) -> Result<Value> {
-    let (first, is_opponents) = (history.plies().saturating_sub(1), history.last().turn() != practice.student);
+    let first = history.plies().saturating_sub(1);
+    let is_opponents = history.last().turn() != practice.student;
     let played = history.moves().last().filter(|_| is_opponents);
-    let remark = played.map(|&step| practice.remark(&history.between(0, first), step)).transpose()?;
+    let remark = played
+        .map(|&mv| practice.remark(&history.between(0, first), mv))
+        .transpose()?;
     let mut claim = None;
     if is_opponents && practice.ending(&history).is_none() {
         match practice.reply(&history, seed)? {
@@ -85,7 +95,13 @@ fn exchange(practice: &mut Practice, mut history: History, seed: u64) -> Result<
         }
     }
     let ending = claim.or_else(|| practice.ending(&history).map(|(how, _)| how));
-    Ok(report::outcome(&history, first, remark.as_ref(), ending.as_deref(), practice.claim(&history).is_some()))
+    Ok(report::outcome(
+        &history,
+        first,
+        remark.as_ref(),
+        ending.as_deref(),
+        practice.claim(&history).is_some(),
+    ))
 }
 
 fn answer(practice: &mut Practice, title: &str, what: &str, request: &Value) -> Result<Option<Value>> {
@@ -109,10 +125,15 @@ fn answer(practice: &mut Practice, title: &str, what: &str, request: &Value) -> 
                 (history.positions()[ply].turn() == student)
                     .then(|| practice.remark(&history.between(0, ply), history.moves()[ply]))
             };
-            let remarks = (0..history.plies()).map(remark).map(Option::transpose).collect::<Result<Vec<_>>>()?;
+            let remarks = (0..history.plies())
+                .map(remark)
+                .map(Option::transpose)
+                .collect::<Result<Vec<_>>>()?;
             // Play stops with the opponent to move only where he claims.
             let was_claimed = request["claimed"] == true || history.last().turn() != student;
-            let ending = practice.ending(&history).or(valid_claim.filter(|_| was_claimed).map(|how| (how, "1/2-1/2")));
+            let ending = practice
+                .ending(&history)
+                .or(valid_claim.filter(|_| was_claimed).map(|how| (how, "1/2-1/2")));
             json!({ "pgn": report::pgn(practice, title, &history, &remarks, ending) })
         }
         _ => return Ok(None),
@@ -136,8 +157,8 @@ impl Args {
         if run.common.out.is_some() || run.common.print.is_some() {
             invalid!("`practise` writes no tables; its page saves the game as PGN");
         }
-        let (start, server) =
-            (with_clock(&start, self.clock.unwrap_or(start.halfmoves())), Server::bind(self.port.unwrap_or(0))?);
+        let start = with_clock(&start, self.clock.unwrap_or(start.halfmoves()));
+        let server = Server::bind(self.port.unwrap_or(0))?;
         let title = named.map_or_else(|| Material::of(start.board()).in_words(), |named| named.title.into());
         let mut practice = Practice::new(Judge::new(run.source()?), start, self.side.map(Color::from))?;
         let page = report::page(&practice, &title, named.map(|named| named.idea));

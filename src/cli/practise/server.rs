@@ -23,17 +23,31 @@ impl Server {
         let failed = |error: &dyn std::fmt::Display| Error::io(format!("127.0.0.1:{port}"), error);
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| failed(&error))?;
         let port = listener.local_addr().map_err(|error| failed(&error))?.port();
-        Ok(Server { http: tiny_http::Server::from_listener(listener, None).map_err(|error| failed(&error))?, port })
+        Ok(Server {
+            http: tiny_http::Server::from_listener(listener, None).map_err(|error| failed(&error))?,
+            port,
+        })
     }
 
     /// Another site can make the browser send requests here, or give its own name this address. Neither is answered.
     fn is_own(&self, request: &Request) -> bool {
         let values = |name: &'static str| {
-            request.headers().iter().filter(move |header| header.field.equiv(name)).map(|header| header.value.as_str())
+            request
+                .headers()
+                .iter()
+                .filter(move |header| header.field.equiv(name))
+                .map(|header| header.value.as_str())
         };
-        let own = ["127.0.0.1", "localhost"]
-            .map(|host| if self.port == 80 { host.into() } else { format!("{host}:{}", self.port) });
-        let [host] = values("Host").collect::<Vec<_>>()[..] else { return false };
+        let own = ["127.0.0.1", "localhost"].map(|host| {
+            if self.port == 80 {
+                host.into()
+            } else {
+                format!("{host}:{}", self.port)
+            }
+        });
+        let [host] = values("Host").collect::<Vec<_>>()[..] else {
+            return false;
+        };
         own.iter().any(|own| own.eq_ignore_ascii_case(host))
             && values("Origin").all(|origin| origin.eq_ignore_ascii_case(&format!("http://{host}")))
     }
@@ -42,9 +56,11 @@ impl Server {
     pub fn serve(&self, page: &str, mut answer: impl FnMut(&str, &Value) -> Result<Option<Value>>) {
         for mut request in self.http.incoming_requests() {
             let (status, kind, body) = match (request.method().clone(), request.url().to_owned().as_str()) {
-                _ if !self.is_own(&request) => {
-                    (403, "text/plain", "This page answers only under its own address.".into())
-                }
+                _ if !self.is_own(&request) => (
+                    403,
+                    "text/plain",
+                    "This page answers only under its own address.".into(),
+                ),
                 (Method::Get | Method::Head, "/") => (200, "text/html", page.into()),
                 (Method::Post, url) => {
                     let body = serde_json::from_reader(request.as_reader().take(MOST_BYTES));
@@ -68,9 +84,10 @@ impl Server {
             ];
             let headers = headers.map(|(name, value)| Header::from_bytes(name, value).expect("our headers are ASCII"));
             // A browser that has gone away is no fault of ours.
-            let _ = request.respond(
-                headers.into_iter().fold(Response::from_string(body).with_status_code(status), Response::with_header),
-            );
+            let _ = request.respond(headers.into_iter().fold(
+                Response::from_string(body).with_status_code(status),
+                Response::with_header,
+            ));
         }
     }
 }

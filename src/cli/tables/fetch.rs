@@ -73,14 +73,26 @@ impl Args {
             .clone()
             .or_else(data_folder)
             .ok_or_else(|| Error::Invalid("there is no home folder; say where with --into".into()))?;
-        let mut endgames: BTreeSet<_> =
-            self.endgames.iter().flat_map(|material| material.reachable()).map(Material::normalized).collect();
+        let mut endgames: BTreeSet<_> = self
+            .endgames
+            .iter()
+            .flat_map(|material| material.reachable())
+            .map(Material::normalized)
+            .collect();
         endgames.extend(self.pieces.into_iter().flat_map(|men| Material::all(men.into())));
         // A named folder is made complete in itself, so that it can serve as --tables.
-        let have =
-            if chosen.is_some() { Tables::open(folder.exists().then_some(&folder))? } else { Tables::discover() };
-        let (mut rows, mut wanted) = (Vec::new(), Vec::new());
-        for name in endgames.into_iter().filter(|material| material.men() > 2).flat_map(TableName::both) {
+        let have = if chosen.is_some() {
+            Tables::open(folder.exists().then_some(&folder))?
+        } else {
+            Tables::discover()
+        };
+        let mut rows = Vec::new();
+        let mut wanted = Vec::new();
+        for name in endgames
+            .into_iter()
+            .filter(|material| material.men() > 2)
+            .flat_map(TableName::both)
+        {
             match have.file(name).ok().filter(|file| file.open().is_ok()) {
                 Some(file) => rows.push(FileState::new(name, file.place(), State::Present)),
                 None => wanted.push(name),
@@ -88,8 +100,8 @@ impl Args {
         }
         let size = |name| official(name).map_or(0, |(size, _)| size);
         let total = wanted.iter().map(|&name| size(name)).sum();
-        let (mut mirror, present) =
-            (Mirror::new(&self.mirror, Duration::from_secs(self.timeout.into()), self.retries)?, rows.len());
+        let mut mirror = Mirror::new(&self.mirror, Duration::from_secs(self.timeout.into()), self.retries)?;
+        let present = rows.len();
         if !wanted.is_empty() {
             note(format_args!(
                 "{} to download, {}, into {}",
@@ -101,50 +113,69 @@ impl Args {
         if self.dry_run && out.summarizes() && !wanted.is_empty() {
             return out.say(wanted.iter().map(|&name| mirror.url(name) + "\n").collect::<String>());
         } else if self.dry_run {
-            rows.extend(wanted.drain(..).map(|name| FileState::new(name, mirror.url(name), State::Wanted)));
+            rows.extend(
+                wanted
+                    .drain(..)
+                    .map(|name| FileState::new(name, mirror.url(name), State::Wanted)),
+            );
         } else {
             fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
         }
 
-        let (mut shown, mut failures_in_a_row) = (
-            Shown { bar: bar(Some(total), "{msg:14} {bar:30} {decimal_bytes}/{decimal_total_bytes} {eta}"), before: 0 },
-            0,
-        );
+        let mut shown = Shown {
+            bar: bar(
+                Some(total),
+                "{msg:14} {bar:30} {decimal_bytes}/{decimal_total_bytes} {eta}",
+            ),
+            before: 0,
+        };
+        let mut failures_in_a_row = 0;
         for name in wanted {
             shown.bar.set_message(name.to_string());
-            rows.push(match (failures_in_a_row < PATIENCE).then(|| mirror.fetch(name, &folder, &shown)) {
-                Some(Ok(path)) => {
-                    failures_in_a_row = 0;
-                    FileState::new(name, path.display().to_string(), State::Fetched)
-                }
-                Some(Err(failure)) => {
-                    let error;
-                    (error, failures_in_a_row) = match failure {
-                        Failure::Absent(error) => (error, failures_in_a_row),
-                        Failure::Unlucky(error) => (error, failures_in_a_row + 1),
-                        Failure::Hopeless(error) => (error, PATIENCE),
-                    };
-                    run.fault(&error);
-                    FileState { detail: error.to_string(), ..FileState::new(name, "", State::Failed) }
-                }
-                None => FileState {
-                    detail: "not tried: the mirror keeps failing".into(),
-                    ..FileState::new(name, "", State::Failed)
+            rows.push(
+                match (failures_in_a_row < PATIENCE).then(|| mirror.fetch(name, &folder, &shown)) {
+                    Some(Ok(path)) => {
+                        failures_in_a_row = 0;
+                        FileState::new(name, path.display().to_string(), State::Fetched)
+                    }
+                    Some(Err(failure)) => {
+                        let error;
+                        (error, failures_in_a_row) = match failure {
+                            Failure::Absent(error) => (error, failures_in_a_row),
+                            Failure::Unlucky(error) => (error, failures_in_a_row + 1),
+                            Failure::Hopeless(error) => (error, PATIENCE),
+                        };
+                        run.fault(&error);
+                        FileState {
+                            detail: error.to_string(),
+                            ..FileState::new(name, "", State::Failed)
+                        }
+                    }
+                    None => FileState {
+                        detail: "not tried: the mirror keeps failing".into(),
+                        ..FileState::new(name, "", State::Failed)
+                    },
                 },
-            });
+            );
             shown.before += size(name);
         }
         drop(shown);
         let count = |status: State| rows.iter().filter(|row| row.status == status).count() as u64;
         let failed = if count(State::Failed) > 0 {
-            format!(" {} failed; run this again to go on.", counted(count(State::Failed), "file"))
+            format!(
+                " {} failed; run this again to go on.",
+                counted(count(State::Failed), "file")
+            )
         } else {
             String::new()
         };
         report(
             out,
             &rows,
-            &format!("{} fetched, {present} already there.{failed}", counted(count(State::Fetched), "file")),
+            &format!(
+                "{} fetched, {present} already there.{failed}",
+                counted(count(State::Fetched), "file")
+            ),
             &[],
         )
     }

@@ -17,7 +17,9 @@ pub(super) struct Args {}
 impl Args {
     pub fn run(self, run: &mut Run, out: &mut Output) -> Result<()> {
         let tables = run.tables()?;
-        let (mut rows, mut seen, mut folders) = (Vec::new(), BTreeSet::new(), Vec::<(String, u64, u64)>::new());
+        let mut rows = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut folders = Vec::<(String, u64, u64)>::new();
         for file in tables.found() {
             let in_use = seen.insert(file.name);
             rows.push(FileState::new(
@@ -35,7 +37,10 @@ impl Args {
                 .path()
                 .and_then(|path| path.parent())
                 .map_or("(embedded)".into(), |folder| folder.display().to_string());
-            let at = folders.iter().position(|(known, ..)| *known == folder).unwrap_or(folders.len());
+            let at = folders
+                .iter()
+                .position(|(known, ..)| *known == folder)
+                .unwrap_or(folders.len());
             folders.extend((at == folders.len()).then_some((folder, 0, 0)));
             (folders[at].1, folders[at].2) = (folders[at].1 + 1, folders[at].2 + u64::from(in_use));
         }
@@ -47,7 +52,9 @@ impl Args {
             .collect();
         let mut wanted_by: BTreeMap<_, Vec<_>> = BTreeMap::new();
         incomplete.iter().for_each(|(material, missing)| {
-            missing.iter().for_each(|&name| wanted_by.entry(name).or_default().push(material))
+            missing
+                .iter()
+                .for_each(|&name| wanted_by.entry(name).or_default().push(material))
         });
         rows.extend(wanted_by.into_iter().map(|(name, users)| FileState {
             detail: format!("needed by {}", list(users)),
@@ -56,19 +63,33 @@ impl Args {
 
         let mut lead = match incomplete.len() {
             0 => {
-                format!("{} found, with every file that they need.", counted(tables.endgames().len() as u64, "endgame"))
+                format!(
+                    "{} found, with every file that they need.",
+                    counted(tables.endgames().len() as u64, "endgame")
+                )
             }
             lacking => {
-                format!("{} found, {lacking} of them incomplete.", counted(tables.endgames().len() as u64, "endgame"))
+                format!(
+                    "{} found, {lacking} of them incomplete.",
+                    counted(tables.endgames().len() as u64, "endgame")
+                )
             }
         };
         lead.extend(
-            rows.iter().filter(|row| row.status == State::Truncated).map(|row| format!(" {} is truncated.", row.name)),
+            rows.iter()
+                .filter(|row| row.status == State::Truncated)
+                .map(|row| format!(" {} is truncated.", row.name)),
         );
-        let places = TextTable::new(["where", ">files", ">in use"])
-            .with_rows(folders.into_iter().map(|(folder, files, used)| [folder, files.to_string(), used.to_string()]));
-        let lacks = TextTable::new(["incomplete", "for want of"])
-            .with_rows(incomplete.iter().map(|(material, missing)| [material.to_string(), some_of(missing)]));
+        let places = TextTable::new(["where", ">files", ">in use"]).with_rows(
+            folders
+                .into_iter()
+                .map(|(folder, files, used)| [folder, files.to_string(), used.to_string()]),
+        );
+        let lacks = TextTable::new(["incomplete", "for want of"]).with_rows(
+            incomplete
+                .iter()
+                .map(|(material, missing)| [material.to_string(), some_of(missing)]),
+        );
         report(out, &rows, &lead, &[places, lacks])
     }
 }

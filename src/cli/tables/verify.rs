@@ -38,14 +38,20 @@ fn check(file: &TableFile) -> FileState {
         Ok(found) => FileState::new(
             file.name,
             file.place(),
-            if Some(found) == official(file.name) { State::Official } else { State::OtherBuild },
+            if Some(found) == official(file.name) {
+                State::Official
+            } else {
+                State::OtherBuild
+            },
         ),
-        Err(Error::BadTable { fault, .. }) => {
-            FileState { detail: fault, ..FileState::new(file.name, file.place(), State::Corrupt) }
-        }
-        Err(error) => {
-            FileState { detail: error.to_string(), ..FileState::new(file.name, file.place(), State::Corrupt) }
-        }
+        Err(Error::BadTable { fault, .. }) => FileState {
+            detail: fault,
+            ..FileState::new(file.name, file.place(), State::Corrupt)
+        },
+        Err(error) => FileState {
+            detail: error.to_string(),
+            ..FileState::new(file.name, file.place(), State::Corrupt)
+        },
     }
 }
 
@@ -63,20 +69,28 @@ fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [FileState]) -> Re
     while !unchecked.is_empty() {
         let mut names = std::collections::BTreeSet::new();
         let round: Vec<_> = unchecked.extract_if(.., |(file, _)| names.insert(file.name)).collect();
-        let endgames: Vec<_> =
-            names.iter().map(|name| name.material).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        let endgames: Vec<_> = names
+            .iter()
+            .map(|name| name.material)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let source = run.source_of(tables.preferring(round.iter().map(|&(_, at)| at)));
         let (whole, sampled) =
             endgames.split_at(endgames.partition_point(|material| material.men() <= unpack::MAX_MEN));
         let sampled = sampled.iter().map(|&material| cross_check(&source, material));
-        for (material, agrees) in endgames.iter().zip(source.compare_with_solver(whole)?.into_iter().chain(sampled)) {
+        for (material, agrees) in endgames
+            .iter()
+            .zip(source.compare_with_solver(whole)?.into_iter().chain(sampled))
+        {
             let (status, detail) = match agrees {
                 Ok(()) => continue,
                 Err(error @ (Error::MissingTables(_) | Error::Memory { .. })) => (State::Unchecked, error.to_string()),
                 Err(error) => (State::Wrong, error.to_string()),
             };
             for &(_, at) in round.iter().filter(|(file, _)| file.name.material == *material) {
-                (rows[at].status, rows[at].detail) = (status, detail.clone());
+                rows[at].status = status;
+                rows[at].detail = detail.clone();
             }
         }
     }
@@ -86,18 +100,32 @@ fn compare_with_solver(run: &Run, tables: &Tables, rows: &mut [FileState]) -> Re
 impl Args {
     pub fn run(self, run: &mut Run, out: &mut Output) -> Result<()> {
         out.checking(true);
-        let tables = if self.paths.is_empty() { run.tables()? } else { Tables::open(&self.paths)? };
+        let tables = if self.paths.is_empty() {
+            run.tables()?
+        } else {
+            Tables::open(&self.paths)?
+        };
         let files: Vec<_> = tables.found().collect();
         let progress = bar(Some(files.len() as u64), "Checking {bar:30} {pos}/{len}");
-        let mut rows: Vec<_> =
-            files.par_iter().with_max_len(1).map(|file| check(file)).inspect(|_| progress.inc(1)).collect();
+        let mut rows: Vec<_> = files
+            .par_iter()
+            .with_max_len(1)
+            .map(|file| check(file))
+            .inspect(|_| progress.inc(1))
+            .collect();
         drop(progress);
         if self.deep {
             compare_with_solver(run, &tables, &mut rows)?;
         }
-        let demanded = self.pieces.into_iter().flat_map(|men| Material::all(men.into())).flat_map(TableName::both);
+        let demanded = self
+            .pieces
+            .into_iter()
+            .flat_map(|men| Material::all(men.into()))
+            .flat_map(TableName::both);
         rows.extend(
-            demanded.filter(|&name| tables.file(name).is_err()).map(|name| FileState::new(name, "", State::Missing)),
+            demanded
+                .filter(|&name| tables.file(name).is_err())
+                .map(|name| FileState::new(name, "", State::Missing)),
         );
 
         for row in rows.iter().filter(|row| !is_sound(row)) {
@@ -120,14 +148,18 @@ impl Args {
                 " Every position of up to five men, and a million of each six-man endgame, is as the solver finds it."
             }
         };
-        let incomplete =
-            match tables.endgames().into_iter().filter(|&material| !tables.missing(material).is_empty()).count() {
-                0 => String::new(),
-                count => format!(
-                    " Other files are missing for {}; `tables list` names them, and --pieces demands them.",
-                    counted(count as u64, "endgame")
-                ),
-            };
+        let incomplete = match tables
+            .endgames()
+            .into_iter()
+            .filter(|&material| !tables.missing(material).is_empty())
+            .count()
+        {
+            0 => String::new(),
+            count => format!(
+                " Other files are missing for {}; `tables list` names them, and --pieces demands them.",
+                counted(count as u64, "endgame")
+            ),
+        };
         let lead = format!(
             "{} checked: {} official, {} of another valid build, {}.{deep}{incomplete}",
             counted(files.len() as u64, "file"),

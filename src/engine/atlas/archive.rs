@@ -41,7 +41,13 @@ pub(crate) struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     pub fn new(room: &'a Room) -> Archive<'a> {
-        Archive { room, labels: Vec::new(), piles: Vec::new(), held_bytes: 0, disk: Disk::Unused }
+        Archive {
+            room,
+            labels: Vec::new(),
+            piles: Vec::new(),
+            held_bytes: 0,
+            disk: Disk::Unused,
+        }
     }
 
     /// In the order in which the layers came.
@@ -51,8 +57,8 @@ impl<'a> Archive<'a> {
 
     pub fn add(&mut self, layer: Layer) {
         self.piles.resize_with(layer.blocks.len(), Pile::default);
-        let (number, blocks) =
-            (self.labels.len() as u32, self.piles.par_iter_mut().zip(layer.blocks).with_min_len(1024));
+        let number = self.labels.len() as u32;
+        let blocks = self.piles.par_iter_mut().zip(layer.blocks).with_min_len(1024);
         let add = |(pile, found): (&mut Pile, Entries)| {
             size_of_val(pile.held.push_mut((number, found)).1.words()) + 2 * size_of::<(u32, Entries)>()
         };
@@ -66,9 +72,10 @@ impl<'a> Archive<'a> {
     fn write_out(&mut self) {
         self.held_bytes = 0;
         self.disk = match std::mem::replace(&mut self.disk, Disk::Unused) {
-            Disk::Unused => {
-                self.room.nameless_file().map_or(Disk::Failed(None), |file| self.write_to(Mutex::new(file)))
-            }
+            Disk::Unused => self
+                .room
+                .nameless_file()
+                .map_or(Disk::Failed(None), |file| self.write_to(Mutex::new(file))),
             Disk::Open(file) => self.write_to(file),
             failed @ Disk::Failed(_) => failed,
         };
@@ -89,11 +96,16 @@ impl<'a> Archive<'a> {
             let mut start = 0;
             for (pile, end) in piles.iter_mut().zip(ends) {
                 pile.written.extend((start < end).then_some(base + start..base + end));
-                (pile.held, start) = (Vec::new(), end);
+                pile.held = Vec::new();
+                start = end;
             }
             Ok(())
         };
-        match self.piles.par_chunks_mut(BLOCKS_A_WRITE).try_for_each_init(Default::default, write) {
+        match self
+            .piles
+            .par_chunks_mut(BLOCKS_A_WRITE)
+            .try_for_each_init(Default::default, write)
+        {
             Ok(()) => Disk::Open(file),
             Err(_) => Disk::Failed(Some(file)),
         }
@@ -101,23 +113,32 @@ impl<'a> Archive<'a> {
 
     /// A block's positions in each layer that has some, in the order in which the layers came.
     pub fn block(&self, block: usize) -> Result<Vec<(Label, Cow<'_, Entries>)>> {
-        let (Some(pile), mut layers) = (self.piles.get(block), Vec::new()) else { return Ok(Vec::new()) };
+        let (Some(pile), mut layers) = (self.piles.get(block), Vec::new()) else {
+            return Ok(Vec::new());
+        };
         if let Disk::Open(file) | Disk::Failed(Some(file)) = &self.disk {
             for range in &pile.written {
-                let (length, failed) =
-                    ((range.end - range.start) as usize, |error| Error::io("a temporary file", error));
+                let length = (range.end - range.start) as usize;
+                let failed = |error| Error::io("a temporary file", error);
                 let mut bytes = vec![0; length + 64];
                 {
                     let mut file = file.lock().expect("no holder panics");
                     file.seek(SeekFrom::Start(range.start)).map_err(failed)?;
                     file.read_exact(&mut bytes[..length]).map_err(failed)?;
                 }
-                let take =
-                    |layer: usize, found| self.labels.get(layer).map(|&label| layers.push((label, Cow::Owned(found))));
+                let take = |layer: usize, found| {
+                    self.labels
+                        .get(layer)
+                        .map(|&label| layers.push((label, Cow::Owned(found))))
+                };
                 decode(&bytes, take).ok_or_else(|| failed(io::ErrorKind::InvalidData.into()))?;
             }
         }
-        layers.extend(pile.held.iter().map(|(layer, found)| (self.labels[*layer as usize], Cow::Borrowed(found))));
+        layers.extend(
+            pile.held
+                .iter()
+                .map(|(layer, found)| (self.labels[*layer as usize], Cow::Borrowed(found))),
+        );
         Ok(layers)
     }
 }

@@ -36,13 +36,22 @@ pub(crate) struct Staged {
 
 impl Staged {
     pub fn new(rule: Plane, theory: Plane) -> Staged {
-        let differs = rule.par_chunks(256).zip(theory.par_chunks(256)).any(|(rule, theory)| rule != theory);
-        Staged { rule, theory: differs.then_some(theory) }
+        let differs = rule
+            .par_chunks(256)
+            .zip(theory.par_chunks(256))
+            .any(|(rule, theory)| rule != theory);
+        Staged {
+            rule,
+            theory: differs.then_some(theory),
+        }
     }
 
     #[inline(always)]
     pub fn at(&self, stage: Stage) -> &[Strip] {
-        self.theory.as_ref().filter(|_| stage == Stage::Theory).unwrap_or(&self.rule)
+        self.theory
+            .as_ref()
+            .filter(|_| stage == Stage::Theory)
+            .unwrap_or(&self.rule)
     }
 }
 
@@ -63,10 +72,16 @@ impl Layout {
         strip: impl Fn(usize, &Block, usize) -> Strip + Sync,
     ) -> Plane {
         let mut plane = self.empty_plane(slice);
-        let blocks = plane.par_chunks_mut(self.strips).zip(self.blocks(slice)).enumerate().with_max_len(256);
-        blocks.filter(|&(number, _)| scope.has_block(number)).for_each(|(number, (strips, block))| {
-            Bitboard(self.strips_of(block)).for_each(|at| strips[at as usize] = strip(number, block, at as usize));
-        });
+        let blocks = plane
+            .par_chunks_mut(self.strips)
+            .zip(self.blocks(slice))
+            .enumerate()
+            .with_max_len(256);
+        blocks
+            .filter(|&(number, _)| scope.has_block(number))
+            .for_each(|(number, (strips, block))| {
+                Bitboard(self.strips_of(block)).for_each(|at| strips[at as usize] = strip(number, block, at as usize));
+            });
         plane
     }
 
@@ -87,7 +102,8 @@ impl Layout {
                 let load = |plane: &[Strip]| {
                     Wide::load(simd, plane.get(number * self.strips + strip).unwrap_or(&Strip::EMPTY))
                 };
-                let (one, other) = (load(one), load(other));
+                let one = load(one);
+                let other = load(other);
                 let differing = (one & !other) | (other & !one);
                 if !differing.is_empty() {
                     found.add(strip, differing.only_rows(self.listed_rows(strip)));
@@ -122,7 +138,10 @@ pub(crate) struct Chart {
 
 impl Chart {
     pub fn empty(layout: Arc<Layout>) -> Chart {
-        Chart { slices: layout.slices().map(|_| Staged::default()).collect(), layout }
+        Chart {
+            slices: layout.slices().map(|_| Staged::default()).collect(),
+            layout,
+        }
     }
 
     /// The slices that `of_slice` gives, as far as they are in `scope`.
@@ -131,9 +150,18 @@ impl Chart {
         scope: Scope,
         of_slice: impl Fn(SliceId) -> Result<Staged> + Sync,
     ) -> Result<Chart> {
-        let wanted = |slice| if scope.has_slice(slice) { of_slice(slice) } else { Ok(Staged::default()) };
+        let wanted = |slice| {
+            if scope.has_slice(slice) {
+                of_slice(slice)
+            } else {
+                Ok(Staged::default())
+            }
+        };
         Ok(Chart {
-            slices: Vec::from_iter(layout.slices()).into_par_iter().map(wanted).collect::<Result<_>>()?,
+            slices: Vec::from_iter(layout.slices())
+                .into_par_iter()
+                .map(wanted)
+                .collect::<Result<_>>()?,
             layout,
         })
     }
@@ -142,7 +170,12 @@ impl Chart {
     pub fn unwinnable(layout: Arc<Layout>, turn: Color, winner: Color, scope: Scope) -> Result<Chart> {
         let legal = |slice| layout.plane_within(slice, scope, |_, block, strip| layout.legal(block, strip, turn));
         let rule = |slice| if turn == winner { legal(slice) } else { Plane::default() };
-        Chart::within(Arc::clone(&layout), scope, |slice| Ok(Staged { rule: rule(slice), theory: None }))
+        Chart::within(Arc::clone(&layout), scope, |slice| {
+            Ok(Staged {
+                rule: rule(slice),
+                theory: None,
+            })
+        })
     }
 
     /// Whether the stages differ.
@@ -161,13 +194,16 @@ impl Chart {
     #[inline(always)]
     fn stored_row(&self, stage: Stage, squares: &Squares) -> (&u64, Symmetry) {
         let (home, row) = self.layout.locate(squares);
-        let strip = self.slices[home.slice].at(stage).get(usize::from(home.block) * self.layout.strips + row / 64);
+        let strip = self.slices[home.slice]
+            .at(stage)
+            .get(usize::from(home.block) * self.layout.strips + row / 64);
         (strip.map_or(&0, |strip| &strip.0[row % 64]), home.symmetry.inverse())
     }
 
     /// The rows in which the man of this number takes every square.
     pub(super) fn strip(&self, stage: Stage, squares: &Squares, man: usize) -> Strip {
-        let (layout, mut strip) = (&*self.layout, Strip::EMPTY);
+        let layout = &*self.layout;
+        let mut strip = Strip::EMPTY;
         vectorized!(|simd| if man < layout.anchors {
             let others = (0..layout.anchors).filter(|&other| other != man);
             // Each row is in another block, so all are asked for from memory before any is used.
@@ -187,10 +223,16 @@ impl Chart {
                 let stored = if man == layout.last_man() || layout.twins {
                     &block[other & (layout.strips - 1)]
                 } else {
-                    strip.0.iter_mut().zip(block).for_each(|(lanes, strip)| *lanes = strip.0[other]);
+                    strip
+                        .0
+                        .iter_mut()
+                        .zip(block)
+                        .for_each(|(lanes, strip)| *lanes = strip.0[other]);
                     &strip
                 };
-                Wide::load(simd, stored).image(home.symmetry.inverse()).store(&mut strip);
+                Wide::load(simd, stored)
+                    .image(home.symmetry.inverse())
+                    .store(&mut strip);
             }
         });
         strip
@@ -199,13 +241,22 @@ impl Chart {
     /// The chart of the other colouring than that of `stored`, made from what `read` gives for the part that it is
     /// asked for. The kings change places, so rows become lanes.
     pub fn swapped(stored: &Layout, scope: Scope, read: impl FnOnce(Scope) -> Result<Chart>) -> Result<Chart> {
-        let (layout, other) = (Layout::with_king_last(stored.material.swapped()), |man: Piece| man.role.of(!man.color));
+        let layout = Layout::with_king_last(stored.material.swapped());
+        let other = |man: Piece| man.role.of(!man.color);
         let there = |&slice: &SliceId| {
-            stored.slice_with(layout.pawns_of(slice).map(|(pawn, square)| (other(pawn), square.flip_vertical())))
+            stored.slice_with(
+                layout
+                    .pawns_of(slice)
+                    .map(|(pawn, square)| (other(pawn), square.flip_vertical())),
+            )
         };
         let mut slices: Option<Vec<_>> = scope.slices.map(|slices| slices.iter().map(there).collect());
         slices.iter_mut().for_each(|slices| slices.sort_unstable());
-        let chart = read(Scope { slices: slices.as_deref(), promoted: scope.promoted.map(other), blocks: None })?;
+        let chart = read(Scope {
+            slices: slices.as_deref(),
+            promoted: scope.promoted.map(other),
+            blocks: None,
+        })?;
         let swap = |&man: &Piece| Some(if man.role == Role::King { man } else { other(man) });
         let link = Link::new(stored, layout.men.iter().map(swap).collect());
         chart.remade(layout, scope, |chart, stage, squares| {
@@ -250,14 +301,21 @@ impl Chart {
                 }
             };
             Chart::within(Arc::clone(&layout), scope, |slice| {
-                Ok(Staged { rule: layout.plane(slice, of_strip), theory: None })
+                Ok(Staged {
+                    rule: layout.plane(slice, of_strip),
+                    theory: None,
+                })
             })
         };
         // The old planes of theory go before the new ones of the rule are made.
         let theory = self.has_curses().then(|| at(&self, Stage::Theory)).transpose()?;
         self.slices.iter_mut().for_each(|slice| slice.theory = None);
         let mut chart = at(&self, Stage::Rule)?;
-        for (slice, theory) in chart.slices.iter_mut().zip(theory.into_iter().flat_map(|theory| theory.slices)) {
+        for (slice, theory) in chart
+            .slices
+            .iter_mut()
+            .zip(theory.into_iter().flat_map(|theory| theory.slices))
+        {
             slice.theory = Some(theory.rule).filter(|plane| !plane.is_empty());
         }
         Ok(chart)
@@ -273,7 +331,8 @@ fn transpose(rows: &mut [u64; 64]) {
                 let (upper, lower) = pair.split_at_mut(width);
                 for (upper, lower) in upper.iter_mut().zip(lower) {
                     let moved = (*upper >> width ^ *lower) & low;
-                    (*upper, *lower) = (*upper ^ moved << width, *lower ^ moved);
+                    *upper = *upper ^ moved << width;
+                    *lower = *lower ^ moved;
                 }
             }
             low ^= low << (width / 2);
@@ -294,7 +353,10 @@ impl Link {
     pub fn new(there: &Layout, mut survivors: Vec<Option<Piece>>) -> Link {
         let mut link = Link { order: [0; 5], last: 0 };
         for (number, man) in there.men.iter().enumerate() {
-            let at = survivors.iter().position(|survivor| survivor.as_ref() == Some(man)).expect("the men match");
+            let at = survivors
+                .iter()
+                .position(|survivor| survivor.as_ref() == Some(man))
+                .expect("the men match");
             survivors[at] = None;
             link.order[number] = at as u8;
             link.last = if at + 1 == survivors.len() { number } else { link.last };

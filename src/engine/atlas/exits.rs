@@ -49,13 +49,17 @@ struct Captured<'a>(&'a Exits<'a>, Stage);
 impl Targets for Captured<'_> {
     #[inline(always)]
     fn row(&self, remainder: usize, squares: &Squares) -> u64 {
-        let (chart, link) = self.0.captured[remainder].as_ref().expect("this side's captures are charted");
+        let (chart, link) = self.0.captured[remainder]
+            .as_ref()
+            .expect("this side's captures are charted");
         link.row(chart, self.1, squares)
     }
 
     #[inline(always)]
     fn strip(&self, remainder: usize, squares: &Squares) -> Strip {
-        let (chart, link) = self.0.captured[remainder].as_ref().expect("this side's captures are charted");
+        let (chart, link) = self.0.captured[remainder]
+            .as_ref()
+            .expect("this side's captures are charted");
         link.strip(chart, self.1, squares)
     }
 }
@@ -65,17 +69,27 @@ struct UnderPromoted<'a>(Captured<'a>);
 
 impl UnderPromoted<'_> {
     fn has(&self, remainder: usize) -> bool {
-        self.0.0.zeroing.remainders[remainder].promoted.is_some_and(|role| role != Role::Queen)
+        self.0.0.zeroing.remainders[remainder]
+            .promoted
+            .is_some_and(|role| role != Role::Queen)
     }
 }
 
 impl Targets for UnderPromoted<'_> {
     fn row(&self, remainder: usize, squares: &Squares) -> u64 {
-        if self.has(remainder) { self.0.row(remainder, squares) } else { 0 }
+        if self.has(remainder) {
+            self.0.row(remainder, squares)
+        } else {
+            0
+        }
     }
 
     fn strip(&self, remainder: usize, squares: &Squares) -> Strip {
-        if self.has(remainder) { self.0.strip(remainder, squares) } else { Strip::EMPTY }
+        if self.has(remainder) {
+            self.0.strip(remainder, squares)
+        } else {
+            Strip::EMPTY
+        }
     }
 }
 
@@ -88,15 +102,26 @@ impl<'a> Exits<'a> {
         movers: &[Color],
         known: &dyn Known,
     ) -> Result<Vec<Exits<'a>>> {
-        let remainders = || zeroing.remainders.iter().map(|left| (left.material(), left.mover.is_white()));
-        let mut distinct: Vec<_> =
-            remainders().filter(|&(_, white)| movers.contains(&Color::from_white(white))).collect();
+        let remainders = || {
+            zeroing
+                .remainders
+                .iter()
+                .map(|left| (left.material(), left.mover.is_white()))
+        };
+        let mut distinct: Vec<_> = remainders()
+            .filter(|&(_, white)| movers.contains(&Color::from_white(white)))
+            .collect();
         distinct.sort();
         distinct.dedup();
         let load = |(material, white): (Material, bool)| {
             Ok((
                 (material, white),
-                known.charts(Wanted { material, turn: Color::from_white(!white), winners, scope: Scope::default() })?,
+                known.charts(Wanted {
+                    material,
+                    turn: Color::from_white(!white),
+                    winners,
+                    scope: Scope::default(),
+                })?,
             ))
         };
         let charts: BTreeMap<_, _> = distinct.into_par_iter().map(load).collect::<Result<_>>()?;
@@ -129,24 +154,43 @@ impl<'a> Exits<'a> {
     ) -> Result<()> {
         let layout = all[0].zeroing.layout;
         all.iter_mut().for_each(|exits| exits.promotions = ByColor::default());
-        for (piece, material) in layout.material.after_promotions().filter(|(piece, _)| movers.contains(&piece.color)) {
+        for (piece, material) in layout
+            .material
+            .after_promotions()
+            .filter(|(piece, _)| movers.contains(&piece.color))
+        {
             // By the slice that it leads to: each slice with a pawn that can promote, and that pawn.
-            let (there, mut ripe) = (Layout::new(material), BTreeMap::<SliceId, Vec<(SliceId, usize)>>::new());
+            let there = Layout::new(material);
+            let mut ripe = BTreeMap::<SliceId, Vec<(SliceId, usize)>>::new();
             for &slice in slices {
-                for pawn in layout.ripe_pawns(slice).filter(|&pawn| layout.men[pawn].color == piece.color) {
+                for pawn in layout
+                    .ripe_pawns(slice)
+                    .filter(|&pawn| layout.men[pawn].color == piece.color)
+                {
                     let others = layout.pawns_of(slice).enumerate().filter(|&(other, _)| other != pawn);
-                    ripe.entry(there.slice_with(others.map(|(_, other)| other))).or_default().push((slice, pawn));
+                    ripe.entry(there.slice_with(others.map(|(_, other)| other)))
+                        .or_default()
+                        .push((slice, pawn));
                 }
             }
-            let (targets, sides) =
-                (Vec::from_iter(ripe.keys().copied()), if room.holds_both_sides(&there) { 2 } else { 1 });
+            let targets = Vec::from_iter(ripe.keys().copied());
+            let sides = if room.holds_both_sides(&there) { 2 } else { 1 };
             for targets in targets.chunks(room.slices_to_read(&there)) {
                 let mut sources: Vec<_> = targets.iter().flat_map(|target| &ripe[target]).copied().collect();
                 sources.sort_unstable();
                 for some in all.chunks_mut(sides) {
                     let winners: Vec<_> = some.iter().map(|exits| exits.winner).collect();
-                    let scope = Scope { slices: Some(targets), promoted: Some(piece), blocks: None };
-                    let charts = known.charts(Wanted { material, turn: !piece.color, winners: &winners, scope })?;
+                    let scope = Scope {
+                        slices: Some(targets),
+                        promoted: Some(piece),
+                        blocks: None,
+                    };
+                    let charts = known.charts(Wanted {
+                        material,
+                        turn: !piece.color,
+                        winners: &winners,
+                        scope,
+                    })?;
                     for (exits, chart) in some.iter_mut().zip(charts) {
                         exits.add_promotions(piece, &sources, &chart, counts);
                     }
@@ -158,19 +202,38 @@ impl<'a> Exits<'a> {
 
     /// `sources` are slices, in ascending order, each with a pawn that promotes into `promoted`.
     fn add_promotions(&mut self, piece: Piece, sources: &[(SliceId, usize)], promoted: &Chart, counts: bool) {
-        let (layout, mover, has_curses) = (self.zeroing.layout, piece.color, promoted.has_curses());
+        let layout = self.zeroing.layout;
+        let mover = piece.color;
+        let has_curses = promoted.has_curses();
         let link = |pawn: usize| {
-            let survivors =
-                layout.men.iter().enumerate().map(|(man, &old)| Some(if man == pawn { piece } else { old }));
+            let survivors = layout
+                .men
+                .iter()
+                .enumerate()
+                .map(|(man, &old)| Some(if man == pawn { piece } else { old }));
             (layout.men[pawn].color == mover).then(|| Link::new(&promoted.layout, survivors.collect()))
         };
         let links: Vec<_> = (0..layout.pawns).map(link).collect();
         let mut by_slice: Vec<_> = sources
             .chunk_by(|a, b| a.0 == b.0)
-            .map(|pawns| (pawns[0].0, pawns, self.promotions[mover].remove(&pawns[0].0).unwrap_or_default()))
+            .map(|pawns| {
+                (
+                    pawns[0].0,
+                    pawns,
+                    self.promotions[mover].remove(&pawns[0].0).unwrap_or_default(),
+                )
+            })
             .collect();
         by_slice.par_iter_mut().for_each(
-            |&mut (slice, pawns, Promotions { ref mut once, ref mut twice, ref mut lesser })| {
+            |&mut (
+                slice,
+                pawns,
+                Promotions {
+                    ref mut once,
+                    ref mut twice,
+                    ref mut lesser,
+                },
+            )| {
                 for (planes, is_kept) in [(&mut *once, true), (&mut *twice, counts), (&mut *lesser, counts)] {
                     if is_kept && planes.rule.is_empty() {
                         planes.rule = layout.empty_plane(slice);
@@ -183,7 +246,8 @@ impl<'a> Exits<'a> {
                     let link = links[pawn].as_ref().expect("the pawn is the mover's");
                     let add = |stage, once: &mut Plane, twice: &mut Plane| {
                         let good = |block: &Block, strip| {
-                            let (squares, to) = (layout.fixed(block, strip), ahead(block.squares[pawn], mover));
+                            let squares = layout.fixed(block, strip);
+                            let to = ahead(block.squares[pawn], mover);
                             let is_open = (block.occupied | layout.strip_squares(strip)) & bit(to) == 0;
                             is_open.then(|| link.strip(promoted, stage, &moved(&squares, pawn, to)))
                         };
@@ -195,7 +259,10 @@ impl<'a> Exits<'a> {
                     }
                     if counts && piece.role != Role::Queen {
                         add(Stage::Rule, &mut lesser.rule, &mut Plane::default());
-                        lesser.theory.iter_mut().for_each(|lesser| add(Stage::Theory, lesser, &mut Plane::default()));
+                        lesser
+                            .theory
+                            .iter_mut()
+                            .for_each(|lesser| add(Stage::Theory, lesser, &mut Plane::default()));
                     }
                 }
             },
@@ -205,7 +272,9 @@ impl<'a> Exits<'a> {
 
     /// Lets go of a slice's promotions, once it has been traced and looked at.
     pub fn forget_promotions(&mut self, slice: SliceId) {
-        self.promotions.iter_mut().for_each(|slices| drop(slices.remove(&slice)));
+        self.promotions
+            .iter_mut()
+            .for_each(|slices| drop(slices.remove(&slice)));
     }
 
     /// Whether some zeroing move out of this slice might be good at one stage and not at the other.
@@ -216,18 +285,30 @@ impl<'a> Exits<'a> {
                 .promotions
                 .iter()
                 .any(|slices| slices.get(&slice).is_some_and(|summed| summed.once.theory.is_some()))
-            || layout.slices_after(slice).any(|(mover, next)| self.own[!mover].slices[next].theory.is_some())
+            || layout
+                .slices_after(slice)
+                .any(|(mover, next)| self.own[!mover].slices[next].theory.is_some())
     }
 
     /// Counts the good captures of a strip. Illegal positions may be counted too.
     pub fn captures(&self, block: &Block, strip: usize, mover: Color, stage: Stage) -> Counted {
         let mut count = Counted::NONE;
-        self.zeroing.count_captures(block, strip, mover, &Captured(self, stage), &mut count);
+        self.zeroing
+            .count_captures(block, strip, mover, &Captured(self, stage), &mut count);
         count
     }
 
     /// Counts all the good zeroing moves of a strip.
-    pub fn moves(&self, StripAt { slice, block: number, strip }: StripAt, mover: Color, stage: Stage) -> Counted {
+    pub fn moves(
+        &self,
+        StripAt {
+            slice,
+            block: number,
+            strip,
+        }: StripAt,
+        mover: Color,
+        stage: Stage,
+    ) -> Counted {
         let layout = self.zeroing.layout;
         let block = &layout.blocks(slice)[number];
         let mut count = self.captures(block, strip, mover, stage);
@@ -262,10 +343,12 @@ impl<'a> Exits<'a> {
 
     /// The positions of a strip that have a good pawn move which neither takes, promotes nor checks.
     pub(super) fn quiet_pushes(&self, block: &Block, strip: usize, mover: Color, stage: Stage) -> Strip {
-        let (men, last, mut count) = (&self.zeroing.layout.men, self.zeroing.layout.last_man(), Counted::NONE);
+        let men = &self.zeroing.layout.men;
+        let last = self.zeroing.layout.last_man();
+        let mut count = Counted::NONE;
         for push in self.zeroing.pushes(block, strip, mover).filter(|push| !push.promotes) {
-            let (good, no_check) =
-                (self.after_push(&push, mover, stage), legal(&men[..last], &push.squares, men[last], mover));
+            let good = self.after_push(&push, mover, stage);
+            let no_check = legal(&men[..last], &push.squares, men[last], mover);
             vectorized!(|simd| count
                 .add((Wide::load(simd, &good) & Wide::load(simd, &no_check)).clear_of(push.passed.map_or(0, bit))));
         }
@@ -275,11 +358,16 @@ impl<'a> Exits<'a> {
     /// Those that have a good under-promotion, if moves are counted.
     pub(super) fn under_promotions(
         &self,
-        StripAt { slice, block: number, strip }: StripAt,
+        StripAt {
+            slice,
+            block: number,
+            strip,
+        }: StripAt,
         mover: Color,
         stage: Stage,
     ) -> Strip {
-        let (layout, mut count) = (self.zeroing.layout, Counted::NONE);
+        let layout = self.zeroing.layout;
+        let mut count = Counted::NONE;
         self.zeroing.count_captures(
             &layout.blocks(slice)[number],
             strip,
@@ -288,25 +376,36 @@ impl<'a> Exits<'a> {
             &mut count,
         );
         if let Some(summed) = self.promotions[mover].get(&slice) {
-            vectorized!(|simd| count.add(Wide::load(simd, &summed.lesser.at(stage)[number * layout.strips + strip])));
+            vectorized!(|simd| count.add(Wide::load(
+                simd,
+                &summed.lesser.at(stage)[number * layout.strips + strip]
+            )));
         }
         count.once
     }
 
     /// Takes over the captures of `other`.
     pub fn take_captures(&mut self, other: Exits) {
-        (self.captured, self.captures_have_curses) = (other.captured, other.captures_have_curses);
+        self.captured = other.captured;
+        self.captures_have_curses = other.captures_have_curses;
     }
 
     /// Corrects the good positions after a double step for the opponent's right to take on `passed`.
     fn allow_for_en_passant(&self, good: &mut Strip, push: &Push, passed: Square, stage: Stage) {
-        let (layout, last) = (self.zeroing.layout, self.zeroing.layout.last_man());
+        let layout = self.zeroing.layout;
+        let last = self.zeroing.layout.last_man();
         let taker = !layout.men[push.pawn].color;
-        let (mut can_take, mut takes_well) = (Strip::EMPTY, Strip::EMPTY);
-        for capture in self.zeroing.captures[taker].iter().filter(|capture| capture.victim == push.pawn) {
+        let mut can_take = Strip::EMPTY;
+        let mut takes_well = Strip::EMPTY;
+        for capture in self.zeroing.captures[taker]
+            .iter()
+            .filter(|capture| capture.victim == push.pawn)
+        {
             let beside =
                 |&man: &usize| man < layout.pawns && attacks::pawn_attacks(taker, push.squares[man]).contains(passed);
-            let Some(hunter) = capture.hunter.filter(beside) else { continue };
+            let Some(hunter) = capture.hunter.filter(beside) else {
+                continue;
+            };
             let squares = moved(&push.squares, hunter, passed);
             let legal = Legal(self.zeroing).strip(capture.remainder, &squares);
             let well = Captured(self, stage).strip(capture.remainder, &squares);
@@ -344,15 +443,18 @@ fn count_into(
 ) {
     let mut twice: Vec<_> = twice.chunks_mut(layout.strips).collect();
     twice.resize_with(layout.blocks(slice).len(), Default::default);
-    (once.par_chunks_mut(layout.strips), twice, layout.blocks(slice)).into_par_iter().for_each(
-        |(once, twice, block)| {
+    (once.par_chunks_mut(layout.strips), twice, layout.blocks(slice))
+        .into_par_iter()
+        .for_each(|(once, twice, block)| {
             for strip in Bitboard(layout.strips_of(block)).into_iter().map(usize::from) {
                 let Some(movers) = movers(block, strip) else { continue };
-                let mut count = Counted { once: once[strip], twice: twice.get(strip).copied().unwrap_or(Strip::EMPTY) };
+                let mut count = Counted {
+                    once: once[strip],
+                    twice: twice.get(strip).copied().unwrap_or(Strip::EMPTY),
+                };
                 vectorized!(|simd| count.add(Wide::load(simd, &movers)));
                 once[strip] = count.once;
                 twice.get_mut(strip).into_iter().for_each(|twice| *twice = count.twice);
             }
-        },
-    );
+        });
 }

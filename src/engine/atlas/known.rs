@@ -26,8 +26,17 @@ pub(crate) trait Known: Sync {
 
     /// Some slices or blocks of a stored endgame, in its usual layout.
     fn part(&self, material: Material, (turn, winner): (Color, Color), scope: Scope) -> Result<Chart> {
-        let chart = self.charts(Wanted { material, turn, winners: &[winner], scope })?.remove(0);
-        Arc::into_inner(chart).expect("only whole endgames are shared").laid_out(scope)
+        let chart = self
+            .charts(Wanted {
+                material,
+                turn,
+                winners: &[winner],
+                scope,
+            })?
+            .remove(0);
+        Arc::into_inner(chart)
+            .expect("only whole endgames are shared")
+            .laid_out(scope)
     }
 }
 
@@ -40,19 +49,33 @@ pub(crate) struct Remembering<K> {
 
 impl<K> Remembering<K> {
     pub fn new(known: K) -> Remembering<K> {
-        Remembering { known, charts: Mutex::default() }
+        Remembering {
+            known,
+            charts: Mutex::default(),
+        }
     }
 }
 
 impl<K: Known> Known for Remembering<K> {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
-        let (&[winner], Scope { slices: None, blocks: None, promoted: None }) = (wanted.winners, wanted.scope) else {
+        let (
+            &[winner],
+            Scope {
+                slices: None,
+                blocks: None,
+                promoted: None,
+            },
+        ) = (wanted.winners, wanted.scope)
+        else {
             return self.known.charts(wanted);
         };
-        let (key, held) = ((wanted.material, wanted.turn, winner), || self.charts.lock().expect("no holder panics"));
+        let key = (wanted.material, wanted.turn, winner);
+        let held = || self.charts.lock().expect("no holder panics");
         if let Some(chart) = held().get(&key) {
             return Ok(vec![Arc::clone(chart)]);
         }
-        self.known.charts(wanted).inspect(|charts| drop(held().insert(key, Arc::clone(&charts[0]))))
+        self.known
+            .charts(wanted)
+            .inspect(|charts| drop(held().insert(key, Arc::clone(&charts[0]))))
     }
 }

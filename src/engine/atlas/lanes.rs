@@ -30,7 +30,10 @@ impl Verdicts {
 
     #[inline(always)]
     pub fn in_theory(self) -> Verdicts {
-        Verdicts { firm: self.legal(), ..self }
+        Verdicts {
+            firm: self.legal(),
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -52,7 +55,11 @@ impl Verdicts {
 
     #[inline(always)]
     pub fn map(self, change: impl Fn(u64) -> u64) -> Verdicts {
-        Verdicts { wins: change(self.wins), losses: change(self.losses), firm: change(self.firm) }
+        Verdicts {
+            wins: change(self.wins),
+            losses: change(self.losses),
+            firm: change(self.firm),
+        }
     }
 
     #[inline(always)]
@@ -72,7 +79,11 @@ impl Neg for Verdicts {
 
     #[inline(always)]
     fn neg(self) -> Verdicts {
-        Verdicts { wins: self.losses, losses: self.wins, firm: self.firm }
+        Verdicts {
+            wins: self.losses,
+            losses: self.wins,
+            firm: self.firm,
+        }
     }
 }
 
@@ -80,7 +91,12 @@ impl Neg for Verdicts {
 #[inline(always)]
 pub(crate) fn add_lanes(counters: &mut [u32; 64], lanes: u64, weight: u32) {
     if lanes != 0 {
-        for (counters, half) in counters.as_chunks_mut::<32>().0.iter_mut().zip([lanes as u32, (lanes >> 32) as u32]) {
+        for (counters, half) in counters
+            .as_chunks_mut::<32>()
+            .0
+            .iter_mut()
+            .zip([lanes as u32, (lanes >> 32) as u32])
+        {
             for (lane, counter) in counters.iter_mut().enumerate() {
                 *counter += if half & 1 << lane != 0 { weight } else { 0 };
             }

@@ -48,7 +48,9 @@ impl Entries {
 
     #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        bytemuck::cast_slice::<_, u16>(&self.words[self.len()..]).iter().map(|&row| usize::from(row) % 4096)
+        bytemuck::cast_slice::<_, u16>(&self.words[self.len()..])
+            .iter()
+            .map(|&row| usize::from(row) % 4096)
     }
 
     pub fn has(&self, row: usize, lane: Square) -> bool {
@@ -93,7 +95,11 @@ pub(crate) struct Gatherer {
 
 impl Default for Gatherer {
     fn default() -> Gatherer {
-        Gatherer { rows: Box::new([0; _]), lanes: Box::new([0; _]), len: 0 }
+        Gatherer {
+            rows: Box::new([0; _]),
+            lanes: Box::new([0; _]),
+            len: 0,
+        }
     }
 }
 
@@ -102,18 +108,24 @@ impl Gatherer {
     pub fn add<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
         // Only AVX-512 has an instruction that compresses a vector.
         if S::u64s::LEN < 8 {
-            let (lanes, mut len) = (found.strip(), self.len);
+            let lanes = found.strip();
+            let mut len = self.len;
             for row in Bitboard(found.rows()).into_iter().map(usize::from) {
-                (self.rows[len], self.lanes[len]) = ((64 * strip + row) as u16, lanes.0[row]);
+                self.rows[len] = (64 * strip + row) as u16;
+                self.lanes[len] = lanes.0[row];
                 len += 1;
             }
             self.len = len;
             return;
         }
-        let (simd, start, mut filled) = (found.simd(), self.len, 0);
+        let simd = found.simd();
+        let start = self.len;
+        let mut filled = 0;
         for (rank, lanes) in found.0.into_iter().enumerate() {
             let kept = lanes.simd_ne(0);
-            lanes.compress(kept).store_slice(&mut self.lanes[self.len..self.len + 8]);
+            lanes
+                .compress(kept)
+                .store_slice(&mut self.lanes[self.len..self.len + 8]);
             self.len += kept.to_bitmask().count_ones() as usize;
             filled |= kept.to_bitmask() << (8 * rank);
         }
@@ -151,7 +163,15 @@ pub(crate) struct Label {
 impl Label {
     /// Of positions that need a limit of so many moves. Where needs are kept, they stand in the place of the plies.
     pub fn needing(moves: u32, turn: Color, winner: Color) -> Label {
-        Label { turn, wins: turn == winner, depth: Depth { cursed: false, plies: moves }, by_zeroing: false }
+        Label {
+            turn,
+            wins: turn == winner,
+            depth: Depth {
+                cursed: false,
+                plies: moves,
+            },
+            by_zeroing: false,
+        }
     }
 
     pub fn verdict(self) -> Verdict {

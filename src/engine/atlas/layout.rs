@@ -72,7 +72,9 @@ pub(crate) struct Layout {
 
 /// How many orders of like men a list stands for.
 fn orders(men: &[Piece]) -> usize {
-    (0..men.len()).map(|at| men[..=at].iter().filter(|man| **man == men[at]).count()).product()
+    (0..men.len())
+        .map(|at| men[..=at].iter().filter(|man| **man == men[at]).count())
+        .product()
 }
 
 fn anchors_of(material: Material) -> usize {
@@ -83,7 +85,14 @@ fn anchors_of(material: Material) -> usize {
 /// Pawns, the white king, then the pieces. The last two keep like pieces together, and then are Black's if they can be.
 fn men_in_order(material: Material) -> Vec<Piece> {
     let mut men: Vec<_> = material.pieces().filter(|&piece| piece != LANE_SIDE.king()).collect();
-    men.sort_by_key(|man| (man.role != Role::Pawn, man.role != Role::King, man.color == LANE_SIDE, man.role));
+    men.sort_by_key(|man| {
+        (
+            man.role != Role::Pawn,
+            man.role != Role::King,
+            man.color == LANE_SIDE,
+            man.role,
+        )
+    });
     let pieces = material.pawns() + 1..men.len();
     let with_last = |(first, second): (usize, usize)| {
         let mut men = men.clone();
@@ -93,9 +102,14 @@ fn men_in_order(material: Material) -> Vec<Piece> {
     };
     let merit = |men: &Vec<Piece>| {
         let (anchors, last) = men.split_at(men.len() - 2);
-        (orders(anchors) * orders(last), last.iter().filter(|man| man.color == LANE_SIDE).count())
+        (
+            orders(anchors) * orders(last),
+            last.iter().filter(|man| man.color == LANE_SIDE).count(),
+        )
     };
-    let pairs = pieces.clone().flat_map(|second| (pieces.start..second).map(move |first| (first, second)));
+    let pairs = pieces
+        .clone()
+        .flat_map(|second| (pieces.start..second).map(move |first| (first, second)));
     pairs.map(with_last).max_by_key(merit).unwrap_or(men)
 }
 
@@ -113,10 +127,16 @@ impl Layout {
 
     /// About how many rows the endgame has, and how many of them one slice, without laying it out.
     pub fn size(material: Material) -> (u64, u64) {
-        let (men, anchors, pawns) = (men_in_order(material), anchors_of(material), material.pawns());
+        let men = men_in_order(material);
+        let anchors = anchors_of(material);
+        let pawns = material.pawns();
         let placements = |men: &[Piece], squares: u64| squares.pow(men.len() as u32) / orders(men) as u64;
         let of_slice = placements(&men[pawns..anchors], 64) << (6 * (men.len() - anchors));
-        if pawns == 0 { (of_slice / 8, of_slice / 8) } else { (placements(&men[..pawns], 48) / 2 * of_slice, of_slice) }
+        if pawns == 0 {
+            (of_slice / 8, of_slice / 8)
+        } else {
+            (placements(&men[..pawns], 48) / 2 * of_slice, of_slice)
+        }
     }
 
     /// About how many of its rows are listed.
@@ -145,9 +165,16 @@ impl Layout {
 
     /// The least of a placement's images is the one stored, so counting up meets it first.
     fn number_blocks(&mut self) {
-        let (anchors, pawns) = (self.anchors, self.pawns);
+        let anchors = self.anchors;
+        let pawns = self.pawns;
         for key in 0..self.homes.len() {
-            let digit = |man: usize| if man < anchors { key >> (6 * (anchors - 1 - man)) & 63 } else { 0 };
+            let digit = |man: usize| {
+                if man < anchors {
+                    key >> (6 * (anchors - 1 - man)) & 63
+                } else {
+                    0
+                }
+            };
             let squares: Squares = std::array::from_fn(|man| Square::ALL[digit(man)]);
             let occupied = squares[..anchors].iter().fold(0, |taken, &square| taken | bit(square));
             if occupied.count_ones() as usize != anchors
@@ -155,20 +182,38 @@ impl Layout {
             {
                 continue;
             }
-            let images = self
-                .symmetries()
-                .map(|symmetry| (pack_squares(&self.image(&squares, symmetry, anchors)[..anchors]), symmetry));
+            let images = self.symmetries().map(|symmetry| {
+                (
+                    pack_squares(&self.image(&squares, symmetry, anchors)[..anchors]),
+                    symmetry,
+                )
+            });
             let (least, symmetry) = images.min_by_key(|&(key, _)| key).expect("the identity is a symmetry");
             if least == key {
-                if self.blocks.last().is_none_or(|last| last.squares[..pawns] != squares[..pawns]) {
+                if self
+                    .blocks
+                    .last()
+                    .is_none_or(|last| last.squares[..pawns] != squares[..pawns])
+                {
                     self.slices.push(self.blocks.len()..self.blocks.len());
                 }
                 let slice = SliceId(self.slices.len() as u32 - 1);
-                self.homes[key] = Home { slice, block: self.slices[slice].len() as u16, symmetry };
+                self.homes[key] = Home {
+                    slice,
+                    block: self.slices[slice].len() as u16,
+                    symmetry,
+                };
                 self.slices[slice].end += 1;
-                self.blocks.push(Block { squares, occupied, images: 0 });
+                self.blocks.push(Block {
+                    squares,
+                    occupied,
+                    images: 0,
+                });
             }
-            let home = Home { symmetry, ..self.homes[least] };
+            let home = Home {
+                symmetry,
+                ..self.homes[least]
+            };
             self.homes[key] = home;
             self.blocks[self.slices[home.slice].start + usize::from(home.block)].images += 1;
         }
@@ -221,7 +266,11 @@ impl Layout {
 
     /// The pawns of a slice, White's first.
     pub fn pawns_of(&self, slice: SliceId) -> impl Iterator<Item = (Piece, Square)> {
-        self.men.iter().copied().zip(self.blocks(slice)[0].squares).take(self.pawns)
+        self.men
+            .iter()
+            .copied()
+            .zip(self.blocks(slice)[0].squares)
+            .take(self.pawns)
     }
 
     /// The slice that has these pawns, or their mirror image.
@@ -254,13 +303,17 @@ impl Layout {
     #[inline(always)]
     pub(super) fn locate(&self, squares: &Squares) -> (Home, usize) {
         let home = self.home(squares);
-        (home, self.row_image(pack_squares(&squares[self.anchors..self.men.len()]), home.symmetry))
+        (
+            home,
+            self.row_image(pack_squares(&squares[self.anchors..self.men.len()]), home.symmetry),
+        )
     }
 
     /// Where a board of this material is stored; or, with `swapped`, one of the other colouring.
     #[inline]
     pub fn place(&self, board: &Board, swapped: bool) -> Place {
-        let (mut squares, mut unplaced) = ([Square::A1; 5], board.occupied());
+        let mut squares = [Square::A1; 5];
+        let mut unplaced = board.occupied();
         let seen = |square: Square| if swapped { square.flip_vertical() } else { square };
         for (square, man) in squares.iter_mut().zip(&self.men) {
             let found = (board.by_piece(man.role.of(man.color ^ swapped)) & unplaced).first();
@@ -270,7 +323,12 @@ impl Layout {
         }
         let (home, row) = self.locate(&squares);
         let lane = home.symmetry.square(seen(unplaced.first().expect("a king is left")));
-        Place { slice: home.slice, block: home.block.into(), row, lane }
+        Place {
+            slice: home.slice,
+            block: home.block.into(),
+            row,
+            lane,
+        }
     }
 
     #[inline(always)]
@@ -320,7 +378,12 @@ impl Layout {
     }
 
     pub fn board(&self, squares: &Squares, lane: Square) -> Board {
-        self.men.iter().zip(squares).map(|(&man, &square)| (square, man)).chain([(lane, LANE_SIDE.king())]).collect()
+        self.men
+            .iter()
+            .zip(squares)
+            .map(|(&man, &square)| (square, man))
+            .chain([(lane, LANE_SIDE.king())])
+            .collect()
     }
 
     /// How many placements on the whole board, like men in each order, a listed position of the block stands for.
@@ -356,7 +419,8 @@ impl Layout {
     /// The lanes of a row that represent their position: no other stored image, like men sorted, is less.
     #[inline(always)]
     pub fn distinct(&self, block: &Block, squares: &Squares) -> u64 {
-        let (men, (anchors, inside)) = (self.men.len(), self.men.split_at(self.anchors));
+        let men = self.men.len();
+        let (anchors, inside) = self.men.split_at(self.anchors);
         let splits_a_kind = inside.iter().any(|man| anchors.contains(man));
         if !splits_a_kind && block.images as usize == orders(anchors) * self.symmetries().len() {
             return !0;

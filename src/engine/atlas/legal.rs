@@ -63,13 +63,15 @@ fn slides(role: Role) -> bool {
 pub(super) fn legal(men: &[Piece], squares: &[Square], last: Piece, turn: Color) -> Strip {
     let geometry = &*GEOMETRY;
     vectorized!(|simd| {
-        let (mut occupied, mut king) = (0, None);
+        let mut occupied = 0;
+        let mut king = None;
         for (man, &square) in men.iter().zip(squares) {
             occupied |= bit(square);
             king = if man.role == Role::King { Some(square) } else { king };
         }
         // The lanes that are ruled out, and the rows.
-        let (mut barred, mut barred_rows) = (Wide::load(simd, &geometry.own), occupied);
+        let mut barred = Wide::load(simd, &geometry.own);
+        let mut barred_rows = occupied;
         barred = barred
             | match king {
                 Some(king) => Wide::splat(simd, occupied | attacks::king_attacks(king).0),

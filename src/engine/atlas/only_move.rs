@@ -65,18 +65,25 @@ impl<'a> MoveCounter<'a> {
         let after = |block| Ok(slice.see(block, !mover)?.verdicts(clock.saturating_add(1)));
         Ok(MoveCounter {
             kind,
-            unchecked: blocks.par_iter().map(|block| slice.layout.legal_rows(block, mover)).collect(),
+            unchecked: blocks
+                .par_iter()
+                .map(|block| slice.layout.legal_rows(block, mover))
+                .collect(),
             slice,
             exits: slice.exits.expect("moves were asked to be counted"),
             mover,
             quiet: QuietMoves::of_slice(slice.layout, slice.number, mover),
-            after: (0..slice.blocks().len()).into_par_iter().map(after).collect::<Result<_>>()?,
+            after: (0..slice.blocks().len())
+                .into_par_iter()
+                .map(after)
+                .collect::<Result<_>>()?,
         })
     }
 
     /// Clears from each row of a block the lanes that have no such move. `verdicts` are the mover's.
     pub fn keep_only_moves(&self, block: usize, verdicts: &[Verdicts], kept: &mut [u64]) {
-        let (mover, slice) = (self.mover, self.slice);
+        let mover = self.mover;
+        let slice = self.slice;
         // A move keeps a verdict if it is good, at that stage, for the question of this side's winning.
         let tests = [
             (Verdict::Win, mover, Stage::Rule),
@@ -84,12 +91,26 @@ impl<'a> MoveCounter<'a> {
             (Verdict::Draw, !mover, Stage::Theory),
             (Verdict::BlessedLoss, !mover, Stage::Rule),
         ];
-        for (strip, kept) in kept.chunks_mut(64).enumerate().filter(|(_, kept)| kept.iter().any(|&lanes| lanes != 0)) {
+        for (strip, kept) in kept
+            .chunks_mut(64)
+            .enumerate()
+            .filter(|(_, kept)| kept.iter().any(|&lanes| lanes != 0))
+        {
             let verdicts = &verdicts[64 * strip..][..64];
-            let occurs = |verdict| verdicts.iter().zip(&*kept).any(|(verdicts, kept)| verdicts.of(verdict) & kept != 0);
+            let occurs = |verdict| {
+                verdicts
+                    .iter()
+                    .zip(&*kept)
+                    .any(|(verdicts, kept)| verdicts.of(verdict) & kept != 0)
+            };
             let count = |(verdict, winner, stage)| {
-                let (exits, place, here) =
-                    (self.exits[winner], StripAt { slice: slice.number, block, strip }, &slice.blocks()[block]);
+                let exits = self.exits[winner];
+                let place = StripAt {
+                    slice: slice.number,
+                    block,
+                    strip,
+                };
+                let here = &slice.blocks()[block];
                 let of_the_kind = match self.kind {
                     MoveKind::Any => Strip([!0; 64]),
                     MoveKind::Quiet => exits.quiet_pushes(here, strip, mover, stage),
@@ -98,14 +119,19 @@ impl<'a> MoveCounter<'a> {
                 };
                 (verdict, exits.moves(place, mover, stage), of_the_kind)
             };
-            let good: Vec<_> = tests.into_iter().filter(|&(verdict, ..)| occurs(verdict)).map(count).collect();
+            let good: Vec<_> = tests
+                .into_iter()
+                .filter(|&(verdict, ..)| occurs(verdict))
+                .map(count)
+                .collect();
             let zeroing = slice.zeroing.legal_moves(&slice.blocks()[block], strip, mover);
             vectorized!(|_| for (row, kept) in kept.iter_mut().enumerate() {
                 *kept &= !verdicts[row].of(Verdict::Loss);
                 if *kept == 0 {
                     continue;
                 }
-                let (mut legal, mut keeping) = (Count::default(), Count::default());
+                let mut legal = Count::default();
+                let mut keeping = Count::default();
                 legal.add_row(&zeroing, row, !0);
                 let mut fits = 0;
                 for (verdict, good, of_the_kind) in &good {
@@ -117,7 +143,12 @@ impl<'a> MoveCounter<'a> {
                     #[inline(always)]
                     |block, row| {
                         let Verdicts { wins, losses, firm } = self.after[block][row];
-                        [wins, losses, firm, self.unchecked.get(block).map_or(0, |rows| rows[row])]
+                        [
+                            wins,
+                            losses,
+                            firm,
+                            self.unchecked.get(block).map_or(0, |rows| rows[row]),
+                        ]
                     },
                     #[inline(always)]
                     |[wins, losses, firm, unchecked]| {

@@ -36,7 +36,10 @@ pub(crate) struct QuietMoves<'a> {
 impl<'a> QuietMoves<'a> {
     pub fn of_slice(layout: &'a Layout, slice: SliceId, mover: Color) -> Vec<QuietMoves<'a>> {
         let own = |man: usize| Some(layout.men[man]).filter(|piece| piece.color == mover);
-        let inside = [(layout.strips > 1).then(|| own(layout.anchors)).flatten(), own(layout.last_man())];
+        let inside = [
+            (layout.strips > 1).then(|| own(layout.anchors)).flatten(),
+            own(layout.last_man()),
+        ];
         let of_block = |(number, block): (usize, &'a Block)| {
             let mut steps = Vec::new();
             for (man, piece) in (layout.pawns..layout.anchors).filter_map(|man| Some((man, own(man)?))) {
@@ -53,9 +56,22 @@ impl<'a> QuietMoves<'a> {
                 }
             }
             steps.sort_by_key(|step| (step.there.number(), step.between.count_ones()));
-            QuietMoves { layout, number, block, moves_lane_king: mover == LANE_SIDE, inside, steps }
+            QuietMoves {
+                layout,
+                number,
+                block,
+                moves_lane_king: mover == LANE_SIDE,
+                inside,
+                steps,
+            }
         };
-        layout.blocks(slice).par_iter().enumerate().with_min_len(256).map(of_block).collect()
+        layout
+            .blocks(slice)
+            .par_iter()
+            .enumerate()
+            .with_min_len(256)
+            .map(of_block)
+            .collect()
     }
 
     /// About how many rows a row's moves lead to.
@@ -67,7 +83,11 @@ impl<'a> QuietMoves<'a> {
     #[inline(always)]
     fn fan_out_inside(&self) -> usize {
         const BY_ROLE: [usize; 6] = [0, 6, 9, 13, 21, 7];
-        self.inside.iter().flatten().map(|man| BY_ROLE[man.role as usize - 1]).sum::<usize>()
+        self.inside
+            .iter()
+            .flatten()
+            .map(|man| BY_ROLE[man.role as usize - 1])
+            .sum::<usize>()
             + usize::from(self.moves_lane_king)
     }
 
@@ -84,16 +104,22 @@ impl<'a> QuietMoves<'a> {
     /// Calls `visit` with the row that each move of a man inside the block leads to, and the lanes that allow it.
     #[inline(always)]
     fn moves_inside(&self, row: usize, mut visit: impl FnMut(usize, u64)) {
-        let (layout, geometry) = (self.layout, &*GEOMETRY);
+        let layout = self.layout;
+        let geometry = &*GEOMETRY;
         let occupied = self.block.occupied | layout.row_squares(row);
         for (man, shift) in self.inside.into_iter().zip([6, 0]) {
             let Some(man) = man else { continue };
-            let (from, others) = (Square::new((row >> shift & 63) as u32), row & !(63 << shift));
+            let from = Square::new((row >> shift & 63) as u32);
+            let others = row & !(63 << shift);
             let between = &geometry.between[from as usize].0;
             for to in Bitboard(attacked_from(from, man, occupied) & !occupied) {
                 let reached = others | (to as usize) << shift;
                 visit(
-                    if layout.twins { layout.row_image(reached, Symmetry::IDENTITY) } else { reached },
+                    if layout.twins {
+                        layout.row_image(reached, Symmetry::IDENTITY)
+                    } else {
+                        reached
+                    },
                     !between[to as usize],
                 );
             }
@@ -124,7 +150,8 @@ impl<'a> QuietMoves<'a> {
             );
         }
         for step in &self.steps {
-            let (back, there) = (step.there.inverse(), targets[usize::from(step.block)].iter());
+            let back = step.there.inverse();
+            let there = targets[usize::from(step.block)].iter();
             if back != Symmetry::IDENTITY {
                 for (row, lanes) in there {
                     let row = self.layout.row_image(row, back);
@@ -145,8 +172,11 @@ impl<'a> QuietMoves<'a> {
     /// Those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
     #[inline(always)]
     pub fn without_move_into<S: Simd>(&self, plane: &[Strip], strip: usize, mut positions: Wide<S>) -> Wide<S> {
-        let (simd, strips, square) = (positions.simd(), self.layout.strips, Square::new(strip as u32 % 64));
-        let (here, picked) = (&plane[self.number * strips..][..strips], self.layout.strip_squares(strip));
+        let simd = positions.simd();
+        let strips = self.layout.strips;
+        let square = Square::new(strip as u32 % 64);
+        let here = &plane[self.number * strips..][..strips];
+        let picked = self.layout.strip_squares(strip);
         if let Some(next) = here.get(strip + 2) {
             prefetch(&next.0);
         }
@@ -190,7 +220,10 @@ impl<'a> QuietMoves<'a> {
                 if step.there == Symmetry::IDENTITY {
                     positions.remove(there(step), step.between);
                 } else {
-                    positions.remove(&Wide::load(simd, there(step)).image(step.there.inverse()).strip(), step.between);
+                    positions.remove(
+                        &Wide::load(simd, there(step)).image(step.there.inverse()).strip(),
+                        step.between,
+                    );
                 }
             }
         }
@@ -215,7 +248,8 @@ impl<'a> QuietMoves<'a> {
             |to, open| visit(plane(self.number, to).map(|lanes| lanes & open)),
         );
         for step in &self.steps {
-            let (back, open) = (step.there.inverse(), self.allows(step, row));
+            let back = step.there.inverse();
+            let open = self.allows(step, row);
             visit(
                 plane(step.block.into(), self.layout.row_image(row, step.there))
                     .map(|lanes| back.squares(lanes) & open),

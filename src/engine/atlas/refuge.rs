@@ -27,14 +27,27 @@ pub(crate) struct Refuge {
 impl Refuge {
     /// Only `slices`, which ascend, can be asked about.
     pub fn new(material: Material, slices: &[SliceId], known: &dyn Known, room: &Room) -> Result<Refuge> {
-        let (layout, defender) = (Arc::new(Layout::new(material)), !LANE_SIDE);
-        let scope = Scope { slices: Some(slices), ..Scope::default() };
+        let layout = Arc::new(Layout::new(material));
+        let defender = !LANE_SIDE;
+        let scope = Scope {
+            slices: Some(slices),
+            ..Scope::default()
+        };
         let chart = |turn| {
-            let chart = known.charts(Wanted { material, turn, winners: &[LANE_SIDE], scope })?.remove(0);
+            let chart = known
+                .charts(Wanted {
+                    material,
+                    turn,
+                    winners: &[LANE_SIDE],
+                    scope,
+                })?
+                .remove(0);
             // A chart that others hold too is a small one, from a file, and in the usual layout.
             Arc::try_unwrap(chart).map_or_else(Ok, |own| own.in_theory().laid_out(scope).map(Arc::new))
         };
-        let (safe, lost, zeroing) = (chart(LANE_SIDE)?, chart(defender)?, Zeroing::new(&layout));
+        let safe = chart(LANE_SIDE)?;
+        let lost = chart(defender)?;
+        let zeroing = Zeroing::new(&layout);
         let mut exits = Exits::of_captures(&layout, &zeroing, &[LANE_SIDE], &Color::ALL, known)?;
         Exits::chart_promotions(&mut exits, (slices, &[defender]), false, known, room)?;
         let of_slice = |slice| {
@@ -42,7 +55,17 @@ impl Refuge {
             let [safe, lost] = [&safe, &lost].map(|chart| chart.slices[slice].at(Stage::Theory));
             let of_strip = |number: usize, block: &Block, strip| {
                 // These exits know nothing of the endgame itself, so no step of a pawn counts as a way out.
-                let ways_out = exits[0].moves(StripAt { slice, block: number, strip }, defender, Stage::Theory).once;
+                let ways_out = exits[0]
+                    .moves(
+                        StripAt {
+                            slice,
+                            block: number,
+                            strip,
+                        },
+                        defender,
+                        Stage::Theory,
+                    )
+                    .once;
                 vectorized!(|simd| {
                     let mut waiting =
                         Wide::load(simd, &layout.legal(block, strip, defender)) & !Wide::load(simd, &ways_out);
@@ -56,10 +79,17 @@ impl Refuge {
                     (waiting & !stalemates).strip()
                 })
             };
-            Ok(Staged { rule: layout.plane(slice, of_strip), theory: None })
+            Ok(Staged {
+                rule: layout.plane(slice, of_strip),
+                theory: None,
+            })
         };
         let waiting = Chart::within(Arc::clone(&layout), scope, of_slice)?;
-        Ok(Refuge { layout: Arc::clone(&layout), safe, waiting })
+        Ok(Refuge {
+            layout: Arc::clone(&layout),
+            safe,
+            waiting,
+        })
     }
 
     /// With the attacker to move: the legal lanes that he does not win. No two men of the row may share a square.

@@ -18,7 +18,10 @@ pub(crate) struct Room {
 
 impl Default for Room {
     fn default() -> Room {
-        Room { rows: 1 << 23, folder: None }
+        Room {
+            rows: 1 << 23,
+            folder: None,
+        }
     }
 }
 
@@ -58,6 +61,9 @@ impl Room {
     }
 
     pub(super) fn nameless_file(&self) -> io::Result<File> {
-        self.folder.as_ref().and_then(|folder| tempfile::tempfile_in(folder).ok()).map_or_else(tempfile::tempfile, Ok)
+        self.folder
+            .as_ref()
+            .and_then(|folder| tempfile::tempfile_in(folder).ok())
+            .map_or_else(tempfile::tempfile, Ok)
     }
 }

@@ -30,7 +30,11 @@ impl Scope<'_> {
     pub fn admits(&self, layout: &Layout, squares: &[Square]) -> bool {
         let Some(piece) = self.promoted else { return true };
         // Without pawns, any edge is a mirror image of the last rank.
-        let reached = if layout.pawns > 0 { (!piece.color).backrank().into() } else { EDGE };
+        let reached = if layout.pawns > 0 {
+            (!piece.color).backrank().into()
+        } else {
+            EDGE
+        };
         let mut like = (0..layout.men.len()).filter(|&man| layout.men[man] == piece);
         like.any(|man| squares.get(man).is_none_or(|&square| reached.contains(square)))
     }

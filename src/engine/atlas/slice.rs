@@ -49,18 +49,28 @@ pub(crate) struct Seen<'a> {
 impl Seen<'_> {
     /// The verdicts of the listed rows. A clock above 0 takes the layers.
     pub fn verdicts(&self, clock: u32) -> Vec<Verdicts> {
-        let (slice, turn) = (self.slice, self.turn);
+        let slice = self.slice;
+        let turn = self.turn;
         let legal = slice.layout.legal_rows(self.block, turn);
-        let mut verdicts: Vec<_> = legal.iter().map(|&firm| Verdicts { firm, ..Verdicts::default() }).collect();
+        let mut verdicts: Vec<_> = legal
+            .iter()
+            .map(|&firm| Verdicts {
+                firm,
+                ..Verdicts::default()
+            })
+            .collect();
         if let Some(charts) = slice.charts {
             let rows = |winner: Color, stage| {
                 let strips = charts[winner][turn].slices[slice.number].at(stage);
-                bytemuck::cast_slice::<_, u64>(strips).get(self.number * legal.len()..).unwrap_or_default()
+                bytemuck::cast_slice::<_, u64>(strips)
+                    .get(self.number * legal.len()..)
+                    .unwrap_or_default()
             };
             let planes = [turn, !turn].map(|winner| [Stage::Rule, Stage::Theory].map(|stage| rows(winner, stage)));
             for (row, (verdicts, legal)) in verdicts.iter_mut().zip(&legal).enumerate() {
                 let at = |plane: &[u64]| plane.get(row).copied().unwrap_or(0);
-                let ([unwon, unwon_in_theory], [lost, lost_in_theory]) = (planes[0].map(at), planes[1].map(at));
+                let [unwon, unwon_in_theory] = planes[0].map(at);
+                let [lost, lost_in_theory] = planes[1].map(at);
                 *verdicts = Verdicts {
                     wins: legal & !unwon_in_theory,
                     losses: legal & lost_in_theory,
@@ -71,10 +81,18 @@ impl Seen<'_> {
         for (label, found) in &self.layers {
             if slice.charts.is_none() {
                 for (row, lanes) in found.iter() {
-                    *if label.wins { &mut verdicts[row].wins } else { &mut verdicts[row].losses } |= lanes;
+                    *if label.wins {
+                        &mut verdicts[row].wins
+                    } else {
+                        &mut verdicts[row].losses
+                    } |= lanes;
                 }
             }
-            if label.verdict().at_clock(label.depth.plies, clock, slice.limit).is_drawn_by_rule() {
+            if label
+                .verdict()
+                .at_clock(label.depth.plies, clock, slice.limit)
+                .is_drawn_by_rule()
+            {
                 found.iter().for_each(|(row, lanes)| verdicts[row].firm &= !lanes);
             }
         }
@@ -92,7 +110,13 @@ impl Slice<'_> {
         for archive in &self.layers[turn] {
             layers.append(&mut archive.block(number)?);
         }
-        Ok(Seen { slice: self, number, block: &self.blocks()[number], turn, layers })
+        Ok(Seen {
+            slice: self,
+            number,
+            block: &self.blocks()[number],
+            turn,
+            layers,
+        })
     }
 
     /// Shows `look` each block, on all threads, and hands `take` what it made of them, in order.
@@ -104,7 +128,9 @@ impl Slice<'_> {
     ) -> Result<()> {
         for first in self.stretch.clone().step_by(BLOCKS_AT_ONCE) {
             let some = (first..self.stretch.end.min(first + BLOCKS_AT_ONCE)).into_par_iter();
-            let made: Vec<_> = some.map(|number| look(self.see(number, turn)?)).collect::<Result<_>>()?;
+            let made: Vec<_> = some
+                .map(|number| look(self.see(number, turn)?))
+                .collect::<Result<_>>()?;
             made.into_iter().try_for_each(&mut take)?;
         }
         Ok(())

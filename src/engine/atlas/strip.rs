@@ -19,9 +19,11 @@ impl Strip {
 
 /// For each set of files, eight rows: empty on those files, and full on the others.
 static OFF_FILES: [Strip; 32] = {
-    let (mut strips, mut at) = ([Strip::EMPTY; 32], 0);
+    let mut strips = [Strip::EMPTY; 32];
+    let mut at = 0;
     while at < 8 * 256 {
-        let (files, file) = (at as u64 / 8, at % 8);
+        let files = at as u64 / 8;
+        let file = at % 8;
         strips[at / 64].0[at % 64] = (files >> file & 1).wrapping_sub(1);
         at += 1;
     }
@@ -96,21 +98,27 @@ impl<S: Simd> Wide<S> {
     /// Empties each row whose bit is not set.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn only_rows(self, rows: u64) -> Wide<S> {
-        let (simd, none) = (self.simd(), u64x8::splat(self.simd(), 0));
+        let simd = self.simd();
+        let none = u64x8::splat(self.simd(), 0);
         by_rank!(rank => mask64x8::from_bitmask(simd, rows >> (8 * rank) & 0xff).select(self.0[rank], none))
     }
 
     /// The positions in which neither the last man nor the black king stands on one of these squares.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn clear_of(self, squares: u64) -> Wide<S> {
-        if squares == 0 { self } else { (self & Wide::splat(self.simd(), !squares)).only_rows(!squares) }
+        if squares == 0 {
+            self
+        } else {
+            (self & Wide::splat(self.simd(), !squares)).only_rows(!squares)
+        }
     }
 
     /// Takes out the positions of `strip` that are clear of these squares. It goes a rank at a time, because with AVX2
     /// one whole strip fills every register.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn remove(&mut self, strip: &Strip, squares: u64) {
-        let (simd, ranks) = (self.simd(), strip.0.as_chunks::<8>().0);
+        let simd = self.simd();
+        let ranks = strip.0.as_chunks::<8>().0;
         if squares == 0 {
             for (own, lanes) in self.0.iter_mut().zip(ranks) {
                 *own &= !u64x8::load_array_ref(simd, lanes);
@@ -135,14 +143,18 @@ impl<S: Simd> Wide<S> {
         }
         if symmetry.transposes() {
             // Each round exchanges one bit of a row's rank with one of its file, and likewise for the lanes.
-            for (shift, mask) in [(28, 0x0000_0000_f0f0_f0f0), (14, 0x0000_cccc_0000_cccc), (7, 0x00aa_00aa_00aa_00aa)]
-            {
+            for (shift, mask) in [
+                (28, 0x0000_0000_f0f0_f0f0),
+                (14, 0x0000_cccc_0000_cccc),
+                (7, 0x00aa_00aa_00aa_00aa),
+            ] {
                 self = by_rank!(rank => {
-                    let (low, high) = (self.0[rank / 2], self.0[rank / 2 + 4]);
-                    let lanes = if rank.is_multiple_of(2) { low.zip_low(high) } else { low.zip_high(high) };
-                    let moved = (lanes ^ (lanes >> shift)) & mask;
-                    lanes ^ moved ^ (moved << shift)
-                });
+                let low = self.0[rank / 2];
+                let high = self.0[rank / 2 + 4];
+                                    let lanes = if rank.is_multiple_of(2) { low.zip_low(high) } else { low.zip_high(high) };
+                                    let moved = (lanes ^ (lanes >> shift)) & mask;
+                                    lanes ^ moved ^ (moved << shift)
+                                });
             }
         }
         self

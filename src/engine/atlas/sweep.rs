@@ -13,8 +13,18 @@ const NOT_H_FILE: u64 = NOT_A_FILE >> 1;
 /// The lanes from which a king's step in each direction leads to one of `lanes`.
 #[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn king_steps(lanes: u64) -> [u64; 8] {
-    let (east, west) = (lanes << 1 & NOT_A_FILE, lanes >> 1 & NOT_H_FILE);
-    [east, west, lanes << 8, lanes >> 8, east << 8, east >> 8, west << 8, west >> 8]
+    let east = lanes << 1 & NOT_A_FILE;
+    let west = lanes >> 1 & NOT_H_FILE;
+    [
+        east,
+        west,
+        lanes << 8,
+        lanes >> 8,
+        east << 8,
+        east >> 8,
+        west << 8,
+        west >> 8,
+    ]
 }
 
 /// The lanes from which some king's step leads to one of `lanes`.
@@ -26,7 +36,11 @@ pub(crate) fn king_reach(lanes: u64) -> u64 {
 /// Moves each row `FILES` files to the east, or to the west.
 #[cfg_attr(not(unoptimized), inline(always))]
 fn shifted<S: Simd, const FILES: usize>(rank: u64x8<S>, east: bool) -> u64x8<S> {
-    if east { rank.shift_elements_right::<FILES>(0) } else { rank.shift_elements_left::<FILES>(0) }
+    if east {
+        rank.shift_elements_right::<FILES>(0)
+    } else {
+        rank.shift_elements_left::<FILES>(0)
+    }
 }
 
 impl<S: Simd> Wide<S> {
@@ -71,14 +85,15 @@ impl<S: Simd> Wide<S> {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn along_files(self, open: Wide<S>, east: bool) -> Wide<S> {
         by_rank!(rank => {
-            let (mut behind, mut open) = (self.0[rank], open.0[rank]);
-            behind |= open & shifted::<S, 1>(behind, east);
-            open &= shifted::<S, 1>(open, east);
-            behind |= open & shifted::<S, 2>(behind, east);
-            open &= shifted::<S, 2>(open, east);
-            behind |= open & shifted::<S, 4>(behind, east);
-            shifted::<S, 1>(behind, east)
-        })
+        let mut behind = self.0[rank];
+        let mut open = open.0[rank];
+                    behind |= open & shifted::<S, 1>(behind, east);
+                    open &= shifted::<S, 1>(open, east);
+                    behind |= open & shifted::<S, 2>(behind, east);
+                    open &= shifted::<S, 2>(open, east);
+                    behind |= open & shifted::<S, 4>(behind, east);
+                    shifted::<S, 1>(behind, east)
+                })
     }
 
     /// The positions from which the last man, of this role, can move to one of these. The other men are on `occupied`.

@@ -29,11 +29,20 @@ fn for_strips(check: impl Fn(&Layout, Place, Color)) {
 
 /// Each row and lane of the strip that holds `place`, and the position there if it is legal.
 fn positions(layout: &Layout, place: Place, turn: Color) -> impl Iterator<Item = (usize, Square, Option<Chess>)> {
-    let (block, first) = (&layout.blocks(place.slice)[place.block], place.row / 64 * 64);
-    (first..first + 64).flat_map(|row| Square::ALL.map(|lane| (row, lane))).map(move |(row, lane)| {
-        let board = layout.board(&layout.squares(block, row), lane);
-        (row, lane, (board.occupied().count() == layout.material.men()).then(|| position(board, turn)).flatten())
-    })
+    let block = &layout.blocks(place.slice)[place.block];
+    let first = place.row / 64 * 64;
+    (first..first + 64)
+        .flat_map(|row| Square::ALL.map(|lane| (row, lane)))
+        .map(move |(row, lane)| {
+            let board = layout.board(&layout.squares(block, row), lane);
+            (
+                row,
+                lane,
+                (board.occupied().count() == layout.material.men())
+                    .then(|| position(board, turn))
+                    .flatten(),
+            )
+        })
 }
 
 #[test]
@@ -43,12 +52,22 @@ fn a_place_holds_a_mirror_image_of_its_position() {
         let layout = Layout::new(material);
         for _ in 0..500 {
             let seed = random_position(material, Color::White, &Filter::default(), &mut rng).unwrap();
-            let Place { slice, block, row, lane } = layout.place(seed.board(), false);
-            let (block, men) = (&layout.blocks(slice)[block], || seed.board().clone().into_iter());
-            let mut images =
-                layout.symmetries().map(|way| men().map(|(at, man)| (way.square(at), man)).collect::<Board>());
+            let Place {
+                slice,
+                block,
+                row,
+                lane,
+            } = layout.place(seed.board(), false);
+            let block = &layout.blocks(slice)[block];
+            let men = || seed.board().clone().into_iter();
+            let mut images = layout
+                .symmetries()
+                .map(|way| men().map(|(at, man)| (way.square(at), man)).collect::<Board>());
             assert!(layout.lists(block, row), "{seed:?}");
-            assert!(images.any(|image| image == layout.board(&layout.squares(block, row), lane)), "{seed:?}");
+            assert!(
+                images.any(|image| image == layout.board(&layout.squares(block, row), lane)),
+                "{seed:?}"
+            );
         }
     }
 }
@@ -74,11 +93,18 @@ fn zeroing_moves_are_counted_up_to_two() {
         let counted = Zeroing::new(layout).legal_moves(&layout.blocks(place.slice)[place.block], place.row / 64, turn);
         for (row, lane, position) in positions(layout, place, turn) {
             let Some(position) = position else { continue };
-            let count =
-                [counted.once, counted.twice].iter().filter(|set| Bitboard(set.0[row % 64]).contains(lane)).count();
+            let count = [counted.once, counted.twice]
+                .iter()
+                .filter(|set| Bitboard(set.0[row % 64]).contains(lane))
+                .count();
             assert_eq!(
                 count,
-                position.legal_moves().into_iter().filter(|step| step.is_zeroing()).count().min(2),
+                position
+                    .legal_moves()
+                    .into_iter()
+                    .filter(|step| step.is_zeroing())
+                    .count()
+                    .min(2),
                 "{position:?}"
             );
         }
@@ -88,17 +114,30 @@ fn zeroing_moves_are_counted_up_to_two() {
 #[test]
 fn quiet_moves_are_all_found_once() {
     for_strips(|layout, place, turn| {
-        let (blocks, moves) = (layout.blocks(place.slice), QuietMoves::of_slice(layout, place.slice, turn));
+        let blocks = layout.blocks(place.slice);
+        let moves = QuietMoves::of_slice(layout, place.slice, turn);
         let legal_after = |block: usize, row: usize| {
             let is_there = layout.strips_of(&blocks[block]) >> (row / 64) & 1 != 0;
-            [if is_there { layout.legal(&blocks[block], row / 64, !turn).0[row % 64] } else { 0 }]
+            [if is_there {
+                layout.legal(&blocks[block], row / 64, !turn).0[row % 64]
+            } else {
+                0
+            }]
         };
         let mut reached = Vec::new();
         moves[place.block].each(place.row, legal_after, |[lanes]| reached.push(Bitboard(lanes)));
         for (_, lane, position) in positions(layout, place, turn).filter(|&(row, ..)| row == place.row) {
             let Some(position) = position else { continue };
-            let quiet = position.legal_moves().into_iter().filter(|&step| !Move::is_zeroing(step)).count();
-            assert_eq!(reached.iter().filter(|lanes| lanes.contains(lane)).count(), quiet, "{position:?}");
+            let quiet = position
+                .legal_moves()
+                .into_iter()
+                .filter(|&step| !Move::is_zeroing(step))
+                .count();
+            assert_eq!(
+                reached.iter().filter(|lanes| lanes.contains(lane)).count(),
+                quiet,
+                "{position:?}"
+            );
         }
     });
 }

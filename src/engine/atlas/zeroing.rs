@@ -27,12 +27,16 @@ impl Layout {
     pub fn slices_after(&self, slice: SliceId) -> impl Iterator<Item = (Color, SliceId)> {
         let squares = self.blocks(slice)[0].squares;
         (0..self.pawns).flat_map(move |pawn| {
-            let (mover, step) = (self.men[pawn].color, ahead(squares[pawn], self.men[pawn].color));
+            let mover = self.men[pawn].color;
+            let step = ahead(squares[pawn], self.men[pawn].color);
             let may_leap = squares[pawn].rank() == mover.relative_rank(Rank::Second);
             let targets = [step, ahead(step, mover)].into_iter().take(1 + usize::from(may_leap));
             let is_open = move |to: &Square| !Bitboard::BACKRANKS.contains(*to) && !squares[..self.pawns].contains(to);
             targets.take_while(is_open).map(move |to| {
-                (mover, self.slice_with(self.men.iter().copied().zip(moved(&squares, pawn, to)).take(self.pawns)))
+                (
+                    mover,
+                    self.slice_with(self.men.iter().copied().zip(moved(&squares, pawn, to)).take(self.pawns)),
+                )
             })
         })
     }
@@ -40,7 +44,9 @@ impl Layout {
     /// The numbers of a slice's pawns that are about to promote.
     pub fn ripe_pawns(&self, slice: SliceId) -> impl Iterator<Item = usize> {
         let pawns = self.pawns_of(slice).enumerate();
-        pawns.filter(|&(_, (pawn, square))| is_about_to_promote(square, pawn.color)).map(|(number, _)| number)
+        pawns
+            .filter(|&(_, (pawn, square))| is_about_to_promote(square, pawn.color))
+            .map(|(number, _)| number)
     }
 }
 
@@ -59,13 +65,20 @@ impl Remainder {
 
     /// The legal positions after the move, as the man of this number takes every square.
     fn legal(&self, squares: &Squares, man: usize) -> Strip {
-        let (mut men, mut places, mut count) = ([LANE_SIDE.king(); 5], *squares, 0);
+        let mut men = [LANE_SIDE.king(); 5];
+        let mut places = *squares;
+        let mut count = 0;
         for (other, survivor) in self.survivors.iter().enumerate().filter(|&(other, _)| other != man) {
             if let Some(survivor) = survivor {
                 (men[count], places[count], count) = (*survivor, squares[other], count + 1);
             }
         }
-        legal(&men[..count], &places, self.survivors[man].expect("he is on the board"), !self.mover)
+        legal(
+            &men[..count],
+            &places,
+            self.survivors[man].expect("he is on the board"),
+            !self.mover,
+        )
     }
 }
 
@@ -101,7 +114,10 @@ pub(crate) struct Counted {
 }
 
 impl Counted {
-    pub(super) const NONE: Counted = Counted { once: Strip::EMPTY, twice: Strip::EMPTY };
+    pub(super) const NONE: Counted = Counted {
+        once: Strip::EMPTY,
+        twice: Strip::EMPTY,
+    };
 
     #[inline(always)]
     pub(super) fn add<S: Simd>(&mut self, movers: Wide<S>) {
@@ -120,21 +136,52 @@ pub(crate) struct Zeroing<'a> {
 
 impl<'a> Zeroing<'a> {
     pub fn new(layout: &'a Layout) -> Zeroing<'a> {
-        let mut zeroing = Zeroing { layout, remainders: Vec::new(), captures: ByColor::default() };
-        for (victim, prey) in layout.men.iter().enumerate().filter(|(_, prey)| prey.role != Role::King) {
-            let (mover, mut survivors) = (!prey.color, layout.men.iter().copied().map(Some).collect::<Vec<_>>());
+        let mut zeroing = Zeroing {
+            layout,
+            remainders: Vec::new(),
+            captures: ByColor::default(),
+        };
+        for (victim, prey) in layout
+            .men
+            .iter()
+            .enumerate()
+            .filter(|(_, prey)| prey.role != Role::King)
+        {
+            let mover = !prey.color;
+            let mut survivors = layout.men.iter().copied().map(Some).collect::<Vec<_>>();
             survivors[victim] = None;
             let plain = zeroing.remainders.len();
-            zeroing.remainders.push(Remainder { mover, survivors: survivors.clone(), promoted: None });
+            zeroing.remainders.push(Remainder {
+                mover,
+                survivors: survivors.clone(),
+                promoted: None,
+            });
             let men = (0..layout.men.len()).filter(|&man| layout.men[man].color == mover);
             for hunter in men.map(Some).chain((mover == LANE_SIDE).then_some(None)) {
-                zeroing.captures[mover].push(Capture { hunter, victim, remainder: plain, promotes: false });
-                let Some(pawn) = hunter.filter(|&man| man < layout.pawns && prey.role != Role::Pawn) else { continue };
+                zeroing.captures[mover].push(Capture {
+                    hunter,
+                    victim,
+                    remainder: plain,
+                    promotes: false,
+                });
+                let Some(pawn) = hunter.filter(|&man| man < layout.pawns && prey.role != Role::Pawn) else {
+                    continue;
+                };
                 for role in PROMOTIONS {
-                    let (mut survivors, remainder) = (survivors.clone(), zeroing.remainders.len());
+                    let mut survivors = survivors.clone();
+                    let remainder = zeroing.remainders.len();
                     survivors[pawn] = Some(role.of(mover));
-                    zeroing.remainders.push(Remainder { mover, survivors, promoted: Some(role) });
-                    zeroing.captures[mover].push(Capture { hunter, victim, remainder, promotes: true });
+                    zeroing.remainders.push(Remainder {
+                        mover,
+                        survivors,
+                        promoted: Some(role),
+                    });
+                    zeroing.captures[mover].push(Capture {
+                        hunter,
+                        victim,
+                        remainder,
+                        promotes: true,
+                    });
                 }
             }
         }
@@ -150,11 +197,20 @@ impl<'a> Zeroing<'a> {
         targets: &impl Targets,
         count: &mut Counted,
     ) {
-        let (layout, geometry) = (self.layout, &*GEOMETRY);
-        let (squares, last) = (layout.fixed(block, strip), layout.last_man());
+        let layout = self.layout;
+        let geometry = &*GEOMETRY;
+        let squares = layout.fixed(block, strip);
+        let last = layout.last_man();
         let occupied = block.occupied | layout.strip_squares(strip);
-        vectorized!(|simd| for &Capture { hunter, victim, remainder, promotes } in &self.captures[mover] {
-            let (to, king_moves) = (squares[victim], geometry.attacks(Role::King));
+        vectorized!(|simd| for &Capture {
+            hunter,
+            victim,
+            remainder,
+            promotes,
+        } in &self.captures[mover]
+        {
+            let to = squares[victim];
+            let king_moves = geometry.attacks(Role::King);
             let Some(hunter) = hunter else {
                 // The black king lands in the victim's own lane.
                 count.add(if victim == last {
@@ -165,7 +221,8 @@ impl<'a> Zeroing<'a> {
                 });
                 continue;
             };
-            let (from, man) = (squares[hunter], layout.men[hunter]);
+            let from = squares[hunter];
+            let man = layout.men[hunter];
             if promotes != (man.role == Role::Pawn && is_about_to_promote(from, mover)) {
                 continue;
             } else if hunter == last {
@@ -191,21 +248,30 @@ impl<'a> Zeroing<'a> {
     #[inline(always)]
     pub(super) fn pushes(&self, block: &Block, strip: usize, mover: Color) -> impl Iterator<Item = Push> {
         let layout = self.layout;
-        let (squares, occupied) = (layout.fixed(block, strip), block.occupied | layout.strip_squares(strip));
-        (0..layout.pawns).filter(move |&pawn| layout.men[pawn].color == mover).flat_map(move |pawn| {
-            let (from, step) = (squares[pawn], ahead(squares[pawn], mover));
-            let push = |to: Square, passed: Option<Square>| {
-                let is_open = occupied & (bit(to) | bit(step)) == 0;
-                is_open.then(|| Push {
-                    pawn,
-                    squares: moved(&squares, pawn, to),
-                    passed,
-                    promotes: is_about_to_promote(from, mover),
-                })
-            };
-            let may_leap = from.rank() == mover.relative_rank(Rank::Second);
-            [push(step, None), push(ahead(step, mover), Some(step)).filter(|_| may_leap)].into_iter().flatten()
-        })
+        let squares = layout.fixed(block, strip);
+        let occupied = block.occupied | layout.strip_squares(strip);
+        (0..layout.pawns)
+            .filter(move |&pawn| layout.men[pawn].color == mover)
+            .flat_map(move |pawn| {
+                let from = squares[pawn];
+                let step = ahead(squares[pawn], mover);
+                let push = |to: Square, passed: Option<Square>| {
+                    let is_open = occupied & (bit(to) | bit(step)) == 0;
+                    is_open.then(|| Push {
+                        pawn,
+                        squares: moved(&squares, pawn, to),
+                        passed,
+                        promotes: is_about_to_promote(from, mover),
+                    })
+                };
+                let may_leap = from.rank() == mover.relative_rank(Rank::Second);
+                [
+                    push(step, None),
+                    push(ahead(step, mover), Some(step)).filter(|_| may_leap),
+                ]
+                .into_iter()
+                .flatten()
+            })
     }
 
     /// The endgames that captures lead to, each with the side to move there.
@@ -236,8 +302,9 @@ impl<'a> Zeroing<'a> {
 
     /// Counts all their legal zeroing moves.
     pub fn legal_moves(&self, block: &Block, strip: usize, mover: Color) -> Counted {
-        let (mut count, men, last) =
-            (self.legal_captures(block, strip, mover), &self.layout.men, self.layout.last_man());
+        let mut count = self.legal_captures(block, strip, mover);
+        let men = &self.layout.men;
+        let last = self.layout.last_man();
         for push in self.pushes(block, strip, mover) {
             // What a pawn becomes does not bear on its own king's safety.
             let after = legal(&men[..last], &push.squares, men[last], !mover);
@@ -257,7 +324,9 @@ impl Targets for Legal<'_> {
         // Any piece will do to make a strip of; the king only among pawns.
         let remainder = &self.0.remainders[remainder];
         let rank = |&man: &usize| remainder.survivors[man].map(|man| (man.role != Role::Pawn, man.role != Role::King));
-        let man = (0..remainder.survivors.len()).max_by_key(rank).expect("the king is left");
+        let man = (0..remainder.survivors.len())
+            .max_by_key(rank)
+            .expect("the king is left");
         remainder.legal(squares, man).0[squares[man] as usize]
     }
 

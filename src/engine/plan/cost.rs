@@ -23,9 +23,11 @@ pub(super) const BASE_MEMORY: u64 = 40 << 20;
 
 impl Cost {
     pub fn of(material: Material) -> Cost {
-        let ((rows, slice), listed) = (Layout::size(material), Layout::listed_size(material) as f64);
-        let (winners, pawns, is_large) =
-            (winners_of(material).len() as f64, material.pawns(), material.men() > UNASKED_MEN);
+        let (rows, slice) = Layout::size(material);
+        let listed = Layout::listed_size(material) as f64;
+        let winners = winners_of(material).len() as f64;
+        let pawns = material.pawns();
+        let is_large = material.men() > UNASKED_MEN;
         let sides = if material == material.swapped() { 2.0 } else { 1.0 };
         let [wins, losses] =
             Published::of(material).map_or([0.0; 2], |known| known.spread.map(|spread| spread / sides));
@@ -55,15 +57,29 @@ impl Cost {
     /// The same for finding what each position needs, which traces it many times over.
     pub(super) fn of_needs(material: Material) -> Cost {
         let cost = Cost::of(material);
-        let memory = if material.men() > UNASKED_MEN { cost.memory + 3_000_000_000 } else { 3 * cost.memory };
-        Cost { milliseconds: 15 * cost.milliseconds, memory, disk: 3 * cost.disk, layers_share: 0.0, ..cost }
+        let memory = if material.men() > UNASKED_MEN {
+            cost.memory + 3_000_000_000
+        } else {
+            3 * cost.memory
+        };
+        Cost {
+            milliseconds: 15 * cost.milliseconds,
+            memory,
+            disk: 3 * cost.disk,
+            layers_share: 0.0,
+            ..cost
+        }
     }
 
     /// The same for a view in which each slice is also looked at under other limits.
     pub(super) fn of_contrast(material: Material) -> Cost {
         let cost = Cost::of_view(material, View::Layers);
         Cost {
-            memory: if material.men() > UNASKED_MEN { cost.memory + 2_000_000_000 } else { 2 * cost.memory },
+            memory: if material.men() > UNASKED_MEN {
+                cost.memory + 2_000_000_000
+            } else {
+                2 * cost.memory
+            },
             ..cost
         }
     }

@@ -44,13 +44,19 @@ impl Schedule<'_> {
     /// Marks as running the first task that is ready and fits beside those that run. One alone always fits.
     fn start(&mut self) -> Option<usize> {
         let running = || (0..self.nodes.len()).filter(|&task| self.states[task] == State::Running);
-        let (count, taken) = (running().count(), running().map(|task| self.nodes[task].memory).sum::<u64>());
+        let count = running().count();
+        let taken = running().map(|task| self.nodes[task].memory).sum::<u64>();
         let can_start = |&task: &usize| {
             self.states[task] == State::Waiting
-                && self.nodes[task].after.iter().all(|&earlier| self.states[earlier] == State::Done)
+                && self.nodes[task]
+                    .after
+                    .iter()
+                    .all(|&earlier| self.states[earlier] == State::Done)
                 && (count == 0 || taken + self.nodes[task].memory <= self.memory)
         };
-        let task = (0..self.nodes.len()).find(can_start).filter(|_| count < self.at_once && self.failure.is_none())?;
+        let task = (0..self.nodes.len())
+            .find(can_start)
+            .filter(|_| count < self.at_once && self.failure.is_none())?;
         self.states[task] = State::Running;
         Some(task)
     }
@@ -70,7 +76,8 @@ impl<'a, F: Fn(usize) -> Result<Outcome> + Sync> Runner<'a, F> {
     fn launch<'s>(&'s self, scope: &rayon::Scope<'s>) {
         while let Some(task) = { self.schedule().start() } {
             scope.spawn(move |scope| {
-                let (outcome, mut schedule) = ((self.work)(task), self.schedule());
+                let outcome = (self.work)(task);
+                let mut schedule = self.schedule();
                 match outcome {
                     Ok(Outcome::Done) => schedule.states[task] = State::Done,
                     Ok(Outcome::Busy) => schedule.states[task] = State::Busy,
@@ -92,8 +99,17 @@ pub(super) fn run(
     work: impl Fn(usize) -> Result<Outcome> + Sync,
     waiting: impl Fn(usize),
 ) -> Result<()> {
-    let schedule = Schedule { nodes, states: vec![State::Waiting; nodes.len()], failure: None, memory, at_once };
-    let runner = Runner { schedule: Mutex::new(schedule), work };
+    let schedule = Schedule {
+        nodes,
+        states: vec![State::Waiting; nodes.len()],
+        failure: None,
+        memory,
+        at_once,
+    };
+    let runner = Runner {
+        schedule: Mutex::new(schedule),
+        work,
+    };
     let mut tries = vec![0; nodes.len()];
     loop {
         rayon::scope(|scope| runner.launch(scope));
@@ -102,8 +118,14 @@ pub(super) fn run(
         if schedule.states.iter().all(|&state| state == State::Done) {
             return Ok(());
         }
-        for (task, state) in schedule.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Busy) {
-            (*state, tries[task]) = (State::Waiting, tries[task] + 1);
+        for (task, state) in schedule
+            .states
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, state)| **state == State::Busy)
+        {
+            *state = State::Waiting;
+            tries[task] = tries[task] + 1;
             if tries[task] == QUIET_TRIES {
                 waiting(task);
             }
@@ -119,8 +141,10 @@ mod tests {
     #[test]
     fn tasks_wait_for_their_turn_and_stay_within_the_memory() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let node =
-            |task: usize| Node { after: (0..task).filter(|_| rng.u8(..10) == 0).collect(), memory: rng.u64(1..=6) };
+        let node = |task: usize| Node {
+            after: (0..task).filter(|_| rng.u8(..10) == 0).collect(),
+            memory: rng.u64(1..=6),
+        };
         let nodes: Vec<_> = (0..60).map(node).collect();
         // What is done, the memory in use, the most that ever was, and the tasks that were turned away once.
         let seen = Mutex::new((Vec::new(), 0, 0, Vec::new()));

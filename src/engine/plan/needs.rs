@@ -37,9 +37,16 @@ impl Rungs for NeedsFiles {
     }
 
     fn gains(&self, material: Material, turn: Color, winner: Color) -> Vec<u32> {
-        let Some(file) = self.needs.0.get(&material.normalized()) else { return Vec::new() };
-        let layers = file.header.census.0[turn ^ (material != material.normalized())].decided.keys();
-        layers.filter(|(wins, _)| *wins == (turn == winner)).map(|(_, depth)| depth.plies).collect()
+        let Some(file) = self.needs.0.get(&material.normalized()) else {
+            return Vec::new();
+        };
+        let layers = file.header.census.0[turn ^ (material != material.normalized())]
+            .decided
+            .keys();
+        layers
+            .filter(|(wins, _)| *wins == (turn == winner))
+            .map(|(_, depth)| depth.plies)
+            .collect()
     }
 }
 
@@ -90,7 +97,8 @@ impl Needs {
         (slice, block): (SliceId, usize),
         visit: impl FnMut(u32, Entries) -> bool,
     ) -> Result<()> {
-        self.file().each_need((winner, turn), self.layout().block_number(slice, block), visit)
+        self.file()
+            .each_need((winner, turn), self.layout().block_number(slice, block), visit)
     }
 
     pub fn address(&self, position: &Chess, winner: Color) -> Address {
@@ -109,7 +117,10 @@ impl Needs {
             needs = found.has(place.row, place.lane).then_some(moves);
             needs.is_none()
         })?;
-        needs.ok_or_else(|| Error::BadSolution { endgame: self.material, path: "the file of needs".into() })
+        needs.ok_or_else(|| Error::BadSolution {
+            endgame: self.material,
+            path: "the file of needs".into(),
+        })
     }
 
     /// Whether there is room to find the distances of several slices at once.
@@ -119,20 +130,31 @@ impl Needs {
 
     /// The distances under a limit of `moves`, where it allows the win. The positions share their slice and their winner.
     pub fn distances(&self, moves: u32, addresses: &[Address]) -> Result<Vec<Option<u32>>> {
-        let (mut distances, mut by_block) = (vec![None; addresses.len()], FxHashMap::<_, Vec<_>>::default());
-        addresses
-            .iter()
-            .enumerate()
-            .for_each(|(at, address)| by_block.entry((address.turn, address.place.block)).or_default().push(at));
+        let mut distances = vec![None; addresses.len()];
+        let mut by_block = FxHashMap::<_, Vec<_>>::default();
+        addresses.iter().enumerate().for_each(|(at, address)| {
+            by_block
+                .entry((address.turn, address.place.block))
+                .or_default()
+                .push(at)
+        });
         let mut sink = |Layer { label, blocks, .. }| {
             for (&(_, block), asked) in by_block.iter().filter(|((turn, _), _)| *turn == label.turn) {
-                let found =
-                    asked.iter().filter(|&&at| blocks[block].has(addresses[at].place.row, addresses[at].place.lane));
+                let found = asked
+                    .iter()
+                    .filter(|&&at| blocks[block].has(addresses[at].place.row, addresses[at].place.lane));
                 found.for_each(|&at| distances[at] = Some(label.depth.plies));
             }
         };
-        let (slice, limit) = (addresses[0].place.slice, Limit::moves(moves as u16));
-        retrace((self.layout(), slice), addresses[0].winner, (limit, &self.under(moves)), &self.room, &mut sink)?;
+        let slice = addresses[0].place.slice;
+        let limit = Limit::moves(moves as u16);
+        retrace(
+            (self.layout(), slice),
+            addresses[0].winner,
+            (limit, &self.under(moves)),
+            &self.room,
+            &mut sink,
+        )?;
         Ok(distances)
     }
 }
@@ -152,7 +174,9 @@ impl Source {
     }
 
     pub(crate) fn has_needs(&self, material: Material) -> bool {
-        self.store.find(material.normalized(), Sought::Needs, &*self.progress).is_some()
+        self.store
+            .find(material.normalized(), Sought::Needs, &*self.progress)
+            .is_some()
     }
 
     /// Makes sure that the store has the needs of these endgames.
@@ -162,7 +186,9 @@ impl Source {
         let unlimited = self.unlimited();
         let is_stored = |material| unlimited.sound(material).is_some() && self.sound_needs(material);
         let mut tasks = tasks_for(wanted, is_stored);
-        tasks.iter_mut().for_each(|task| task.cost = Cost::of_needs(task.material));
+        tasks
+            .iter_mut()
+            .for_each(|task| task.cost = Cost::of_needs(task.material));
         unlimited.announced_as(&tasks, None, true, |task| unlimited.climb(task), || Ok(()))
     }
 
@@ -177,20 +203,28 @@ impl Source {
     }
 
     fn sound_needs(&self, material: Material) -> bool {
-        self.store.find_sound(material, Sought::Needs, &*self.progress).is_some()
+        self.store
+            .find_sound(material, Sought::Needs, &*self.progress)
+            .is_some()
     }
 
     fn needs_of(&self, endgames: BTreeSet<Material>) -> Result<NeedsFiles> {
-        Ok(NeedsFiles { unlimited: self.solved(endgames.clone())?, needs: self.files_of(endgames, Sought::Needs)? })
+        Ok(NeedsFiles {
+            unlimited: self.solved(endgames.clone())?,
+            needs: self.files_of(endgames, Sought::Needs)?,
+        })
     }
 
     /// Solves an endgame with no limit, and then finds its needs.
     fn climb(&self, task: &Task) -> Result<Outcome> {
-        let (material, progress) = (task.material, self.reporter(task));
+        let material = task.material;
+        let progress = self.reporter(task);
         if self.sound(material).is_none() && matches!(self.clone().unheard().solve_one(task)?, Outcome::Busy) {
             return Ok(Outcome::Busy);
         }
-        let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else { return Ok(Outcome::Busy) };
+        let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else {
+            return Ok(Outcome::Busy);
+        };
         // Another process may have finished it since the plan was made.
         if !self.sound_needs(material) {
             let ladder = Ladder {
@@ -201,7 +235,11 @@ impl Source {
                 outlet: &|slice, winner, layers| writer.take_needs(slice, winner, layers),
                 progress: &|share| progress(Done::Share(share)),
             };
-            let header = Header { material, contents: Contents::Needs, census: ladder.climb()? };
+            let header = Header {
+                material,
+                contents: Contents::Needs,
+                census: ladder.climb()?,
+            };
             self.store.publish(*writer, &header, &*self.progress);
         }
         self.progress.solved(material);

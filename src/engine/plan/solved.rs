@@ -15,14 +15,22 @@ impl Solved {
     /// The terms on which all of them hold.
     pub fn terms(&self) -> Terms {
         let mut terms = Terms::default();
-        self.0.values().flat_map(|solution| solution.header.contents.terms()).for_each(|own| terms.add(own));
+        self.0
+            .values()
+            .flat_map(|solution| solution.header.contents.terms())
+            .for_each(|own| terms.add(own));
         terms
     }
 
     /// With `needs`, positions that need more than that limit are left undecided.
     pub fn charts_within(
         &self,
-        Wanted { material, turn, winners, scope }: Wanted,
+        Wanted {
+            material,
+            turn,
+            winners,
+            scope,
+        }: Wanted,
         needs: Option<(&Solved, u32)>,
     ) -> Result<Vec<Arc<Chart>>> {
         let name = material.normalized();

@@ -25,22 +25,35 @@ pub(crate) struct Task {
 
 /// The endgames, other than bare kings, that are one capture or promotion away, under their Syzygy names.
 pub(crate) fn successors(material: Material) -> BTreeSet<Material> {
-    material.successors().filter(|next| next.men() > 2).map(Material::normalized).collect()
+    material
+        .successors()
+        .filter(|next| next.men() > 2)
+        .map(Material::normalized)
+        .collect()
 }
 
 pub(super) fn with_successors(material: Material) -> BTreeSet<Material> {
-    successors(material).into_iter().chain([material.normalized()]).collect()
+    successors(material)
+        .into_iter()
+        .chain([material.normalized()])
+        .collect()
 }
 
 pub(super) fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: impl Fn(Material) -> bool) -> Vec<Task> {
-    let mut pending: BTreeSet<_> =
-        wanted.into_iter().filter(|material| material.men() > 2).map(Material::normalized).collect();
+    let mut pending: BTreeSet<_> = wanted
+        .into_iter()
+        .filter(|material| material.men() > 2)
+        .map(Material::normalized)
+        .collect();
     let mut tasks = Vec::new();
     // Endgames sort after those they lead to, so none is met twice.
     while let Some(material) = pending.pop_last() {
         if !is_stored(material) {
             pending.extend(successors(material));
-            tasks.push(Task { material, cost: Cost::of(material) });
+            tasks.push(Task {
+                material,
+                cost: Cost::of(material),
+            });
         }
     }
     tasks.reverse();
@@ -64,9 +77,20 @@ impl Source {
 
     /// The memory that tasks may share, if each of them fits.
     pub(crate) fn room_for<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<u64> {
-        let Some(Task { material, cost }) = tasks.into_iter().max_by_key(|task| task.cost.memory) else { return Ok(0) };
-        let (needs, has) = (cost.peak(), self.memory.unwrap_or_else(available_memory));
-        if needs > has { Err(Error::Memory { endgame: *material, needs, has }) } else { Ok(has - BASE_MEMORY) }
+        let Some(Task { material, cost }) = tasks.into_iter().max_by_key(|task| task.cost.memory) else {
+            return Ok(0);
+        };
+        let needs = cost.peak();
+        let has = self.memory.unwrap_or_else(available_memory);
+        if needs > has {
+            Err(Error::Memory {
+                endgame: *material,
+                needs,
+                has,
+            })
+        } else {
+            Ok(has - BASE_MEMORY)
+        }
     }
 
     /// Solves these endgames under the source's limits, and all that they lead to, unless the store has them.
@@ -108,20 +132,27 @@ impl Source {
         if all().next().is_none() {
             return last();
         }
-        let (room, endgames) = (self.room_for(all())?, all().map(|task| task.material).collect::<Vec<_>>());
+        let room = self.room_for(all())?;
+        let endgames = all().map(|task| task.material).collect::<Vec<_>>();
         let peak = all().map(|task| task.cost.peak()).max().unwrap_or(0);
         self.progress.estimate(peak, all().map(|task| task.cost.disk).sum());
-        self.progress.begin(&endgames, solving, all().map(|task| task.cost.milliseconds).sum());
+        self.progress
+            .begin(&endgames, solving, all().map(|task| task.cost.milliseconds).sum());
         let node = |task: &Task| {
             let successors = successors(task.material);
             Node {
-                after: (0..tasks.len()).filter(|&other| successors.contains(&tasks[other].material)).collect(),
+                after: (0..tasks.len())
+                    .filter(|&other| successors.contains(&tasks[other].material))
+                    .collect(),
                 memory: task.cost.memory,
             }
         };
         let nodes: Vec<_> = tasks.iter().map(node).collect();
         let waiting = |task: usize| {
-            self.progress.warn(&format!("waiting for another process, which is solving {}", tasks[task].material));
+            self.progress.warn(&format!(
+                "waiting for another process, which is solving {}",
+                tasks[task].material
+            ));
         };
         let solve = || {
             graph::run(
@@ -140,9 +171,11 @@ impl Source {
     /// Does `solve` on as many threads of its own, after any other solving for this store. A thread of the caller's pool
     /// could take up another question meanwhile, and wait there for the very endgame that it has begun.
     fn apart(&self, solve: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-        let (pool, _turn) =
-            (pool.map_err(|error| Error::io("threads to solve with", error))?, self.store.turn_to_solve());
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .build();
+        let pool = pool.map_err(|error| Error::io("threads to solve with", error))?;
+        let _turn = self.store.turn_to_solve();
         thread::scope(|scope| scope.spawn(|| pool.install(solve)).join())
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
@@ -153,9 +186,17 @@ impl Source {
     }
 
     pub(super) fn files_of(&self, endgames: BTreeSet<Material>, sought: Sought) -> Result<Solved> {
-        let gone = |endgame| Error::BadSolution { endgame, path: "a solution that was just found".into() };
+        let gone = |endgame| Error::BadSolution {
+            endgame,
+            path: "a solution that was just found".into(),
+        };
         let solution = |material| {
-            Ok((material, self.store.find_sound(material, sought, &*self.progress).ok_or_else(|| gone(material))?))
+            Ok((
+                material,
+                self.store
+                    .find_sound(material, sought, &*self.progress)
+                    .ok_or_else(|| gone(material))?,
+            ))
         };
         endgames.into_iter().map(solution).collect::<Result<_>>().map(Solved)
     }
@@ -175,7 +216,8 @@ impl Source {
     }
 
     pub(super) fn solve_one(&self, task: &Task) -> Result<Outcome> {
-        let (material, progress) = (task.material, self.reporter(task));
+        let material = task.material;
+        let progress = self.reporter(task);
         let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else {
             return Ok(Outcome::Busy);
         };
@@ -202,7 +244,20 @@ impl Source {
     /// `terms` are those of the endgames that this one leads to.
     pub(super) fn publish(&self, writer: Writer, census: Census, mut terms: Terms) {
         let material = writer.layout.material;
-        terms.add(&Terms::of_phase(material, self.limits().of(material), census.longest(), census.has_curses()));
-        self.store.publish(writer, &Header { material, contents: Contents::Depths(terms), census }, &*self.progress);
+        terms.add(&Terms::of_phase(
+            material,
+            self.limits().of(material),
+            census.longest(),
+            census.has_curses(),
+        ));
+        self.store.publish(
+            writer,
+            &Header {
+                material,
+                contents: Contents::Depths(terms),
+                census,
+            },
+            &*self.progress,
+        );
     }
 }

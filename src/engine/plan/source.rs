@@ -57,40 +57,72 @@ pub struct Source {
 impl Source {
     /// These tables, under the fifty-move rule, with a temporary store. A missing file is an error.
     pub fn new(tables: Tables) -> Source {
-        let (store, limits) = (Store::temporary(), Limits::default());
-        let (solving, room) = (Solving::Nothing, Room::default());
-        Source { tables, store, limits, solving, memory: None, room, progress: Arc::new(Silent) }
+        let store = Store::temporary();
+        let limits = Limits::default();
+        let solving = Solving::Nothing;
+        let room = Room::default();
+        Source {
+            tables,
+            store,
+            limits,
+            solving,
+            memory: None,
+            room,
+            progress: Arc::new(Silent),
+        }
     }
 
     /// Sets other limits than fifty moves.
     pub fn with_limits(self, limits: impl Into<Limits>) -> Source {
-        Source { limits: limits.into(), ..self }
+        Source {
+            limits: limits.into(),
+            ..self
+        }
     }
 
     /// Uses the solver even at fifty moves. Files serve only for seven men, and for single positions of six men whose
     /// endgame is not in the store.
     pub fn solving(self) -> Source {
-        Source { solving: Solving::Everything, ..self }
+        Source {
+            solving: Solving::Everything,
+            ..self
+        }
     }
 
     /// Uses the solver for the endgames whose files are missing, and for whole endgames of six men.
     pub fn solving_the_rest(self) -> Source {
-        Source { solving: Solving::TheRest, ..self }
+        Source {
+            solving: Solving::TheRest,
+            ..self
+        }
     }
 
     /// Keeps what is solved in `store`, and looks there first.
     pub fn with_store(self, store: Store) -> Source {
-        Source { room: Room { folder: store.folder().map(Into::into), ..self.room }, store, ..self }
+        Source {
+            room: Room {
+                folder: store.folder().map(Into::into),
+                ..self.room
+            },
+            store,
+            ..self
+        }
     }
 
     /// Solves within so many bytes of memory, instead of what is available. Work that cannot fit is refused.
     pub fn with_memory(self, bytes: u64) -> Source {
-        Source { memory: Some(bytes), ..self }
+        Source {
+            memory: Some(bytes),
+            ..self
+        }
     }
 
     /// Reports long work to `progress`.
     pub fn with_progress(self, progress: impl Progress + 'static) -> Source {
-        Source { progress: Arc::new(progress), ..self }
+        Source {
+            progress: Arc::new(progress),
+            ..self
+        }
     }
 
     /// The limits in force.
@@ -146,12 +178,19 @@ impl Source {
 
     /// The same files under the fifty-move rule, and no solver.
     pub(crate) fn files_alone(&self) -> Source {
-        Source { limits: Limits::default(), solving: Solving::Nothing, ..self.clone() }
+        Source {
+            limits: Limits::default(),
+            solving: Solving::Nothing,
+            ..self.clone()
+        }
     }
 
     /// The same, where only warnings are heard.
     pub(super) fn unheard(self) -> Source {
-        Source { progress: Arc::new(OnlyWarnings(Arc::clone(&self.progress))), ..self }
+        Source {
+            progress: Arc::new(OnlyWarnings(Arc::clone(&self.progress))),
+            ..self
+        }
     }
 
     /// The solver, with no limit.
@@ -165,7 +204,10 @@ impl Source {
 
     /// Every endgame that the solver or a file could cover, bare kings included, under its Syzygy name.
     pub(crate) fn endgames(&self) -> impl Iterator<Item = Material> + use<> {
-        Material::all(MAX_MEN).into_iter().chain(self.tables.endgames()).chain([Material::default()])
+        Material::all(MAX_MEN)
+            .into_iter()
+            .chain(self.tables.endgames())
+            .chain([Material::default()])
     }
 
     /// Those of them whose positions can be judged.
@@ -173,7 +215,10 @@ impl Source {
         // Looking for each six-man endgame in the store would take longer than many a run.
         let mut candidates = self.tables.endgames();
         candidates.extend(self.store.endgames().into_iter().chain(Material::all(UNASKED_MEN)));
-        candidates.into_iter().chain([Material::default()]).filter(|&material| self.check(material).is_ok())
+        candidates
+            .into_iter()
+            .chain([Material::default()])
+            .filter(|&material| self.check(material).is_ok())
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -194,14 +239,21 @@ impl Source {
     pub(crate) fn check_unasked(&self, material: Material) -> Result<()> {
         match material.men() {
             ..=UNASKED_MEN => Ok(()),
-            MAX_MEN => Err(Error::NotSolved { endgame: material.normalized(), limit: self.limits.to_string() }),
+            MAX_MEN => Err(Error::NotSolved {
+                endgame: material.normalized(),
+                limit: self.limits.to_string(),
+            }),
             _ => Err(Error::TooManyMen(material)),
         }
     }
 
     /// Solves an endgame that the user has named, if its positions cannot be judged otherwise.
     pub(crate) fn prepare(&self, material: Material) -> Result<()> {
-        if let Err(Error::NotSolved { .. }) = self.check(material) { self.solve([material]) } else { Ok(()) }
+        if let Err(Error::NotSolved { .. }) = self.check(material) {
+            self.solve([material])
+        } else {
+            Ok(())
+        }
     }
 
     /// The stored solution of an endgame under its Syzygy name. Its parts are checked as they are read.
@@ -211,7 +263,8 @@ impl Source {
 
     /// The same, checked throughout.
     pub(crate) fn sound(&self, material: Material) -> Option<Arc<Solution>> {
-        self.store.find_sound(material, Sought::Under(&self.limits), &*self.progress)
+        self.store
+            .find_sound(material, Sought::Under(&self.limits), &*self.progress)
     }
 
     pub(crate) fn discard(&self, solution: &Arc<Solution>) {

@@ -53,8 +53,10 @@ impl Source {
 
     fn show(&self, material: Material, asked: Option<(View, &mut Visitor)>) -> Result<Census> {
         self.check_whole(material)?;
-        let task =
-            Task { material, cost: Cost::of_view(material, asked.as_ref().map_or(View::Verdicts, |(view, _)| *view)) };
+        let task = Task {
+            material,
+            cost: Cost::of_view(material, asked.as_ref().map_or(View::Verdicts, |(view, _)| *view)),
+        };
         if asked.is_some() {
             self.room_for([&task])?;
         }
@@ -74,7 +76,11 @@ impl Source {
                     self.show_charts(material, &known, visit)?;
                 }
                 let census = known.0[&material.normalized()].header.census.clone();
-                Ok(if material == material.normalized() { census } else { census.swapped() })
+                Ok(if material == material.normalized() {
+                    census
+                } else {
+                    census.swapped()
+                })
             }
         }
     }
@@ -82,13 +88,18 @@ impl Source {
     /// Checks that a view of `material` has the room to look at each slice under other limits too.
     pub(crate) fn check_contrast(&self, material: Material) -> Result<()> {
         self.check_whole(material)?;
-        self.room_for([&Task { material, cost: Cost::of_contrast(material) }]).map(drop)
+        self.room_for([&Task {
+            material,
+            cost: Cost::of_contrast(material),
+        }])
+        .map(drop)
     }
 
     /// The verdicts of an endgame with no limit, and of those that it leads to. `None` if the limits change nothing.
     pub(crate) fn without_limits(&self, material: Material) -> Result<Option<impl Known + use<>>> {
         self.check_contrast(material)?;
-        let (unlimited, endgames) = (self.unlimited(), with_successors(material));
+        let unlimited = self.unlimited();
+        let endgames = with_successors(material);
         unlimited.solve(endgames.clone())?;
         Ok(Some(unlimited.solved(endgames)?).filter(|solved| !solved.terms().hold_under(self.limits())))
     }
@@ -96,7 +107,10 @@ impl Source {
     /// Where White holds in these slices of `material`.
     pub(crate) fn refuge(&self, material: Material, slices: &[SliceId]) -> Result<Refuge> {
         self.check_whole(material)?;
-        self.room_for([&Task { material, cost: Cost::of_view(material, View::Verdicts) }])?;
+        self.room_for([&Task {
+            material,
+            cost: Cost::of_view(material, View::Verdicts),
+        }])?;
         if self.method_of_whole(material) == Method::Syzygy {
             self.tables().open_all(material)?;
             return Refuge::new(material, slices, &Files::new(self.tables()), &self.room);
@@ -108,29 +122,53 @@ impl Source {
 
     fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
         let layout = &Layout::new(material);
-        let (zeroing, limit) = (&Zeroing::new(layout), self.limits().of(material));
+        let zeroing = &Zeroing::new(layout);
+        let limit = self.limits().of(material);
         let all = Vec::from_iter(layout.slices());
         let mut scopes: Vec<_> = all
             .chunks(self.room.slices_to_read(layout))
-            .map(|slices| Scope { slices: Some(slices), ..Scope::default() })
+            .map(|slices| Scope {
+                slices: Some(slices),
+                ..Scope::default()
+            })
             .collect();
         if layout.pawns == 0 && !self.room.holds_all_planes(layout) {
-            let (blocks, stride) = (layout.block_count(), self.room.rows.div_ceil(layout.rows()));
+            let blocks = layout.block_count();
+            let stride = self.room.rows.div_ceil(layout.rows());
             scopes = (0..blocks)
                 .step_by(stride)
-                .map(|first| Scope { blocks: Some((first, blocks.min(first + stride))), ..scopes[0] })
+                .map(|first| Scope {
+                    blocks: Some((first, blocks.min(first + stride))),
+                    ..scopes[0]
+                })
                 .collect();
         }
         for scope in scopes {
             let chart = |winner, turn| known.part(material, (turn, winner), scope);
             let both = |winner| {
-                Ok::<_, Error>(ByColor { white: chart(winner, Color::White)?, black: chart(winner, Color::Black)? })
+                Ok::<_, Error>(ByColor {
+                    white: chart(winner, Color::White)?,
+                    black: chart(winner, Color::Black)?,
+                })
             };
-            let charts = ByColor { white: both(Color::White)?, black: both(Color::Black)? };
+            let charts = ByColor {
+                white: both(Color::White)?,
+                black: both(Color::Black)?,
+            };
             for &number in scope.slices.unwrap_or(&all) {
                 let (first, end) = scope.blocks.unwrap_or((0, layout.blocks(number).len()));
-                let (charts, layers) = (Some(charts.as_ref()), ByColor::default());
-                visit(&Slice { layout, number, stretch: first..end, limit, zeroing, charts, layers, exits: None })?;
+                let charts = Some(charts.as_ref());
+                let layers = ByColor::default();
+                visit(&Slice {
+                    layout,
+                    number,
+                    stretch: first..end,
+                    limit,
+                    zeroing,
+                    charts,
+                    layers,
+                    exits: None,
+                })?;
             }
         }
         Ok(())
@@ -138,16 +176,22 @@ impl Source {
 
     /// Traces one endgame from its stored successors: a file has only the winner's depths, and none in order.
     fn trace(&self, task: &Task, view: View, visit: &mut Visitor) -> Result<Census> {
-        let (material, name) = (task.material, task.material.normalized());
+        let material = task.material;
+        let name = task.material.normalized();
         let is_new = self.sound(name).is_none();
         // What is traced under its Syzygy name is stored on the way.
-        let tasks = self.plan(successors(material).into_iter().chain((name != material).then_some(name)))?;
+        let tasks = self.plan(
+            successors(material)
+                .into_iter()
+                .chain((name != material).then_some(name)),
+        )?;
         self.announced(&tasks, Some(task), is_new || !tasks.is_empty(), || {
             let writer = match (is_new && name == material).then(|| self.store.claim(name, &*self.progress)) {
                 Some(Permit::Granted(writer)) => Some(writer),
                 Some(Permit::Busy) | None => None,
             };
-            let (layout, known) = (Arc::new(Layout::new(material)), self.solved(successors(material))?);
+            let layout = Arc::new(Layout::new(material));
+            let known = self.solved(successors(material))?;
             let outlet = writer.as_deref().map(|writer| writer as &dyn Outlet);
             let job = Job {
                 layout: &layout,
@@ -157,8 +201,12 @@ impl Source {
                 room: &self.room,
                 progress: &self.reporter(task),
             };
-            let viewer =
-                Viewer { wants_layers: &|_, _| true, counts_moves: view == View::Moves, group_of: &|_| 0, view: visit };
+            let viewer = Viewer {
+                wants_layers: &|_, _| true,
+                counts_moves: view == View::Moves,
+                group_of: &|_| 0,
+                view: visit,
+            };
             let census = job.run(Some(viewer))?;
             if let Some(writer) = writer {
                 self.publish(*writer, census.clone(), known.terms());
@@ -174,11 +222,20 @@ impl Source {
     pub(crate) fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
         let solver = self.files_alone().solving();
         let can_be_read = |material: &&Material| self.tables().require(**material).is_ok();
-        solver.solve(endgames.iter().filter(can_be_read).flat_map(|&material| successors(material)))?;
+        solver.solve(
+            endgames
+                .iter()
+                .filter(can_be_read)
+                .flat_map(|&material| successors(material)),
+        )?;
         let compare = |&material: &Material| {
             self.tables().require(material)?;
-            let task = Task { material, cost: Cost::of_view(material, View::Layers) };
-            self.audited(&task, &solver.solved(successors(material))?, true, None).map(drop)
+            let task = Task {
+                material,
+                cost: Cost::of_view(material, View::Layers),
+            };
+            self.audited(&task, &solver.solved(successors(material))?, true, None)
+                .map(drop)
         };
         Ok(endgames.iter().map(compare).collect())
     }
@@ -192,9 +249,16 @@ impl Source {
         mut asked: Option<(View, &mut Visitor)>,
     ) -> Result<Census> {
         let layout = &Arc::new(Layout::new(task.material));
-        let job =
-            Job { layout, limit: Limit::FIFTY, known, outlet: None, room: &self.room, progress: &self.reporter(task) };
-        let (audit, mut inflated) = (Inspection::new(self.tables(), layout, thorough)?, Inflated::default());
+        let job = Job {
+            layout,
+            limit: Limit::FIFTY,
+            known,
+            outlet: None,
+            room: &self.room,
+            progress: &self.reporter(task),
+        };
+        let audit = Inspection::new(self.tables(), layout, thorough)?;
+        let mut inflated = Inflated::default();
         let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
         let viewer = Viewer {
             wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),

@@ -31,14 +31,26 @@ pub(crate) type RowOfBlock = (usize, usize, u64);
 
 /// The rows of a layer that `Census::add_records` takes.
 pub(super) fn first_rows(layer: &Layer) -> Vec<RowOfBlock> {
-    let (block, first) =
-        layer.blocks.iter().enumerate().find(|(_, found)| !found.is_empty()).expect("no layer is empty");
-    first.iter().take(RECORD_ROWS).map(|(row, lanes)| (block, row, lanes)).collect()
+    let (block, first) = layer
+        .blocks
+        .iter()
+        .enumerate()
+        .find(|(_, found)| !found.is_empty())
+        .expect("no layer is empty");
+    first
+        .iter()
+        .take(RECORD_ROWS)
+        .map(|(row, lanes)| (block, row, lanes))
+        .collect()
 }
 
 /// Of equally long positions, one that a game can reach; and then the same one in any order of offers.
 fn merit(turn: Color, (depth, board): &(Depth, Board)) -> impl Ord + use<> {
-    (*depth, position(board.clone(), turn).is_some_and(|position| !position.is_check()), Reverse(board.to_string()))
+    (
+        *depth,
+        position(board.clone(), turn).is_some_and(|position| !position.is_check()),
+        Reverse(board.to_string()),
+    )
 }
 
 impl Census {
@@ -54,7 +66,10 @@ impl Census {
     }
 
     fn depths(&self) -> impl Iterator<Item = Depth> {
-        self.0.iter().flat_map(|side| side.decided.keys()).map(|&(_, depth)| depth)
+        self.0
+            .iter()
+            .flat_map(|side| side.decided.keys())
+            .map(|&(_, depth)| depth)
     }
 
     pub fn has_curses(&self) -> bool {
@@ -63,7 +78,11 @@ impl Census {
 
     /// The greatest distance.
     pub fn longest(&self) -> u32 {
-        self.depths().filter(|depth| !depth.cursed).map(|depth| depth.plies).max().unwrap_or(0)
+        self.depths()
+            .filter(|depth| !depth.cursed)
+            .map(|depth| depth.plies)
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn add(&mut self, label: Label, weight: u64) {
@@ -78,7 +97,8 @@ impl Census {
         rows: impl IntoIterator<Item = RowOfBlock>,
     ) {
         for (block, row, lanes) in rows.into_iter().take(RECORD_ROWS) {
-            let (squares, lane) = (layout.squares(&layout.blocks(slice)[block], row), Bitboard(lanes).first());
+            let squares = layout.squares(&layout.blocks(slice)[block], row);
+            let lane = Bitboard(lanes).first();
             let board = layout.board(&squares, lane.expect("no entry is empty"));
             self.offer(label.turn, label.verdict(), (label.depth, board));
         }
@@ -100,13 +120,21 @@ impl Census {
             side.decided
                 .into_iter()
                 .for_each(|(kind, weight)| *self.0[turn].decided.entry(kind).or_default() += weight);
-            side.records.into_iter().for_each(|(verdict, record)| self.offer(turn, verdict, record));
+            side.records
+                .into_iter()
+                .for_each(|(verdict, record)| self.offer(turn, verdict, record));
         }
     }
 
     /// The same for the endgame with its colours swapped.
     pub fn swapped(mut self) -> Census {
-        self.0.iter_mut().flat_map(|side| side.records.values_mut()).for_each(|(_, board)| board.mirror());
-        Census(ByColor { white: self.0.black, black: self.0.white })
+        self.0
+            .iter_mut()
+            .flat_map(|side| side.records.values_mut())
+            .for_each(|(_, board)| board.mirror());
+        Census(ByColor {
+            white: self.0.black,
+            black: self.0.white,
+        })
     }
 }

@@ -80,7 +80,9 @@ struct Kept<'a> {
 
 impl<'a> Job<'a> {
     pub fn run(&self, viewer: Option<Viewer>) -> Result<Census> {
-        let (layout, zeroing, mut total) = (self.layout, Zeroing::new(self.layout), Census::default());
+        let layout = self.layout;
+        let zeroing = Zeroing::new(self.layout);
+        let mut total = Census::default();
         let exits = |winners: &[Color]| Exits::of_captures(layout, &zeroing, winners, &Color::ALL, self.known);
         if let Some(mut viewer) = viewer {
             self.trace_all(exits(&[Color::White, Color::Black])?, Some(&mut viewer), &mut total)?;
@@ -93,21 +95,33 @@ impl<'a> Job<'a> {
                 total.merge(total.clone().swapped());
             }
         }
-        let legal = Vec::from_iter(layout.slices()).into_par_iter().fold(Census::default, |mut census, slice| {
-            census.add_legal(layout, slice);
-            census
-        });
-        legal.collect::<Vec<_>>().into_iter().for_each(|census| total.merge(census));
+        let legal = Vec::from_iter(layout.slices())
+            .into_par_iter()
+            .fold(Census::default, |mut census, slice| {
+                census.add_legal(layout, slice);
+                census
+            });
+        legal
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|census| total.merge(census));
         Ok(total)
     }
 
     fn trace_all(&self, mut exits: Vec<Exits>, mut viewer: Option<&mut Viewer>, total: &mut Census) -> Result<()> {
         let counts_moves = viewer.as_ref().is_some_and(|viewer| viewer.counts_moves);
         let group_of = |slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice));
-        for batch in batches(self.layout, self.room, exits.len() * if counts_moves { 3 } else { 1 }, &group_of) {
+        for batch in batches(
+            self.layout,
+            self.room,
+            exits.len() * if counts_moves { 3 } else { 1 },
+            &group_of,
+        ) {
             let slices: Vec<_> = batch.iter().flatten().flatten().copied().collect();
             Exits::chart_promotions(&mut exits, (&slices, &Color::ALL), counts_moves, self.known, self.room)?;
-            batch.iter().try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
+            batch
+                .iter()
+                .try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
         }
         Ok(())
     }
@@ -119,13 +133,21 @@ impl<'a> Job<'a> {
         mut viewer: Option<&mut Viewer>,
         total: &mut Census,
     ) -> Result<()> {
-        let (layout, room) = (self.layout, self.room);
+        let layout = self.layout;
+        let room = self.room;
         let kept = match &viewer {
-            None => Kept { planes: layout.pawns > 0, layers: &|_, _| false },
-            Some(_) if layout.pawns == 0 && !room.holds_all_planes(layout) => {
-                Kept { planes: false, layers: &|_, _| true }
-            }
-            Some(viewer) => Kept { planes: true, layers: viewer.wants_layers },
+            None => Kept {
+                planes: layout.pawns > 0,
+                layers: &|_, _| false,
+            },
+            Some(_) if layout.pawns == 0 && !room.holds_all_planes(layout) => Kept {
+                planes: false,
+                layers: &|_, _| true,
+            },
+            Some(viewer) => Kept {
+                planes: true,
+                layers: viewer.wants_layers,
+            },
         };
         let at_once = ROWS_AT_ONCE.div_ceil(layout.rows_of(SliceId::FIRST) * exits.len());
         let least_sides = if room.holds_both_sides(layout) { 1 } else { 2 };
@@ -144,14 +166,17 @@ impl<'a> Job<'a> {
                     for (exits, part) in exits.iter_mut().zip(parts) {
                         total.merge(part.census);
                         if let Some(Traced { unwon, lost }) = part.traced {
-                            (exits.own[exits.winner].slices[slice], exits.own[!exits.winner].slices[slice]) =
-                                (unwon, lost);
+                            exits.own[exits.winner].slices[slice] = unwon;
+                            exits.own[!exits.winner].slices[slice] = lost;
                         }
                         layers.push(part.layers);
                     }
                     if let (Some(viewer), [white, black]) = (&mut viewer, &exits[..]) {
                         let of_turn = |turn| {
-                            layers.iter().map(move |part| &part[turn]).filter(move |_| (kept.layers)(slice, turn))
+                            layers
+                                .iter()
+                                .map(move |part| &part[turn])
+                                .filter(move |_| (kept.layers)(slice, turn))
                         };
                         (viewer.view)(&Slice {
                             layout,
@@ -159,7 +184,10 @@ impl<'a> Job<'a> {
                             stretch: 0..layout.blocks(slice).len(),
                             limit: self.limit,
                             zeroing: white.zeroing,
-                            charts: kept.planes.then_some(ByColor { white: &white.own, black: &black.own }),
+                            charts: kept.planes.then_some(ByColor {
+                                white: &white.own,
+                                black: &black.own,
+                            }),
                             layers: ByColor::new_with(|turn| of_turn(turn).collect()),
                             exits: Some(ByColor { white, black }),
                         })?;
@@ -167,7 +195,11 @@ impl<'a> Job<'a> {
                     exits.iter_mut().for_each(|exits| exits.forget_promotions(slice));
                 }
             }
-            let finished = if number + 1 == waves.len() { number + 1 } else { number.saturating_sub(1) };
+            let finished = if number + 1 == waves.len() {
+                number + 1
+            } else {
+                number.saturating_sub(1)
+            };
             for &slice in waves[number.saturating_sub(2)..finished].iter().flatten() {
                 let charts = exits.iter_mut().flat_map(|exits| exits.own.iter_mut());
                 charts.for_each(|own| own.slices[slice] = Staged::default());
@@ -177,12 +209,20 @@ impl<'a> Job<'a> {
     }
 
     fn trace_part(&self, slice: SliceId, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
-        let (layout, winners) = (&**self.layout, winners_of(self.layout.material));
+        let layout = &**self.layout;
+        let winners = winners_of(self.layout.material);
         let is_stored = winners.contains(&exits.winner);
         let outlet = self.outlet.filter(|_| is_stored);
-        let is_written =
-            |label: Label| outlet.is_some() && if label.wins { label.is_slow() } else { label.depth.cursed };
-        let (mut census, mut deepest) = (Census::default(), BTreeMap::new());
+        let is_written = |label: Label| {
+            outlet.is_some()
+                && if label.wins {
+                    label.is_slow()
+                } else {
+                    label.depth.cursed
+                }
+        };
+        let mut census = Census::default();
+        let mut deepest = BTreeMap::new();
         let mut layers = ByColor::new_with(|_| Archive::new(self.room));
         let share = f64::from(is_stored) / (2 * winners.len() * layout.slices().len()) as f64;
         let placements: u64 = layout.blocks(slice).iter().map(|block| layout.placements(block)).sum();
@@ -195,7 +235,9 @@ impl<'a> Job<'a> {
             if label.is_slow() {
                 first_share.take().into_iter().for_each(self.progress);
             }
-            (self.progress)(Done::Spread((layer.weight as f64 / whole).sqrt() / layout.slices().len() as f64));
+            (self.progress)(Done::Spread(
+                (layer.weight as f64 / whole).sqrt() / layout.slices().len() as f64,
+            ));
             if (kept.layers)(slice, label.turn) || is_written(label) {
                 layers[label.turn].add(layer);
             } else {
@@ -205,9 +247,20 @@ impl<'a> Job<'a> {
         };
         let reach = if kept.planes { Reach::Both } else { Reach::Theory };
         let traced = trace((self.limit, reach), slice, exits, self.room, &mut sink);
-        deepest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
-        outlet.map(|outlet| outlet.take(slice, exits.winner, &traced, &layers)).transpose()?;
-        first_share.into_iter().chain([Done::Share(share)]).for_each(self.progress);
-        Ok(Winning { traced: kept.planes.then_some(traced), census, layers })
+        deepest
+            .into_values()
+            .for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
+        outlet
+            .map(|outlet| outlet.take(slice, exits.winner, &traced, &layers))
+            .transpose()?;
+        first_share
+            .into_iter()
+            .chain([Done::Share(share)])
+            .for_each(self.progress);
+        Ok(Winning {
+            traced: kept.planes.then_some(traced),
+            census,
+            layers,
+        })
     }
 }

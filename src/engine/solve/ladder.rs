@@ -95,7 +95,8 @@ struct Change {
 impl<'a> Ladder<'a> {
     /// Returns how many positions need each limit.
     pub fn climb(&self) -> Result<Census> {
-        let (mut census, material) = (Census::default(), self.layout.material);
+        let mut census = Census::default();
+        let material = self.layout.material;
         for winner in winners_of(material) {
             census.merge(self.climb_for(winner)?);
         }
@@ -106,10 +107,14 @@ impl<'a> Ladder<'a> {
     }
 
     fn climb_for(&self, winner: Color) -> Result<Census> {
-        let (layout, zeroing) = (self.layout, Zeroing::new(self.layout));
+        let layout = self.layout;
+        let zeroing = Zeroing::new(self.layout);
         let gains = |(material, turn)| self.rungs.gains(material, turn, winner);
         let by_captures: BTreeSet<_> = zeroing.after_captures().flat_map(gains).chain([1]).collect();
-        let promoted = layout.material.after_promotions().map(|(piece, material)| (material, !piece.color));
+        let promoted = layout
+            .material
+            .after_promotions()
+            .map(|(piece, material)| (material, !piece.color));
         let by_promotions: BTreeSet<_> = promoted.flat_map(gains).chain([1]).collect();
         let of_captures =
             |moves| Exits::of_captures(layout, &zeroing, &[winner], &Color::ALL, &*self.rungs.under(moves));
@@ -118,24 +123,39 @@ impl<'a> Ladder<'a> {
         for turn in Color::ALL {
             exits[0].own[turn] = Chart::unwinnable(Arc::clone(layout), turn, winner, Scope::default())?;
         }
-        let waves: Vec<_> = batches(layout, self.room, 1, &|_| 0).into_iter().flatten().flatten().collect();
+        let waves: Vec<_> = batches(layout, self.room, 1, &|_| 0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
         let mut climbers: Vec<_> = layout.slices().map(|_| Some(self.climber())).collect();
-        let (is_ripe, mut census) = (|slice| layout.ripe_pawns(slice).next().is_some(), Census::default());
-        let is_done =
-            |climber: &Option<Climber>| climber.as_ref().is_some_and(|climber| matches!(climber.ascent, Ascent::Done));
+        let is_ripe = |slice| layout.ripe_pawns(slice).next().is_some();
+        let mut census = Census::default();
+        let is_done = |climber: &Option<Climber>| {
+            climber
+                .as_ref()
+                .is_some_and(|climber| matches!(climber.ascent, Ascent::Done))
+        };
 
         for moves in 1.. {
             let change = |limits: &BTreeSet<u32>| Change {
                 is_new: limits.contains(&moves),
                 is_last: limits.last() <= Some(&moves),
             };
-            let (captures, promotions) = (change(&by_captures), change(&by_promotions));
+            let captures = change(&by_captures);
+            let promotions = change(&by_promotions);
             if captures.is_new && moves > 1 {
                 exits[0].take_captures(of_captures(moves)?.remove(0));
             }
             if promotions.is_new {
                 let ripe: Vec<_> = layout.slices().filter(|&slice| is_ripe(slice)).collect();
-                Exits::chart_promotions(&mut exits, (&ripe, &Color::ALL), false, &*self.rungs.under(moves), self.room)?;
+                Exits::chart_promotions(
+                    &mut exits,
+                    (&ripe, &Color::ALL),
+                    false,
+                    &*self.rungs.under(moves),
+                    self.room,
+                )?;
             }
             for wave in &waves {
                 let of_slice = |slice: SliceId, climbers: &Vec<Option<Climber>>| {
@@ -159,12 +179,15 @@ impl<'a> Ladder<'a> {
                         planes,
                     ));
                 }
-                at_work.par_iter_mut().try_for_each(|(slice, change, climber, planes)| {
-                    self.raise(climber, (*slice, planes), (moves, *change), &exits[0])
-                })?;
+                at_work
+                    .par_iter_mut()
+                    .try_for_each(|(slice, change, climber, planes)| {
+                        self.raise(climber, (*slice, planes), (moves, *change), &exits[0])
+                    })?;
                 for (slice, _, mut climber, planes) in at_work {
                     census.merge(std::mem::take(&mut climber.found.census));
-                    (exits[0].own.white.slices[slice], exits[0].own.black.slices[slice]) = (planes.white, planes.black);
+                    exits[0].own.white.slices[slice] = planes.white;
+                    exits[0].own.black.slices[slice] = planes.black;
                     climbers[slice] = Some(climber);
                 }
             }
@@ -176,7 +199,11 @@ impl<'a> Ladder<'a> {
     }
 
     fn climber(&self) -> Climber<'a> {
-        Climber { ascent: Ascent::Cut, has_gained: ByColor::default(), found: self.nothing_found() }
+        Climber {
+            ascent: Ascent::Cut,
+            has_gained: ByColor::default(),
+            found: self.nothing_found(),
+        }
     }
 
     fn nothing_found(&self) -> Harvest<'a> {
@@ -195,7 +222,12 @@ impl<'a> Ladder<'a> {
         (moves, change): (u32, Change),
         exits: &Exits,
     ) -> Result<()> {
-        let (layout, Climber { ascent, has_gained, found }) = (self.layout, climber);
+        let layout = self.layout;
+        let Climber {
+            ascent,
+            has_gained,
+            found,
+        } = climber;
         *has_gained = ByColor::default();
         let mut gained = Vec::new();
         match ascent {
@@ -222,9 +254,16 @@ impl<'a> Ladder<'a> {
             _ => {}
         }
         if matches!(ascent, Ascent::Coasting(ahead) if ahead.is_empty()) {
-            let Harvest { layers, mut census, latest } = std::mem::replace(found, self.nothing_found());
-            latest.into_values().for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
-            (found.census, *ascent) = (census, Ascent::Done);
+            let Harvest {
+                layers,
+                mut census,
+                latest,
+            } = std::mem::replace(found, self.nothing_found());
+            latest
+                .into_values()
+                .for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
+            found.census = census;
+            *ascent = Ascent::Done;
             (self.outlet)(slice, exits.winner, &layers)?;
             (self.progress)(1.0 / (layout.slices().len() * winners_of(layout.material).len()) as f64);
         }
@@ -233,7 +272,9 @@ impl<'a> Ladder<'a> {
 
     fn toggle(&self, planes: &mut ByColor<Staged>, layer: &Layer) {
         let blocks = planes[layer.label.turn].rule.chunks_mut(self.layout.strips);
-        blocks.zip(&layer.blocks).for_each(|(block, positions)| self.layout.toggle(block, positions));
+        blocks
+            .zip(&layer.blocks)
+            .for_each(|(block, positions)| self.layout.toggle(block, positions));
     }
 
     /// Adds to the planes what new zeroing moves decide, and returns it; unless some of it might be too long.
@@ -244,13 +285,22 @@ impl<'a> Ladder<'a> {
         moves: u32,
         exits: &Exits,
     ) -> Option<Vec<Layer>> {
-        let (spare, winner) = (Some((2 * moves - rest.longest) / 2).filter(|&spare| spare > 0)?, exits.winner);
-        let earlier = Traced { unwon: std::mem::take(&mut planes[winner]), lost: std::mem::take(&mut planes[!winner]) };
+        let spare = Some((2 * moves - rest.longest) / 2).filter(|&spare| spare > 0)?;
+        let winner = exits.winner;
+        let earlier = Traced {
+            unwon: std::mem::take(&mut planes[winner]),
+            lost: std::mem::take(&mut planes[!winner]),
+        };
         let mut layers = Vec::new();
-        let traced = resume(Limit::moves(spare as u16), (slice, earlier, &rest.open), exits, self.room, &mut |layer| {
-            layers.push(layer)
-        });
-        (planes[winner], planes[!winner]) = (traced.unwon, traced.lost);
+        let traced = resume(
+            Limit::moves(spare as u16),
+            (slice, earlier, &rest.open),
+            exits,
+            self.room,
+            &mut |layer| layers.push(layer),
+        );
+        planes[winner] = traced.unwon;
+        planes[!winner] = traced.lost;
         let further = layers.iter().map(|layer| layer.label.depth.plies).max().unwrap_or(0);
         if further == 2 * spare {
             layers.iter().for_each(|layer| self.toggle(planes, layer));
@@ -261,7 +311,10 @@ impl<'a> Ladder<'a> {
         Some(
             layers
                 .into_iter()
-                .map(|layer| Layer { label: Label::needing(moves, layer.label.turn, exits.winner), ..layer })
+                .map(|layer| Layer {
+                    label: Label::needing(moves, layer.label.turn, exits.winner),
+                    ..layer
+                })
                 .collect(),
         )
     }
@@ -273,25 +326,41 @@ impl<'a> Ladder<'a> {
         moves: u32,
         exits: &Exits,
     ) -> Result<(Vec<Layer>, Ascent)> {
-        let (layout, limit, winner, mut longest) = (self.layout, Limit::moves(moves as u16), exits.winner, 0);
+        let layout = self.layout;
+        let limit = Limit::moves(moves as u16);
+        let winner = exits.winner;
+        let mut longest = 0;
         let mut sink = |layer: Layer| longest = longest.max(layer.label.depth.plies);
         let Traced { unwon, lost } = trace((limit, Reach::Rule), slice, exits, self.room, &mut sink);
         let gained = |(turn, plane): (Color, Staged)| {
             let blocks = layout.differences(&plane.rule, &planes[turn].rule);
             planes[turn] = plane;
             let weight = layout.weigh_all(slice, &blocks);
-            (weight > 0).then(|| Layer { label: Label::needing(moves, turn, winner), blocks, weight })
+            (weight > 0).then(|| Layer {
+                label: Label::needing(moves, turn, winner),
+                blocks,
+                weight,
+            })
         };
-        let gained = [(winner, unwon), (!winner, lost)].into_iter().filter_map(gained).collect();
+        let gained = [(winner, unwon), (!winner, lost)]
+            .into_iter()
+            .filter_map(gained)
+            .collect();
         if longest == limit.plies() {
             return Ok((gained, Ascent::Cut));
         }
         let open = |turn| {
-            let scope = Scope { slices: Some(&[slice]), ..Scope::default() };
+            let scope = Scope {
+                slices: Some(&[slice]),
+                ..Scope::default()
+            };
             let in_theory = self.unlimited.part(layout.material, (turn, winner), scope)?;
             Result::<_>::Ok(layout.differences(&in_theory.slices[slice].rule, &planes[turn].rule))
         };
-        let open = ByColor { white: open(Color::White)?, black: open(Color::Black)? };
+        let open = ByColor {
+            white: open(Color::White)?,
+            black: open(Color::Black)?,
+        };
         let weight = open.iter().map(|blocks| layout.weigh_all(slice, blocks)).sum();
         Ok((gained, Ascent::Whole(Rest { longest, open, weight })))
     }
@@ -301,7 +370,10 @@ impl<'a> Ladder<'a> {
         let mut ahead = Vec::new();
         let mut sink = |layer: Layer| {
             let needs = layer.label.depth.plies.div_ceil(2);
-            match (Layer { label: Label::needing(needs, layer.label.turn, exits.winner), ..layer }) {
+            match (Layer {
+                label: Label::needing(needs, layer.label.turn, exits.winner),
+                ..layer
+            }) {
                 _ if needs <= moves => {}
                 layer if self.layout.pawns == 0 => found.add(layer),
                 layer => ahead.push(layer),

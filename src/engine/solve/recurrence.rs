@@ -76,7 +76,11 @@ impl Work<'_> {
     #[inline(always)]
     fn undecided<S: Simd>(&self, simd: S, strip: usize) -> Wide<S> {
         let all = Wide::load(simd, &self.plane[strip]);
-        if self.layout.twins { all.only_rows(self.layout.listed_rows(strip)) } else { all }
+        if self.layout.twins {
+            all.only_rows(self.layout.listed_rows(strip))
+        } else {
+            all
+        }
     }
 
     #[inline(always)]
@@ -91,9 +95,16 @@ impl Work<'_> {
     /// Decides what `judge` picks of the undecided positions in each strip: of all, or of the marked ones.
     #[inline(always)]
     fn go_through<S: Simd>(&mut self, simd: S, only_marked: bool, judge: impl Fn(usize, Wide<S>) -> Wide<S>) {
-        let mut left = if only_marked { self.marked_strips(simd) } else { *self.strips };
+        let mut left = if only_marked {
+            self.marked_strips(simd)
+        } else {
+            *self.strips
+        };
         let mut ahead = Bitboard(left).into_iter().map(usize::from);
-        ahead.by_ref().take(STRIPS_AHEAD).for_each(|strip| prefetch(&self.plane[strip].0));
+        ahead
+            .by_ref()
+            .take(STRIPS_AHEAD)
+            .for_each(|strip| prefetch(&self.plane[strip].0));
         while left != 0 {
             let strip = left.trailing_zeros() as usize;
             left &= left - 1;
@@ -130,7 +141,9 @@ impl Work<'_> {
 
 #[inline(always)]
 fn marks_for(moves: &QuietMoves, frontier: Option<&[Layer]>) -> usize {
-    frontier.map_or(usize::MAX, |layers| layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum())
+    frontier.map_or(usize::MAX, |layers| {
+        layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum()
+    })
 }
 
 /// The row with its two men exchanged.
@@ -141,14 +154,27 @@ fn exchanged(row: usize) -> usize {
 
 impl Undecided {
     fn new(layout: &Layout, slice: SliceId, plane: Plane) -> Undecided {
-        Undecided { plane, strips: layout.blocks(slice).iter().map(|block| layout.strips_of(block)).collect() }
+        Undecided {
+            plane,
+            strips: layout
+                .blocks(slice)
+                .iter()
+                .map(|block| layout.strips_of(block))
+                .collect(),
+        }
     }
 
     /// Lets `work` decide positions in each block, and returns them with their weight.
     fn take(&mut self, layout: &Layout, slice: SliceId, work: impl Fn(&mut Work) + Sync) -> (Vec<Entries>, u64) {
         let of_block = |(number, (plane, strips)): (usize, (&mut [Strip], &mut u64))| {
             let found = SCRATCH.with_borrow_mut(|scratch| {
-                work(&mut Work { layout, number, plane, strips, scratch });
+                work(&mut Work {
+                    layout,
+                    number,
+                    plane,
+                    strips,
+                    scratch,
+                });
                 scratch.found.take()
             });
             if found.is_empty() {
@@ -163,7 +189,12 @@ impl Undecided {
                 (found, weight)
             })
         };
-        let blocks = self.plane.par_chunks_mut(layout.strips).zip(&mut self.strips).enumerate().with_min_len(4);
+        let blocks = self
+            .plane
+            .par_chunks_mut(layout.strips)
+            .zip(&mut self.strips)
+            .enumerate()
+            .with_min_len(4);
         let (found, weights): (Vec<_>, Vec<u64>) = blocks.map(of_block).unzip();
         (found, weights.into_iter().sum())
     }
@@ -188,9 +219,15 @@ impl<'a> Tracer<'a> {
         let winner = exits.winner;
         let unwon = layout.plane(slice, |_, block, strip| layout.legal(block, strip, winner));
         let losable = layout.plane(slice, |number, block, strip| {
-            let (legal, escapes) = (
-                layout.legal(block, strip, !winner),
-                exits.moves(StripAt { slice, block: number, strip }, !winner, Stage::Rule),
+            let legal = layout.legal(block, strip, !winner);
+            let escapes = exits.moves(
+                StripAt {
+                    slice,
+                    block: number,
+                    strip,
+                },
+                !winner,
+                Stage::Rule,
             );
             vectorized!(|simd| (Wide::load(simd, &legal) & !Wide::load(simd, &escapes.once)).strip())
         });
@@ -200,21 +237,53 @@ impl<'a> Tracer<'a> {
 
     /// Goes on from `earlier`. Only the strips of `open` are looked at.
     fn resuming(slice: SliceId, exits: &'a Exits<'a>, earlier: Traced, open: &ByColor<Vec<Entries>>) -> Tracer<'a> {
-        let (layout, loser, lost) = (exits.zeroing.layout, !exits.winner, earlier.lost.rule);
+        let layout = exits.zeroing.layout;
+        let loser = !exits.winner;
+        let lost = earlier.lost.rule;
         let strips = |turn: Color| {
-            open[turn].iter().map(|open| open.rows().fold(0, |strips, row| strips | 1 << (row / 64))).collect()
+            open[turn]
+                .iter()
+                .map(|open| open.rows().fold(0, |strips, row| strips | 1 << (row / 64)))
+                .collect()
         };
-        let mut losable = Undecided { plane: layout.empty_plane(slice), strips: strips(loser) };
-        let blocks = (losable.plane.par_chunks_mut(layout.strips), &losable.strips, &open[loser]).into_par_iter();
+        let mut losable = Undecided {
+            plane: layout.empty_plane(slice),
+            strips: strips(loser),
+        };
+        let blocks = (
+            losable.plane.par_chunks_mut(layout.strips),
+            &losable.strips,
+            &open[loser],
+        )
+            .into_par_iter();
         blocks.enumerate().for_each(|(number, (block, &strips, open))| {
             layout.toggle(block, open);
             vectorized!(|simd| for strip in Bitboard(strips).into_iter().map(usize::from) {
-                let escapes = exits.moves(StripAt { slice, block: number, strip }, loser, Stage::Rule).once;
+                let escapes = exits
+                    .moves(
+                        StripAt {
+                            slice,
+                            block: number,
+                            strip,
+                        },
+                        loser,
+                        Stage::Rule,
+                    )
+                    .once;
                 let barred = Wide::load(simd, &escapes) | Wide::load(simd, &lost[number * layout.strips + strip]);
                 (Wide::load(simd, &block[strip]) & !barred).store(&mut block[strip]);
             });
         });
-        Tracer::of_planes(slice, exits, Undecided { plane: earlier.unwon.rule, strips: strips(!loser) }, losable, lost)
+        Tracer::of_planes(
+            slice,
+            exits,
+            Undecided {
+                plane: earlier.unwon.rule,
+                strips: strips(!loser),
+            },
+            losable,
+            lost,
+        )
     }
 
     fn of_planes(
@@ -224,28 +293,56 @@ impl<'a> Tracer<'a> {
         losable: Undecided,
         lost: Plane,
     ) -> Tracer<'a> {
-        let (layout, winner) = (exits.zeroing.layout, exits.winner);
+        let layout = exits.zeroing.layout;
+        let winner = exits.winner;
         let [winners_moves, losers_moves] = [winner, !winner].map(|mover| QuietMoves::of_slice(layout, slice, mover));
-        Tracer { layout, slice, exits, winner, winners_moves, losers_moves, unwon, losable, lost }
+        Tracer {
+            layout,
+            slice,
+            exits,
+            winner,
+            winners_moves,
+            losers_moves,
+            unwon,
+            losable,
+            lost,
+        }
     }
 
     fn layer(&self, wins: bool, depth: Depth, (blocks, weight): (Vec<Entries>, u64)) -> Option<Layer> {
-        let label = Label { turn: self.winner ^ !wins, wins, depth, by_zeroing: false };
+        let label = Label {
+            turn: self.winner ^ !wins,
+            wins,
+            depth,
+            by_zeroing: false,
+        };
         (weight > 0).then_some(Layer { label, blocks, weight })
     }
 
     /// The losable positions without a quiet move: the mates, and those that must zero and lose. Stalemates just go.
     fn find_stuck(&mut self) -> [Option<Layer>; 2] {
-        let Some(stuck) = self.find_losses(Depth::MATE, None) else { return [None, None] };
-        let (layout, blocks) = (self.layout, self.layout.blocks(self.slice));
+        let Some(stuck) = self.find_losses(Depth::MATE, None) else {
+            return [None, None];
+        };
+        let layout = self.layout;
+        let blocks = self.layout.blocks(self.slice);
         let legal_for_winner: &[u64] = bytemuck::cast_slice(&self.unwon.plane);
         let split = |(number, stuck): (usize, &Entries)| {
-            let (mut mated, mut forced, mut zeroing) = (Vec::new(), Vec::new(), (usize::MAX, Strip::EMPTY));
+            let mut mated = Vec::new();
+            let mut forced = Vec::new();
+            let mut zeroing = (usize::MAX, Strip::EMPTY);
             for (row, lanes) in stuck.iter() {
                 if zeroing.0 != row / 64 {
-                    zeroing = (row / 64, self.exits.zeroing.legal_moves(&blocks[number], row / 64, !self.winner).once);
+                    zeroing = (
+                        row / 64,
+                        self.exits
+                            .zeroing
+                            .legal_moves(&blocks[number], row / 64, !self.winner)
+                            .once,
+                    );
                 }
-                let (can_zero, in_check) = (zeroing.1.0[row % 64], !legal_for_winner[number * layout.rows() + row]);
+                let can_zero = zeroing.1.0[row % 64];
+                let in_check = !legal_for_winner[number * layout.rows() + row];
                 mated.push((row, lanes & !can_zero & in_check));
                 forced.push((row, lanes & can_zero));
             }
@@ -260,7 +357,8 @@ impl<'a> Tracer<'a> {
 
     /// The losable positions whose quiet moves all lead to wins: among all, or those with a move into `frontier`.
     fn find_losses(&mut self, depth: Depth, frontier: Option<&[Layer]>) -> Option<Layer> {
-        let (all_moves, unwon) = (&self.losers_moves, &*self.unwon.plane);
+        let all_moves = &self.losers_moves;
+        let unwon = &*self.unwon.plane;
         let found = self.losable.take(self.layout, self.slice, |work| {
             let moves = &all_moves[work.number];
             let marks = marks_for(moves, frontier);
@@ -282,7 +380,8 @@ impl<'a> Tracer<'a> {
 
     /// The unwon positions that have a quiet move into `lost`, or into `frontier`, which is its newest part.
     fn find_wins(&mut self, depth: Depth, frontier: Option<&[Layer]>) -> Option<Layer> {
-        let (all_moves, lost) = (&self.winners_moves, &*self.lost);
+        let all_moves = &self.winners_moves;
+        let lost = &*self.lost;
         let found = self.unwon.take(self.layout, self.slice, |work| {
             let moves = &all_moves[work.number];
             let marks = marks_for(moves, frontier);
@@ -309,7 +408,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn find_wins_by_zeroing(&mut self, depth: Depth, stage: Stage) -> Option<Layer> {
-        let (exits, slice) = (self.exits, self.slice);
+        let exits = self.exits;
+        let slice = self.slice;
         let found = self.unwon.take(self.layout, slice, |work| {
             let number = work.number;
             vectorized!(|simd| work.go_through(
@@ -320,23 +420,56 @@ impl<'a> Tracer<'a> {
                     unwon
                         & Wide::load(
                             simd,
-                            &exits.moves(StripAt { slice, block: number, strip }, exits.winner, stage).once,
+                            &exits
+                                .moves(
+                                    StripAt {
+                                        slice,
+                                        block: number,
+                                        strip,
+                                    },
+                                    exits.winner,
+                                    stage,
+                                )
+                                .once,
                         )
                 }
             ));
         });
-        self.layer(true, depth, found).map(|layer| Layer { label: Label { by_zeroing: true, ..layer.label }, ..layer })
+        self.layer(true, depth, found).map(|layer| Layer {
+            label: Label {
+                by_zeroing: true,
+                ..layer.label
+            },
+            ..layer
+        })
     }
 
     /// Makes losable what escaped only into a draw by rule.
     fn admit_the_blessed(&mut self) {
-        let (layout, exits, slice, loser) = (self.layout, self.exits, self.slice, !self.winner);
+        let layout = self.layout;
+        let exits = self.exits;
+        let slice = self.slice;
+        let loser = !self.winner;
         let Undecided { plane, strips } = &mut self.losable;
-        let blocks = (plane.par_chunks_mut(layout.strips), strips, layout.blocks(slice)).into_par_iter().enumerate();
+        let blocks = (plane.par_chunks_mut(layout.strips), strips, layout.blocks(slice))
+            .into_par_iter()
+            .enumerate();
         blocks.for_each(|(number, (losable, strips, block))| {
             *strips = layout.strips_of(block);
             vectorized!(|simd| for strip in Bitboard(*strips).into_iter().map(usize::from) {
-                let escapes = |stage| exits.moves(StripAt { slice, block: number, strip }, loser, stage).once;
+                let escapes = |stage| {
+                    exits
+                        .moves(
+                            StripAt {
+                                slice,
+                                block: number,
+                                strip,
+                            },
+                            loser,
+                            stage,
+                        )
+                        .once
+                };
                 let blessed = Wide::load(simd, &escapes(Stage::Rule)) & !Wide::load(simd, &escapes(Stage::Theory));
                 let legal = Wide::load(simd, &layout.legal(block, strip, loser));
                 (Wide::load(simd, &losable[strip]) | (blessed & legal)).store(&mut losable[strip]);
@@ -347,13 +480,17 @@ impl<'a> Tracer<'a> {
     fn add_to_lost(&mut self, losses: Option<&Layer>) {
         let layout = self.layout;
         if let Some(layer) = losses {
-            self.lost.par_chunks_mut(layout.strips).zip(&layer.blocks).with_min_len(32).for_each(|(block, found)| {
-                let rows: &mut [u64] = bytemuck::cast_slice_mut(block);
-                found.iter().for_each(|(row, lanes)| rows[row] |= lanes);
-                if layout.twins {
-                    found.iter().for_each(|(row, lanes)| rows[exchanged(row)] |= lanes);
-                }
-            });
+            self.lost
+                .par_chunks_mut(layout.strips)
+                .zip(&layer.blocks)
+                .with_min_len(32)
+                .for_each(|(block, found)| {
+                    let rows: &mut [u64] = bytemuck::cast_slice_mut(block);
+                    found.iter().for_each(|(row, lanes)| rows[row] |= lanes);
+                    if layout.twins {
+                        found.iter().for_each(|(row, lanes)| rows[exchanged(row)] |= lanes);
+                    }
+                });
         }
     }
 }
@@ -393,12 +530,16 @@ fn follow(
     room: &Room,
     sink: &mut dyn FnMut(Layer),
 ) -> Traced {
-    let (exits, slice) = (tracer.exits, tracer.slice);
+    let exits = tracer.exits;
+    let slice = tracer.slice;
 
-    let (mut wins, mut losses, mut depth) = (Frontier::default(), Frontier::default(), Depth::AT_ONCE);
+    let mut wins = Frontier::default();
+    let mut losses = Frontier::default();
+    let mut depth = Depth::AT_ONCE;
     tracer.add_to_lost(mates.as_ref());
     losses.add(mates, room, sink);
-    let (mut under_the_rule, mut has_curses) = (None, false);
+    let mut under_the_rule = None;
+    let mut has_curses = false;
     loop {
         let begins_a_stage = depth.plies == 1;
         if begins_a_stage && depth.cursed {
@@ -414,7 +555,9 @@ fn follow(
         let new_losses = match () {
             () if begins_a_stage && depth.cursed => tracer.find_losses(depth, None),
             () if begins_a_stage => forced.take(),
-            () => (!wins.is_empty()).then(|| tracer.find_losses(depth, wins.layers())).flatten(),
+            () => (!wins.is_empty())
+                .then(|| tracer.find_losses(depth, wins.layers()))
+                .flatten(),
         };
         wins.release(sink);
         if begins_a_stage {
@@ -437,12 +580,17 @@ fn follow(
             break;
         }
     }
-    let (unwon, lost) = (tracer.unwon.plane, tracer.lost);
+    let unwon = tracer.unwon.plane;
+    let lost = tracer.lost;
     let staged = |rule, theory| Staged { rule, theory };
     match under_the_rule.filter(|_| has_curses) {
-        Some((unwon_by_rule, lost_by_rule)) => {
-            Traced { unwon: staged(unwon_by_rule, Some(unwon)), lost: staged(lost_by_rule, Some(lost)) }
-        }
-        None => Traced { unwon: staged(unwon, None), lost: staged(lost, None) },
+        Some((unwon_by_rule, lost_by_rule)) => Traced {
+            unwon: staged(unwon_by_rule, Some(unwon)),
+            lost: staged(lost_by_rule, Some(lost)),
+        },
+        None => Traced {
+            unwon: staged(unwon, None),
+            lost: staged(lost, None),
+        },
     }
 }

@@ -23,11 +23,17 @@ pub(crate) fn retrace(
         Exits::chart_promotions(&mut exits, (&[slice], &Color::ALL), false, known, room)?;
     }
     for turn in Color::ALL {
-        let mut later: Vec<_> =
-            layout.slices_after(slice).filter(|&(mover, _)| mover != turn).map(|(_, next)| next).collect();
+        let mut later: Vec<_> = layout
+            .slices_after(slice)
+            .filter(|&(mover, _)| mover != turn)
+            .map(|(_, next)| next)
+            .collect();
         later.sort_unstable();
         if !later.is_empty() {
-            let scope = Scope { slices: Some(&later), ..Scope::default() };
+            let scope = Scope {
+                slices: Some(&later),
+                ..Scope::default()
+            };
             exits[0].own[turn] = known.part(layout.material, (turn, winner), scope)?;
         }
     }

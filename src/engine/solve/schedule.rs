@@ -11,17 +11,29 @@ pub(super) type Group = Vec<Vec<SliceId>>;
 fn groups(layout: &Layout, room: &Room, group_of: &dyn Fn(SliceId) -> usize) -> Vec<Group> {
     let mut groups: BTreeMap<_, BTreeMap<u32, Vec<SliceId>>> = BTreeMap::new();
     for slice in layout.slices() {
-        let (mut files, mut steps_left) = (Vec::new(), 0);
+        let mut files = Vec::new();
+        let mut steps_left = 0;
         for (pawn, square) in layout.pawns_of(slice) {
             steps_left += (!pawn.color).relative_rank(square.rank()) as u32;
             if !room.holds_whole(layout) {
-                files.push((pawn.color.is_white(), square.file().min(square.file().flip_horizontal())));
+                files.push((
+                    pawn.color.is_white(),
+                    square.file().min(square.file().flip_horizontal()),
+                ));
             }
         }
         files.sort_unstable();
-        groups.entry((group_of(slice), files)).or_default().entry(steps_left).or_default().push(slice);
+        groups
+            .entry((group_of(slice), files))
+            .or_default()
+            .entry(steps_left)
+            .or_default()
+            .push(slice);
     }
-    groups.into_values().map(|waves| waves.into_values().collect()).collect()
+    groups
+        .into_values()
+        .map(|waves| waves.into_values().collect())
+        .collect()
 }
 
 /// The groups, in batches whose promotions fit in memory if each slice that has some takes so many `planes`.
@@ -31,7 +43,8 @@ pub(super) fn batches(
     planes: usize,
     group_of: &dyn Fn(SliceId) -> usize,
 ) -> Vec<Vec<Group>> {
-    let (mut batches, mut free) = (Vec::<Vec<Group>>::new(), 0);
+    let mut batches = Vec::<Vec<Group>>::new();
+    let mut free = 0;
     for group in groups(layout, room, group_of) {
         let of_slice = |&slice: &SliceId| layout.ripe_pawns(slice).count() * layout.rows_of(slice);
         let rows = planes * group.iter().flatten().map(of_slice).sum::<usize>();

@@ -76,7 +76,9 @@ impl Scratch {
                 for (row, lanes) in layer.iter() {
                     self.noted[row / 64].0[row % 64] |= lanes;
                     let earlier = u8x64::load_array_ref(simd, &self.ranks[row]);
-                    mask8x64::from_bitmask(simd, lanes).select(byte, earlier).store_array(&mut self.ranks[row]);
+                    mask8x64::from_bitmask(simd, lanes)
+                        .select(byte, earlier)
+                        .store_array(&mut self.ranks[row]);
                 }
             }
         }
@@ -85,10 +87,13 @@ impl Scratch {
     /// Appends the code of those bytes for one strip.
     #[inline(always)]
     fn write_ranks<S: Simd>(&mut self, simd: S, strip: usize, low_bits: u8, out: &mut Vec<u8>) {
-        let (slow, mut len) = (&self.noted[strip], 0);
+        let slow = &self.noted[strip];
+        let mut len = 0;
         for row in Bitboard(Wide::load(simd, slow).rows()).into_iter().map(usize::from) {
             let ranks = u8x64::load_array_ref(simd, &self.ranks[64 * strip + row]);
-            ranks.compress(mask8x64::from_bitmask(simd, slow.0[row])).store_slice(&mut self.packed[len..len + 64]);
+            ranks
+                .compress(mask8x64::from_bitmask(simd, slow.0[row]))
+                .store_slice(&mut self.packed[len..len + 64]);
             len += slow.0[row].count_ones() as usize;
         }
         rank_code::encode(simd, &mut self.packed, len, low_bits, out);
@@ -102,7 +107,9 @@ impl Subject<'_> {
         if !self.has_strip(strip) {
             return Wide::splat(simd, 0);
         }
-        let legal = self.layout.legal(self.block, strip, self.winner ^ (section == Section::Losses));
+        let legal = self
+            .layout
+            .legal(self.block, strip, self.winner ^ (section == Section::Losses));
         Wide::load(simd, &legal).only_rows(self.layout.listed_rows(strip))
     }
 
@@ -113,7 +120,8 @@ impl Subject<'_> {
 
     /// Appends `Wins` or `Losses`, given the block in the chart's plane of theory. Nothing, if there are none.
     pub fn write_verdicts(self, section: Section, theory: &[Strip], layers: &Layers, out: &mut Vec<u8>) {
-        let (strips, mut any) = (self.layout.strips, false);
+        let strips = self.layout.strips;
+        let mut any = false;
         let cursed = &layers[layers.partition_point(|(label, _)| !label.depth.cursed)..];
         SCRATCH.with_borrow_mut(|Scratch { loose, noted, .. }| {
             if !cursed.is_empty() {
@@ -124,10 +132,14 @@ impl Subject<'_> {
             vectorized!(|simd| {
                 loose.clear();
                 for (strip, theory) in theory.iter().enumerate() {
-                    let (legal, theory) = (self.listed(simd, strip, section), Wide::load(simd, theory));
+                    let legal = self.listed(simd, strip, section);
+                    let theory = Wide::load(simd, theory);
                     let decided = legal & if section == Section::Wins { !theory } else { theory };
                     any |= !decided.is_empty();
-                    loose.push(Loose { set: decided.strip(), care: legal.strip() });
+                    loose.push(Loose {
+                        set: decided.strip(),
+                        care: legal.strip(),
+                    });
                 }
                 if !any {
                     return;
@@ -154,13 +166,17 @@ impl Subject<'_> {
 
     /// Appends `Depths`, given the block's unwon positions and its wins.
     pub fn write_depths(self, unwon: &[Strip], wins: &Layers, out: &mut Vec<u8>) {
-        let by_depth = wins.chunk_by(|a, b| a.0.depth == b.0.depth).filter(|layers| layers[0].0.is_slow());
-        let slow_wins: Vec<_> =
-            by_depth.map(|layers| (layers[0].0.depth, layers.iter().map(|(_, found)| &**found).collect())).collect();
+        let by_depth = wins
+            .chunk_by(|a, b| a.0.depth == b.0.depth)
+            .filter(|layers| layers[0].0.is_slow());
+        let slow_wins: Vec<_> = by_depth
+            .map(|layers| (layers[0].0.depth, layers.iter().map(|(_, found)| &**found).collect()))
+            .collect();
         if slow_wins.is_empty() {
             return;
         }
-        let (ranking, strips) = (RankedDepths::new(slow_wins), self.layout.strips);
+        let ranking = RankedDepths::new(slow_wins);
+        let strips = self.layout.strips;
         let mut records = Records::new(out, 2 + ranking.digits() * strips);
         SCRATCH.with_borrow_mut(|scratch| {
             vectorized!(|simd| {
@@ -169,14 +185,18 @@ impl Subject<'_> {
                 scratch.loose.clear();
                 for (strip, (&slow, unwon)) in scratch.noted.iter().zip(unwon).enumerate() {
                     let won = self.listed(simd, strip, Section::Wins) & !Wide::load(simd, unwon);
-                    scratch.loose.push(Loose { set: slow, care: won.strip() });
+                    scratch.loose.push(Loose {
+                        set: slow,
+                        care: won.strip(),
+                    });
                 }
                 let pattern = plane_code::encode_pattern(simd, &scratch.loose, records.out);
                 records.end_record();
                 for strip in 0..strips {
                     if self.has_strip(strip) {
                         let Loose { set, care } = &scratch.loose[strip];
-                        let (slow, won) = (Wide::load(simd, set), Wide::load(simd, care));
+                        let slow = Wide::load(simd, set);
+                        let won = Wide::load(simd, care);
                         plane_code::encode(slow, won, Wide::load(simd, &pattern), records.out);
                     }
                     scratch.write_ranks(simd, strip, ranking.low_bits[0], records.out);
@@ -205,9 +225,16 @@ impl Subject<'_> {
     ) -> Option<()> {
         vectorized!(|simd| {
             let none = Wide::splat(simd, 0);
-            let pattern = if let Some(bytes) = bytes { plane_code::pattern(simd, bytes)? } else { none }.strip();
+            let pattern = if let Some(bytes) = bytes {
+                plane_code::pattern(simd, bytes)?
+            } else {
+                none
+            }
+            .strip();
             for strip in Bitboard(self.layout.strips_of(self.block)).into_iter().map(usize::from) {
-                let (legal, mut decided, mut cursed) = (self.listed(simd, strip, section), none, none);
+                let legal = self.listed(simd, strip, section);
+                let mut decided = none;
+                let mut cursed = none;
                 if let Some(bytes) = bytes {
                     let coded = Coded::at(simd, record(bytes, 1 + strip)?)?;
                     decided = coded.unfold(Wide::load(simd, &pattern))?;
@@ -223,7 +250,10 @@ impl Subject<'_> {
             }
             Some(())
         })?;
-        [rule, theory].into_iter().filter(|block| !block.is_empty()).for_each(|block| self.layout.add_unlisted(block));
+        [rule, theory]
+            .into_iter()
+            .filter(|block| !block.is_empty())
+            .for_each(|block| self.layout.add_unlisted(block));
         Some(())
     }
 
@@ -247,7 +277,10 @@ impl Subject<'_> {
             rank += 256 * rank_code::decode(record(depths, 2 + strips + strip)?, place, len, second_low_bits)?;
         }
         let code = u16::from_le_bytes(*alphabet.as_chunks().0.get(rank)?);
-        Some(Depth { cursed: code % 2 == 1, plies: u32::from(code / 2) })
+        Some(Depth {
+            cursed: code % 2 == 1,
+            plies: u32::from(code / 2),
+        })
     }
 
     /// The depth of a position, if it is won. `depths` gives that section, should it be needed.
@@ -261,14 +294,18 @@ impl Subject<'_> {
             Some((true, won)) => won,
             other => return Ok(other.map(|_| None)),
         };
-        let Some(depths) = depths()? else { return Ok(Some(Some(Depth::AT_ONCE))) };
+        let Some(depths) = depths()? else {
+            return Ok(Some(Some(Depth::AT_ONCE)));
+        };
         Ok(vectorized!(|simd| {
             let (true, coded) = plane_code::look_up(simd, depths, row, lane)? else {
                 return Some(Some(Depth::AT_ONCE));
             };
-            let (strip, row) = (row / 64, row % 64);
+            let strip = row / 64;
+            let row = row % 64;
             let slow = self.slow_wins(simd, strip, [(&won, wins), (&coded, depths)])?;
-            let (mut place, mut len) = ((slow.0[row] & !(u64::MAX << lane as u32)).count_ones() as usize, 0);
+            let mut place = (slow.0[row] & !(u64::MAX << lane as u32)).count_ones() as usize;
+            let mut len = 0;
             for (other, lanes) in slow.0.iter().enumerate() {
                 len += lanes.count_ones() as usize;
                 place += if other < row { lanes.count_ones() as usize } else { 0 };
@@ -281,7 +318,9 @@ impl Subject<'_> {
 /// From `Wins` or `Losses`: whether a position is decided so in theory, and if it is, whether the rule draws it.
 pub(super) fn read_verdict(bytes: &[u8], Place { row, lane, .. }: Place) -> Option<Option<bool>> {
     vectorized!(|simd| {
-        let (true, decided) = plane_code::look_up(simd, bytes, row, lane)? else { return Some(None) };
+        let (true, decided) = plane_code::look_up(simd, bytes, row, lane)? else {
+            return Some(None);
+        };
         Some(Some(Coded::at(simd, decided.rest()?)?.has(row % 64, lane, || None)?))
     })
 }

@@ -79,13 +79,19 @@ fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Store {
     /// The store in this folder, which is made when it is first written to.
     pub fn at(folder: impl Into<PathBuf>) -> Store {
-        Store(Arc::new(Shared { folder: Some(folder.into()), ..Shared::default() }))
+        Store(Arc::new(Shared {
+            folder: Some(folder.into()),
+            ..Shared::default()
+        }))
     }
 
     /// The store in the user's cache folder, or a temporary one if there is no home folder.
     pub fn of_user() -> Store {
         let base = etcetera::choose_base_strategy();
-        base.map_or_else(|_| Store::temporary(), |base| Store::at(base.cache_dir().join("halfmove").join("store")))
+        base.map_or_else(
+            |_| Store::temporary(),
+            |base| Store::at(base.cache_dir().join("halfmove").join("store")),
+        )
     }
 
     /// A store that keeps nothing once its last clone is dropped.
@@ -105,10 +111,19 @@ impl Store {
             listing => listing.into_iter().flatten().flatten().flatten(),
         };
         let ours = |entry: fs::DirEntry| {
-            let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(start))?;
+            let name = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .filter(|name| name.starts_with(start))?;
             let (stem, rest) = name.split_once('.')?;
-            let material = stem.parse::<Material>().ok().filter(|material| material.to_string() == stem)?;
-            let label = rest.strip_suffix(SOLUTION).map(|label| label.trim_end_matches(['+', '.']));
+            let material = stem
+                .parse::<Material>()
+                .ok()
+                .filter(|material| material.to_string() == stem)?;
+            let label = rest
+                .strip_suffix(SOLUTION)
+                .map(|label| label.trim_end_matches(['+', '.']));
             (rest == PART || label.is_some_and(|label| label == NEEDS || Terms::is_label(label)))
                 .then(|| (material, entry.path()))
         };
@@ -119,16 +134,27 @@ impl Store {
 
     /// The endgames that have a file, under whatever limits.
     pub(crate) fn endgames(&self) -> BTreeSet<Material> {
-        self.files("").into_iter().flatten().map(|(material, _)| material).chain(self.open_endgames()).collect()
+        self.files("")
+            .into_iter()
+            .flatten()
+            .map(|(material, _)| material)
+            .chain(self.open_endgames())
+            .collect()
     }
 
     fn open_endgames(&self) -> Vec<Material> {
-        held(&self.0.open).iter().map(|solution| solution.header.material).collect()
+        held(&self.0.open)
+            .iter()
+            .map(|solution| solution.header.material)
+            .collect()
     }
 
     fn open(&self, material: Material, path: &Path) -> io::Result<Result<Solution, Unreadable>> {
-        let solution =
-            Solution::new(Bytes::of(&fs::File::open(path)?)?, Some(path.into()), Arc::clone(&self.0.resident));
+        let solution = Solution::new(
+            Bytes::of(&fs::File::open(path)?)?,
+            Some(path.into()),
+            Arc::clone(&self.0.resident),
+        );
         Ok(solution.and_then(|solution| match solution.header.material {
             inside if inside == material => Ok(solution),
             inside => Err(Unreadable::Damaged(format!("it holds {inside}"))),
@@ -151,7 +177,11 @@ impl Store {
                 Ok(Ok(_)) => {}
                 Ok(Err(Unreadable::Damaged(why))) => self.throw_out(&path, &why, progress),
                 Ok(Err(Unreadable::Newer(version))) => {
-                    self.refuse(&path, format_args!("is of a newer format ({version}), and is left alone"), progress);
+                    self.refuse(
+                        &path,
+                        format_args!("is of a newer format ({version}), and is left alone"),
+                        progress,
+                    );
                 }
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => self.refuse(&path, format_args!("cannot be read: {error}"), progress),
@@ -188,7 +218,11 @@ impl Store {
     }
 
     fn throw_out(&self, path: &Path, why: &str, progress: &dyn Progress) {
-        self.refuse(path, format_args!("is damaged ({why}), and will be solved again"), progress);
+        self.refuse(
+            path,
+            format_args!("is damaged ({why}), and will be solved again"),
+            progress,
+        );
         // A store that cannot be written keeps the file, and it is refused on every run.
         let _ = fs::remove_file(path);
     }
@@ -198,7 +232,8 @@ impl Store {
         held(&self.0.open).retain(|open| !Arc::ptr_eq(open, solution));
         // A sound file may have taken its name since.
         let is_damaged = |path: &&PathBuf| {
-            self.open(solution.header.material, path).is_ok_and(|now| now.is_ok_and(|now| !now.is_sound()))
+            self.open(solution.header.material, path)
+                .is_ok_and(|now| now.is_ok_and(|now| !now.is_sound()))
         };
         solution
             .path
@@ -246,7 +281,9 @@ impl Store {
             Some(Ok(None)) => return Permit::Busy,
             Some(Ok(Some(spool))) => spool,
             failed => {
-                failed.and_then(Result::err).inspect(|error| self.cannot_keep(error, progress));
+                failed
+                    .and_then(Result::err)
+                    .inspect(|error| self.cannot_keep(error, progress));
                 Spool::new(tempfile::tempfile().ok(), None)
             }
         };
@@ -255,7 +292,8 @@ impl Store {
 
     /// Finishes a solution, and gives it its name.
     pub(crate) fn publish(&self, writer: Writer, header: &Header, progress: &dyn Progress) -> Arc<Solution> {
-        let ((mut bytes, mut spool), material) = (writer.finish(header), header.material);
+        let (mut bytes, mut spool) = writer.finish(header);
+        let material = header.material;
         let rename = |part: &PathBuf| {
             let name = |copy: usize| {
                 part.with_file_name(format!(
@@ -270,14 +308,18 @@ impl Store {
         };
         let path = spool.part.as_ref().map(rename).transpose().unwrap_or_else(|error| {
             // The next run to claim this endgame writes over the file.
-            (bytes, spool.failure) = (Bytes::Held(bytes.all().to_vec()), Some(error));
+            bytes = Bytes::Held(bytes.all().to_vec());
+            spool.failure = Some(error);
             None
         });
         if let Some(path) = &path {
             spool.part = None;
             held(&self.0.refused).remove(path);
         }
-        spool.failure.as_ref().inspect(|error| self.cannot_keep(error, progress));
+        spool
+            .failure
+            .as_ref()
+            .inspect(|error| self.cannot_keep(error, progress));
         self.keep_open(
             Solution::new(bytes, path, Arc::clone(&self.0.resident)).expect("what was just written is sound"),
         )
@@ -285,7 +327,9 @@ impl Store {
 
     /// Every file of ours in the folder, checked throughout.
     pub(crate) fn list(&self) -> Result<Vec<Listed>> {
-        let files = self.files("").map_err(|error| Error::io(self.folder().unwrap_or(Path::new("")), error))?;
+        let files = self
+            .files("")
+            .map_err(|error| Error::io(self.folder().unwrap_or(Path::new("")), error))?;
         let listed = |(material, path): (Material, PathBuf)| {
             let bytes = fs::metadata(&path).ok()?.len();
             let condition = match is_finished(&path).then(|| self.open(material, &path)) {
@@ -295,15 +339,30 @@ impl Store {
                 Some(Ok(_)) => Condition::Damaged,
                 Some(Err(_)) => Condition::Unreadable,
             };
-            Some(Listed { material, path, bytes, condition })
+            Some(Listed {
+                material,
+                path,
+                bytes,
+                condition,
+            })
         };
         Ok(files.into_iter().filter_map(listed).collect())
     }
 
     /// Removes what killed runs have left, where that can be done.
     pub(crate) fn sweep(&self) {
-        for (material, path) in self.files("").into_iter().flatten().filter(|(_, path)| !is_finished(path)) {
-            let _ = self.remove(&Listed { material, path, bytes: 0, condition: Condition::Unfinished });
+        for (material, path) in self
+            .files("")
+            .into_iter()
+            .flatten()
+            .filter(|(_, path)| !is_finished(path))
+        {
+            let _ = self.remove(&Listed {
+                material,
+                path,
+                bytes: 0,
+                condition: Condition::Unfinished,
+            });
         }
     }
 

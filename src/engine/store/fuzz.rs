@@ -13,16 +13,26 @@ use crate::engine::atlas::{Scope, SliceId};
 use crate::engine::solve::winners_of;
 
 fn reseal(file: &mut [u8]) -> Option<()> {
-    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte));
-    let (start, length) = (number(file.get(12..20)?), number(file.get(20..24)?));
+    let number = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .rev()
+            .fold(0, |number, &byte| number << 8 | usize::from(byte))
+    };
+    let start = number(file.get(12..20)?);
+    let length = number(file.get(20..24)?);
     let (sections, rest) = file.split_at_mut_checked(start)?;
     let (directory, rest) = rest.split_at_mut_checked(length)?;
     for (entry, words) in directory.as_chunks_mut::<ENTRY>().0.iter_mut().enumerate() {
-        let section = sections.get(number(&words[..8])..).and_then(|section| section.get(..number(&words[8..12])));
+        let section = sections
+            .get(number(&words[..8])..)
+            .and_then(|section| section.get(..number(&words[8..12])));
         words[12..].copy_from_slice(&checksum(entry, section.unwrap_or_default()).to_le_bytes());
     }
     let summary = str::from_utf8(&rest[..rest.len().checked_sub(PADDING)?]).ok()?;
-    sections.get_mut(..PREAMBLE)?.copy_from_slice(&preamble(start as u64, length as u32, summary));
+    sections
+        .get_mut(..PREAMBLE)?
+        .copy_from_slice(&preamble(start as u64, length as u32, summary));
     Some(())
 }
 
@@ -34,10 +44,21 @@ pub(crate) fn read(file: &[u8]) -> bool {
     let is_quick = |solution: &Solution| {
         solution.header.material.men() == 3 && solution.header.material == solution.header.material.normalized()
     };
-    let Some(solution) = solution.filter(is_quick) else { return false };
-    let (material, mut rng, mut is_read) = (solution.header.material, fastrand::Rng::with_seed(0), solution.is_sound());
-    solution.header.contents.terms().inspect(|terms| _ = (terms.to_string(), terms.label()));
-    for (winner, turn) in winners_of(material).into_iter().flat_map(|winner| Color::ALL.map(|turn| (winner, turn))) {
+    let Some(solution) = solution.filter(is_quick) else {
+        return false;
+    };
+    let material = solution.header.material;
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut is_read = solution.is_sound();
+    solution
+        .header
+        .contents
+        .terms()
+        .inspect(|terms| _ = (terms.to_string(), terms.label()));
+    for (winner, turn) in winners_of(material)
+        .into_iter()
+        .flat_map(|winner| Color::ALL.map(|turn| (winner, turn)))
+    {
         if solution.header.contents == Contents::Needs {
             let mut strips = solution.layout().empty_plane(SliceId::FIRST);
             let mut toggle = |block| {

@@ -48,7 +48,11 @@ impl Contents {
     }
 
     pub fn terms(&self) -> Option<&Terms> {
-        if let Contents::Depths(terms) = self { Some(terms) } else { None }
+        if let Contents::Depths(terms) = self {
+            Some(terms)
+        } else {
+            None
+        }
     }
 }
 
@@ -64,7 +68,13 @@ pub(super) fn preamble(directory: u64, directory_length: u32, summary: &str) -> 
     let mut bytes = [0; PREAMBLE];
     let lengths = [directory_length, summary.len() as u32].map(u32::to_le_bytes);
     bytes[..28].copy_from_slice(
-        &[&MAGIC[..], &VERSION.to_le_bytes(), &directory.to_le_bytes(), lengths.as_flattened()].concat(),
+        &[
+            &MAGIC[..],
+            &VERSION.to_le_bytes(),
+            &directory.to_le_bytes(),
+            lengths.as_flattened(),
+        ]
+        .concat(),
     );
     let sum = crc32c::crc32c_append(crc32c::crc32c(&bytes[..28]), summary.as_bytes());
     bytes[28..].copy_from_slice(&sum.to_le_bytes());
@@ -73,8 +83,15 @@ pub(super) fn preamble(directory: u64, directory_length: u32, summary: &str) -> 
 
 impl Header {
     pub(super) fn summary(&self) -> String {
-        let mut text =
-            format!("{} {}\n", if self.contents == Contents::Needs { "needs" } else { "endgame" }, self.material);
+        let mut text = format!(
+            "{} {}\n",
+            if self.contents == Contents::Needs {
+                "needs"
+            } else {
+                "endgame"
+            },
+            self.material
+        );
         for (material, term) in self.contents.terms().into_iter().flat_map(|terms| &terms.0) {
             let _ = match term {
                 Term::AtLeast(moves) => writeln!(text, "limit {material} >= {moves}"),
@@ -82,7 +99,8 @@ impl Header {
             };
         }
         for turn in [Color::White, Color::Black] {
-            let (side, turn) = (&self.census.0[turn], turn.char());
+            let side = &self.census.0[turn];
+            let turn = turn.char();
             let _ = writeln!(text, "legal {turn} {}", side.legal);
             for (&(wins, depth), weight) in &side.decided {
                 let _ = writeln!(text, "count {turn} {} {} {weight}", depth.verdict(wins), depth.plies);
@@ -96,15 +114,22 @@ impl Header {
 
     fn of_summary(text: &str) -> Option<Header> {
         let (contents, material) = text.lines().next()?.split_once(' ')?;
-        let (mut terms, mut census) = (Terms::default(), Census::default());
+        let mut terms = Terms::default();
+        let mut census = Census::default();
         for line in text.lines().skip(1) {
             let mut words = line.split(' ');
-            let (kind, subject, third) = (words.next()?, words.next()?, words.next()?);
+            let kind = words.next()?;
+            let subject = words.next()?;
+            let third = words.next()?;
             if kind == "limit" {
                 let moves = words.next()?.parse::<u16>().ok()?.into();
                 terms.0.insert(
                     subject.parse().ok()?,
-                    if third == "=" { Term::Exactly(moves) } else { Term::AtLeast(moves) },
+                    if third == "=" {
+                        Term::Exactly(moves)
+                    } else {
+                        Term::AtLeast(moves)
+                    },
                 );
                 continue;
             }
@@ -113,10 +138,18 @@ impl Header {
                 side.legal = third.parse().ok()?;
                 continue;
             }
-            let verdict = crate::chess::rules::Verdict::ALL.into_iter().find(|verdict| verdict.name() == third)?;
-            let depth = Depth { cursed: verdict.is_drawn_by_rule(), plies: words.next()?.parse::<u16>().ok()?.into() };
+            let verdict = crate::chess::rules::Verdict::ALL
+                .into_iter()
+                .find(|verdict| verdict.name() == third)?;
+            let depth = Depth {
+                cursed: verdict.is_drawn_by_rule(),
+                plies: words.next()?.parse::<u16>().ok()?.into(),
+            };
             match kind {
-                "count" => drop(side.decided.insert((verdict.wins_in_theory(), depth), words.next()?.parse().ok()?)),
+                "count" => drop(
+                    side.decided
+                        .insert((verdict.wins_in_theory(), depth), words.next()?.parse().ok()?),
+                ),
                 _ => drop(side.records.insert(verdict, (depth, words.next()?.parse().ok()?))),
             }
         }
@@ -125,7 +158,11 @@ impl Header {
             "needs" => Contents::Needs,
             _ => return None,
         };
-        Some(Header { material: material.parse().ok()?, contents, census })
+        Some(Header {
+            material: material.parse().ok()?,
+            contents,
+            census,
+        })
     }
 
     /// Checks a whole file's preamble and summary. Returns the header, and where the directory is.
@@ -133,13 +170,18 @@ impl Header {
         let damaged = |why: &str| Unreadable::Damaged(why.into());
         let number = |at: usize, width: usize| {
             let bytes = file.get(at..at + width).ok_or_else(|| damaged("it is cut short"))?;
-            Ok(bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+            Ok(bytes
+                .iter()
+                .rev()
+                .fold(0, |number, &byte| number << 8 | u64::from(byte)))
         };
         if !file.starts_with(MAGIC) {
             return Err(damaged("it does not begin as a solved endgame does"));
         }
         let as_ours = || {
-            let (start, length, summary_length) = (number(12, 8)?, number(20, 4)?, number(24, 4)?);
+            let start = number(12, 8)?;
+            let length = number(20, 4)?;
+            let summary_length = number(24, 4)?;
             if start.checked_add(length + summary_length + PADDING as u64) != Some(file.len() as u64) {
                 return Err(damaged("it is not as long as it says"));
             }
@@ -147,7 +189,9 @@ impl Header {
             let summary = str::from_utf8(&file[directory.end..file.len() - PADDING]).ok();
             let summary = summary.filter(|summary| file[12..PREAMBLE] == preamble(start, length as u32, summary)[12..]);
             Ok((
-                summary.and_then(Header::of_summary).ok_or_else(|| damaged("its summary fails its checksum"))?,
+                summary
+                    .and_then(Header::of_summary)
+                    .ok_or_else(|| damaged("its summary fails its checksum"))?,
                 directory,
             ))
         };

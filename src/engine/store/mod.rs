@@ -23,4 +23,7 @@ pub(crate) use solution::Solution;
 pub(crate) use terms::Terms;
 pub(crate) use writer::Writer;
 
-const _: () = assert!(cfg!(target_endian = "little"), "the codes read a vector's bytes as little-endian words");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "the codes read a vector's bytes as little-endian words"
+);

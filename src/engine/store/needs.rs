@@ -37,10 +37,13 @@ impl Solution {
         block: usize,
         mut visit: impl FnMut(u32, Entries) -> bool,
     ) -> Result<()> {
-        let Some(mut bytes) = self.section_of(winner, block, Section::of(winner, turn))? else { return Ok(()) };
+        let Some(mut bytes) = self.section_of(winner, block, Section::of(winner, turn))? else {
+            return Ok(());
+        };
         let mut read = || loop {
             let (length, rest) = bytes.split_first_chunk()?;
-            let (length, mut goes_on) = (u32::from_le_bytes(*length) as usize, false);
+            let length = u32::from_le_bytes(*length) as usize;
+            let mut goes_on = false;
             layer_code::decode(rest.get(..length + PADDING)?, |needs, found| {
                 goes_on = visit(needs as u32, found);
                 Some(())

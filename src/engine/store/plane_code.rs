@@ -25,10 +25,12 @@ pub(super) struct Loose {
 #[inline(always)]
 pub(super) fn encode_pattern<S: Simd>(simd: S, strips: &[Loose], out: &mut Vec<u8>) -> Strip {
     // For each position the bits of a count: strips without it, less those with it. Plain rows cost little anyway.
-    let (none, start) = (Wide::splat(simd, 0), out.len());
+    let none = Wide::splat(simd, 0);
+    let start = out.len();
     let mut count = [Strip::EMPTY; 6];
     for loose in strips.iter().skip(1).step_by(3) {
-        let (set, care) = (Wide::load(simd, &loose.set), Wide::load(simd, &loose.care));
+        let set = Wide::load(simd, &loose.set);
+        let care = Wide::load(simd, &loose.care);
         let mut carry = care.only_rows((set & care).rows() & (!set & care).rows());
         for bit in &mut count {
             let before = Wide::load(simd, bit);
@@ -43,7 +45,10 @@ pub(super) fn encode_pattern<S: Simd>(simd: S, strips: &[Loose], out: &mut Vec<u
     encode(Wide::load(simd, &count[5]), is_voted, none, out);
     let end = out.len();
     out.resize(end + 64, 0);
-    let pattern = Coded::at(simd, &out[start..]).expect("the code is whole").unfold(none).expect("the code is whole");
+    let pattern = Coded::at(simd, &out[start..])
+        .expect("the code is whole")
+        .unfold(none)
+        .expect("the code is whole");
     out.truncate(end);
     pattern.strip()
 }
@@ -51,12 +56,17 @@ pub(super) fn encode_pattern<S: Simd>(simd: S, strips: &[Loose], out: &mut Vec<u
 /// Appends the code of `set`, which need be right only within `care`.
 #[inline(always)]
 pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, pattern: Wide<S>, out: &mut Vec<u8>) {
-    let (simd, ones, zeros) = (set.simd(), set & care, !set & care);
-    let (with_ones, with_zeros) = (ones.rows(), zeros.rows());
+    let simd = set.simd();
+    let ones = set & care;
+    let zeros = !set & care;
+    let with_ones = ones.rows();
+    let with_zeros = zeros.rows();
     if with_ones == 0 || with_zeros == 0 {
         return out.push(if with_ones == 0 { 0 } else { FULL_BASE });
     }
-    let (ones, zeros, held) = (ones.strip(), zeros.strip(), pattern.strip());
+    let ones = ones.strip();
+    let zeros = zeros.strip();
+    let held = pattern.strip();
     // Outside the pattern and within it: the rows that have each lane, less those that lack it.
     let mut votes = [i8x64::splat(simd, 0); 2];
     for (votes, outside) in votes.iter_mut().zip([!0, 0]) {
@@ -72,7 +82,13 @@ pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, pattern: Wide<S>, out
     let toggled = (base ^ votes[1].simd_gt(0).to_bitmask()) & votes[1].simd_ne(0).to_bitmask();
     let differences = (set ^ Wide::splat(simd, base) ^ (pattern & Wide::splat(simd, toggled))) & care;
     let differing = differences.rows();
-    let words = [base, toggled, differing & !with_ones, differing & !with_zeros, differing & with_ones & with_zeros];
+    let words = [
+        base,
+        toggled,
+        differing & !with_ones,
+        differing & !with_zeros,
+        differing & with_ones & with_zeros,
+    ];
     let flags = out.len();
     out.push(0);
     for (number, word) in words.into_iter().enumerate() {
@@ -84,7 +100,8 @@ pub(super) fn encode<S: Simd>(set: Wide<S>, care: Wide<S>, pattern: Wide<S>, out
     if words[4] == 0 {
         return;
     }
-    let (differences, mut masks) = (differences.only_rows(words[4]), [0; 8]);
+    let differences = differences.only_rows(words[4]);
+    let mut masks = [0; 8];
     for (mask, rank) in masks.iter_mut().zip(differences.0) {
         *mask = rank.to_bytes().simd_ne(0).to_bitmask();
     }
@@ -114,13 +131,21 @@ impl<'a> Coded<'a> {
         let (&flags, mut bytes) = bytes.split_first()?;
         let mut words = [if flags & FULL_BASE != 0 { !0 } else { 0 }, 0, 0, 0, 0];
         for (number, word) in words.iter_mut().enumerate() {
-            let (is_given, given) = (flags >> number & 1, u64::from_le_bytes(*bytes.first_chunk()?));
+            let is_given = flags >> number & 1;
+            let given = u64::from_le_bytes(*bytes.first_chunk()?);
             *word |= given & u64::from(is_given).wrapping_neg();
             bytes = &bytes[8 * usize::from(is_given)..];
         }
         let [base, toggled, empty, full, differing] = words;
         let masks = spread(simd, bytes, differing)?.to_array();
-        Some(Coded { base, toggled, empty, full, masks, bytes: &bytes[differing.count_ones() as usize..] })
+        Some(Coded {
+            base,
+            toggled,
+            empty,
+            full,
+            masks,
+            bytes: &bytes[differing.count_ones() as usize..],
+        })
     }
 
     /// How many of the strip's first `bytes` bytes differ from the prediction.

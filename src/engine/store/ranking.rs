@@ -30,10 +30,16 @@ impl<'a> RankedDepths<'a> {
         counted.sort_by_key(|&(count, _)| Reverse(count));
         let low_bits = [0, 8].map(|shift| {
             let mut counts = [0; 256];
-            counted.iter().enumerate().for_each(|(rank, (count, _))| counts[rank >> shift & 255] += count);
+            counted
+                .iter()
+                .enumerate()
+                .for_each(|(rank, (count, _))| counts[rank >> shift & 255] += count);
             rank_code::best_low_bits(&counts)
         });
-        RankedDepths { by_rank: counted.into_iter().map(|(_, depth)| depth).collect(), low_bits }
+        RankedDepths {
+            by_rank: counted.into_iter().map(|(_, depth)| depth).collect(),
+            low_bits,
+        }
     }
 
     /// The bytes in a rank.

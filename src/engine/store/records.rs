@@ -13,7 +13,11 @@ impl<'a> Records<'a> {
         out.extend_from_slice(&(count as u16).to_le_bytes());
         let length_at = out.len();
         out.resize(length_at + 2 * count, 0);
-        Records { start: out.len(), out, length_at }
+        Records {
+            start: out.len(),
+            out,
+            length_at,
+        }
     }
 
     /// Ends a record with what has been written to `out`.
@@ -21,7 +25,8 @@ impl<'a> Records<'a> {
     pub fn end_record(&mut self) {
         let length = u16::try_from(self.out.len() - self.start).expect("no code is that long");
         self.out[self.length_at..self.length_at + 2].copy_from_slice(&length.to_le_bytes());
-        (self.length_at, self.start) = (self.length_at + 2, self.out.len());
+        self.length_at = self.length_at + 2;
+        self.start = self.out.len();
     }
 }
 

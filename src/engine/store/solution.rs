@@ -98,8 +98,10 @@ impl Solution {
     pub(super) fn new(bytes: Bytes, path: Option<PathBuf>, resident: Arc<AtomicUsize>) -> Result<Solution, Unreadable> {
         let (header, directory) = Header::read(bytes.all())?;
         let [checked, touched] = [(); 2].map(|()| Flags::new(directory.len() / ENTRY));
-        let (winners, windows) = (winners_of(header.material), Flags::new(bytes.all().len() / WINDOW + 1));
-        let (layout, is_sound) = (OnceLock::new(), OnceLock::new());
+        let winners = winners_of(header.material);
+        let windows = Flags::new(bytes.all().len() / WINDOW + 1);
+        let layout = OnceLock::new();
+        let is_sound = OnceLock::new();
         let longest = header.census.longest();
         Ok(Solution {
             header,
@@ -126,17 +128,29 @@ impl Solution {
     }
 
     pub(super) fn damage(&self) -> Error {
-        let place = self.path.as_ref().map_or("a temporary file".into(), |path| path.display().to_string());
-        Error::BadSolution { endgame: self.header.material, path: place }
+        let place = self
+            .path
+            .as_ref()
+            .map_or("a temporary file".into(), |path| path.display().to_string());
+        Error::BadSolution {
+            endgame: self.header.material,
+            path: place,
+        }
     }
 
     /// A section and all that follows it; `None` if it is empty.
     #[inline(always)]
     fn section(&self, entry: usize) -> Result<Option<&[u8]>> {
         let file = self.bytes.all();
-        let words: &[u8; ENTRY] = file[self.directory.clone()].as_chunks().0.get(entry).ok_or_else(|| self.damage())?;
+        let words: &[u8; ENTRY] = file[self.directory.clone()]
+            .as_chunks()
+            .0
+            .get(entry)
+            .ok_or_else(|| self.damage())?;
         let words = u128::from_le_bytes(*words);
-        let (start, length, sum) = (words as u64 as usize, (words >> 64) as u32 as usize, (words >> 96) as u32);
+        let start = words as u64 as usize;
+        let length = (words >> 64) as u32 as usize;
+        let sum = (words >> 96) as u32;
         if !self.touched.get(entry) {
             self.touch(entry, start..start.saturating_add(length), sum)?;
         }
@@ -145,11 +159,15 @@ impl Solution {
 
     #[cold]
     fn touch(&self, entry: usize, range: Range<usize>, sum: u32) -> Result<()> {
-        let section = self.bytes.all()[..self.directory.start].get(range.clone()).ok_or_else(|| self.damage())?;
+        let section = self.bytes.all()[..self.directory.start]
+            .get(range.clone())
+            .ok_or_else(|| self.damage())?;
         if !self.checked.get(entry) && checksum(entry, section) != sum {
             return Err(self.damage());
         }
-        let windows = (range.start / WINDOW..=range.end / WINDOW).filter(|&window| self.windows.set(window)).count();
+        let windows = (range.start / WINDOW..=range.end / WINDOW)
+            .filter(|&window| self.windows.set(window))
+            .count();
         self.resident.fetch_add(windows * WINDOW, Relaxed);
         self.checked.set(entry);
         self.touched.set(entry);
@@ -172,7 +190,10 @@ impl Solution {
         }
         let entries: Vec<_> = (0..self.directory.len() / ENTRY).collect();
         let is_sound = entries.chunks(1 << 12).all(|some| {
-            let is_sound = some.par_iter().with_min_len(256).all(|&entry| self.section(entry).is_ok());
+            let is_sound = some
+                .par_iter()
+                .with_min_len(256)
+                .all(|&entry| self.section(entry).is_ok());
             self.let_go();
             is_sound
         });
@@ -183,23 +204,44 @@ impl Solution {
     #[inline(always)]
     pub fn swaps(&self, winner: Color, swapped: bool) -> bool {
         let material = self.header.material;
-        if material == material.swapped() { winner.is_black() } else { swapped }
+        if material == material.swapped() {
+            winner.is_black()
+        } else {
+            swapped
+        }
     }
 
     /// Where a board is kept for the question whether `winner` wins, and the first of its block's entries.
     /// `swapped` says that the board has the other colouring.
     #[inline(always)]
     fn find(&self, board: &Board, winner: Color, swapped: bool) -> Option<(Subject<'_>, Place, usize)> {
-        let (layout, swapped) = (&**self.layout(), self.swaps(winner, swapped));
-        let (winner, place) = (winner ^ swapped, layout.place(board, swapped));
+        let layout = &**self.layout();
+        let swapped = self.swaps(winner, swapped);
+        let winner = winner ^ swapped;
+        let place = layout.place(board, swapped);
         let number = self.winners.iter().position(|&side| side == winner)?;
-        let first = entry_number(layout, number, layout.block_number(place.slice, place.block), Section::Wins);
-        Some((Subject { layout, block: &layout.blocks(place.slice)[place.block], winner }, place, first))
+        let first = entry_number(
+            layout,
+            number,
+            layout.block_number(place.slice, place.block),
+            Section::Wins,
+        );
+        Some((
+            Subject {
+                layout,
+                block: &layout.blocks(place.slice)[place.block],
+                winner,
+            },
+            place,
+            first,
+        ))
     }
 
     /// The verdict at clock 0 and without en passant rights, if it is a win (or else a loss) in theory.
     pub fn verdict(&self, board: &Board, turn: Color, wins: bool, swapped: bool) -> Result<Option<Verdict>> {
-        let Some((_, place, first)) = self.find(board, turn ^ !wins, swapped) else { return Ok(None) };
+        let Some((_, place, first)) = self.find(board, turn ^ !wins, swapped) else {
+            return Ok(None);
+        };
         let Some(bytes) = self.section(first + if wins { Section::Wins } else { Section::Losses } as usize)? else {
             return Ok(None);
         };
@@ -209,14 +251,24 @@ impl Solution {
 
     /// The depth without en passant rights, if the side to move wins in theory.
     pub fn depth_of_win(&self, board: &Board, turn: Color, swapped: bool) -> Result<Option<Depth>> {
-        let Some((subject, place, first)) = self.find(board, turn, swapped) else { return Ok(None) };
-        let Some(wins) = self.section(first)? else { return Ok(None) };
-        subject.read_depth(wins, || self.section(first + Section::Depths as usize), place)?.ok_or_else(|| self.damage())
+        let Some((subject, place, first)) = self.find(board, turn, swapped) else {
+            return Ok(None);
+        };
+        let Some(wins) = self.section(first)? else {
+            return Ok(None);
+        };
+        subject
+            .read_depth(wins, || self.section(first + Section::Depths as usize), place)?
+            .ok_or_else(|| self.damage())
     }
 
     /// A block's section, for one of the sides whose winning is kept.
     pub(super) fn section_of(&self, winner: Color, block: usize, section: Section) -> Result<Option<&[u8]>> {
-        let number = self.winners.iter().position(|&side| side == winner).expect("this side's winning is kept");
+        let number = self
+            .winners
+            .iter()
+            .position(|&side| side == winner)
+            .expect("this side's winning is kept");
         self.section(entry_number(self.layout(), number, block, section))
     }
 
@@ -229,19 +281,27 @@ impl Solution {
         scope: Scope,
         needs: Option<(&Solution, u32)>,
     ) -> Result<Chart> {
-        let (layout, section) = (self.layout(), Section::of(winner, turn));
+        let layout = self.layout();
+        let section = Section::of(winner, turn);
         if self.swaps(winner, swapped) {
             return Chart::swapped(layout, scope, |scope| self.chart((!turn, !winner), false, scope, needs));
         }
-        let has_curses =
-            self.header.census.0[turn].decided.keys().any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
+        let has_curses = self.header.census.0[turn]
+            .decided
+            .keys()
+            .any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
         let of_slice = |slice: SliceId| {
-            let (mut rule, mut theory) =
-                (layout.empty_plane(slice), if has_curses { layout.empty_plane(slice) } else { Plane::default() });
+            let mut rule = layout.empty_plane(slice);
+            let mut theory = if has_curses {
+                layout.empty_plane(slice)
+            } else {
+                Plane::default()
+            };
             let mut in_theory: Vec<_> = theory.chunks_mut(layout.strips).collect();
             in_theory.resize_with(layout.blocks(slice).len(), Default::default);
-            let blocks =
-                (rule.par_chunks_mut(layout.strips), in_theory, layout.blocks(slice)).into_par_iter().enumerate();
+            let blocks = (rule.par_chunks_mut(layout.strips), in_theory, layout.blocks(slice))
+                .into_par_iter()
+                .enumerate();
             let wanted = blocks.with_max_len(256).filter(|(number, (.., block))| {
                 scope.has_block(*number) && scope.admits(layout, &block.squares[..layout.anchors])
             });
@@ -256,7 +316,10 @@ impl Solution {
                 })
             })?;
             Ok(match has_curses {
-                true if scope.blocks.is_some() => Staged { rule, theory: Some(theory) },
+                true if scope.blocks.is_some() => Staged {
+                    rule,
+                    theory: Some(theory),
+                },
                 true => Staged::new(rule, theory),
                 false => Staged { rule, theory: None },
             })

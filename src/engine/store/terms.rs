@@ -23,13 +23,26 @@ impl Terms {
     /// For one phase, whose longest distance under `limit` is `plies`.
     pub fn of_phase(material: Material, limit: Limit, plies: u32, has_curses: bool) -> Terms {
         let is_binding = has_curses && plies == limit.plies();
-        Terms([(material, if is_binding { Term::Exactly(plies / 2) } else { Term::AtLeast(plies.div_ceil(2)) })].into())
+        Terms(
+            [(
+                material,
+                if is_binding {
+                    Term::Exactly(plies / 2)
+                } else {
+                    Term::AtLeast(plies.div_ceil(2))
+                },
+            )]
+            .into(),
+        )
     }
 
     /// Adds terms that were made under the same limits.
     pub fn add(&mut self, other: &Terms) {
         for (&material, &term) in &other.0 {
-            self.0.entry(material).and_modify(|own| *own = term.max(*own)).or_insert(term);
+            self.0
+                .entry(material)
+                .and_modify(|own| *own = term.max(*own))
+                .or_insert(term);
         }
     }
 
@@ -41,9 +54,13 @@ impl Terms {
     }
 
     fn binding(&self) -> impl Iterator<Item = (Material, u32)> {
-        self.0.iter().filter_map(
-            |(&material, term)| if let Term::Exactly(moves) = term { Some((material, *moves)) } else { None },
-        )
+        self.0.iter().filter_map(|(&material, term)| {
+            if let Term::Exactly(moves) = term {
+                Some((material, *moves))
+            } else {
+                None
+            }
+        })
     }
 
     /// The limit that the solution depends on: `none` if it ran into none, or each endgame's where no one limit fits.
@@ -51,9 +68,11 @@ impl Terms {
         match self.binding().next() {
             None => Limit::None.to_string(),
             Some((_, first)) if self.hold_under(&Limit::moves(first as u16).into()) => first.to_string(),
-            Some(_) => {
-                self.binding().map(|(material, moves)| format!("{material}={moves}")).collect::<Vec<_>>().join(",")
-            }
+            Some(_) => self
+                .binding()
+                .map(|(material, moves)| format!("{material}={moves}"))
+                .collect::<Vec<_>>()
+                .join(","),
         }
     }
 
@@ -66,10 +85,13 @@ impl Terms {
 
     /// Part of a file's name, the same for solutions that are the same.
     pub(super) fn label(&self) -> String {
-        let all: String = self.binding().map(|(material, moves)| format!("{material}={moves},")).collect();
-        self.binding()
-            .last()
-            .map_or("none".into(), |(_, moves)| format!("{moves}-{:08x}", crc32c::crc32c(all.as_bytes())))
+        let all: String = self
+            .binding()
+            .map(|(material, moves)| format!("{material}={moves},"))
+            .collect();
+        self.binding().last().map_or("none".into(), |(_, moves)| {
+            format!("{moves}-{:08x}", crc32c::crc32c(all.as_bytes()))
+        })
     }
 }
 

@@ -38,7 +38,14 @@ pub(super) struct Spool {
 impl Spool {
     pub fn new(file: Option<File>, part: Option<PathBuf>) -> Spool {
         OWN_PARTS.lock().expect("no holder panics").extend(part.clone());
-        let mut spool = Spool { file, claimed: part.clone(), part, held: Vec::new(), len: 0, failure: None };
+        let mut spool = Spool {
+            file,
+            claimed: part.clone(),
+            part,
+            held: Vec::new(),
+            len: 0,
+            failure: None,
+        };
         spool.append(&[0; PREAMBLE]);
         spool
     }
@@ -46,7 +53,9 @@ impl Spool {
     fn give_up_the_disk(&mut self, error: io::Error) {
         // What cannot be read back fails its checksum later.
         if let Some(mut file) = self.file.take() {
-            let _ = file.rewind().and_then(|()| (&file).take(self.len).read_to_end(&mut self.held));
+            let _ = file
+                .rewind()
+                .and_then(|()| (&file).take(self.len).read_to_end(&mut self.held));
             self.part.take().map(fs::remove_file);
         }
         self.held.resize(self.len as usize, 0);
@@ -64,8 +73,11 @@ impl Spool {
     }
 
     fn finish(&mut self, preamble: [u8; PREAMBLE]) -> Bytes {
-        let mapped =
-            |file: &mut File| file.rewind().and_then(|()| file.write_all(&preamble)).and_then(|()| Bytes::of(file));
+        let mapped = |file: &mut File| {
+            file.rewind()
+                .and_then(|()| file.write_all(&preamble))
+                .and_then(|()| Bytes::of(file))
+        };
         match self.file.as_mut().map(mapped) {
             Some(Ok(bytes)) => return bytes,
             Some(Err(error)) => self.give_up_the_disk(error),
@@ -82,7 +94,9 @@ impl Drop for Spool {
         // A map of the file would keep it locked.
         self.file.as_ref().map(File::unlock);
         let mut own = OWN_PARTS.lock().expect("no holder panics");
-        own.iter().position(|part| Some(part) == self.claimed.as_ref()).map(|at| own.swap_remove(at));
+        own.iter()
+            .position(|part| Some(part) == self.claimed.as_ref())
+            .map(|at| own.swap_remove(at));
     }
 }
 
@@ -97,12 +111,17 @@ impl Writer {
     pub(super) fn new(layout: Arc<Layout>, spool: Spool) -> Writer {
         let winners = winners_of(layout.material);
         let directory = vec![[0; ENTRY]; entry_number(&layout, winners.len(), 0, Section::Wins)];
-        Writer { layout, winners, spool: Mutex::new((spool, directory)) }
+        Writer {
+            layout,
+            winners,
+            spool: Mutex::new((spool, directory)),
+        }
     }
 
     pub(super) fn finish(self, header: &Header) -> (Bytes, Spool) {
         let (mut spool, directory) = self.spool.into_inner().expect("no holder panics");
-        let (directory, summary) = (directory.as_flattened(), header.summary());
+        let directory = directory.as_flattened();
+        let summary = header.summary();
         let preamble = preamble(spool.len, directory.len() as u32, &summary);
         spool.append(&[directory, summary.as_bytes(), &[0; PADDING]].concat());
         (spool.finish(preamble), spool)
@@ -117,7 +136,11 @@ impl Writer {
         code: impl Fn(usize, &mut [Vec<u8>; 3]) -> Result<()> + Sync,
     ) -> Result<()> {
         let layout = &*self.layout;
-        let side = self.winners.iter().position(|&side| side == winner).expect("this side's winning is kept");
+        let side = self
+            .winners
+            .iter()
+            .position(|&side| side == winner)
+            .expect("this side's winning is kept");
         let chunks = layout.blocks(slice).par_chunks(BLOCKS_AT_ONCE).enumerate();
         chunks.try_for_each_init(Default::default, |sections: &mut [Vec<u8>; 3], (chunk, blocks)| {
             let mut entries = Vec::new();
@@ -127,7 +150,13 @@ impl Writer {
                 code(number, sections)?;
                 for ((section, bytes), start) in Section::ALL.into_iter().zip(&*sections).zip(starts) {
                     let entry = entry_number(layout, side, layout.block_number(slice, number), section);
-                    entries.push((entry, section, start, bytes.len() - start, checksum(entry, &bytes[start..])));
+                    entries.push((
+                        entry,
+                        section,
+                        start,
+                        bytes.len() - start,
+                        checksum(entry, &bytes[start..]),
+                    ));
                 }
             }
             // Like sections lie together, so that reading verdicts brings few depths into memory.
@@ -148,8 +177,13 @@ impl Outlet for Writer {
     fn take(&self, slice: SliceId, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
         let layout = &*self.layout;
         self.write((slice, winner), |number, [of_wins, of_losses, of_depths]| {
-            let subject = Subject { layout, block: &layout.blocks(slice)[number], winner };
-            let (wins, losses) = (layers[winner].block(number)?, layers[!winner].block(number)?);
+            let subject = Subject {
+                layout,
+                block: &layout.blocks(slice)[number],
+                winner,
+            };
+            let wins = layers[winner].block(number)?;
+            let losses = layers[!winner].block(number)?;
             let [unwon, lost] = [&traced.unwon, &traced.lost]
                 .map(|planes| &planes.at(Stage::Theory)[number * layout.strips..][..layout.strips]);
             subject.write_verdicts(Section::Wins, unwon, &wins, of_wins);

@@ -27,7 +27,10 @@ impl<'a> Inspection<'a> {
     /// The DTZ file is read for the side to move that it stores. So is the WDL file, unless its checksum shows it to be
     /// the official one. `thorough` reads all of both.
     pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Inspection<'a>> {
-        let mut audit = Inspection { parts: Vec::new(), groups: Vec::new() };
+        let mut audit = Inspection {
+            parts: Vec::new(),
+            groups: Vec::new(),
+        };
         for slice in layout.slices() {
             let mut parts = ByColor::<[Option<Located>; 2]>::default();
             for turn in Color::ALL {
@@ -36,7 +39,10 @@ impl<'a> Inspection<'a> {
                 let is_read = |verdicts: &Located| thorough || (distances.is_some() && !verdicts.file.is_official());
                 parts[turn] = [find(Metric::Wdl)?.filter(is_read), distances];
             }
-            let files = parts.iter().flatten().map(|located| located.map_or(0, |located| 1 + located.part.from_edge));
+            let files = parts
+                .iter()
+                .flatten()
+                .map(|located| located.map_or(0, |located| 1 + located.part.from_edge));
             audit.groups.push(files.fold(0, |group, file| 5 * group + file));
             audit.parts.push(parts);
         }
@@ -53,7 +59,9 @@ impl<'a> Inspection<'a> {
 
     pub fn check(&self, slice: &Slice, inflated: &mut Inflated<'a>) -> Result<()> {
         for turn in Color::ALL {
-            let checks = [verdicts_agree, distances_agree].into_iter().zip(self.parts[slice.number][turn]);
+            let checks = [verdicts_agree, distances_agree]
+                .into_iter()
+                .zip(self.parts[slice.number][turn]);
             for ((agree, located), held) in checks.zip(&mut inflated.0[turn]) {
                 held.take_if(|reader| located.is_none_or(|located| !std::ptr::eq(reader.located.part, located.part)));
                 let Some(located) = located else { continue };
@@ -71,18 +79,23 @@ impl<'a> Inspection<'a> {
 }
 
 fn verdicts_agree(reader: &Reader, slice: &Slice, turn: Color) -> Result<bool> {
-    let (layout, all_exits) = (slice.layout, slice.exits.expect("a traced slice has its exits"));
+    let layout = slice.layout;
+    let all_exits = slice.exits.expect("a traced slice has its exits");
     let claimed = Claimed::read(reader, layout, slice.number, turn, |_| true);
     let tests = Color::ALL.map(|winner| [(winner, Stage::Rule), (winner, Stage::Theory)]);
     Ok(slice.blocks().par_iter().enumerate().all(|(number, block)| {
-        Bitboard(layout.strips_of(block)).into_iter().map(usize::from).all(|strip| {
-            tests.as_flattened().iter().all(|&(winner, stage)| {
-                let traced =
-                    &all_exits[winner].own[turn].slices[slice.number].at(stage)[number * layout.strips + strip];
-                let rough = claimed.strip(layout, (number, block, strip), winner, stage);
-                rough == *traced || claimed.after_captures(&rough, all_exits[winner], block, strip, stage) == *traced
+        Bitboard(layout.strips_of(block))
+            .into_iter()
+            .map(usize::from)
+            .all(|strip| {
+                tests.as_flattened().iter().all(|&(winner, stage)| {
+                    let traced =
+                        &all_exits[winner].own[turn].slices[slice.number].at(stage)[number * layout.strips + strip];
+                    let rough = claimed.strip(layout, (number, block, strip), winner, stage);
+                    rough == *traced
+                        || claimed.after_captures(&rough, all_exits[winner], block, strip, stage) == *traced
+                })
             })
-        })
     }))
 }
 
@@ -101,14 +114,21 @@ struct ByRow<'a> {
 impl<'a> ByRow<'a> {
     fn new(seen: &Seen, allowed: &'a FxHashMap<Label, Allowed>) -> ByRow<'a> {
         // Where a zeroing move gives the win, the file may hold anything.
-        let (rows, layers) = (seen.slice.layout.rows(), || seen.layers.iter().filter(|(label, _)| !label.by_zeroing));
+        let rows = seen.slice.layout.rows();
+        let layers = || seen.layers.iter().filter(|(label, _)| !label.by_zeroing);
         let mut starts = vec![0; rows + 2];
         layers().for_each(|(_, found)| found.rows().for_each(|row| starts[row + 2] += 1));
         for row in 2..starts.len() {
             starts[row] += starts[row - 1];
         }
-        let (total, allowed) = (starts[rows + 1] as usize, layers().map(|(label, _)| &allowed[label]).collect());
-        let mut by_row = ByRow { starts, lanes: vec![0; total], layers: vec![0; total], allowed };
+        let total = starts[rows + 1] as usize;
+        let allowed = layers().map(|(label, _)| &allowed[label]).collect();
+        let mut by_row = ByRow {
+            starts,
+            lanes: vec![0; total],
+            layers: vec![0; total],
+            allowed,
+        };
         for (number, (_, found)) in layers().enumerate() {
             for (row, lanes) in found.iter() {
                 let next = &mut by_row.starts[row + 1];
@@ -132,8 +152,14 @@ fn distances_agree(reader: &Reader, slice: &Slice, turn: Color) -> Result<bool> 
             std::array::from_fn(|stored| fits(label.verdict(), label.depth.shown(Limit::FIFTY).max(1), stored as u8)),
         )
     };
-    let allowed = slice.layers[turn].iter().flat_map(|archive| archive.labels()).map(allowed).collect();
-    let blocks: Vec<_> = (0..slice.blocks().len()).map(|block| slice.see(block, turn)).collect::<Result<_>>()?;
+    let allowed = slice.layers[turn]
+        .iter()
+        .flat_map(|archive| archive.labels())
+        .map(allowed)
+        .collect();
+    let blocks: Vec<_> = (0..slice.blocks().len())
+        .map(|block| slice.see(block, turn))
+        .collect::<Result<_>>()?;
     Ok(reader.walk(
         slice.layout,
         slice.number,
@@ -141,7 +167,8 @@ fn distances_agree(reader: &Reader, slice: &Slice, turn: Color) -> Result<bool> 
         |seen| ByRow::new(seen, &allowed),
         #[inline(always)]
         |block, row, stored| {
-            let (entries, mut agree) = (block.starts[row] as usize..block.starts[row + 1] as usize, true);
+            let entries = block.starts[row] as usize..block.starts[row + 1] as usize;
+            let mut agree = true;
             if !entries.is_empty() {
                 let value = stored.by_lane();
                 for (&lanes, &layer) in block.lanes[entries.clone()].iter().zip(&block.layers[entries]) {

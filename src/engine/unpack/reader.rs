@@ -39,16 +39,32 @@ impl<'a> Located<'a> {
     ) -> Result<Option<Located<'a>>> {
         let file = tables.file(TableName::new(layout.material, metric))?;
         let header = file.open()?.1;
-        let pawns: Board =
-            layout.blocks(slice)[0].squares.into_iter().zip(layout.men.iter().copied()).take(layout.pawns).collect();
+        let pawns: Board = layout.blocks(slice)[0]
+            .squares
+            .into_iter()
+            .zip(layout.men.iter().copied())
+            .take(layout.pawns)
+            .collect();
         let swap_colors = header.swaps_colors(layout.material, turn);
-        Ok(header.part(layout.material, turn, &pawns).map(|part| Located { file, part, turn, swap_colors }))
+        Ok(header.part(layout.material, turn, &pawns).map(|part| Located {
+            file,
+            part,
+            turn,
+            swap_colors,
+        }))
     }
 
     pub fn inflate(self) -> Result<Reader<'a>> {
         let unchanged: [u8; 256] = std::array::from_fn(|value| value as u8);
-        let translation = if self.file.name.metric == Metric::Wdl { &WDL_BITS[..] } else { &unchanged };
-        let values = self.part.inflate(self.file.open()?.0, translation).map_err(|fault| self.file.fault(fault))?;
+        let translation = if self.file.name.metric == Metric::Wdl {
+            &WDL_BITS[..]
+        } else {
+            &unchanged
+        };
+        let values = self
+            .part
+            .inflate(self.file.open()?.0, translation)
+            .map_err(|fault| self.file.fault(fault))?;
         Ok(Reader { located: self, values })
     }
 }
@@ -69,7 +85,8 @@ impl Stored<'_> {
     /// A function from a lane to its value, which means nothing if the lane is illegal.
     #[inline(always)]
     pub fn by_lane(&self) -> impl Fn(usize) -> u8 {
-        let (indices, mask) = (self.indexer.indices(&self.squares), self.values.len() as u32 - 1);
+        let indices = self.indexer.indices(&self.squares);
+        let mask = self.values.len() as u32 - 1;
         let values = &self.values[..mask as usize + 1];
         #[inline(always)]
         move |lane| values[(indices[lane % 64] & mask) as usize]
@@ -87,12 +104,19 @@ impl Reader<'_> {
         begin: impl Fn(T) -> U + Sync,
         read: impl Fn(&mut U, usize, Stored) -> bool + Sync,
     ) -> bool {
-        let (blocks, values) = (layout.blocks(slice), &*self.values);
-        let indexer = self.located.part.indexer(&layout.men, &blocks[0].squares, self.located.swap_colors);
+        let blocks = layout.blocks(slice);
+        let values = &*self.values;
+        let indexer = self
+            .located
+            .part
+            .indexer(&layout.men, &blocks[0].squares, self.located.swap_colors);
         // The man whose squares lie side by side in the file decides which rows share cache lines. If he is an
         // anchor, those rows are spread over a tile of blocks, each holding its own mirror image of the other men.
-        let nearest =
-            indexer.men_by_stride().into_iter().next().filter(|&man| man < layout.anchors && layout.anchors == 2);
+        let nearest = indexer
+            .men_by_stride()
+            .into_iter()
+            .next()
+            .filter(|&man| man < layout.anchors && layout.anchors == 2);
         let mut tiles = std::collections::BTreeMap::<usize, Vec<_>>::new();
         for (number, (block, output)) in blocks.iter().zip(outputs).enumerate() {
             let (tile, symmetry) = match nearest {
@@ -102,14 +126,21 @@ impl Reader<'_> {
                     let images = layout
                         .symmetries()
                         .map(|symmetry| (symmetry.square(block.squares[1 - nearest]) as usize, symmetry.inverse()));
-                    images.min_by_key(|&(square, _)| square).expect("the identity is a symmetry")
+                    images
+                        .min_by_key(|&(square, _)| square)
+                        .expect("the identity is a symmetry")
                 }
             };
             tiles.entry(tile).or_default().push((symmetry, block, output));
         }
         tiles.into_values().par_bridge().all(|tile| {
             let open = |(symmetry, block, output)| {
-                (symmetry, block, layout.legal_rows(block, self.located.turn), begin(output))
+                (
+                    symmetry,
+                    block,
+                    layout.legal_rows(block, self.located.turn),
+                    begin(output),
+                )
             };
             let mut tile: Vec<_> = tile.into_iter().map(open).collect();
             vectorized!(|_| {
@@ -121,7 +152,11 @@ impl Reader<'_> {
                             all &= read(
                                 output,
                                 row,
-                                Stored { values, indexer: &indexer, squares: layout.squares(block, row) },
+                                Stored {
+                                    values,
+                                    indexer: &indexer,
+                                    squares: layout.squares(block, row),
+                                },
                             );
                         }
                     }

@@ -37,7 +37,10 @@ impl Claimed {
     ) -> Claimed {
         let mut planes = [(); 3].map(|()| layout.empty_plane(slice));
         let [won, lost, by_rule] = planes.each_mut().map(|plane| plane.chunks_mut(layout.strips));
-        let blocks = won.zip(lost).zip(by_rule).map(|((won, lost), by_rule)| [won, lost, by_rule]);
+        let blocks = won
+            .zip(lost)
+            .zip(by_rule)
+            .map(|((won, lost), by_rule)| [won, lost, by_rule]);
         reader.walk(
             layout,
             slice,
@@ -46,7 +49,8 @@ impl Claimed {
             #[inline(always)]
             |block, row, stored| {
                 if wanted(&stored.squares) {
-                    let (value, mut words) = (stored.by_lane(), [0u64; 8]);
+                    let value = stored.by_lane();
+                    let mut words = [0u64; 8];
                     for lane in 0..64 {
                         words[lane / 8] |= u64::from(value(lane)) << (8 * (lane % 8));
                     }
@@ -61,10 +65,17 @@ impl Claimed {
             },
         );
         if layout.twins {
-            planes.iter_mut().for_each(|plane| plane.par_chunks_mut(64).for_each(|block| layout.add_unlisted(block)));
+            planes
+                .iter_mut()
+                .for_each(|plane| plane.par_chunks_mut(64).for_each(|block| layout.add_unlisted(block)));
         }
         let [won, lost, by_rule] = planes;
-        Claimed { turn, won, lost, by_rule }
+        Claimed {
+            turn,
+            won,
+            lost,
+            by_rule,
+        }
     }
 
     /// A strip of the chart for `winner`, but for the positions in which a good capture takes the mover out of it.
@@ -75,7 +86,8 @@ impl Claimed {
         winner: Color,
         stage: Stage,
     ) -> Strip {
-        let (at, legal) = (number * layout.strips + strip, layout.legal(block, strip, self.turn));
+        let at = number * layout.strips + strip;
+        let legal = layout.legal(block, strip, self.turn);
         vectorized!(|simd| {
             let mut decided = Wide::load(simd, &if winner == self.turn { &self.won } else { &self.lost }[at]);
             if stage == Stage::Rule {
@@ -95,7 +107,9 @@ impl Claimed {
     }
 
     fn has_curses(&self) -> bool {
-        self.by_rule.par_chunks(256).any(|strips| strips.iter().any(|strip| *strip != Strip::EMPTY))
+        self.by_rule
+            .par_chunks(256)
+            .any(|strips| strips.iter().any(|strip| *strip != Strip::EMPTY))
     }
 }
 
@@ -111,11 +125,15 @@ pub(crate) struct Files<'a> {
 
 impl Files<'_> {
     pub fn new(tables: &Tables) -> Files<'_> {
-        Files { tables, small: Mutex::default() }
+        Files {
+            tables,
+            small: Mutex::default(),
+        }
     }
 
     fn read(&self, material: Material, turn: Color, scope: Scope) -> Result<BothWinners> {
-        let (layout, winners) = (Arc::new(Layout::new(material)), [Color::White, Color::Black]);
+        let layout = Arc::new(Layout::new(material));
+        let winners = [Color::White, Color::Black];
         if material.men() == 2 {
             let chart = |winner| Chart::unwinnable(Arc::clone(&layout), turn, winner, scope).map(Arc::new);
             return Ok([chart(Color::White)?, chart(Color::Black)?]);
@@ -127,7 +145,11 @@ impl Files<'_> {
         for slice in layout.slices() {
             let located =
                 Located::find(self.tables, &layout, slice, Metric::Wdl, turn)?.expect("a WDL file has both sides");
-            by_part.entry(located.part.from_edge).or_insert((located, Vec::new())).1.push(slice);
+            by_part
+                .entry(located.part.from_edge)
+                .or_insert((located, Vec::new()))
+                .1
+                .push(slice);
         }
         let mut charts = winners.map(|_| Chart::empty(Arc::clone(&layout)));
         for (located, slices) in by_part.into_values() {
@@ -145,12 +167,18 @@ impl Files<'_> {
                     };
                     match has_curses || exits.captures_have_curses {
                         true => Staged::new(plane(Stage::Rule), plane(Stage::Theory)),
-                        false => Staged { rule: plane(Stage::Rule), theory: None },
+                        false => Staged {
+                            rule: plane(Stage::Rule),
+                            theory: None,
+                        },
                     }
                 })
             };
             for (&slice, planes) in slices.iter().zip(slices.par_iter().map(of_slice).collect::<Vec<_>>()) {
-                charts.iter_mut().zip(planes).for_each(|(chart, planes)| chart.slices[slice] = planes);
+                charts
+                    .iter_mut()
+                    .zip(planes)
+                    .for_each(|(chart, planes)| chart.slices[slice] = planes);
             }
         }
         Ok(charts.map(Arc::new))
@@ -158,13 +186,25 @@ impl Files<'_> {
 }
 
 impl Known for Files<'_> {
-    fn charts(&self, Wanted { material, turn, winners, scope }: Wanted) -> Result<Vec<Arc<Chart>>> {
-        let (key, small) = ((material, turn.is_white()), || self.small.lock().expect("no holder panics"));
+    fn charts(
+        &self,
+        Wanted {
+            material,
+            turn,
+            winners,
+            scope,
+        }: Wanted,
+    ) -> Result<Vec<Arc<Chart>>> {
+        let key = (material, turn.is_white());
+        let small = || self.small.lock().expect("no holder panics");
         let known = small().get(&key).cloned();
         let both = known.map_or_else(|| self.read(material, turn, scope), Ok)?;
         if scope.promoted.is_none() {
             small().insert(key, both.clone());
         }
-        Ok(winners.iter().map(|winner| Arc::clone(&both[usize::from(winner.is_black())])).collect())
+        Ok(winners
+            .iter()
+            .map(|winner| Arc::clone(&both[usize::from(winner.is_black())]))
+            .collect())
     }
 }

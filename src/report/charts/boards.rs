@@ -16,25 +16,38 @@ pub(in crate::report) struct BoardSheet {
 
 impl Drawing for BoardSheet {
     fn svg(&self, width: Width) -> String {
-        let (BoardSheet { heading, legend, boards, .. }, across) =
-            (self, if width == Width::Page { self.across } else { 1 });
+        let BoardSheet {
+            heading,
+            legend,
+            boards,
+            ..
+        } = self;
+        let across = if width == Width::Page { self.across } else { 1 };
         let pitch = (width.pixels() - 18) / across as i32;
-        let (side, rise) = (pitch - 14, pitch + 46);
+        let side = pitch - 14;
+        let rise = pitch + 46;
         let scale = f64::from(side) / f64::from(SIZE);
         let mut drawings = PIECES.clone();
-        let svg = canvas(width, heading, legend, (rise * boards.len().div_ceil(across) as i32) as u32 + 8, |area| {
-            for (number, (drawing, title, note)) in boards.iter().enumerate() {
-                let (x, y) = (LEFT + pitch * (number % across) as i32, 8 + rise * (number / across) as i32);
-                drawings += &format!(
-                    r#"<g transform="translate({x} {}) scale({scale:.4})">{drawing}</g>"#,
-                    y + area.get_base_pixel().1
-                );
-                let left = x + (f64::from(MARGIN) * scale) as i32;
-                write(area, title, (left, y + side + 14), (14.0, INK, HPos::Left), side - 8)?;
-                write(area, note, (left, y + side + 33), (12.5, MUTED, HPos::Left), side - 8)?;
-            }
-            Ok(())
-        });
+        let svg = canvas(
+            width,
+            heading,
+            legend,
+            (rise * boards.len().div_ceil(across) as i32) as u32 + 8,
+            |area| {
+                for (number, (drawing, title, note)) in boards.iter().enumerate() {
+                    let x = LEFT + pitch * (number % across) as i32;
+                    let y = 8 + rise * (number / across) as i32;
+                    drawings += &format!(
+                        r#"<g transform="translate({x} {}) scale({scale:.4})">{drawing}</g>"#,
+                        y + area.get_base_pixel().1
+                    );
+                    let left = x + (f64::from(MARGIN) * scale) as i32;
+                    write(area, title, (left, y + side + 14), (14.0, INK, HPos::Left), side - 8)?;
+                    write(area, note, (left, y + side + 33), (12.5, MUTED, HPos::Left), side - 8)?;
+                }
+                Ok(())
+            },
+        );
         svg.replace("</svg>", &format!("{drawings}</svg>"))
     }
 }

@@ -33,10 +33,15 @@ pub(in crate::report) struct HeatMaps(pub Heading, pub [Heat; 3]);
 
 impl Drawing for HeatMaps {
     fn svg(&self, width: Width) -> String {
-        let (across, down) = if width == Width::Page { (8 * CELL + 38, 0) } else { (0, 8 * CELL + 104) };
+        let (across, down) = if width == Width::Page {
+            (8 * CELL + 38, 0)
+        } else {
+            (0, 8 * CELL + 104)
+        };
         canvas(width, &self.0, &[], (8 * CELL + 98 + 2 * down) as u32, |area| {
             for (map, number) in self.1.iter().zip(0..) {
-                let (left, top) = (LEFT + 16 + number * across, 32 + number * down);
+                let left = LEFT + 16 + number * across;
+                let top = 32 + number * down;
                 let shade = |depth: f64| {
                     let blend = |channel: u8| (250.0 + (f64::from(channel) - 250.0) * depth) as u8;
                     RGBColor(blend(map.color.0), blend(map.color.1), blend(map.color.2))
@@ -44,10 +49,15 @@ impl Drawing for HeatMaps {
                 let bottom = top + 8 * CELL;
                 write(area, map.title, (left, top - 17), (14.0, INK, HPos::Left), 8 * CELL)?;
                 for square in Square::ALL {
-                    let (x, y) = (left + CELL * square.file() as i32, top + CELL * (7 - square.rank() as i32));
+                    let x = left + CELL * square.file() as i32;
+                    let y = top + CELL * (7 - square.rank() as i32);
                     let depth =
                         map.shares[square as usize].map(|share| if map.full > 0.0 { share / map.full } else { 0.0 });
-                    let empty = if square.is_dark() { RGBColor(0xe2, 0xe5, 0xe9) } else { RGBColor(0xf1, 0xf2, 0xf4) };
+                    let empty = if square.is_dark() {
+                        RGBColor(0xe2, 0xe5, 0xe9)
+                    } else {
+                        RGBColor(0xf1, 0xf2, 0xf4)
+                    };
                     area.draw(&Rectangle::new(
                         [(x, y), (x + CELL - 1, y + CELL - 1)],
                         depth.map_or(empty, shade).filled(),

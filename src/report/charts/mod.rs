@@ -36,8 +36,15 @@ pub(super) const ORANGE: RGBColor = RGBColor(0xe6, 0x9f, 0x00);
 pub(super) const VERMILION: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
 pub(super) const GREY: RGBColor = RGBColor(0xc3, 0xc8, 0xcf);
 const PURPLE: RGBColor = RGBColor(0xcc, 0x79, 0xa7);
-pub(super) const PALETTE: [RGBColor; 7] =
-    [BLUE, ORANGE, RGBColor(0x00, 0x9e, 0x73), PURPLE, VERMILION, RGBColor(0x56, 0xb4, 0xe9), INK];
+pub(super) const PALETTE: [RGBColor; 7] = [
+    BLUE,
+    ORANGE,
+    RGBColor(0x00, 0x9e, 0x73),
+    PURPLE,
+    VERMILION,
+    RGBColor(0x56, 0xb4, 0xe9),
+    INK,
+];
 
 pub(super) fn color_of(verdict: Verdict) -> RGBColor {
     [RGBColor(0x33, 0x38, 0x45), PURPLE, GREY, ORANGE, BLUE][verdict as usize]
@@ -91,7 +98,11 @@ fn text_width(text: &str, pixels: f64) -> i32 {
         LazyLock::new(|| ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is sound"));
     let units: u32 = text
         .chars()
-        .map(|c| FACE.glyph_index(c).and_then(|glyph| FACE.glyph_hor_advance(glyph)).map_or(2048, u32::from))
+        .map(|c| {
+            FACE.glyph_index(c)
+                .and_then(|glyph| FACE.glyph_hor_advance(glyph))
+                .map_or(2048, u32::from)
+        })
         .sum();
     (f64::from(units) * pixels / f64::from(FACE.units_per_em())).ceil() as i32
 }
@@ -113,12 +124,18 @@ fn canvas(
 ) -> String {
     static REGISTER: Once = Once::new();
     REGISTER.call_once(|| {
-        assert!(register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular()).is_ok(), "the built-in font is sound")
+        assert!(
+            register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular()).is_ok(),
+            "the built-in font is sound"
+        )
     });
-    let (room, mut lines, mut y) = (width.pixels() - 2 * LEFT, Vec::new(), 0);
-    for (text, pixels, color) in
-        [(&heading.title, if width == Width::Page { 19.0 } else { 17.0 }, INK), (&heading.subtitle, 13.0, MUTED)]
-    {
+    let room = width.pixels() - 2 * LEFT;
+    let mut lines = Vec::new();
+    let mut y = 0;
+    for (text, pixels, color) in [
+        (&heading.title, if width == Width::Page { 19.0 } else { 17.0 }, INK),
+        (&heading.subtitle, 13.0, MUTED),
+    ] {
         let fitting = text.chars().count() * room as usize * 19 / 20 / text_width(text, pixels).max(1) as usize;
         for line in textwrap::wrap(text, fitting.max(20)) {
             y += pixels as i32 + 4;
@@ -126,12 +143,15 @@ fn canvas(
         }
         y += 8;
     }
-    let (mut keys, mut x, below_the_heading) = (Vec::new(), LEFT, y + 8);
+    let mut keys = Vec::new();
+    let mut x = LEFT;
+    let below_the_heading = y + 8;
     y += 22;
     for (name, color) in legend {
         let width = 20 + text_width(name, 13.0);
         if x > LEFT && x + width > room {
-            (x, y) = (LEFT, y + 20);
+            x = LEFT;
+            y = y + 20;
         }
         keys.push((name, *color, x, y));
         x += width + 22;
@@ -164,7 +184,11 @@ struct Axis<'a> {
 }
 
 fn whole_numbers(value: &f64) -> String {
-    if value.fract() == 0.0 && *value >= 0.0 { super::grouped(*value as u64) } else { String::new() }
+    if value.fract() == 0.0 && *value >= 0.0 {
+        super::grouped(*value as u64)
+    } else {
+        String::new()
+    }
 }
 
 fn axes<'a, 'b>(area: &'a Area<'b>, x: Axis, y: Axis, label_room: u32) -> Drawn<Axes<'a, 'b>> {
@@ -177,23 +201,38 @@ fn axes<'a, 'b>(area: &'a Area<'b>, x: Axis, y: Axis, label_room: u32) -> Drawn<
         .x_label_area_size(46)
         .y_label_area_size(label_room);
     let mut chart = builder.build_cartesian_2d(x.range, y.range)?;
-    (chart.configure_mesh().disable_x_mesh().max_light_lines(0).bold_line_style(GRID).axis_style(MUTED))
-        .label_style(font(12.5, MUTED, HPos::Center))
-        .axis_desc_style(font(if area.dim_in_pixel().0 > 400 { 13.5 } else { 12.5 }, INK, HPos::Center))
-        .x_desc(x.title)
-        .y_desc(y.title)
-        .x_labels(x.labels)
-        .y_labels(y.labels)
-        .x_label_formatter(x.format)
-        .y_label_formatter(y.format)
-        .draw()?;
+    (chart
+        .configure_mesh()
+        .disable_x_mesh()
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(MUTED))
+    .label_style(font(12.5, MUTED, HPos::Center))
+    .axis_desc_style(font(
+        if area.dim_in_pixel().0 > 400 { 13.5 } else { 12.5 },
+        INK,
+        HPos::Center,
+    ))
+    .x_desc(x.title)
+    .y_desc(y.title)
+    .x_labels(x.labels)
+    .y_labels(y.labels)
+    .x_label_formatter(x.format)
+    .y_label_formatter(y.format)
+    .draw()?;
     Ok(chart)
 }
 
 /// A dashed upright line, with its label above the plot.
 fn upright(chart: &mut Axes, x: f64, label: &str, anchor: HPos) -> Drawn {
-    let (bottom, top) = (chart.y_range().start, chart.y_range().end);
-    chart.draw_series(DashedLineSeries::new([(x, bottom), (x, top)], 5, 4, INK.stroke_width(1)))?;
+    let bottom = chart.y_range().start;
+    let top = chart.y_range().end;
+    chart.draw_series(DashedLineSeries::new(
+        [(x, bottom), (x, top)],
+        5,
+        4,
+        INK.stroke_width(1),
+    ))?;
     chart.draw_series([EmptyElement::at((x, top)) + Text::new(printable(label), (0, -11), font(12.5, INK, anchor))])?;
     Ok(())
 }
@@ -210,13 +249,19 @@ impl usvg::FontResolver for BuiltInFont {
     }
 
     fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        Some(usvg::FontData { data: Arc::new(dejavu::sans::regular()), index: 0 })
+        Some(usvg::FontData {
+            data: Arc::new(dejavu::sans::regular()),
+            index: 0,
+        })
     }
 }
 
 /// The SVG at twice its size, which suits print.
 pub(super) fn png(svg: &str) -> Result<Vec<u8>, String> {
-    let resolvers = usvg::Resolvers { font: &BuiltInFont, ..Default::default() };
+    let resolvers = usvg::Resolvers {
+        font: &BuiltInFont,
+        ..Default::default()
+    };
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(|error| error.to_string())?;
     let size = tree.size().to_int_size();
     let mut picture = tiny_skia::Pixmap::new(2 * size.width(), 2 * size.height()).ok_or("the picture is too large")?;

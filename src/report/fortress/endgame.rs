@@ -26,10 +26,12 @@ pub(crate) struct Basis {
 
 impl Basis {
     pub(super) fn added_to<R: Sync>(&self, frame: Frame<R>) -> DataFrame {
-        (frame.with("limit", |_| self.limits.to_string()).with("source", |_| self.method.name()))
-            .with("sample", |_| false)
-            .with("filter", |_| self.filter.to_string())
-            .done()
+        (frame
+            .with("limit", |_| self.limits.to_string())
+            .with("source", |_| self.method.name()))
+        .with("sample", |_| false)
+        .with("filter", |_| self.filter.to_string())
+        .done()
     }
 
     pub(super) fn in_words(&self) -> String {
@@ -44,26 +46,34 @@ impl Basis {
 }
 
 pub(crate) fn write_setups(out: &mut Output, Strengths(setups): &Strengths, basis: &Basis) -> Result<()> {
-    setups.chunks(1 << 16).chain(setups.is_empty().then_some(&[][..])).try_for_each(|rows| {
-        out.table("setups", || {
-            let frame = (Frame::of(rows).with("setup", |row| row.0.to_string()))
-                .with("holds_in_theory", |row| row.1.in_theory())
-                .with("holds_with_rule", |row| row.1.with_rule())
-                .with("holds_under_siege", |row| row.1.under_siege())
-                .with("material", |_| basis.material);
-            basis.added_to(frame)
+    setups
+        .chunks(1 << 16)
+        .chain(setups.is_empty().then_some(&[][..]))
+        .try_for_each(|rows| {
+            out.table("setups", || {
+                let frame = (Frame::of(rows).with("setup", |row| row.0.to_string()))
+                    .with("holds_in_theory", |row| row.1.in_theory())
+                    .with("holds_with_rule", |row| row.1.with_rule())
+                    .with("holds_under_siege", |row| row.1.under_siege())
+                    .with("material", |_| basis.material);
+                basis.added_to(frame)
+            })
         })
-    })
 }
 
 pub(crate) fn write_breaks(out: &mut Output, breaks: &[(SetUp, Chess)]) -> Result<()> {
     out.table("breaks", || {
-        Frame::of(breaks).with("setup", |row| row.0.to_string()).with("fen", |row| fen_of(&row.1)).done()
+        Frame::of(breaks)
+            .with("setup", |row| row.0.to_string())
+            .with("fen", |row| fen_of(&row.1))
+            .done()
     })
 }
 
 fn finding(all: &Discovery, shown: usize, has_shelters: bool) -> String {
-    let (material, attacker, defender) = (all.material, side_name(all.attacker), side_name(!all.attacker));
+    let material = all.material;
+    let attacker = side_name(all.attacker);
+    let defender = side_name(!all.attacker);
     let found = match all.fortresses.len() {
         0 if !all.can_win => {
             return format!("{attacker} wins no position of {material}, so {defender} needs no fortress.");
@@ -75,11 +85,19 @@ fn finding(all: &Discovery, shown: usize, has_shelters: bool) -> String {
         all if all <= shown => format!("{all} fortresses were found for {defender} in {material}."),
         all => format!("{all} fortresses were found for {defender} in {material}; these are the most instructive."),
     };
-    if has_shelters { format!("{found} The move limit gives rule fortresses.") } else { found }
+    if has_shelters {
+        format!("{found} The move limit gives rule fortresses.")
+    } else {
+        found
+    }
 }
 
 fn measure(fortress: &Fortress) -> String {
-    format!("{} hold {}", counted(fortress.zone.size() as u64, "set-up"), counted(fortress.positions, "position"))
+    format!(
+        "{} hold {}",
+        counted(fortress.zone.size() as u64, "set-up"),
+        counted(fortress.positions, "position")
+    )
 }
 
 /// `guides` go with the fortresses that are shown, if there is a page to put them on.
@@ -91,7 +109,8 @@ pub(crate) fn write_discovery(
 ) -> Result<()> {
     table(out, &all.fortresses, basis)?;
     shelters::table(out, rule, basis)?;
-    let (shown, lead) = (&all.fortresses[..most.min(all.fortresses.len())], finding(all, most, !rule.is_empty()));
+    let shown = &all.fortresses[..most.min(all.fortresses.len())];
+    let lead = finding(all, most, !rule.is_empty());
     let mut text = format!("{}\n\n", headline(&lead));
     for (number, fortress) in (1..).zip(shown) {
         let copies = match fortress.copies.len() as u64 {

@@ -22,22 +22,36 @@ pub(crate) use position::{write_defence, write_squares};
 
 /// Its name in the library, or else its main set-up.
 fn title(fortress: &Fortress) -> String {
-    let home =
-        || capitalized(list(fortress.home().men().map(|(man, square)| format!("{} {square}", role_name(man.role)))));
+    let home = || {
+        capitalized(list(
+            fortress
+                .home()
+                .men()
+                .map(|(man, square)| format!("{} {square}", role_name(man.role))),
+        ))
+    };
     Named::held_by(fortress).map_or_else(home, |named| named.title.into())
 }
 
 fn table(out: &mut Output, fortresses: &[Fortress], basis: &Basis) -> Result<()> {
     out.table("fortresses", || {
-        let copies = |row: &Fortress| row.copies.iter().map(|copy| copy.zone.to_string()).collect::<Vec<_>>().join("|");
-        let frame = (Frame::of(fortresses).with("material", Fortress::material).with("name", title))
-            .with("size", |row| row.zone.size())
-            .with("zone", |row| row.zone.to_string())
-            .with("positions", |row| row.positions)
-            .with("fen", |row| fen_of(&row.position))
-            .with("rule", |row| row.zone.in_words())
-            .with("attack", Fortress::attack)
-            .with("copies", copies);
+        let copies = |row: &Fortress| {
+            row.copies
+                .iter()
+                .map(|copy| copy.zone.to_string())
+                .collect::<Vec<_>>()
+                .join("|")
+        };
+        let frame = (Frame::of(fortresses)
+            .with("material", Fortress::material)
+            .with("name", title))
+        .with("size", |row| row.zone.size())
+        .with("zone", |row| row.zone.to_string())
+        .with("positions", |row| row.positions)
+        .with("fen", |row| fen_of(&row.position))
+        .with("rule", |row| row.zone.in_words())
+        .with("attack", Fortress::attack)
+        .with("copies", copies);
         basis.added_to(frame)
     })
 }
@@ -45,18 +59,31 @@ fn table(out: &mut Output, fortresses: &[Fortress], basis: &Basis) -> Result<()>
 pub(crate) fn write_names(out: &mut Output) -> Result<()> {
     let material = |named: &Named| Material::of(named.position().board());
     out.table("names", || {
-        (Frame::of(&LIBRARY).with("name", |row| row.name).with("title", |row| row.title).with("material", material))
-            .with("fen", |row| fen_of(&row.position()))
-            .with("idea", |row| row.idea)
-            .done()
+        (Frame::of(&LIBRARY)
+            .with("name", |row| row.name)
+            .with("title", |row| row.title)
+            .with("material", material))
+        .with("fen", |row| fen_of(&row.position()))
+        .with("idea", |row| row.idea)
+        .done()
     })?;
-    let rows = LIBRARY.iter().map(|named| [named.name.into(), material(named).to_string(), named.title.into()]);
+    let rows = LIBRARY
+        .iter()
+        .map(|named| [named.name.into(), material(named).to_string(), named.title.into()]);
     let hint = "`fortress`, `probe`, `lesson` and `practise` take a name in place of a FEN.";
-    out.say(format!("{}\n{}", TextTable::new(["name", "endgame", "position"]).with_rows(rows), aside(hint)))?;
+    out.say(format!(
+        "{}\n{}",
+        TextTable::new(["name", "endgame", "position"]).with_rows(rows),
+        aside(hint)
+    ))?;
     out.page(|| {
         let mut page = super::Page::new("Named positions", "Fortresses, active defences and classical wins.");
         let diagram = |named: &Named| {
-            super::page::Diagram::of(&named.position(), format!("{} ({})", named.title, named.name), named.idea.into())
+            super::page::Diagram::of(
+                &named.position(),
+                format!("{} ({})", named.title, named.name),
+                named.idea.into(),
+            )
         };
         page.diagrams(LIBRARY.iter().map(diagram));
         page

@@ -15,13 +15,19 @@ use crate::teach::lessons::{Guide, Step, race};
 use crate::teach::named::Named;
 
 fn finding(defence: &Defence) -> String {
-    let Defence { position, judgement, standing, .. } = defence;
-    let (attacker, defender) = (side_name(defence.attacker), side_name(!defence.attacker));
+    let Defence {
+        position,
+        judgement,
+        standing,
+        ..
+    } = defence;
+    let attacker = side_name(defence.attacker);
+    let defender = side_name(!defence.attacker);
     let moves = |plies: u32| counted(plies.div_ceil(2).into(), "move");
     match standing {
         Standing::Inside(fortress) => format!("{defender} holds a fortress: {}.", fortress.zone.in_words()),
         Standing::OnTheWay(fortress, way) => {
-            let way: Vec<_> = way.iter().map(|&step| Step::plain(step)).collect();
+            let way: Vec<_> = way.iter().map(|&mv| Step::plain(mv)).collect();
             format!(
                 "{defender} draws by heading for a fortress: {}. One way there is {}.",
                 fortress.zone.in_words(),
@@ -40,8 +46,9 @@ fn finding(defence: &Defence) -> String {
             "The position is drawn. No zone was looked for, since its endgame cannot be read whole.".into()
         }
         Standing::Sheltered(spare) => {
-            let spare =
-                spare.map_or(String::new(), |spare| format!(", with {} to spare", counted(spare.into(), "move")));
+            let spare = spare.map_or(String::new(), |spare| {
+                format!(", with {} to spare", counted(spare.into(), "move"))
+            });
             let why = match judgement.cause {
                 Some(Cause::Clock) => race(attacker, judgement),
                 _ => "the win is too long even from a count of 0".into(),
@@ -55,7 +62,11 @@ fn finding(defence: &Defence) -> String {
             moves(judgement.plies)
         ),
         Standing::Winning => {
-            let how = if judgement.verdict.with_rule() == Verdict::Draw { "wins in theory" } else { "wins" };
+            let how = if judgement.verdict.with_rule() == Verdict::Draw {
+                "wins in theory"
+            } else {
+                "wins"
+            };
             format!("{defender} {how}, and needs no fortress.")
         }
     }
@@ -72,15 +83,20 @@ pub(crate) fn write_defence(
     (guide, men): (Option<&Guide>, &[SafeSquares]),
     basis: &Basis,
 ) -> Result<()> {
-    let (position, fortress, lead) = (&defence.position, defence.fortress(), finding(defence));
+    let position = &defence.position;
+    let fortress = defence.fortress();
+    let lead = finding(defence);
     table(out, fortress.map_or(&[], std::slice::from_ref), basis)?;
-    let grid = fortress
-        .map_or_else(|| board::letters(position.board()), |fortress| zone::grid(position.board(), &fortress.zone));
+    let grid = fortress.map_or_else(
+        || board::letters(position.board()),
+        |fortress| zone::grid(position.board(), &fortress.zone),
+    );
     let mut text = format!("{}\n\n{}\n", headline(&lead), board::abreast(&[grid]));
     let named = named.or_else(|| Named::held_by(fortress?));
     text.extend(named.map(|named| wrapped(&format!("{}. {}", named.title, named.idea)) + "\n"));
     let proof = fortress.map_or(String::new(), |fortress| {
-        let (size, held) = (counted(fortress.zone.size() as u64, "set-up"), counted(fortress.positions, "position"));
+        let size = counted(fortress.zone.size() as u64, "set-up");
+        let held = counted(fortress.positions, "position");
         let some = if fortress.zone.is_free() {
             ""
         } else {
@@ -88,14 +104,22 @@ pub(crate) fn write_defence(
         };
         format!("* marks the zone, whose {size} are proved to hold {held}.{some} ")
     });
-    out.say(format!("{text}{}", aside(&format!("{proof}{}. {}", fen_of(position), basis.in_words()))))?;
+    out.say(format!(
+        "{text}{}",
+        aside(&format!("{proof}{}. {}", fen_of(position), basis.in_words()))
+    ))?;
     out.page(|| {
-        let mut page = Page::new(named.map_or_else(|| basis.material.in_words(), |named| named.title.into()), lead);
+        let mut page = Page::new(
+            named.map_or_else(|| basis.material.in_words(), |named| named.title.into()),
+            lead,
+        );
         let turn = format!("{} to move", side_name(position.turn()));
         page.diagrams([Diagram::of(
             position,
             turn,
-            named.filter(|_| fortress.is_none()).map_or(String::new(), |named| named.idea.into()),
+            named
+                .filter(|_| fortress.is_none())
+                .map_or(String::new(), |named| named.idea.into()),
         )]);
         page.text(basis.in_words());
         if let Some((fortress, guide)) = fortress.zip(guide) {

@@ -14,7 +14,12 @@ const SHELTERED: &str = "#e0a9c8";
 const SHOWN: usize = 12;
 
 fn pawns(shelter: &Shelter) -> String {
-    shelter.pawns.iter().map(|(square, pawn)| format!("{}{square}", pawn.char())).collect::<Vec<_>>().join(" ")
+    shelter
+        .pawns
+        .iter()
+        .map(|(square, pawn)| format!("{}{square}", pawn.char()))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn place(shelter: &Shelter) -> String {
@@ -28,20 +33,30 @@ fn place(shelter: &Shelter) -> String {
 
 /// The safest corner and its share, unless mirror images make all alike.
 fn corner(shelter: &Shelter) -> Option<(Square, f64)> {
-    shelter.corners().first().copied().filter(|_| shelter.pawns.occupied().any())
+    shelter
+        .corners()
+        .first()
+        .copied()
+        .filter(|_| shelter.pawns.occupied().any())
 }
 
 pub(super) fn table(out: &mut Output, shelters: &[Shelter], basis: &Basis) -> Result<()> {
     out.table("shelters", || {
         let squares = |row: &Shelter| {
-            row.king_squares().into_iter().map(|square| square.to_string()).collect::<Vec<_>>().join(" ")
+            row.king_squares()
+                .into_iter()
+                .map(|square| square.to_string())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let frame = (Frame::of(shelters).with("material", |_| basis.material).with("pawns", pawns))
-            .with("holds_in_theory", |row| row.all.in_theory())
-            .with("holds_with_rule", |row| row.all.with_rule())
-            .with("king_squares", squares)
-            .with("corner", |row| corner(row).map(|(corner, _)| corner.to_string()))
-            .with("corner_saved", |row| corner(row).map(|(_, share)| share));
+        let frame = (Frame::of(shelters)
+            .with("material", |_| basis.material)
+            .with("pawns", pawns))
+        .with("holds_in_theory", |row| row.all.in_theory())
+        .with("holds_with_rule", |row| row.all.with_rule())
+        .with("king_squares", squares)
+        .with("corner", |row| corner(row).map(|(corner, _)| corner.to_string()))
+        .with("corner_saved", |row| corner(row).map(|(_, share)| share));
         basis.added_to(frame)
     })
 }
@@ -56,11 +71,21 @@ pub(super) fn listing(shelters: &[Shelter]) -> TextTable {
             percent(shelter.all.in_theory()),
             percent(shelter.all.with_rule()),
             shelter.king_squares().count().to_string(),
-            corner(shelter).map_or(String::new(), |(corner, share)| format!("{corner} ({} saved)", percent(share))),
+            corner(shelter).map_or(String::new(), |(corner, share)| {
+                format!("{corner} ({} saved)", percent(share))
+            }),
         ]
     };
-    let names = ["rule fortress", ">held in theory", ">with the rule", ">sheltered squares", "run to"];
-    TextTable::new(names).with_rows(shelters.iter().take(SHOWN).map(row)).compact()
+    let names = [
+        "rule fortress",
+        ">held in theory",
+        ">with the rule",
+        ">sheltered squares",
+        "run to",
+    ];
+    TextTable::new(names)
+        .with_rows(shelters.iter().take(SHOWN).map(row))
+        .compact()
 }
 
 pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
@@ -70,7 +95,12 @@ pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
         let paint = |square| {
             (
                 square,
-                if shelter.king_squares().contains(square) { SHELTERED } else { "none" }.into(),
+                if shelter.king_squares().contains(square) {
+                    SHELTERED
+                } else {
+                    "none"
+                }
+                .into(),
                 if Some(square) == safest { "★" } else { "" },
             )
         };
@@ -82,7 +112,11 @@ pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
             .collect();
         let corners = safest.map_or(String::new(), |_| format!(" Corners: {}.", corners.join(", ")));
         Diagram {
-            svg: board::inline(&shelter.pawns, Color::White, &squares.into_iter().map(paint).collect::<Vec<_>>()),
+            svg: board::inline(
+                &shelter.pawns,
+                Color::White,
+                &squares.into_iter().map(paint).collect::<Vec<_>>(),
+            ),
             title: place(shelter),
             caption: format!(
                 "The limit saves {} of the lost placements.{corners}",
@@ -91,7 +125,9 @@ pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
             fen: None,
         }
     };
-    page.chapter("Rule fortresses")
-        .text(format!("{MEANING} Sheltered squares are pink, and a star marks the corner to run to."));
-    page.table(listing(shelters)).diagrams(shelters.iter().take(SHOWN).map(diagram));
+    page.chapter("Rule fortresses").text(format!(
+        "{MEANING} Sheltered squares are pink, and a star marks the corner to run to."
+    ));
+    page.table(listing(shelters))
+        .diagrams(shelters.iter().take(SHOWN).map(diagram));
 }

@@ -24,7 +24,11 @@ const KEY: [(&str, &str, RGBColor); 4] = [
 pub(super) fn table(out: &mut Output, men: &[SafeSquares]) -> Result<()> {
     let all: Vec<_> = men
         .iter()
-        .flat_map(|man| man.squares.iter().map(move |(square, judgement)| (man, square, judgement)))
+        .flat_map(|man| {
+            man.squares
+                .iter()
+                .map(move |(square, judgement)| (man, square, judgement))
+        })
         .collect();
     out.table("squares", || {
         Frame::of(&all)
@@ -48,24 +52,35 @@ pub(super) fn plot(page: &mut Page, position: &Chess, men: &[SafeSquares]) {
             let (_, sign, RGBColor(red, green, blue)) = KEY[man.safety(judgement) as usize];
             (*square, format!("rgb({red},{green},{blue})"), sign)
         };
-        let (safe, by_rule, lost) =
-            (man.count(&[Safety::Safe]), man.count(&[Safety::TooLong, Safety::Clock]), man.count(&[Safety::Lost]));
-        let drawing =
-            board::drawing(position.board(), Color::White, &man.squares.iter().map(paint).collect::<Vec<_>>());
+        let safe = man.count(&[Safety::Safe]);
+        let by_rule = man.count(&[Safety::TooLong, Safety::Clock]);
+        let lost = man.count(&[Safety::Lost]);
+        let drawing = board::drawing(
+            position.board(),
+            Color::White,
+            &man.squares.iter().map(paint).collect::<Vec<_>>(),
+        );
         (
             drawing,
             capitalized(format!("{} from {}", piece_name(man.man), man.from)),
             format!("{safe} safe, {by_rule} held by the rule, {lost} lost"),
         )
     });
-    let legend = KEY.map(|(meaning, sign, color)| (format!("{meaning} ({sign})"), color)).into();
+    let legend = KEY
+        .map(|(meaning, sign, color)| (format!("{meaning} ({sign})"), color))
+        .into();
     let heading = Heading {
         title: format!("Where each defending man may stand, {} to move", side_name(men[0].turn)),
         subtitle: fen_of(position),
     };
     page.chapter("Safe squares").plot(
         "safe-squares",
-        &BoardSheet { heading, legend, boards: boards.collect(), across: men.len().clamp(2, 3) },
+        &BoardSheet {
+            heading,
+            legend,
+            boards: boards.collect(),
+            across: men.len().clamp(2, 3),
+        },
         "Each board moves one man to every square and leaves the others in place. Unmarked squares are illegal.",
     );
 }

@@ -46,22 +46,40 @@ impl Report {
         self.collection.add(&audit);
         self.first.get_or_insert_with(|| audit.clone());
         self.pending.push((file.into(), audit));
-        if self.pending.len() >= BATCH { self.flush(out) } else { Ok(()) }
+        if self.pending.len() >= BATCH {
+            self.flush(out)
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self, out: &mut Output) -> Result<()> {
         let games = std::mem::take(&mut self.pending);
         tables::write(out, &games)?;
-        out.file("notable.pgn", &games.iter().filter_map(|(_, audit)| audit.annotated.as_deref()).collect::<String>())?;
-        self.notable.extend(games.into_iter().filter(|(_, audit)| !audit.findings.is_empty()));
-        self.notable.sort_by_cached_key(|(_, audit)| Reverse(audit.notability()));
+        out.file(
+            "notable.pgn",
+            &games
+                .iter()
+                .filter_map(|(_, audit)| audit.annotated.as_deref())
+                .collect::<String>(),
+        )?;
+        self.notable
+            .extend(games.into_iter().filter(|(_, audit)| !audit.findings.is_empty()));
+        self.notable
+            .sort_by_cached_key(|(_, audit)| Reverse(audit.notability()));
         self.notable.truncate(self.most_notable);
         Ok(())
     }
 
     /// Ends a table of counts with how they were made.
     fn with_method<R: Sync>(&self, frame: Frame<R>) -> polars::prelude::DataFrame {
-        let source = self.collection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("+");
+        let source = self
+            .collection
+            .methods
+            .iter()
+            .map(|method| method.name())
+            .collect::<Vec<_>>()
+            .join("+");
         frame
             .with("limit", |_| self.limits.to_string())
             .with("source", |_| &source)
@@ -72,18 +90,21 @@ impl Report {
 
     pub fn finish(&mut self, out: &mut Output) -> Result<()> {
         self.flush(out)?;
-        let (collection, endgames) = (&self.collection, self.collection.most_played());
+        let collection = &self.collection;
+        let endgames = self.collection.most_played();
         out.table("endgames", || {
-            let frame = (Frame::of(&endgames).with("material", |row| row.0).with("games", |row| row.1.games))
-                .with("won_in_theory", |row| row.1.won_in_theory)
-                .with("converted", |row| row.1.converted)
-                .with("thrown_away", |row| row.1.thrown_away)
-                .with("drawn_by_rule", |row| row.1.drawn_by_rule)
-                .with("unfinished", |row| row.1.unfinished)
-                .with("defender_errors", |row| row.1.errors())
-                .with("median_error_clock", |row| row.1.median_error_clock())
-                .with("wins_thrown", |row| row.1.wins_thrown)
-                .with("draws_thrown", |row| row.1.draws_thrown);
+            let frame = (Frame::of(&endgames)
+                .with("material", |row| row.0)
+                .with("games", |row| row.1.games))
+            .with("won_in_theory", |row| row.1.won_in_theory)
+            .with("converted", |row| row.1.converted)
+            .with("thrown_away", |row| row.1.thrown_away)
+            .with("drawn_by_rule", |row| row.1.drawn_by_rule)
+            .with("unfinished", |row| row.1.unfinished)
+            .with("defender_errors", |row| row.1.errors())
+            .with("median_error_clock", |row| row.1.median_error_clock())
+            .with("wins_thrown", |row| row.1.wins_thrown)
+            .with("draws_thrown", |row| row.1.draws_thrown);
             self.with_method(frame)
         })?;
         out.table("errors", || {

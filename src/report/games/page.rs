@@ -24,10 +24,13 @@ fn add_findings(page: &mut Page, audit: &Audit) {
             page.text(format!("#{number}, at ply {}. {}", finding.ply, finding.detail));
             continue;
         };
-        let (position, played) = (&history.positions()[finding.ply - 1], history.moves()[finding.ply - 1]);
-        let arrows: Vec<_> =
-            [(played, board::ORANGE)].into_iter().chain(finding.better.map(|better| (better, board::BLUE))).collect();
-        let line: Vec<_> = finding.better_line.iter().map(|&step| Step::plain(step)).collect();
+        let position = &history.positions()[finding.ply - 1];
+        let played = history.moves()[finding.ply - 1];
+        let arrows: Vec<_> = [(played, board::ORANGE)]
+            .into_iter()
+            .chain(finding.better.map(|better| (better, board::BLUE)))
+            .collect();
+        let line: Vec<_> = finding.better_line.iter().map(|&mv| Step::plain(mv)).collect();
         let mut paragraphs = vec![(format!("#{number}, at ply {}.", finding.ply), finding.detail.clone())];
         paragraphs.extend((!line.is_empty()).then(|| ("Better:".into(), line_in_words(position, &line))));
         page.exhibit(Diagram::with_arrows(position, &arrows), paragraphs);
@@ -44,7 +47,11 @@ pub(super) fn page(report: &Report) -> Page {
     page.heading("Draw rules and findings").text(summary::coverage(report));
 
     let rows = summary::RULES.into_iter().zip(collection.rules).map(|(rule, games)| {
-        (rule.into(), vec![games as f64], format!("{} ({})", grouped(games), percent(share(games, collection.games))))
+        (
+            rule.into(),
+            vec![games as f64],
+            format!("{} ({})", grouped(games), percent(share(games, collection.games))),
+        )
     });
     let bars = Bars {
         heading: heading("How often each draw rule is met"),
@@ -53,12 +60,20 @@ pub(super) fn page(report: &Report) -> Page {
         axis: "Games",
         shares: false,
     };
-    page.plot("rules", &bars, "A game counts once for each rule that it meets, whether or not anyone claimed.");
+    page.plot(
+        "rules",
+        &bars,
+        "A game counts once for each rule that it meets, whether or not anyone claimed.",
+    );
     if !collection.findings.is_empty() {
         page.table(summary::kinds(collection));
     }
 
-    let mut won: Vec<_> = collection.most_played().into_iter().filter(|(_, of)| of.won_in_theory > 0).collect();
+    let mut won: Vec<_> = collection
+        .most_played()
+        .into_iter()
+        .filter(|(_, of)| of.won_in_theory > 0)
+        .collect();
     won.sort_by_key(|(_, of)| std::cmp::Reverse(of.won_in_theory));
     if !collection.endgames.is_empty() {
         page.heading("Endgames").table(summary::endgames(collection, 40));
@@ -109,10 +124,14 @@ pub(super) fn page(report: &Report) -> Page {
             name: String::new(),
             color: BLUE,
             stroke: Stroke::Columns(BIN),
-            points: errors.into_iter().map(|(clock, count)| (f64::from(clock), count as f64)).collect(),
+            points: errors
+                .into_iter()
+                .map(|(clock, count)| (f64::from(clock), count as f64))
+                .collect(),
         });
         let sum = |count: fn(&Conversion) -> u64| collection.endgames.values().map(count).sum::<u64>();
-        let (all, found) = (sum(Conversion::errors), sum(|of| of.errors_found));
+        let all = sum(Conversion::errors);
+        let found = sum(|of| of.errors_found);
         let others = (found < all).then(|| {
             format!(
                 " Findings: {}. Only lost in theory, or past saving by a move, and so no finding: {}.",
@@ -140,12 +159,15 @@ pub(super) fn page(report: &Report) -> Page {
                 grouped(collection.with_findings)
             ));
         }
-        let rows =
-            (1..).zip(&report.notable).map(|(rank, (_, audit))| [title(rank, audit), audit.findings.len().to_string()]);
+        let rows = (1..)
+            .zip(&report.notable)
+            .map(|(rank, (_, audit))| [title(rank, audit), audit.findings.len().to_string()]);
         page.table(TextTable::new(["game", ">findings"]).with_rows(rows));
     }
     for (rank, (file, audit)) in (1..).zip(&report.notable) {
-        let file = Path::new(file).file_name().map_or(file.into(), |name| name.to_string_lossy());
+        let file = Path::new(file)
+            .file_name()
+            .map_or(file.into(), |name| name.to_string_lossy());
         page.heading(title(rank, audit)).text(format!(
             "Game {} of {}.",
             audit.number,

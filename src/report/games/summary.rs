@@ -7,8 +7,13 @@ use crate::report::text::{aside, headline, percent, printable, share, sources, w
 use crate::report::{TextTable, counted, grouped};
 use crate::words::list;
 
-pub(super) const RULES: [&str; 5] =
-    ["Threefold repetition", "Fivefold repetition", "Fifty moves", "Seventy-five moves", "Dead position"];
+pub(super) const RULES: [&str; 5] = [
+    "Threefold repetition",
+    "Fivefold repetition",
+    "Fifty moves",
+    "Seventy-five moves",
+    "Dead position",
+];
 
 pub(super) fn result(audit: &Audit) -> &'static str {
     audit.result.map_or("*", |result| result.as_str())
@@ -18,9 +23,15 @@ pub(super) fn finding(report: &Report) -> String {
     let collection = &report.collection;
     let findings = counted(collection.findings.values().sum(), "finding");
     if let Some(audit) = report.first.as_ref().filter(|_| collection.games == 1) {
-        return format!("{}, {} in {}: {findings}.", audit.title(), result(audit), counted(audit.plies as u64, "ply"));
+        return format!(
+            "{}, {} in {}: {findings}.",
+            audit.title(),
+            result(audit),
+            counted(audit.plies as u64, "ply")
+        );
     }
-    let (all, noted) = (counted(collection.games, "game"), counted(collection.with_findings, "game"));
+    let all = counted(collection.games, "game");
+    let noted = counted(collection.with_findings, "game");
     format!(
         "In {all}, {} meet threefold repetition and {} the fifty-move rule. The tables and rules give {findings} in {noted}.",
         grouped(collection.rules[0]),
@@ -44,9 +55,17 @@ pub(super) fn coverage(report: &Report) -> String {
     };
     if collection.not_covered > 0 {
         let missed = collection.most_missed();
-        let best = |small: bool| missed.iter().filter(move |(material, _)| (material.men() <= 5) == small).take(3);
-        let wanted =
-            list(best(true).chain(best(false)).map(|(material, games)| format!("{material} ({})", grouped(*games))));
+        let best = |small: bool| {
+            missed
+                .iter()
+                .filter(move |(material, _)| (material.men() <= 5) == small)
+                .take(3)
+        };
+        let wanted = list(
+            best(true)
+                .chain(best(false))
+                .map(|(material, games)| format!("{material} ({})", grouped(*games))),
+        );
         text += &format!(
             " Tables are missing for an endgame in {}; these would cover the most: {wanted}.",
             counted(collection.not_covered, "game")
@@ -58,15 +77,28 @@ pub(super) fn coverage(report: &Report) -> String {
     if !collection.other_variants.is_empty() {
         text += &format!(
             " Skipped as other variants: {}.",
-            list(collection.other_variants.iter().map(|(variant, games)| format!("{variant} ({})", grouped(*games))))
+            list(
+                collection
+                    .other_variants
+                    .iter()
+                    .map(|(variant, games)| format!("{variant} ({})", grouped(*games)))
+            )
         );
     }
     text
 }
 
 pub(super) fn method(report: &Report) -> String {
-    let filter = if report.filter.is_empty() { String::new() } else { format!("; {}", report.filter) };
-    format!("From {}; limit {}{filter}.", sources(report.collection.methods.iter().copied()), report.limits)
+    let filter = if report.filter.is_empty() {
+        String::new()
+    } else {
+        format!("; {}", report.filter)
+    };
+    format!(
+        "From {}; limit {}{filter}.",
+        sources(report.collection.methods.iter().copied()),
+        report.limits
+    )
 }
 
 pub(super) fn rules(collection: &Collection) -> TextTable {
@@ -78,8 +110,12 @@ pub(super) fn rules(collection: &Collection) -> TextTable {
 }
 
 pub(super) fn kinds(collection: &Collection) -> TextTable {
-    TextTable::new(["finding", ">count"])
-        .with_rows(collection.findings.iter().map(|(kind, count)| [kind.in_words().into(), grouped(*count)]))
+    TextTable::new(["finding", ">count"]).with_rows(
+        collection
+            .findings
+            .iter()
+            .map(|(kind, count)| [kind.in_words().into(), grouped(*count)]),
+    )
 }
 
 /// The first columns count games, by how they ended; the last two count moves, as the findings do.
@@ -105,16 +141,21 @@ pub(super) fn endgames(collection: &Collection, most: usize) -> TextTable {
             sum(|of| of.draws_thrown),
         ]
     };
-    let (names, all): (Vec<_>, Vec<_>) =
-        collection.most_played().into_iter().map(|(material, of)| (material.to_string(), of)).unzip();
+    let (names, all): (Vec<_>, Vec<_>) = collection
+        .most_played()
+        .into_iter()
+        .map(|(material, of)| (material.to_string(), of))
+        .unzip();
     let (first, rest) = all.split_at(if all.len() > most + 1 { most } else { all.len() });
     let others = (!rest.is_empty()).then(|| (format!("{} others", rest.len()), rest));
     table.with_rows(names.into_iter().zip(first.chunks(1)).chain(others).map(row))
 }
 
 fn findings(audit: &Audit) -> TextTable {
-    let rows =
-        audit.findings.iter().map(|finding| [finding.ply.to_string(), finding.kind.to_string(), finding.in_full()]);
+    let rows = audit
+        .findings
+        .iter()
+        .map(|finding| [finding.ply.to_string(), finding.kind.to_string(), finding.in_full()]);
     TextTable::new([">ply", "finding", ""]).with_rows(rows)
 }
 
@@ -122,12 +163,22 @@ fn one_game(audit: &Audit) -> Vec<String> {
     let met = RULES.into_iter().zip(audit.events.by_rule());
     let mut moments: Vec<_> = met.filter_map(|(rule, ply)| Some((ply?, rule.to_owned()))).collect();
     moments.extend(audit.phases().map(|phase| {
-        (phase[0].ply, format!("{} begins: {} for {}", phase[0].material, phase[0].judgement.verdict, phase[0].turn))
+        (
+            phase[0].ply,
+            format!(
+                "{} begins: {} for {}",
+                phase[0].material, phase[0].judgement.verdict, phase[0].turn
+            ),
+        )
     }));
     moments.extend(audit.first_cursed().take(5).filter_map(|judged| {
         Some((
             judged.ply,
-            format!("{}'s win is cursed ({})", side_name(judged.winner()?), judged.judgement.cause?.name()),
+            format!(
+                "{}'s win is cursed ({})",
+                side_name(judged.winner()?),
+                judged.judgement.cause?.name()
+            ),
         ))
     }));
     moments.sort();
@@ -142,7 +193,8 @@ fn one_game(audit: &Audit) -> Vec<String> {
 }
 
 pub(super) fn terminal(report: &Report) -> String {
-    let (collection, mut parts) = (&report.collection, vec![headline(&finding(report))]);
+    let collection = &report.collection;
+    let mut parts = vec![headline(&finding(report))];
     match report.first.as_ref().filter(|_| collection.games == 1) {
         Some(audit) => parts.extend(one_game(audit)),
         None => {
@@ -150,7 +202,12 @@ pub(super) fn terminal(report: &Report) -> String {
             if !collection.findings.is_empty() {
                 parts.push(wrapped(&format!(
                     "Findings: {}.",
-                    list(collection.findings.iter().map(|(kind, count)| format!("{} {kind}", grouped(*count))))
+                    list(
+                        collection
+                            .findings
+                            .iter()
+                            .map(|(kind, count)| format!("{} {kind}", grouped(*count)))
+                    )
                 )));
             }
             parts.extend((!collection.endgames.is_empty()).then(|| endgames(collection, 8).to_string()));
@@ -163,5 +220,9 @@ pub(super) fn terminal(report: &Report) -> String {
         }
     }
     parts.push(aside(&format!("{} {}", coverage(report), method(report))));
-    parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+    parts
+        .iter()
+        .map(|part| part.trim_end())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

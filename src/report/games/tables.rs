@@ -16,11 +16,16 @@ struct InGame<'a, T> {
 }
 
 fn items<'a, I: IntoIterator>(games: &'a [(String, Audit)], of: impl Fn(&'a Audit) -> I) -> Vec<InGame<'a, I::Item>> {
-    games.iter().flat_map(|(file, game)| of(game).into_iter().map(move |item| InGame { file, game, item })).collect()
+    games
+        .iter()
+        .flat_map(|(file, game)| of(game).into_iter().map(move |item| InGame { file, game, item }))
+        .collect()
 }
 
 fn keyed<'a, T: Sync>(rows: &'a [InGame<'a, T>]) -> Frame<'a, InGame<'a, T>> {
-    Frame::of(rows).with("file", |row| row.file).with("game", |row| row.game.number)
+    Frame::of(rows)
+        .with("file", |row| row.file)
+        .with("game", |row| row.game.number)
 }
 
 fn games(rows: &[InGame<()>]) -> DataFrame {
@@ -47,7 +52,8 @@ fn games(rows: &[InGame<()>]) -> DataFrame {
 
 fn moves(rows: &[InGame<&JudgedPly>]) -> DataFrame {
     let san = |row: &InGame<&JudgedPly>| {
-        let (history, before) = (row.game.history.as_ref()?, row.item.ply - 1);
+        let history = row.game.history.as_ref()?;
+        let before = row.item.ply - 1;
         Some(SanPlus::from_move(history.positions()[before].clone(), history.moves()[before]).to_string())
     };
     keyed(rows)
@@ -62,7 +68,9 @@ fn moves(rows: &[InGame<&JudgedPly>]) -> DataFrame {
         .with("limit", |row| row.item.judgement.limit)
         .with("source", |row| row.item.judgement.method.name())
         .with("legal_moves", |row| row.item.choices.map(|(legal, _)| u32::from(legal)))
-        .with("keeping_moves", |row| row.item.choices.map(|(_, keeping)| u32::from(keeping)))
+        .with("keeping_moves", |row| {
+            row.item.choices.map(|(_, keeping)| u32::from(keeping))
+        })
         .done()
 }
 
@@ -80,6 +88,8 @@ fn findings(rows: &[InGame<&Finding>]) -> DataFrame {
 /// Each game comes with its file.
 pub(super) fn write(out: &mut Output, all: &[(String, Audit)]) -> Result<()> {
     out.table("games", || games(&items(all, |_| [()])))?;
-    out.table("moves", || moves(&items(all, |game| game.judged.iter().filter(|judged| judged.ply > 0))))?;
+    out.table("moves", || {
+        moves(&items(all, |game| game.judged.iter().filter(|judged| judged.ply > 0)))
+    })?;
     out.table("findings", || findings(&items(all, |game| &game.findings)))
 }

@@ -12,20 +12,39 @@ const RUN_UP: usize = 12;
 
 pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Option<Graph> {
     let history = audit.history.as_ref()?;
-    let noted = audit.findings.iter().map(|finding| finding.ply).chain(audit.judged.first().map(|judged| judged.ply));
+    let noted = audit
+        .findings
+        .iter()
+        .map(|finding| finding.ply)
+        .chain(audit.judged.first().map(|judged| judged.ply));
     let first = noted.min()?.saturating_sub(RUN_UP);
-    let covered = audit.judged.first().map_or("The tables do not cover it".into(), |judged| {
-        format!("In the tables from ply {} ({})", judged.ply, judged.material)
-    });
+    let covered = audit
+        .judged
+        .first()
+        .map_or("The tables do not cover it".into(), |judged| {
+            format!("In the tables from ply {} ({})", judged.ply, judged.material)
+        });
     let subtitle = format!("{covered}. {subtitle}");
     let title = format!("{}, {}", audit.title(), super::summary::result(audit));
-    let mut graph =
-        Graph::new(Heading { title, subtitle }, "Ply of the game", first as f64..audit.plies as f64 + 1.0, "Plies");
+    let mut graph = Graph::new(
+        Heading { title, subtitle },
+        "Ply of the game",
+        first as f64..audit.plies as f64 + 1.0,
+        "Plies",
+    );
 
-    let left = history.positions().iter().enumerate().skip(first).filter_map(|(ply, position)| {
-        let limit = Some(limits.of(Material::of(position.board()))).filter(|&limit| limit != Limit::None)?;
-        Some((ply as f64, f64::from(limit.plies().saturating_sub(position.halfmoves()))))
-    });
+    let left = history
+        .positions()
+        .iter()
+        .enumerate()
+        .skip(first)
+        .filter_map(|(ply, position)| {
+            let limit = Some(limits.of(Material::of(position.board()))).filter(|&limit| limit != Limit::None)?;
+            Some((
+                ply as f64,
+                f64::from(limit.plies().saturating_sub(position.halfmoves())),
+            ))
+        });
     graph.series.push(Series {
         name: "Plies left on the clock".into(),
         color: INK,
@@ -47,7 +66,9 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
             name: name.into(),
             color,
             stroke: Stroke::Points,
-            points: judged.map(|judged| (judged.ply as f64, f64::from(judged.judgement.plies))).collect(),
+            points: judged
+                .map(|judged| (judged.ply as f64, f64::from(judged.judgement.plies)))
+                .collect(),
         });
     }
     // Findings too close for a label each share one.
@@ -61,7 +82,11 @@ pub(super) fn timeline(audit: &Audit, limits: &Limits, subtitle: String) -> Opti
         };
         graph.marks.extend(group.iter().enumerate().map(|(at, &(_, ply))| Mark {
             x: ply as f64,
-            label: if at == group.len() / 2 { label.clone() } else { String::new() },
+            label: if at == group.len() / 2 {
+                label.clone()
+            } else {
+                String::new()
+            },
         }));
     }
     Some(graph)

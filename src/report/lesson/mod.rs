@@ -19,7 +19,11 @@ pub(crate) const CHAPTERS: usize = 64;
 
 /// The file of a study's part, counted from 1.
 pub(crate) fn study_name(part: usize) -> String {
-    if part == 1 { "study.pgn".into() } else { format!("study-{part}.pgn") }
+    if part == 1 {
+        "study.pgn".into()
+    } else {
+        format!("study-{part}.pgn")
+    }
 }
 
 /// The right moves, or yes or no.
@@ -30,7 +34,7 @@ fn answer(exercise: &Exercise) -> String {
             let turn = &solution.turns[0];
             let right = turn.choices.iter().filter(|choice| choice.right);
             right
-                .map(|choice| SanPlus::from_move(turn.position.clone(), choice.step).to_string())
+                .map(|choice| SanPlus::from_move(turn.position.clone(), choice.mv).to_string())
                 .collect::<Vec<_>>()
                 .join(" ")
         }

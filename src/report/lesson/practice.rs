@@ -23,8 +23,17 @@ struct Page<'a> {
 
 pub(crate) fn page(practice: &Practice, title: &str, idea: Option<&str>) -> String {
     let start = &practice.start;
-    let (board, data) = (board::inline(start.board(), Color::White, &[]), script::start(start, practice.limit(start)));
-    Page { title, idea, task: &practice.task, pieces: &board::PIECES, board, data: script::embedded(&data) }.to_string()
+    let board = board::inline(start.board(), Color::White, &[]);
+    let data = script::start(start, practice.limit(start));
+    Page {
+        title,
+        idea,
+        task: &practice.task,
+        pieces: &board::PIECES,
+        board,
+        data: script::embedded(&data),
+    }
+    .to_string()
 }
 
 /// The game from ply `first` on, with the remark on the student's move, and how it has ended or else the legal moves.
@@ -46,8 +55,8 @@ pub(crate) fn outcome(
     })
 }
 
-pub(crate) fn hint((step, say): (Move, String)) -> Value {
-    json!({ "move": script::name(step), "say": say })
+pub(crate) fn hint((mv, say): (Move, String)) -> Value {
+    json!({ "move": script::name(mv), "say": say })
 }
 
 /// The game, with each mistake marked. `remarks` go with its plies.
@@ -59,15 +68,29 @@ pub(crate) fn pgn(
     ending: Option<(String, &str)>,
 ) -> String {
     let mut text = Movetext::default();
-    for ((position, &step), remark) in history.positions().iter().zip(history.moves()).zip(remarks) {
-        text.play(position, step);
+    for ((position, &mv), remark) in history.positions().iter().zip(history.moves()).zip(remarks) {
+        text.play(position, mv);
         if let Some(mistake) = remark.as_ref().filter(|remark| !remark.right) {
-            let better = mistake.better.map(|better| format!("Right was {}.", numbered(position, better)));
-            text.word("$4").comment(&[], &format!("{} {}", mistake.comment, better.unwrap_or_default()));
+            let better = mistake
+                .better
+                .map(|better| format!("Right was {}.", numbered(position, better)));
+            text.word("$4")
+                .comment(&[], &format!("{} {}", mistake.comment, better.unwrap_or_default()));
         }
     }
     ending.iter().for_each(|(how, _)| _ = text.comment(&[], how));
-    let player = |side| if side == practice.student { "Student" } else { "halfmove" }.into();
-    let tags = [("Event", title.into()), ("White", player(Color::White)), ("Black", player(Color::Black))];
+    let player = |side| {
+        if side == practice.student {
+            "Student"
+        } else {
+            "halfmove"
+        }
+        .into()
+    };
+    let tags = [
+        ("Event", title.into()),
+        ("White", player(Color::White)),
+        ("Black", player(Color::Black)),
+    ];
     text.game(&practice.start, &tags, ending.map_or("*", |(_, result)| result))
 }

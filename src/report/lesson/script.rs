@@ -6,26 +6,29 @@ use shakmaty::{CastlingMode, Chess, Move, Position, Square};
 use crate::chess::rules::{Limit, after, numbered};
 use crate::report::board;
 
-pub(super) fn name(step: Move) -> String {
-    step.to_uci(CastlingMode::Standard).to_string()
+pub(super) fn name(mv: Move) -> String {
+    mv.to_uci(CastlingMode::Standard).to_string()
 }
 
 pub(super) fn start(position: &Chess, limit: Limit) -> Value {
-    let men: serde_json::Map<_, _> =
-        position.board().iter().map(|(square, man)| (square.to_string(), board::piece_id(man).into())).collect();
+    let men: serde_json::Map<_, _> = position
+        .board()
+        .iter()
+        .map(|(square, man)| (square.to_string(), board::piece_id(man).into()))
+        .collect();
     json!({ "men": men, "white": position.turn().is_white(), "count": position.halfmoves(), "limit": limit.in_moves() })
 }
 
 /// For each move its name, its notation, the count after it, and any other square that it empties.
 pub(super) fn steps(start: &Chess, moves: impl IntoIterator<Item = Move>) -> Value {
     let mut position = start.clone();
-    let one = |step: Move| {
-        let next = after(&position, step);
-        let mut parts = vec![json!(name(step)), json!(numbered(&position, step)), json!(next.halfmoves())];
+    let one = |mv: Move| {
+        let next = after(&position, mv);
+        let mut parts = vec![json!(name(mv)), json!(numbered(&position, mv)), json!(next.halfmoves())];
         parts.extend(
-            step.from()
-                .filter(|_| step.is_en_passant())
-                .map(|from| json!(Square::from_coords(step.to().file(), from.rank()).to_string())),
+            mv.from()
+                .filter(|_| mv.is_en_passant())
+                .map(|from| json!(Square::from_coords(mv.to().file(), from.rank()).to_string())),
         );
         position = next;
         Value::from(parts)
@@ -40,9 +43,14 @@ pub(super) fn embedded(value: &Value) -> String {
 
 /// `White to move · count 36½ of 50`
 pub(super) fn status(position: &Chess, limit: Limit) -> String {
-    let (turn, count) = (crate::chess::rules::side_name(position.turn()), position.halfmoves());
+    let turn = crate::chess::rules::side_name(position.turn());
+    let count = position.halfmoves();
     match limit {
         Limit::None => format!("{turn} to move"),
-        _ => format!("{turn} to move · count {}{} of {limit}", count / 2, if count % 2 == 1 { "½" } else { "" }),
+        _ => format!(
+            "{turn} to move · count {}{} of {limit}",
+            count / 2,
+            if count % 2 == 1 { "½" } else { "" }
+        ),
     }
 }

@@ -7,17 +7,22 @@ use crate::report::pgn::Movetext;
 use crate::teach::lessons::{Challenge, Exercise, Lesson, Question, Step};
 
 /// An arrow for a move and a ring on its square, in green or red.
-fn marks(color: char, step: Move) -> [String; 2] {
-    [format!("[%csl {color}{}]", step.to()), format!("[%cal {color}{}{}]", step.from().unwrap_or(step.to()), step.to())]
+fn marks(color: char, mv: Move) -> [String; 2] {
+    [
+        format!("[%csl {color}{}]", mv.to()),
+        format!("[%cal {color}{}{}]", mv.from().unwrap_or(mv.to()), mv.to()),
+    ]
 }
 
 fn play(text: &mut Movetext, position: &mut Chess, steps: &[Step], first: Option<(&str, char)>) {
     for (number, played) in steps.iter().enumerate() {
-        text.play(position, played.step);
-        position.play_unchecked(played.step);
+        text.play(position, played.mv);
+        position.play_unchecked(played.mv);
         match (first.filter(|_| number == 0), &played.comment) {
             (Some((glyph, color)), comment) => {
-                _ = text.word(glyph).comment(&marks(color, played.step), comment.as_deref().unwrap_or_default())
+                _ = text
+                    .word(glyph)
+                    .comment(&marks(color, played.mv), comment.as_deref().unwrap_or_default())
             }
             (None, Some(comment)) => _ = text.comment(&[], comment),
             (None, None) => {}
@@ -26,20 +31,26 @@ fn play(text: &mut Movetext, position: &mut Chess, steps: &[Step], first: Option
 }
 
 pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, method: &str) -> String {
-    let (mut text, setting, start) = (Movetext::default(), &exercise.setting, &exercise.setting.position);
+    let mut text = Movetext::default();
+    let setting = &exercise.setting;
+    let start = &exercise.setting.position;
     let count = match start.halfmoves() {
         0 | 1 => String::new(),
         plies => format!(" The fifty-move count stands at {}.", plies / 2),
     };
     let background = setting.background.as_ref().map_or(String::new(), |text| {
-        format!("{text}{} ", if text.ends_with(char::is_alphanumeric) { "." } else { "" })
+        format!(
+            "{text}{} ",
+            if text.ends_with(char::is_alphanumeric) { "." } else { "" }
+        )
     });
     text.comment(&[], &format!("{background}{}{count}", exercise.prompt));
-    setting.lead_in.inspect(|&step| _ = text.play(start, step));
+    setting.lead_in.inspect(|&mv| _ = text.play(start, mv));
     match &exercise.task {
         Challenge::FindTheMove(solution) => {
-            let (posed, choices, mut line) =
-                (&solution.turns[0].position, &solution.turns[0].choices, solution.main_line());
+            let posed = &solution.turns[0].position;
+            let choices = &solution.turns[0].choices;
+            let mut line = solution.main_line();
             line.iter_mut()
                 .filter(|played| played.only)
                 .for_each(|played| played.comment = Some("The only move.".into()));
@@ -51,10 +62,16 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
             play(&mut text, &mut position, &line[..line.len().min(1)], Some(("$1", 'G')));
             if !line.is_empty() {
                 for other in choices[1..].iter().filter(|choice| choice.right).take(3) {
-                    text.word("(").play(posed, other.step).comment(&[], &other.comment).word(")");
+                    text.word("(")
+                        .play(posed, other.mv)
+                        .comment(&[], &other.comment)
+                        .word(")");
                 }
                 if let Some(mistake) = &solution.mistake {
-                    let first = Step { comment: Some(mistake.comment.clone()), ..Step::plain(mistake.step) };
+                    let first = Step {
+                        comment: Some(mistake.comment.clone()),
+                        ..Step::plain(mistake.mv)
+                    };
                     play(
                         text.word("("),
                         &mut posed.clone(),
@@ -68,13 +85,26 @@ pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, metho
             match last {
                 None => text.comment(&[], solution.ending()),
                 Some(last) => text.comment(
-                    &marks('G', last.step),
-                    &format!("The line ends with {}. {}", numbered(&position, last.step), solution.ending()),
+                    &marks('G', last.mv),
+                    &format!(
+                        "The line ends with {}. {}",
+                        numbered(&position, last.mv),
+                        solution.ending()
+                    ),
                 ),
             };
         }
-        Challenge::YesOrNo(Question { moves, answer, reason, line }) => {
-            moves.positions().iter().zip(moves.moves()).for_each(|(position, &step)| _ = text.play(position, step));
+        Challenge::YesOrNo(Question {
+            moves,
+            answer,
+            reason,
+            line,
+        }) => {
+            moves
+                .positions()
+                .iter()
+                .zip(moves.moves())
+                .for_each(|(position, &mv)| _ = text.play(position, mv));
             play(&mut text, &mut moves.last().clone(), line, None);
             text.comment(&[], &format!("{}. {reason}", if *answer { "Yes" } else { "No" }));
         }

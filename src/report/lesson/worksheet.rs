@@ -36,25 +36,27 @@ struct Worksheet<'a> {
 }
 
 fn moves_of(line: &[Step]) -> impl Iterator<Item = shakmaty::Move> {
-    line.iter().map(|played| played.step)
+    line.iter().map(|played| played.mv)
 }
 
 /// By each move's name, what comes of it.
 fn outcomes(turn: &Turn) -> Value {
     let outcome = |choice: &Choice| {
-        let steps = script::steps(&turn.position, [choice.step].into_iter().chain(moves_of(&choice.line)));
+        let steps = script::steps(&turn.position, [choice.mv].into_iter().chain(moves_of(&choice.line)));
         let mut fields = Map::from_iter([("steps".into(), steps), ("say".into(), json!(choice.comment))]);
         fields.extend(choice.right.then(|| ("right".into(), json!(true))));
         fields.extend(choice.ending.as_ref().map(|ending| ("end".into(), json!(ending))));
         fields.extend(choice.next.map(|next| ("next".into(), json!(next))));
-        (script::name(choice.step), Value::from(fields))
+        (script::name(choice.mv), Value::from(fields))
     };
     turn.choices.iter().map(outcome).collect::<Map<_, _>>().into()
 }
 
 fn card(exercise: &Exercise) -> Card<'_> {
-    let (setting, start) = (&exercise.setting, &exercise.setting.position);
-    let (mut data, mut moves) = (script::start(start, exercise.limit), String::new());
+    let setting = &exercise.setting;
+    let start = &exercise.setting.position;
+    let mut data = script::start(start, exercise.limit);
+    let mut moves = String::new();
     match &exercise.task {
         Challenge::FindTheMove(solution) => {
             data["lead"] = script::steps(start, setting.lead_in);
@@ -63,11 +65,21 @@ fn card(exercise: &Exercise) -> Card<'_> {
             data["reason"] = solution.ending().into();
         }
         Challenge::YesOrNo(question) => {
-            moves =
-                line_in_words(start, &question.moves.moves().iter().map(|&step| Step::plain(step)).collect::<Vec<_>>());
-            data["solution"] =
-                script::steps(start, question.moves.moves().iter().copied().chain(moves_of(&question.line)));
-            (data["answer"], data["reason"]) = (question.answer.into(), question.reason.as_str().into());
+            moves = line_in_words(
+                start,
+                &question
+                    .moves
+                    .moves()
+                    .iter()
+                    .map(|&mv| Step::plain(mv))
+                    .collect::<Vec<_>>(),
+            );
+            data["solution"] = script::steps(
+                start,
+                question.moves.moves().iter().copied().chain(moves_of(&question.line)),
+            );
+            data["answer"] = question.answer.into();
+            data["reason"] = question.reason.as_str().into();
         }
     }
     let drawing = match &setting.marked {

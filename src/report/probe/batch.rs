@@ -20,7 +20,8 @@ fn finding(stats: &BatchStats, limits: &Limits) -> String {
     if total.decided() == 0 {
         return format!("Of {all}, none is known to be won.{outside}");
     }
-    let (drawn, rule) = (total.drawn_by_rule(), limits.general().rule_name());
+    let drawn = total.drawn_by_rule();
+    let rule = limits.general().rule_name();
     format!(
         "Of {all}, {} won in theory, and {rule} draws {} of those ({}).{outside}",
         is_or_are(total.decided()),
@@ -34,19 +35,35 @@ fn is_or_are(count: u64) -> String {
 }
 
 fn method(stats: &BatchStats, limits: &Limits) -> String {
-    format!("From {}; limit {limits}.", sources(stats.endgames.values().map(|endgame| endgame.method)))
+    format!(
+        "From {}; limit {limits}.",
+        sources(stats.endgames.values().map(|endgame| endgame.method))
+    )
 }
 
 fn by_endgame(stats: &BatchStats, most: usize) -> TextTable {
     let mut endgames: Vec<_> = stats.endgames.iter().collect();
     endgames.sort_by_key(|(_, endgame)| std::cmp::Reverse((endgame.counts.drawn_by_rule(), endgame.counts.total())));
-    let table =
-        TextTable::new(["endgame", ">positions", ">won in theory", ">drawn by rule", ">by the clock", ">by length"]);
+    let table = TextTable::new([
+        "endgame",
+        ">positions",
+        ">won in theory",
+        ">drawn by rule",
+        ">by the clock",
+        ">by length",
+    ]);
     table.with_rows(endgames.into_iter().take(most).map(|(material, endgame)| {
-        let (counts, by_clock) = (endgame.counts, endgame.by_clock);
+        let counts = endgame.counts;
+        let by_clock = endgame.by_clock;
         [material.to_string()].into_iter().chain(
-            [counts.total(), counts.decided(), counts.drawn_by_rule(), by_clock, counts.drawn_by_rule() - by_clock]
-                .map(grouped),
+            [
+                counts.total(),
+                counts.decided(),
+                counts.drawn_by_rule(),
+                by_clock,
+                counts.drawn_by_rule() - by_clock,
+            ]
+            .map(grouped),
         )
     }))
 }
@@ -91,9 +108,18 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
             .map(|&(clock, plies, _)| (f64::from(clock), f64::from(plies)))
             .collect()
     };
-    let boundary = Some(limits.general().plies()).filter(|&plies| plies < u32::MAX).map(f64::from);
-    let last = stats.points.keys().map(|point| f64::from(point.0)).fold(boundary.unwrap_or(100.0), f64::max);
-    let heading = Heading { title: "Clock against distance".into(), subtitle: method(stats, limits) };
+    let boundary = Some(limits.general().plies())
+        .filter(|&plies| plies < u32::MAX)
+        .map(f64::from);
+    let last = stats
+        .points
+        .keys()
+        .map(|point| f64::from(point.0))
+        .fold(boundary.unwrap_or(100.0), f64::max);
+    let heading = Heading {
+        title: "Clock against distance".into(),
+        subtitle: method(stats, limits),
+    };
     let mut graph = Graph::new(
         heading,
         "Clock: plies since a capture or pawn move",
@@ -101,28 +127,40 @@ pub(crate) fn statistics_page(title: &str, stats: &BatchStats, limits: &Limits) 
         "Distance to zeroing (plies)",
     );
     graph.series = vec![
-        Series { name: "Won in time".into(), color: BLUE, stroke: Stroke::Points, points: points(false) },
-        Series { name: "Drawn by the clock".into(), color: ORANGE, stroke: Stroke::Points, points: points(true) },
+        Series {
+            name: "Won in time".into(),
+            color: BLUE,
+            stroke: Stroke::Points,
+            points: points(false),
+        },
+        Series {
+            name: "Drawn by the clock".into(),
+            color: ORANGE,
+            stroke: Stroke::Points,
+            points: points(true),
+        },
         Series {
             name: "The boundary".into(),
             color: INK,
             stroke: Stroke::Line,
-            points: boundary.iter().flat_map(|&plies| [(0.0, plies), (plies, 0.0)]).collect(),
+            points: boundary
+                .iter()
+                .flat_map(|&plies| [(0.0, plies), (plies, 0.0)])
+                .collect(),
         },
     ];
     page.table(by_endgame(stats, usize::MAX));
     page.plot("boundary", &graph, "A dot for each pair of clock and distance among the decided positions. Wins that are too long from any clock have no plain distance and are left out.");
     if !stats.examples.is_empty() {
-        page.heading("The first positions that the rule draws").diagrams(stats.examples.iter().map(
-            |(position, judgement)| {
+        page.heading("The first positions that the rule draws")
+            .diagrams(stats.examples.iter().map(|(position, judgement)| {
                 let mover = side_name(shakmaty::Position::turn(position));
                 Diagram::of(
                     position,
                     format!("{}, {mover} to move", capitalized(spelled(judgement.verdict))),
                     sentence(position, judgement),
                 )
-            },
-        ));
+            }));
     }
     page
 }

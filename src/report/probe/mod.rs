@@ -61,7 +61,7 @@ impl Answered {
         let best = position.zip(answer.as_ref().ok().and_then(|answer| answer.best_move));
         Answered {
             fen: position.map_or_else(|| record.text.clone(), fen_of),
-            best_move: best.map(|(position, step)| SanPlus::from_move(position.clone(), step).to_string()),
+            best_move: best.map(|(position, mv)| SanPlus::from_move(position.clone(), mv).to_string()),
             claim,
             record,
             answer,
@@ -98,11 +98,16 @@ impl Answered {
     }
 
     fn error(&self) -> Option<String> {
-        self.fault().or_else(|| self.answer.as_ref().err().map(Error::to_string))
+        self.fault()
+            .or_else(|| self.answer.as_ref().err().map(Error::to_string))
     }
 
     fn zugzwang(&self) -> Option<&'static str> {
-        Some(if self.zugzwang?.is_full_point { "full-point" } else { "half-point" })
+        Some(if self.zugzwang?.is_full_point {
+            "full-point"
+        } else {
+            "half-point"
+        })
     }
 
     fn signed_plies(&self) -> Option<i64> {
@@ -128,19 +133,30 @@ fn frame(rows: &[Answered], columns: &Columns) -> DataFrame {
         .with_if(columns.zugzwang, "rule_only", |row| Some(row.zugzwang?.is_rule_only))
         .with("best_move", |row| row.best_move.as_ref())
         .with("best_move_uci", |row| {
-            Some(row.answer.as_ref().ok()?.best_move?.to_uci(CastlingMode::Standard).to_string())
+            Some(
+                row.answer
+                    .as_ref()
+                    .ok()?
+                    .best_move?
+                    .to_uci(CastlingMode::Standard)
+                    .to_string(),
+            )
         })
         .with("claim", |row| row.claim.map(<&str>::from))
         .with_if(columns.line, "line", |row| row.line.as_ref().map(single::bare_moves))
         .with("limit", |row| Some(row.judgement()?.limit))
-        .with_if(rows.iter().any(|row| row.exceptions.is_some()), "exceptions", |row| row.exceptions.as_ref())
+        .with_if(rows.iter().any(|row| row.exceptions.is_some()), "exceptions", |row| {
+            row.exceptions.as_ref()
+        })
         .with("source", |row| Some(row.judgement()?.method.name()))
         .with("error", Answered::error);
     columns
         .carried
         .iter()
         .enumerate()
-        .fold(frame, |frame, (at, name)| frame.with(name, |row| row.record.carried.get(at)))
+        .fold(frame, |frame, (at, name)| {
+            frame.with(name, |row| row.record.carried.get(at))
+        })
         .done()
 }
 
@@ -151,7 +167,11 @@ pub(crate) fn listing(rows: &[Answered], columns: &Columns) -> TextTable {
         let cause = judgement
             .and_then(|judgement| judgement.cause)
             .map_or(String::new(), |cause| format!(" ({})", cause.name()));
-        let mark = if judgement.is_some_and(|judgement| judgement.has_distance && !judgement.exact) { "~" } else { "" };
+        let mark = if judgement.is_some_and(|judgement| judgement.has_distance && !judgement.exact) {
+            "~"
+        } else {
+            ""
+        };
         let decided = |value: Option<i64>| {
             value.filter(|_| judgement.is_some_and(|judgement| judgement.verdict != Verdict::Draw))
         };
@@ -170,7 +190,11 @@ pub(crate) fn listing(rows: &[Answered], columns: &Columns) -> TextTable {
             number(judgement.and_then(Judgement::spare)),
             number(row.needs.map(i64::from)),
             row.zugzwang().unwrap_or_default().to_owned()
-                + if row.zugzwang.is_some_and(|kind| kind.is_rule_only) { ", only under the rule" } else { "" },
+                + if row.zugzwang.is_some_and(|kind| kind.is_rule_only) {
+                    ", only under the rule"
+                } else {
+                    ""
+                },
             row.best_move.clone().unwrap_or_default(),
             row.claim.map_or("", Into::into).into(),
             row.answer.as_ref().err().map_or(String::new(), Error::to_string),

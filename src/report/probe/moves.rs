@@ -16,29 +16,45 @@ pub(crate) fn write_moves(
 ) -> Result<()> {
     struct Played<'a> {
         row: &'a Answered,
-        step: Move,
+        mv: Move,
         ranked: Option<&'a RankedMove>,
     }
     let all: Vec<_> = rows
         .iter()
         .zip(moves)
         .flat_map(|(row, moves)| {
-            moves.iter().map(move |(step, ranked)| Played { row, step: *step, ranked: ranked.as_ref() })
+            moves.iter().map(move |(mv, ranked)| Played {
+                row,
+                mv: *mv,
+                ranked: ranked.as_ref(),
+            })
         })
         .collect();
-    let plies =
-        |ranked: &RankedMove| ranked.after.has_distance.then(|| ranked.verdict.sign() * i64::from(ranked.plies()));
+    let plies = |ranked: &RankedMove| {
+        ranked
+            .after
+            .has_distance
+            .then(|| ranked.verdict.sign() * i64::from(ranked.plies()))
+    };
     out.table("moves", || {
         Frame::of(&all)
             .with("fen", |played| played.row.fen())
             .with("move", |played| {
-                Some(SanPlus::from_move(played.row.record.position.clone().ok()?, played.step).to_string())
+                Some(SanPlus::from_move(played.row.record.position.clone().ok()?, played.mv).to_string())
             })
-            .with("move_uci", |played| played.step.to_uci(CastlingMode::Standard).to_string())
-            .with("verdict", |played| played.ranked.map_or("unknown", |ranked| ranked.verdict.name()))
+            .with("move_uci", |played| {
+                played.mv.to_uci(CastlingMode::Standard).to_string()
+            })
+            .with("verdict", |played| {
+                played.ranked.map_or("unknown", |ranked| ranked.verdict.name())
+            })
             .with("plies", |played| plies(played.ranked?))
-            .with("keeps", |played| Some(played.ranked?.verdict == played.row.judgement()?.verdict))
-            .with("claims", |played| Some(played.ranked?.is_a_claim(played.row.record.position.as_ref().ok()?)))
+            .with("keeps", |played| {
+                Some(played.ranked?.verdict == played.row.judgement()?.verdict)
+            })
+            .with("claims", |played| {
+                Some(played.ranked?.is_a_claim(played.row.record.position.as_ref().ok()?))
+            })
             .with("id", |played| played.row.record.notes.id.as_ref())
             .with("limit", |played| Some(played.row.judgement()?.limit))
             .with("source", |played| Some(played.ranked?.after.method.name()))

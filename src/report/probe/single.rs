@@ -15,8 +15,13 @@ use crate::words::list;
 
 /// The verdict as a club player would put it.
 pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
-    let winner = side_name(if judgement.verdict.wins_in_theory() { position.turn() } else { !position.turn() });
-    let (needs, has) = (judgement.plies_in_words(), judgement.plies_left());
+    let winner = side_name(if judgement.verdict.wins_in_theory() {
+        position.turn()
+    } else {
+        !position.turn()
+    });
+    let needs = judgement.plies_in_words();
+    let has = judgement.plies_left();
     match (judgement.cause, judgement.spare()) {
         _ if position.is_checkmate() => format!("{winner} has given mate."),
         _ if position.is_stalemate() => "A draw: stalemate.".into(),
@@ -28,7 +33,10 @@ pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
             format!("{winner} wins in theory, but a later phase is too long for its limit.")
         }
         (Some(Cause::Length), _) => {
-            format!("{winner} wins in theory, but not under {}, even from clock 0.", judgement.limit.rule_name())
+            format!(
+                "{winner} wins in theory, but not under {}, even from clock 0.",
+                judgement.limit.rule_name()
+            )
         }
         (Some(Cause::Clock), _) => format!("{winner} wins in theory but needs {needs} and has {has}."),
         (None, _)
@@ -52,16 +60,19 @@ fn move_rows(position: &Chess, moves: &[RankedMove]) -> TextTable {
         _ if ranked.verdict == Verdict::Draw || !ranked.after.has_distance => String::new(),
         Some(Cause::Length) => "too long".into(),
         None if ranked.after.is_mate() => "mate".into(),
-        _ if ranked.step.is_zeroing() => "zeroes".into(),
+        _ if ranked.mv.is_zeroing() => "zeroes".into(),
         _ if ranked.after.exact => counted(ranked.plies().into(), "ply"),
         _ => format!("{} or {} plies", ranked.plies(), ranked.plies() + 1),
     };
-    let groups =
-        moves.chunk_by(|a, b| (a.verdict, depth(a)) == (b.verdict, depth(b))).flat_map(|group| group.chunks(10));
+    let groups = moves
+        .chunk_by(|a, b| (a.verdict, depth(a)) == (b.verdict, depth(b)))
+        .flat_map(|group| group.chunks(10));
     TextTable::new(["verdict", ">distance", "moves"])
         .with_rows(groups.map(|group| {
-            let names: Vec<_> =
-                group.iter().map(|ranked| SanPlus::from_move(position.clone(), ranked.step).to_string()).collect();
+            let names: Vec<_> = group
+                .iter()
+                .map(|ranked| SanPlus::from_move(position.clone(), ranked.mv).to_string())
+                .collect();
             [spelled(group[0].verdict), depth(&group[0]), names.join(" ")]
         }))
         .compact()
@@ -72,22 +83,34 @@ pub(crate) fn view(row: &Answered, position: &Chess, moves: &[RankedMove]) -> St
     let mover = side_name(position.turn());
     let mut facts = vec![
         row.fen.clone(),
-        format!("{}, {mover} to move, clock {}", Material::of(position.board()), position.halfmoves()),
+        format!(
+            "{}, {mover} to move, clock {}",
+            Material::of(position.board()),
+            position.halfmoves()
+        ),
         String::new(),
     ];
     facts.push(format!("Verdict  {}", row.verdict().unwrap_or_default()));
     if let Some(judgement) = row.judgement() {
-        *facts.last_mut().expect("the verdict is there") +=
-            &judgement.cause.map_or(String::new(), |cause| format!(" ({})", cause.name()));
-        let doubt = if judgement.rounded { " (may be one ply short)" } else { "" };
+        *facts.last_mut().expect("the verdict is there") += &judgement
+            .cause
+            .map_or(String::new(), |cause| format!(" ({})", cause.name()));
+        let doubt = if judgement.rounded {
+            " (may be one ply short)"
+        } else {
+            ""
+        };
         facts.extend(judgement.known_dtz().map(|dtz| format!("DTZ      {dtz}{doubt}")));
     }
     facts.extend(row.best_move.iter().map(|san| format!("Best     {san}")));
-    let mut text = row
-        .answer
-        .as_ref()
-        .map_or_else(|error| format!("Unknown: {error}."), |answer| sentence(position, &answer.judgement));
-    text.extend(row.needs.map(|moves| format!(" The win needs {}.", counted(moves.into(), "move"))));
+    let mut text = row.answer.as_ref().map_or_else(
+        |error| format!("Unknown: {error}."),
+        |answer| sentence(position, &answer.judgement),
+    );
+    text.extend(
+        row.needs
+            .map(|moves| format!(" The win needs {}.", counted(moves.into(), "move"))),
+    );
     text += &match row.claim {
         Some(OpenDraw::Declared) => {
             format!(" {mover} can claim a draw by declaring a move that is no capture or pawn move.")
@@ -98,21 +121,31 @@ pub(crate) fn view(row: &Answered, position: &Chess, moves: &[RankedMove]) -> St
     };
     let mut parts = vec![headline(&text), abreast(&[letters(position.board()), facts])];
     parts.extend((!moves.is_empty()).then(|| move_rows(position, moves).to_string()));
-    let except = row.exceptions.as_ref().map_or(String::new(), |exceptions| format!(", with {exceptions}"));
-    parts.extend(
-        row.judgement().map(|judgement| {
-            aside(&format!("From {}; limit {}{except}.", sources([judgement.method]), judgement.limit))
-        }),
-    );
-    parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+    let except = row
+        .exceptions
+        .as_ref()
+        .map_or(String::new(), |exceptions| format!(", with {exceptions}"));
+    parts.extend(row.judgement().map(|judgement| {
+        aside(&format!(
+            "From {}; limit {}{except}.",
+            sources([judgement.method]),
+            judgement.limit
+        ))
+    }));
+    parts
+        .iter()
+        .map(|part| part.trim_end())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn replay(line: &Line, mut remark: impl FnMut(&mut Movetext, &History)) -> (Movetext, History) {
-    let (mut text, mut history) = (Movetext::default(), History::new(line.start.clone()));
+    let mut text = Movetext::default();
+    let mut history = History::new(line.start.clone());
     remark(&mut text, &history);
-    for &step in &line.moves {
-        text.play(history.last(), step);
-        history.play(step);
+    for &mv in &line.moves {
+        text.play(history.last(), mv);
+        history.play(mv);
         remark(&mut text, &history);
     }
     (text, history)
@@ -139,7 +172,11 @@ pub(crate) fn line_pgn(line: &Line, id: Option<&str>) -> String {
         }
         if line.claim_ply == Some(history.plies()) {
             let defender = line.start.turn() ^ (line.judgement.verdict.wins_in_theory());
-            let who = if line.judgement.verdict == Verdict::Draw { "either side" } else { side_name(defender) };
+            let who = if line.judgement.verdict == Verdict::Draw {
+                "either side"
+            } else {
+                side_name(defender)
+            };
             let how = if history.plies() > 0
                 && history.last().turn() != defender
                 && line.judgement.verdict != Verdict::Draw
@@ -148,13 +185,19 @@ pub(crate) fn line_pgn(line: &Line, id: Option<&str>) -> String {
             } else {
                 "here"
             };
-            remarks.push(capitalized(format!("{who} can claim a draw {how}, at ply {}.", history.plies())));
+            remarks.push(capitalized(format!(
+                "{who} can claim a draw {how}, at ply {}.",
+                history.plies()
+            )));
         }
         if !remarks.is_empty() {
             text.comment(&[], &remarks.join(" "));
         }
     });
-    let event = id.map_or_else(|| format!("Best play in {}", Material::of(line.start.board())), Into::into);
+    let event = id.map_or_else(
+        || format!("Best play in {}", Material::of(line.start.board())),
+        Into::into,
+    );
     let mut tags = vec![
         ("Event", event),
         ("Verdict", line.judgement.verdict.to_string()),
@@ -162,5 +205,13 @@ pub(crate) fn line_pgn(line: &Line, id: Option<&str>) -> String {
         ("Phases", list(&line.phases)),
     ];
     tags.extend(line.claim_ply.map(|ply| ("ClaimPly", ply.to_string())));
-    text.game(&line.start, &tags, history.last().outcome().known().map_or("1/2-1/2", |outcome| outcome.as_str()))
+    text.game(
+        &line.start,
+        &tags,
+        history
+            .last()
+            .outcome()
+            .known()
+            .map_or("1/2-1/2", |outcome| outcome.as_str()),
+    )
 }

@@ -15,7 +15,9 @@ const MOST_BARS: usize = 6;
 const MOST_ROWS: usize = 40;
 
 pub(super) fn in_words(limit: Limit) -> String {
-    limit.in_moves().map_or("no limit".into(), |moves| counted(moves.into(), "move"))
+    limit
+        .in_moves()
+        .map_or("no limit".into(), |moves| counted(moves.into(), "move"))
 }
 
 /// Among many endgames, those in which the lowest limit draws nothing are only in the total.
@@ -38,9 +40,14 @@ pub(super) fn table(surveys: &[Survey]) -> TextTable {
             grouped(drawn.given_back()),
         ]
     };
-    let (endgames, mut rows) = (by_endgame(surveys).count(), Vec::new());
+    let endgames = by_endgame(surveys).count();
+    let mut rows = Vec::new();
     for limits in by_endgame(surveys).filter(|limits| endgames <= DETAILED || limits[0].drawn_at(0) > 0) {
-        rows.extend(limits.iter().map(|survey| row(label(survey), survey.limit(), Comparison::of(survey, &limits[0]))));
+        rows.extend(
+            limits
+                .iter()
+                .map(|survey| row(label(survey), survey.limit(), Comparison::of(survey, &limits[0]))),
+        );
     }
     rows.extend(
         Comparison::totals(surveys)
@@ -64,10 +71,15 @@ pub(super) fn table(surveys: &[Survey]) -> TextTable {
 pub(super) fn total(surveys: &[Survey]) -> String {
     let totals = Vec::from_iter(Comparison::totals(surveys));
     // No limit gives back everything, which says nothing.
-    let (highest, drawn) =
-        totals[1..].iter().rfind(|(limit, _)| *limit != Limit::None).unwrap_or(&totals[totals.len() - 1]);
+    let (highest, drawn) = totals[1..]
+        .iter()
+        .rfind(|(limit, _)| *limit != Limit::None)
+        .unwrap_or(&totals[totals.len() - 1]);
     match drawn.at_the_lowest {
-        0 => format!("In total, no position is drawn by rule even at {}.", in_words(totals[0].0)),
+        0 => format!(
+            "In total, no position is drawn by rule even at {}.",
+            in_words(totals[0].0)
+        ),
         all => format!(
             "In total, of the {} positions drawn by rule at {}, {} are given back with {}: {} of those.",
             grouped(all),
@@ -83,10 +95,18 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
     page.heading("Other limits").table(table(surveys)).text(total(surveys));
     let bitten: Vec<_> = by_endgame(surveys).filter(|limits| limits[0].drawn_at(0) > 0).collect();
     let Some(first) = bitten.first() else { return };
-    let shown =
-        &bitten[..bitten.len().min(if first.len() > MOST_BARS { PALETTE.len() } else { MOST_ROWS / first.len() })];
-    let some = (shown.len() < bitten.len())
-        .then(|| format!("The {} of {} endgames that the rule bites most. ", shown.len(), bitten.len()));
+    let shown = &bitten[..bitten.len().min(if first.len() > MOST_BARS {
+        PALETTE.len()
+    } else {
+        MOST_ROWS / first.len()
+    })];
+    let some = (shown.len() < bitten.len()).then(|| {
+        format!(
+            "The {} of {} endgames that the rule bites most. ",
+            shown.len(),
+            bitten.len()
+        )
+    });
     let heading = Heading {
         title: "The positions that each limit gives back".into(),
         subtitle: format!("{}{}.", some.unwrap_or_default(), method_of_all(surveys)),
@@ -99,7 +119,9 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
             .copied()
             .flatten()
             .filter_map(moves)
-            .fold((f64::MAX, 0.0f64), |(low, high), moves| (low.min(moves), high.max(moves)));
+            .fold((f64::MAX, 0.0f64), |(low, high), moves| {
+                (low.min(moves), high.max(moves))
+            });
         let mut graph = Graph::new(
             heading,
             "Limit (moves)",
@@ -108,7 +130,12 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
         );
         graph.y_in_percent = true;
         for (limits, color) in shown.iter().zip(PALETTE) {
-            let point = |survey| Some((moves(survey)?, 100.0 * Comparison::of(survey, &limits[0]).share_given_back()));
+            let point = |survey| {
+                Some((
+                    moves(survey)?,
+                    100.0 * Comparison::of(survey, &limits[0]).share_given_back(),
+                ))
+            };
             graph.series.push(Series {
                 name: label(&limits[0]),
                 color,
@@ -119,21 +146,37 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
         page.plot("limits", &graph, caption);
     } else {
         let row = |survey: &Survey, drawn: Comparison| {
-            let (back, name) = (drawn.share_given_back(), format!("{}, {}", label(survey), in_words(survey.limit())));
+            let back = drawn.share_given_back();
+            let name = format!("{}, {}", label(survey), in_words(survey.limit()));
             (
                 name,
                 vec![back, 1.0 - back],
-                format!("{} of {} ({})", grouped(drawn.given_back()), grouped(drawn.at_the_lowest), percent(back)),
+                format!(
+                    "{} of {} ({})",
+                    grouped(drawn.given_back()),
+                    grouped(drawn.at_the_lowest),
+                    percent(back)
+                ),
             )
         };
         let rows = shown
             .iter()
-            .flat_map(|limits| limits.iter().map(|survey| row(survey, Comparison::of(survey, &limits[0]))))
+            .flat_map(|limits| {
+                limits
+                    .iter()
+                    .map(|survey| row(survey, Comparison::of(survey, &limits[0])))
+            })
             .collect();
         let parts = vec![("Given back".into(), BLUE), ("Still drawn by rule".into(), ORANGE)];
         page.plot(
             "limits",
-            &Bars { heading, parts, rows, axis: "Share of the positions that the lowest limit draws", shares: true },
+            &Bars {
+                heading,
+                parts,
+                rows,
+                axis: "Share of the positions that the lowest limit draws",
+                shares: true,
+            },
             caption,
         );
     }

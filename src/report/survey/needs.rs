@@ -20,7 +20,10 @@ const SECTIONS: usize = 6;
 
 /// The surveys that have needs, each with the most that it needs; the greatest first.
 fn ranked(surveys: &[Survey]) -> Vec<(&Survey, u32)> {
-    let mut ranked: Vec<_> = surveys.iter().filter_map(|survey| Some((survey, survey.most_needed()?))).collect();
+    let mut ranked: Vec<_> = surveys
+        .iter()
+        .filter_map(|survey| Some((survey, survey.most_needed()?)))
+        .collect();
     ranked.sort_by_key(|&(_, most)| Reverse(most));
     ranked
 }
@@ -34,7 +37,11 @@ fn finding(survey: &Survey, most: u32) -> String {
         survey.material,
         counted(most.into(), "move"),
         grouped(count),
-        if has_like_men { ", with like pieces in each order" } else { "" },
+        if has_like_men {
+            ", with like pieces in each order"
+        } else {
+            ""
+        },
         if survey.limits.has_exceptions() {
             " A need is one limit for every phase, so it leaves out the exceptions."
         } else {
@@ -44,10 +51,20 @@ fn finding(survey: &Survey, most: u32) -> String {
 }
 
 fn milestones(survey: &Survey, most: u32) -> TextTable {
-    let limits: BTreeSet<_> = MILESTONES.into_iter().filter(|&moves| moves < most).chain([most]).collect();
+    let limits: BTreeSet<_> = MILESTONES
+        .into_iter()
+        .filter(|&moves| moves < most)
+        .chain([most])
+        .collect();
     let row = |moves: u32| {
-        let (within, all) = (survey.decided_within(moves), survey.decided());
-        [moves.to_string(), grouped(within), grouped(all - within), percent(share(all - within, all))]
+        let within = survey.decided_within(moves);
+        let all = survey.decided();
+        [
+            moves.to_string(),
+            grouped(within),
+            grouped(all - within),
+            percent(share(all - within, all)),
+        ]
     };
     TextTable::new([">limit", ">still decided", ">drawn by rule", ">of decided"]).with_rows(limits.into_iter().map(row))
 }
@@ -55,7 +72,9 @@ fn milestones(survey: &Survey, most: u32) -> TextTable {
 fn overview(ranked: &[(&Survey, u32)]) -> TextTable {
     let row = |&(survey, most): &(&Survey, u32)| {
         let beyond = [50, 75].map(|moves| grouped(survey.decided() - survey.decided_within(moves)));
-        [survey.material.to_string(), most.to_string()].into_iter().chain(beyond)
+        [survey.material.to_string(), most.to_string()]
+            .into_iter()
+            .chain(beyond)
     };
     TextTable::new(["endgame", ">needs at most", ">need over 50", ">need over 75"]).with_rows(ranked.iter().map(row))
 }
@@ -63,10 +82,13 @@ fn overview(ranked: &[(&Survey, u32)]) -> TextTable {
 /// For each side that wins, a position that needs most: whose win it is, and the moves.
 fn neediest(survey: &Survey) -> impl Iterator<Item = (String, u32, &Chess)> {
     [survey.winner(), !survey.winner()].into_iter().filter_map(|winner| {
-        let records = survey
-            .sides
-            .iter()
-            .filter_map(|tally| tally.neediest.get(&if tally.turn == winner { Verdict::Win } else { Verdict::Loss }));
+        let records = survey.sides.iter().filter_map(|tally| {
+            tally.neediest.get(&if tally.turn == winner {
+                Verdict::Win
+            } else {
+                Verdict::Loss
+            })
+        });
         let (moves, position) = records.max_by_key(|(moves, position)| (*moves, position.turn() == winner))?;
         Some((format!("{}'s win that needs most", side_name(winner)), *moves, position))
     })
@@ -95,14 +117,24 @@ pub(super) fn terminal(surveys: &[Survey]) -> Vec<String> {
 fn curve(ranked: &[(&Survey, u32)], note: &str) -> Graph {
     let some = (ranked.len() > PALETTE.len())
         .then(|| format!("The {} of {} endgames that need most. ", PALETTE.len(), ranked.len()));
-    let heading =
-        Heading { title: "Wins against the limit".into(), subtitle: format!("{}{note}", some.unwrap_or_default()) };
-    let mut graph =
-        Graph::new(heading, "Limit (moves)", 0.0..f64::from(ranked[0].1 + 1), "Won in time, of the decided positions");
+    let heading = Heading {
+        title: "Wins against the limit".into(),
+        subtitle: format!("{}{note}", some.unwrap_or_default()),
+    };
+    let mut graph = Graph::new(
+        heading,
+        "Limit (moves)",
+        0.0..f64::from(ranked[0].1 + 1),
+        "Won in time, of the decided positions",
+    );
     graph.y_in_percent = true;
     for (&(survey, most), color) in ranked.iter().zip(PALETTE) {
-        let points =
-            (1..=most).map(|moves| (f64::from(moves), 100.0 * share(survey.decided_within(moves), survey.decided())));
+        let points = (1..=most).map(|moves| {
+            (
+                f64::from(moves),
+                100.0 * share(survey.decided_within(moves), survey.decided()),
+            )
+        });
         graph.series.push(Series {
             name: format!("{}, to {most}", survey.material),
             color,
@@ -114,7 +146,10 @@ fn curve(ranked: &[(&Survey, u32)], note: &str) -> Graph {
         [50, 75]
             .into_iter()
             .filter(|&moves| moves < ranked[0].1)
-            .map(|moves| Mark { x: moves.into(), label: moves.to_string() }),
+            .map(|moves| Mark {
+                x: moves.into(),
+                label: moves.to_string(),
+            }),
     );
     graph
 }
@@ -145,7 +180,10 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
     let ranked = ranked(surveys);
     let Some(&(first, most)) = ranked.first() else { return };
     let filter = Some(first.filter.to_string()).filter(|filter| !filter.is_empty());
-    let note = format!("From the solver{}.", filter.map_or(String::new(), |filter| format!("; {filter}")));
+    let note = format!(
+        "From the solver{}.",
+        filter.map_or(String::new(), |filter| format!("; {filter}"))
+    );
     page.heading("The limit that wins need").text(finding(first, most));
     page.plot("curve", &curve(&ranked, &note), "Every limit is exact, and holds in all later phases too. A curve ends at the least limit that takes no win away.");
     if ranked.len() > 1 {
@@ -165,7 +203,11 @@ pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
             Diagram::of(
                 position,
                 title,
-                format!("{}; {} to move.", counted(moves.into(), "move"), side_name(position.turn())),
+                format!(
+                    "{}; {} to move.",
+                    counted(moves.into(), "move"),
+                    side_name(position.turn())
+                ),
             )
         }));
     }

@@ -28,17 +28,29 @@ fn section(page: &mut Page, survey: &Survey, by: &[Piece], stem: &str) {
     let caption = "Each bar counts the wins that need so many plies to force mate, a capture or a pawn move. A cursed depth is that distance, or the limit plus it when a later phase is the long one.";
     page.plot(format!("{stem}-distances"), &charts::distances(survey), caption);
     let usual = |piece: &Piece| !survey.is_sample && (piece.role == Role::Pawn || *piece == (!survey.winner()).king());
-    for piece in survey.material.kinds().filter(|piece| usual(piece) || by.contains(piece)) {
+    for piece in survey
+        .material
+        .kinds()
+        .filter(|piece| usual(piece) || by.contains(piece))
+    {
         let caption = format!(
             "Each square sums the positions with the {} on it; the third board shows where the rule takes wins away.",
             piece_name(piece)
         );
         if let Some(maps) = charts::by_square(survey, piece) {
-            page.plot(format!("{stem}-by-{}-{}", piece.color, role_name(piece.role)), &maps, caption);
+            page.plot(
+                format!("{stem}-by-{}-{}", piece.color, role_name(piece.role)),
+                &maps,
+                caption,
+            );
         }
     }
     page.diagrams(summary::records(survey).map(|(title, length, position)| {
-        Diagram::of(position, title, format!("{}; {} to move.", capitalized(length), side_name(position.turn())))
+        Diagram::of(
+            position,
+            title,
+            format!("{}; {} to move.", capitalized(length), side_name(position.turn())),
+        )
     }));
 }
 
@@ -49,11 +61,15 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
     } else {
         format!("{} endgames", endgames.len())
     };
-    let (mut page, note) = (Page::new(format!("Survey of {names}"), summary::overall(surveys)), method_of_all(surveys));
+    let mut page = Page::new(format!("Survey of {names}"), summary::overall(surveys));
+    let note = method_of_all(surveys);
     page.heading("Verdicts");
     if endgames.len() > 1 {
-        page.text(format!("Under {}, from clock 0.", surveys[0].limits.general().rule_name()))
-            .table(summary::ranking(surveys, usize::MAX));
+        page.text(format!(
+            "Under {}, from clock 0.",
+            surveys[0].limits.general().rule_name()
+        ))
+        .table(summary::ranking(surveys, usize::MAX));
     }
     let mut ranked = endgames.clone();
     ranked.sort_by(|a, b| b[0].bite().total_cmp(&a[0].bite()));
@@ -63,8 +79,16 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
         "Orange and purple are the positions in which perfect play and the rule disagree, even from clock 0.",
     );
     // A few endgames whose limits do not fit one chart get a chart each.
-    let at_once = if surveys.len() > PALETTE.len() && ranked.len() <= LIMITS { 1 } else { ranked.len() };
-    for (number, some) in ranked.chunks(at_once).enumerate().filter(|(_, some)| some[0][0].limit() != Limit::None) {
+    let at_once = if surveys.len() > PALETTE.len() && ranked.len() <= LIMITS {
+        1
+    } else {
+        ranked.len()
+    };
+    for (number, some) in ranked
+        .chunks(at_once)
+        .enumerate()
+        .filter(|(_, some)| some[0][0].limit() != Limit::None)
+    {
         page.plot(
             if number == 0 { "clock".into() } else { format!("{}-clock", some[0][0].material) },
             &charts::against_the_clock(some, &note),
@@ -76,11 +100,17 @@ pub(super) fn page(surveys: &[Survey], by: &[Piece]) -> Page {
     }
     needs::add_to(&mut page, surveys);
     if let Some(table) = summary::delays(surveys) {
-        page.heading("Wins that are only delayed").text(summary::DELAYS).table(table);
+        page.heading("Wins that are only delayed")
+            .text(summary::DELAYS)
+            .table(table);
     }
     // With few endgames each limit gets its section, or of many limits the two ends.
     let has_room = endgames.len() * endgames[0].len().min(LIMITS) <= SECTIONS;
-    for limits in if endgames.len() <= SECTIONS { &endgames[..] } else { &ranked[..SECTIONS] } {
+    for limits in if endgames.len() <= SECTIONS {
+        &endgames[..]
+    } else {
+        &ranked[..SECTIONS]
+    } {
         let is_shown =
             |number: usize| number == 0 || (has_room && (limits.len() <= LIMITS || number + 1 == limits.len()));
         for (number, survey) in limits.iter().enumerate().filter(|&(number, _)| is_shown(number)) {

@@ -42,9 +42,15 @@ fn items<'a, I: IntoIterator>(
     surveys: &'a [Survey],
     of: impl Fn(&'a Survey, &'a Tally) -> I,
 ) -> Vec<Item<'a, I::Item>> {
-    let sides = surveys.iter().flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally)));
+    let sides = surveys
+        .iter()
+        .flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally)));
     let mut rows: Vec<_> = sides
-        .flat_map(|(survey, tally)| of(survey, tally).into_iter().map(move |item| Item { survey, tally, item }))
+        .flat_map(|(survey, tally)| {
+            of(survey, tally)
+                .into_iter()
+                .map(move |item| Item { survey, tally, item })
+        })
         .collect();
     // Readers guess a column's type from the first rows, and must see there that a limit may be a word.
     if let Some(first @ GUESSED_FROM..) = rows.iter().position(|row| row.survey.limit() == Limit::None) {
@@ -56,11 +62,22 @@ fn items<'a, I: IntoIterator>(
 /// The best verdict first.
 fn bins(counts: &BTreeMap<(Verdict, u32), u64>) -> impl Iterator<Item = Bin> {
     let of = |verdict| counts.range((verdict, 0)..=(verdict, u32::MAX));
-    Verdict::ALL.into_iter().flat_map(of).map(|(&(verdict, length), &positions)| Bin { verdict, length, positions })
+    Verdict::ALL
+        .into_iter()
+        .flat_map(of)
+        .map(|(&(verdict, length), &positions)| Bin {
+            verdict,
+            length,
+            positions,
+        })
 }
 
 fn records(greatest: &BTreeMap<Verdict, (u32, Chess)>) -> impl Iterator<Item = Record<'_>> {
-    greatest.iter().rev().map(|(&verdict, (length, position))| Record { verdict, length: *length, position })
+    greatest.iter().rev().map(|(&verdict, (length, position))| Record {
+        verdict,
+        length: *length,
+        position,
+    })
 }
 
 fn with_bins<'a>(table: Table<'a, Bin>, length: &str) -> Table<'a, Bin> {
@@ -102,20 +119,31 @@ fn with_share<'a, T: Sync>(
     sampled: bool,
     of: impl Fn(&Item<T>) -> (u64, u64) + Sync,
 ) -> Table<'a, T> {
-    let bounds =
-        |row: &Item<T>| Some(of(row)).filter(|_| row.survey.is_sample).and_then(|(part, whole)| interval(part, whole));
+    let bounds = |row: &Item<T>| {
+        Some(of(row))
+            .filter(|_| row.survey.is_sample)
+            .and_then(|(part, whole)| interval(part, whole))
+    };
     table
-        .with(name, |row| Some(of(row)).filter(|&(_, whole)| whole > 0).map(|(part, whole)| share(part, whole)))
+        .with(name, |row| {
+            Some(of(row))
+                .filter(|&(_, whole)| whole > 0)
+                .map(|(part, whole)| share(part, whole))
+        })
         .with_if(sampled, &format!("{name}_low"), |row| bounds(row).map(|(low, _)| low))
-        .with_if(sampled, &format!("{name}_high"), |row| bounds(row).map(|(_, high)| high))
+        .with_if(sampled, &format!("{name}_high"), |row| {
+            bounds(row).map(|(_, high)| high)
+        })
 }
 
 fn outcomes(surveys: &[Survey], sampled: bool) -> DataFrame {
     let rows = items(surveys, |_, tally| [tally.counts]);
-    let mut table =
-        keyed(&rows).with("positions", |row| row.item.total()).with_verdicts(|row, verdict| row.item[verdict]);
-    table =
-        with_share(table, "cursed_share", sampled, |row| (row.item[Verdict::CursedWin], row.item.theoretical_wins()));
+    let mut table = keyed(&rows)
+        .with("positions", |row| row.item.total())
+        .with_verdicts(|row, verdict| row.item[verdict]);
+    table = with_share(table, "cursed_share", sampled, |row| {
+        (row.item[Verdict::CursedWin], row.item.theoretical_wins())
+    });
     for verdict in Verdict::ALL.into_iter().filter(|_| sampled) {
         let name = format!("{}_share", verdict.name().replace('-', "_"));
         table = with_share(table, &name, true, |row| (row.item[verdict], row.item.total()));
@@ -130,7 +158,10 @@ fn clock(surveys: &[Survey], sampled: bool) -> DataFrame {
         .with("theoretical_wins", |row| row.tally.counts.theoretical_wins())
         .with("drawn_by_rule", |row| row.tally.drawn_by_rule_at(row.item));
     with_method(with_share(table, "share", sampled, |row| {
-        (row.tally.drawn_by_rule_at(row.item), row.tally.counts.theoretical_wins())
+        (
+            row.tally.drawn_by_rule_at(row.item),
+            row.tally.counts.theoretical_wins(),
+        )
     }))
 }
 
@@ -142,21 +173,30 @@ fn squares(surveys: &[Survey]) -> DataFrame {
     }
     let rows = items(surveys, |_, tally| {
         let all = tally.squares.iter().flat_map(|(piece, counts)| {
-            Square::ALL.map(|square| OnSquare { piece: piece.char(), square, counts: counts[square as usize] })
+            Square::ALL.map(|square| OnSquare {
+                piece: piece.char(),
+                square,
+                counts: counts[square as usize],
+            })
         });
         all.filter(|on| on.counts.total() > 0)
     });
-    let table =
-        keyed(&rows).with("piece", |row| row.item.piece.to_string()).with("square", |row| row.item.square.to_string());
+    let table = keyed(&rows)
+        .with("piece", |row| row.item.piece.to_string())
+        .with("square", |row| row.item.square.to_string());
     with_method(
-        table.with("positions", |row| row.item.counts.total()).with_verdicts(|row, verdict| row.item.counts[verdict]),
+        table
+            .with("positions", |row| row.item.counts.total())
+            .with_verdicts(|row, verdict| row.item.counts[verdict]),
     )
 }
 
 fn limits(surveys: &[Survey]) -> DataFrame {
     let lowest = |survey: &Survey| surveys.iter().find(|other| other.material == survey.material);
     let rows = items(surveys, |survey, tally| {
-        lowest(survey).and_then(|lowest| lowest.side(tally.turn)).map(|lowest| lowest.counts)
+        lowest(survey)
+            .and_then(|lowest| lowest.side(tally.turn))
+            .map(|lowest| lowest.counts)
     });
     let gain = |row: &Item<Counts>, verdict| row.tally.counts[verdict] as i64 - row.item[verdict] as i64;
     let table = keyed(&rows)
@@ -166,7 +206,9 @@ fn limits(surveys: &[Survey]) -> DataFrame {
         .with("given_back", |row| gain(row, Verdict::Win))
         .with("decided", |row| row.tally.counts.decided())
         .with("drawn_by_rule", |row| row.tally.counts.drawn_by_rule())
-        .with("decided_given_back", |row| gain(row, Verdict::Win) + gain(row, Verdict::Loss));
+        .with("decided_given_back", |row| {
+            gain(row, Verdict::Win) + gain(row, Verdict::Loss)
+        });
     with_method(table)
 }
 
@@ -177,15 +219,23 @@ fn delays(surveys: &[Survey]) -> DataFrame {
         .with("verdict", |row| if row.item { Verdict::Win } else { Verdict::Loss })
         .with("positions", |row| seen(row).theoretical_wins())
         .with("taken_away", |row| seen(row)[Verdict::CursedWin])
-        .with("delayed", |row| row.tally.delays.map(|delays| if row.item { delays.wins } else { delays.losses }))
-        .with("misleading", |row| Some(row.tally.delays.filter(|_| row.item)?.misleading));
+        .with("delayed", |row| {
+            row.tally
+                .delays
+                .map(|delays| if row.item { delays.wins } else { delays.losses })
+        })
+        .with("misleading", |row| {
+            Some(row.tally.delays.filter(|_| row.item)?.misleading)
+        });
     with_method(table)
 }
 
 /// What a position needs depends on no limit, and is always the solver's finding.
 fn write_needs(out: &mut Output, surveys: &[Survey]) -> Result<()> {
     fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
-        Frame::of(rows).with("material", |row| row.survey.material).with("turn", |row| row.tally.turn)
+        Frame::of(rows)
+            .with("material", |row| row.survey.material)
+            .with("turn", |row| row.tally.turn)
     }
     fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
         table
@@ -194,9 +244,17 @@ fn write_needs(out: &mut Output, surveys: &[Survey]) -> Result<()> {
             .with("filter", |row| row.survey.filter.to_string())
             .done()
     }
-    out.table("needs", || with_method(with_bins(keyed(&items(surveys, |_, tally| bins(&tally.needs))), "needs")))?;
+    out.table("needs", || {
+        with_method(with_bins(
+            keyed(&items(surveys, |_, tally| bins(&tally.needs))),
+            "needs",
+        ))
+    })?;
     out.table("neediest", || {
-        with_method(with_records(keyed(&items(surveys, |_, tally| records(&tally.neediest))), "needs"))
+        with_method(with_records(
+            keyed(&items(surveys, |_, tally| records(&tally.neediest))),
+            "needs",
+        ))
     })?;
     out.table("curve", || {
         let rows = items(surveys, |survey, _| 1..=survey.most_needed().unwrap_or(0));
@@ -217,11 +275,17 @@ pub(super) fn write(out: &mut Output, surveys: &[Survey], has_needs: bool) -> Re
     let sampled = surveys.iter().any(|survey| survey.is_sample);
     out.table("outcomes", || outcomes(surveys, sampled))?;
     out.table("distances", || {
-        with_method(with_bins(keyed(&items(surveys, |_, tally| bins(&tally.distances))), "plies"))
+        with_method(with_bins(
+            keyed(&items(surveys, |_, tally| bins(&tally.distances))),
+            "plies",
+        ))
     })?;
     out.table("clock", || clock(surveys, sampled))?;
     out.table("records", || {
-        with_method(with_records(keyed(&items(surveys, |_, tally| records(&tally.longest))), "plies"))
+        with_method(with_records(
+            keyed(&items(surveys, |_, tally| records(&tally.longest))),
+            "plies",
+        ))
     })?;
     out.table("squares", || squares(surveys))?;
     if compares_limits(surveys) || out.prints("limits") {

@@ -65,7 +65,10 @@ pub(super) struct Pair(pub u16, pub u16);
 
 impl Pair {
     pub fn of([low, middle, high]: [u8; 3]) -> Pair {
-        Pair(u16::from_le_bytes([low, middle]) & 0xfff, u16::from_le_bytes([middle, high]) >> 4)
+        Pair(
+            u16::from_le_bytes([low, middle]) & 0xfff,
+            u16::from_le_bytes([middle, high]) >> 4,
+        )
     }
 
     pub fn value(self) -> Option<u16> {
@@ -87,7 +90,10 @@ impl Cursor<'_> {
     }
 
     fn number(&mut self, width: usize) -> Result<usize, Fault> {
-        Ok(self.bytes[self.skip(width)?].iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+        Ok(self.bytes[self.skip(width)?]
+            .iter()
+            .rev()
+            .fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
     fn byte(&mut self) -> Result<u8, Fault> {
@@ -112,7 +118,9 @@ impl Header {
         cursor.align(2);
         let mut parts = Vec::new();
         for (from_edge, sides) in schemes.into_iter().enumerate() {
-            let sides = sides.into_iter().map(|scheme| read_part(&mut cursor, scheme, from_edge, name.metric));
+            let sides = sides
+                .into_iter()
+                .map(|scheme| read_part(&mut cursor, scheme, from_edge, name.metric));
             parts.push(sides.collect::<Result<Vec<_>, _>>()?);
         }
         if name.metric == Metric::Dtz {
@@ -122,7 +130,13 @@ impl Header {
             cursor.align(2);
         }
         let mut coded: Vec<_> = (parts.iter_mut().flatten())
-            .filter_map(|part| if let Coding::Huffman(coded) = &mut part.coding { Some(coded) } else { None })
+            .filter_map(|part| {
+                if let Coding::Huffman(coded) = &mut part.coding {
+                    Some(coded)
+                } else {
+                    None
+                }
+            })
             .collect();
         cursor.skip(coded.iter().map(|coded| 6 * coded.sparse_entries).sum())?;
         for coded in &mut coded {
@@ -133,19 +147,30 @@ impl Header {
             cursor.align(64);
             coded.data = cursor.skip(coded.blocks * coded.block_bytes)?;
         }
-        Ok(Header { metric: name.metric, material, parts })
+        Ok(Header {
+            metric: name.metric,
+            material,
+            parts,
+        })
     }
 
     /// Whether the parts see a position of `material` with the colours swapped.
     pub fn swaps_colors(&self, material: Material, turn: Color) -> bool {
-        if material == material.swapped() { turn.is_black() } else { material != self.material }
+        if material == material.swapped() {
+            turn.is_black()
+        } else {
+            material != self.material
+        }
     }
 
     /// The part for positions of `material` with these pawns, unless the file leaves out that side to move.
     pub fn part(&self, material: Material, turn: Color, pawns: &Board) -> Option<&Subtable> {
         let swapped = self.swaps_colors(material, turn);
         let leading = pawns.by_piece((self.parts[0][0].scheme.men[0].color ^ swapped).pawn());
-        let from_edge = leading.into_iter().map(|pawn| pawn.file().min(pawn.file().flip_horizontal()) as usize).min();
+        let from_edge = leading
+            .into_iter()
+            .map(|pawn| pawn.file().min(pawn.file().flip_horizontal()) as usize)
+            .min();
         let sides = self.parts.get(from_edge.unwrap_or(0))?;
         let black = turn.is_black() ^ swapped;
         match self.metric {
@@ -169,8 +194,13 @@ impl Subtable {
     /// A bound on the distance of every win and loss, rounding included.
     pub fn longest(&self) -> u32 {
         let most = |(map, verdict): (usize, Verdict)| {
-            let number = self.maps.as_ref().map_or(Some(self.largest), |maps| maps[map].iter().max().copied());
-            number.map_or(1, |number| (u32::from(number) + 1) * if self.rounds(verdict) { 2 } else { 1 })
+            let number = self
+                .maps
+                .as_ref()
+                .map_or(Some(self.largest), |maps| maps[map].iter().max().copied());
+            number.map_or(1, |number| {
+                (u32::from(number) + 1) * if self.rounds(verdict) { 2 } else { 1 }
+            })
         };
         most((0, Verdict::Win)).max(most((1, Verdict::Loss)))
     }
@@ -202,19 +232,34 @@ fn read_schemes(cursor: &mut Cursor, name: TableName) -> Result<(Material, Vec<V
         let order = [cursor.byte()?, if pawns_on_both_sides { cursor.byte()? } else { 0xff }];
         let codes = &cursor.bytes[cursor.skip(named.men())?];
         let mut sides = Vec::new();
-        for shift in [0, 4].into_iter().take(if split && name.metric == Metric::Wdl { 2 } else { 1 }) {
-            let men = codes.iter().map(|code| piece(code >> shift & 15)).collect::<Option<Vec<_>>>();
+        for shift in [0, 4]
+            .into_iter()
+            .take(if split && name.metric == Metric::Wdl { 2 } else { 1 })
+        {
+            let men = codes
+                .iter()
+                .map(|code| piece(code >> shift & 15))
+                .collect::<Option<Vec<_>>>();
             let men = men.ok_or_else(other_endgame)?;
             let held = Material::from_pieces(men.iter().copied());
             let has_kings = Color::ALL.iter().all(|color| men.contains(&color.king()));
             if !has_kings || held.normalized() != named || *material.get_or_insert(held) != held {
                 return Err(other_endgame());
             }
-            sides.push(Scheme::new(men, order.map(|byte| usize::from(byte >> shift & 15)), from_edge)?);
+            sides.push(Scheme::new(
+                men,
+                order.map(|byte| usize::from(byte >> shift & 15)),
+                from_edge,
+            )?);
         }
         schemes.push(sides);
     }
-    if named.pawns() > 0 && schemes.iter().flatten().any(|scheme| scheme.men[0] != schemes[0][0].men[0]) {
+    if named.pawns() > 0
+        && schemes
+            .iter()
+            .flatten()
+            .any(|scheme| scheme.men[0] != schemes[0][0].men[0])
+    {
         return malformed("the parts disagree on the leading pawn");
     }
     Ok((material.unwrap_or(named), schemes))
@@ -237,17 +282,28 @@ fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metr
             largest: value.into(),
         });
     }
-    let (block_bits, span_bits, spare_lengths) = (cursor.byte()?, cursor.byte()?, cursor.number(1)?);
-    let (blocks, longest, shortest) = (cursor.number(4)?, cursor.byte()?, cursor.byte()?);
+    let block_bits = cursor.byte()?;
+    let span_bits = cursor.byte()?;
+    let spare_lengths = cursor.number(1)?;
+    let blocks = cursor.number(4)?;
+    let longest = cursor.byte()?;
+    let shortest = cursor.byte()?;
     if block_bits > 10 || span_bits > 31 || !(1..=longest).contains(&shortest) || longest > 32 {
         return malformed("impossible block or code lengths");
     }
-    let first_symbols = (shortest..=longest).map(|_| Ok(cursor.number(2)? as u16)).collect::<Result<_, Fault>>()?;
+    let first_symbols = (shortest..=longest)
+        .map(|_| Ok(cursor.number(2)? as u16))
+        .collect::<Result<_, Fault>>()?;
     let symbols = cursor.number(2)?;
     let pairs = cursor.skip(3 * symbols)?;
     cursor.skip(symbols % 2)?;
-    let largest =
-        cursor.bytes[pairs.clone()].as_chunks().0.iter().filter_map(|&pair| Pair::of(pair).value()).max().unwrap_or(0);
+    let largest = cursor.bytes[pairs.clone()]
+        .as_chunks()
+        .0
+        .iter()
+        .filter_map(|&pair| Pair::of(pair).value())
+        .max()
+        .unwrap_or(0);
     let coded = Huffman {
         shortest: shortest.into(),
         first_symbols,
@@ -258,7 +314,14 @@ fn read_part(cursor: &mut Cursor, scheme: Scheme, from_edge: usize, metric: Metr
         spare_lengths,
         ..Huffman::default()
     };
-    Ok(Subtable { from_edge, scheme, coding: Coding::Huffman(coded), flags, maps: None, largest })
+    Ok(Subtable {
+        from_edge,
+        scheme,
+        coding: Coding::Huffman(coded),
+        flags,
+        maps: None,
+        largest,
+    })
 }
 
 fn read_maps(cursor: &mut Cursor, width: usize) -> Result<[Vec<u16>; 4], Fault> {

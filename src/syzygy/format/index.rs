@@ -40,7 +40,11 @@ impl Scheme {
         for like in men[lead.men()..].chunk_by(|a, b| a == b) {
             let start = groups.last().map_or(lead.men(), |group| group.men.end);
             let first_square = if like[0].role == Role::Pawn { 8 } else { 0 };
-            groups.push(Group { men: start..start + like.len(), stride: 0, first_square });
+            groups.push(Group {
+                men: start..start + like.len(),
+                stride: 0,
+                first_square,
+            });
         }
         let well_led = match lead {
             Lead::Pawns(count) => {
@@ -48,27 +52,45 @@ impl Scheme {
             }
             _ => men[..lead.men()].iter().all(|man| alike(man) == 1),
         };
-        if !well_led || groups.iter().any(|group| group.men.len() != alike(&men[group.men.start])) {
+        if !well_led
+            || groups
+                .iter()
+                .any(|group| group.men.len() != alike(&men[group.men.start]))
+        {
             return malformed("the men are in an impossible order");
         }
 
         let other_pawns = groups.first().is_some_and(|group| group.first_square > 0);
         let mut unplaced = usize::from(other_pawns)..groups.len();
-        let (mut len, mut lead_stride) = (1, 0);
+        let mut len = 1;
+        let mut lead_stride = 0;
         for digit in 0..=groups.len() {
             if digit == order[0] {
                 lead_stride = len;
                 len *= lead.len(from_edge);
                 continue;
             }
-            let Some(next) = (if other_pawns && digit == order[1] { Some(0) } else { unplaced.next() }) else {
+            let Some(next) = (if other_pawns && digit == order[1] {
+                Some(0)
+            } else {
+                unplaced.next()
+            }) else {
                 return malformed("the groups are in an impossible order");
             };
             let group = &mut groups[next];
             group.stride = len;
-            len *= binomial(64 - 2 * u64::from(group.first_square) - group.men.start as u64, group.men.len());
+            len *= binomial(
+                64 - 2 * u64::from(group.first_square) - group.men.start as u64,
+                group.men.len(),
+            );
         }
-        Ok(Scheme { men, len, lead, lead_stride, groups })
+        Ok(Scheme {
+            men,
+            len,
+            lead,
+            lead_stride,
+            groups,
+        })
     }
 }
 
@@ -84,7 +106,11 @@ struct Leads {
 impl Leads {
     #[inline(always)]
     fn from_fn(locate: impl Fn(usize) -> (u16, Symmetry)) -> Leads {
-        let mut leads = Leads { index: [0; 64], mirror: [0; 64], transposes: [0; 64] };
+        let mut leads = Leads {
+            index: [0; 64],
+            mirror: [0; 64],
+            transposes: [0; 64],
+        };
         for lane in 0..64 {
             let (index, symmetry) = locate(lane);
             leads.index[lane] = index;
@@ -129,7 +155,11 @@ enum Leading {
     /// Pawns, which stand still for the indexer's life.
     Fixed(Box<Leads>),
     /// Pieces; the moving king is among them, or the last of them stands in for it.
-    Table { leads: &'static [Leads], keyed_by: Vec<usize>, stand_in: Option<usize> },
+    Table {
+        leads: &'static [Leads],
+        keyed_by: Vec<usize>,
+        stand_in: Option<usize>,
+    },
 }
 
 impl Subtable {
@@ -145,15 +175,32 @@ impl Subtable {
         let mut keyed_by: Vec<usize> = leaders.iter().flatten().copied().collect();
         let (turn_over, leading) = if let Lead::Pawns(_) = scheme.lead {
             let over = Symmetry::new(false, swap_colors, false);
-            let located = scheme.lead.locate(&keyed_by.iter().map(|&at| over.square(squares[at])).collect::<Vec<_>>());
-            (over.mirror_mask(), Leading::Fixed(Box::new(Leads::from_fn(|_| located))))
+            let located = scheme
+                .lead
+                .locate(&keyed_by.iter().map(|&at| over.square(squares[at])).collect::<Vec<_>>());
+            (
+                over.mirror_mask(),
+                Leading::Fixed(Box::new(Leads::from_fn(|_| located))),
+            )
         } else {
             let moving = leaders.iter().position(Option::is_none);
             let stand_in = if moving.is_none() { keyed_by.pop() } else { None };
             let leads = leads_by_other_men(scheme.lead, moving.unwrap_or(leaders.len() - 1));
-            (0, Leading::Table { leads, keyed_by, stand_in })
+            (
+                0,
+                Leading::Table {
+                    leads,
+                    keyed_by,
+                    stand_in,
+                },
+            )
         };
-        Indexer { scheme, sources, turn_over, leading }
+        Indexer {
+            scheme,
+            sources,
+            turn_over,
+            leading,
+        }
     }
 }
 
@@ -162,8 +209,14 @@ impl Indexer<'_> {
     pub fn men_by_stride(&self) -> Vec<usize> {
         let scheme = self.scheme;
         let leaders = (0..scheme.lead.men()).rev().map(|man| (scheme.lead_stride, man));
-        let others = scheme.groups.iter().flat_map(|group| group.men.clone().map(|man| (group.stride, man)));
-        let mut men: Vec<_> = leaders.chain(others).filter(|&(_, man)| scheme.men[man].role != Role::Pawn).collect();
+        let others = scheme
+            .groups
+            .iter()
+            .flat_map(|group| group.men.clone().map(|man| (group.stride, man)));
+        let mut men: Vec<_> = leaders
+            .chain(others)
+            .filter(|&(_, man)| scheme.men[man].role != Role::Pawn)
+            .collect();
         men.sort_by_key(|&(stride, _)| stride);
         men.into_iter().filter_map(|(_, man)| self.sources[man]).collect()
     }
@@ -174,12 +227,21 @@ impl Indexer<'_> {
         let uniform;
         let leads = match &self.leading {
             Leading::Fixed(leads) => leads,
-            Leading::Table { leads, keyed_by, stand_in } => {
+            Leading::Table {
+                leads,
+                keyed_by,
+                stand_in,
+            } => {
                 let leads = &leads[keyed_by.iter().fold(0, |key, &at| key << 6 | squares[at] as usize)];
                 if let Some(at) = stand_in {
                     let lane = squares[*at] as usize;
-                    let (mirror, transposes) = ([leads.mirror[lane]; 64], [leads.transposes[lane]; 64]);
-                    uniform = Leads { index: [leads.index[lane]; 64], mirror, transposes };
+                    let mirror = [leads.mirror[lane]; 64];
+                    let transposes = [leads.transposes[lane]; 64];
+                    uniform = Leads {
+                        index: [leads.index[lane]; 64],
+                        mirror,
+                        transposes,
+                    };
                     &uniform
                 } else {
                     leads
@@ -210,7 +272,8 @@ impl Indexer<'_> {
                     }
                 }
                 2 => {
-                    let (a, b) = (rank_among_free(&like[0], taken, group), rank_among_free(&like[1], taken, group));
+                    let a = rank_among_free(&like[0], taken, group);
+                    let b = rank_among_free(&like[1], taken, group);
                     for lane in 0..64 {
                         digit[lane] = pairs_below(a[lane].max(b[lane])) + u16::from(a[lane].min(b[lane]));
                     }
@@ -252,8 +315,10 @@ fn add_scaled(indices: &mut [u32; 64], digit: &[u16; 64], stride: u64) {
 #[inline(never)]
 fn triple_digits([a, b, c]: [[u8; 64]; 3]) -> [u16; 64] {
     array::from_fn(|lane| {
-        let (low, high) = (a[lane].min(b[lane]), a[lane].max(b[lane]));
-        let (middle, top) = (c[lane].max(low).min(high), c[lane].max(high));
+        let low = a[lane].min(b[lane]);
+        let high = a[lane].max(b[lane]);
+        let middle = c[lane].max(low).min(high);
+        let top = c[lane].max(high);
         let triples = u32::from(pairs_below(top)) * u32::from(top.wrapping_sub(2)) / 3;
         (triples as u16).wrapping_add(pairs_below(middle) + u16::from(c[lane].min(low)))
     })

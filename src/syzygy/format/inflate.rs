@@ -35,30 +35,47 @@ impl Subtable {
         }
 
         let mut tasks = Vec::new();
-        let (mut rest, mut first, mut pending) = (&mut values[..], 0, 0);
+        let mut rest = &mut values[..];
+        let mut first = 0;
+        let mut pending = 0;
         for (block, length) in lengths.iter().enumerate() {
             pending += length;
             if pending >= VALUES_PER_TASK || block + 1 == lengths.len() {
-                tasks.push((first..block + 1, rest.split_off_mut(..pending).expect("the lengths add up")));
-                (first, pending) = (block + 1, 0);
+                tasks.push((
+                    first..block + 1,
+                    rest.split_off_mut(..pending).expect("the lengths add up"),
+                ));
+                first = block + 1;
+                pending = 0;
             }
         }
         let intact = tasks.into_par_iter().all(|(blocks, mut out)| {
             vectorized!(|_| {
                 for block in blocks {
-                    decoder.block(&file[coded.data.start + block * coded.block_bytes..], out, lengths[block])?;
+                    decoder.block(
+                        &file[coded.data.start + block * coded.block_bytes..],
+                        out,
+                        lengths[block],
+                    )?;
                     out = &mut out[lengths[block]..];
                 }
                 Some(())
             })
             .is_some()
         });
-        if intact { Ok(padded) } else { malformed("a block cannot be decoded") }
+        if intact {
+            Ok(padded)
+        } else {
+            malformed("a block cannot be decoded")
+        }
     }
 }
 
 fn translate(translation: &[u8], value: usize) -> Result<u8, Fault> {
-    translation.get(value).copied().map_or_else(|| malformed("a value is out of range"), Ok)
+    translation
+        .get(value)
+        .copied()
+        .map_or_else(|| malformed("a value is out of range"), Ok)
 }
 
 /// A symbol's values in `Decoder::expanded`, and the bits of its code.
@@ -91,7 +108,13 @@ impl<'a> Decoder<'a> {
         }
         let pairs = file[coded.pairs.clone()].as_chunks().0;
         let lookup = Box::new([Run::default(); 1 << LOOKUP_BITS]);
-        let mut decoder = Decoder { coded, floors, runs: vec![Run::default(); pairs.len()], expanded: vec![], lookup };
+        let mut decoder = Decoder {
+            coded,
+            floors,
+            runs: vec![Run::default(); pairs.len()],
+            expanded: vec![],
+            lookup,
+        };
         for symbol in 0..pairs.len() {
             decoder.expand(symbol, pairs, translation, 0)?;
         }
@@ -104,7 +127,12 @@ impl<'a> Decoder<'a> {
     }
 
     fn expand(&mut self, symbol: usize, pairs: &[[u8; 3]], translation: &[u8], depth: usize) -> Result<Run, Fault> {
-        let Some(pair) = pairs.get(symbol).copied().map(Pair::of).filter(|_| depth <= LONGEST_RUN) else {
+        let Some(pair) = pairs
+            .get(symbol)
+            .copied()
+            .map(Pair::of)
+            .filter(|_| depth <= LONGEST_RUN)
+        else {
             return malformed("a symbol is undefined");
         };
         if self.runs[symbol].len == 0 {
@@ -117,13 +145,18 @@ impl<'a> Decoder<'a> {
                 let right = self.expand(pair.1.into(), pairs, translation, depth + 1)?;
                 start = self.expanded.len();
                 for half in [left, right] {
-                    self.expanded.extend_from_within(half.start as usize..half.start as usize + usize::from(half.len));
+                    self.expanded
+                        .extend_from_within(half.start as usize..half.start as usize + usize::from(half.len));
                 }
             }
             if self.expanded.len() - start > LONGEST_RUN {
                 return malformed("a symbol is too long");
             }
-            self.runs[symbol] = Run { start: start as u32, len: (self.expanded.len() - start) as u16, bits: 0 };
+            self.runs[symbol] = Run {
+                start: start as u32,
+                len: (self.expanded.len() - start) as u16,
+                bits: 0,
+            };
         }
         Ok(self.runs[symbol])
     }
@@ -134,13 +167,17 @@ impl<'a> Decoder<'a> {
         let bits = self.coded.shortest + class as u32;
         let symbol =
             ((window - self.floors[class]) >> (64 - bits)) as usize + usize::from(self.coded.first_symbols[class]);
-        Some(Run { bits: bits as u16, ..*self.runs.get(symbol)? })
+        Some(Run {
+            bits: bits as u16,
+            ..*self.runs.get(symbol)?
+        })
     }
 
     /// Writes `len` values to the start of `out`, and may scribble on the rest.
     #[inline(always)]
     fn block(&self, input: &[u8], out: &mut [u8], len: usize) -> Option<()> {
-        let (mut bit, mut written) = (0, 0);
+        let mut bit = 0;
+        let mut written = 0;
         // A block's last run may be longer than the block.
         while written < len {
             // The checksum follows the last block, so eight bytes are always there.
@@ -150,7 +187,8 @@ impl<'a> Decoder<'a> {
                 run = self.search(window)?;
             }
             bit += usize::from(run.bits);
-            let (values, count) = (&self.expanded[run.start as usize..], usize::from(run.len));
+            let values = &self.expanded[run.start as usize..];
+            let count = usize::from(run.len);
             if let Some(room) = out.get_mut(written..written + LONGEST_RUN) {
                 room[..COPY].copy_from_slice(&values[..COPY]);
                 for at in (COPY..count).step_by(COPY) {

@@ -52,9 +52,13 @@ impl Lead {
         if let Lead::Pawns(_) = self {
             return locate_pawns(squares);
         }
-        let (files, ranks) = (squares[0].file() as u8 > 3, squares[0].rank() as u8 > 3);
+        let files = squares[0].file() as u8 > 3;
+        let ranks = squares[0].rank() as u8 > 3;
         let mirror = Symmetry::new(files, ranks, false);
-        let off_diagonal = squares.iter().map(|&square| mirror.square(square)).find(|&square| !on_diagonal(square));
+        let off_diagonal = squares
+            .iter()
+            .map(|&square| mirror.square(square))
+            .find(|&square| !on_diagonal(square));
         let symmetry = Symmetry::new(files, ranks, off_diagonal.is_some_and(above_diagonal));
         let image = |man: usize| symmetry.square(squares[man]);
         let index = match self {
@@ -75,14 +79,16 @@ fn above_diagonal(square: Square) -> bool {
 
 /// Counts the 28 squares below the diagonal, rank by rank.
 fn below_diagonal_index(square: Square) -> u16 {
-    let (file, rank) = (square.file() as u16, square.rank() as u16);
+    let file = square.file() as u16;
+    let rank = square.rank() as u16;
     rank * (15 - rank) / 2 + file - rank - 1
 }
 
 fn triple_index(first: Square, second: Square, third: Square) -> u16 {
     let passed_by_second = u16::from(second > first);
     let passed_by_third = u16::from(third > first) + u16::from(third > second);
-    let (first_rank, second_rank) = (first.rank() as u16, (second.rank() as u16).saturating_sub(passed_by_second));
+    let first_rank = first.rank() as u16;
+    let second_rank = (second.rank() as u16).saturating_sub(passed_by_second);
     if !on_diagonal(first) {
         let corner = TRIANGLE.iter().position(|&square| square == first).unwrap_or(0) as u16;
         (corner * 63 + second as u16 - passed_by_second) * 62 + third as u16 - passed_by_third
@@ -98,9 +104,11 @@ fn triple_index(first: Square, second: Square, third: Square) -> u16 {
 
 /// Legal pairs of kings are numbered in order, except that pairs on the diagonal come last.
 static KING_INDEX: LazyLock<[[u16; 64]; 64]> = LazyLock::new(|| {
-    let mut pairs: Vec<_> = (TRIANGLE.into_iter().flat_map(|first| Square::ALL.map(|second| (first, second))))
-        .filter(|&(first, second)| first.distance(second) > 1 && !(on_diagonal(first) && above_diagonal(second)))
-        .collect();
+    let mut pairs: Vec<_> = (TRIANGLE
+        .into_iter()
+        .flat_map(|first| Square::ALL.map(|second| (first, second))))
+    .filter(|&(first, second)| first.distance(second) > 1 && !(on_diagonal(first) && above_diagonal(second)))
+    .collect();
     pairs.sort_by_key(|&(first, second)| on_diagonal(first) && on_diagonal(second));
     let mut index = [[0; 64]; 64];
     for (number, (first, second)) in (0..).zip(pairs) {
@@ -111,17 +119,23 @@ static KING_INDEX: LazyLock<[[u16; 64]; 64]> = LazyLock::new(|| {
 
 /// Falls from 47 on a2: by distance from the edge, then by rank, queenside first. The highest pawn leads.
 fn pawn_precedence(square: Square) -> u64 {
-    let (file, rank) = (square.file() as u64, square.rank() as u64);
+    let file = square.file() as u64;
+    let rank = square.rank() as u64;
     47 - 12 * file.min(7 - file) - 2 * (rank - 1) - file / 4
 }
 
 /// The placements of `count` pawns whose leader is on `file`, below `rank`.
 fn placements_before(file: usize, rank: usize, count: usize) -> u64 {
-    (1..rank).map(|rank| binomial(pawn_precedence(Square::ALL[8 * rank + file]), count - 1)).sum()
+    (1..rank)
+        .map(|rank| binomial(pawn_precedence(Square::ALL[8 * rank + file]), count - 1))
+        .sum()
 }
 
 fn locate_pawns(squares: &[Square]) -> (u16, Symmetry) {
-    let leader = *squares.iter().max_by_key(|&&square| pawn_precedence(square)).expect("a pawn leads");
+    let leader = *squares
+        .iter()
+        .max_by_key(|&&square| pawn_precedence(square))
+        .expect("a pawn leads");
     let symmetry = Symmetry::new(leader.file() as u8 > 3, false, false);
     let mut others: Vec<_> = squares
         .iter()
@@ -130,6 +144,12 @@ fn locate_pawns(squares: &[Square]) -> (u16, Symmetry) {
         .collect();
     others.sort_unstable();
     let leader = symmetry.square(leader);
-    let among: u64 = (1..).zip(others).map(|(taken, precedence)| binomial(precedence, taken)).sum();
-    ((placements_before(leader.file() as usize, leader.rank() as usize, squares.len()) + among) as u16, symmetry)
+    let among: u64 = (1..)
+        .zip(others)
+        .map(|(taken, precedence)| binomial(precedence, taken))
+        .sum();
+    (
+        (placements_before(leader.file() as usize, leader.rank() as usize, squares.len()) + among) as u16,
+        symmetry,
+    )
 }

@@ -42,28 +42,43 @@ pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<
     let is_sound = |ranked: &&RankedMove| {
         ranked.verdict == best.verdict
             && ranked.plies() <= best.plies() + PATIENCE
-            && !history.positions().contains(&after(position, ranked.step))
+            && !history.positions().contains(&after(position, ranked.mv))
     };
     let plainness = |ranked: &&RankedMove| {
-        let gain = ranked.step.capture().into_iter().chain(ranked.step.promotion()).map(worth).sum::<u32>();
-        (gives_a_piece_away(position, ranked.step), ranked.plies(), Reverse(gain))
+        let gain = ranked
+            .mv
+            .capture()
+            .into_iter()
+            .chain(ranked.mv.promotion())
+            .map(worth)
+            .sum::<u32>();
+        (gives_a_piece_away(position, ranked.mv), ranked.plies(), Reverse(gain))
     };
-    Ok(Some(moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).step))
+    Ok(Some(
+        moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).mv,
+    ))
 }
 
 /// The loser's move as a player would choose it. Where a pawn can move next, the tables see nothing between keeping the
 /// men and giving them away, nor a trap against queening. `whim` settles ties.
 pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMut() -> u8) -> Probed<Option<Move>> {
-    let (moves, loser) = (prober.moves(position, Precision::Verdict)?, position.turn());
+    let moves = prober.moves(position, Precision::Verdict)?;
+    let loser = position.turn();
     let pawns = position.board().by_piece((!loser).pawn());
-    let goals: Vec<_> = pawns.into_iter().map(|pawn| Square::from_coords(pawn.file(), loser.backrank())).collect();
+    let goals: Vec<_> = pawns
+        .into_iter()
+        .map(|pawn| Square::from_coords(pawn.file(), loser.backrank()))
+        .collect();
     let rate = |ranked: &RankedMove| {
-        let next = after(position, ranked.step);
+        let next = after(position, ranked.mv);
         let king = next.board().king_of(loser).expect("both kings are on the board");
-        let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.step);
+        let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.mv);
         let astray = goals.iter().map(|goal| goal.distance(king)).min();
         let is_mated = ranked.plies() <= 2 && mating_move(&next, 1).is_some();
-        let mut queenings = next.promotion_moves().into_iter().filter(|step| step.promotion() == Some(Role::Queen));
+        let mut queenings = next
+            .promotion_moves()
+            .into_iter()
+            .filter(|mv| mv.promotion() == Some(Role::Queen));
         let is_trap = queenings.try_fold(false, |is_trap, queening| {
             let queened = after(&next, queening);
             Probed::Ok(
@@ -71,20 +86,31 @@ pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMu
             )
         })?;
         Ok((
-            (Reverse(ranked.verdict), is_mated, is_feeble, Reverse(ranked.plies()), !is_trap, astray, whim()),
-            ranked.step,
+            (
+                Reverse(ranked.verdict),
+                is_mated,
+                is_feeble,
+                Reverse(ranked.plies()),
+                !is_trap,
+                astray,
+                whim(),
+            ),
+            ranked.mv,
         ))
     };
     let rated = moves.iter().map(rate).collect::<Probed<Vec<_>>>()?;
-    Ok(rated.into_iter().min_by_key(|&(rating, _)| rating).map(|(_, step)| step))
+    Ok(rated.into_iter().min_by_key(|&(rating, _)| rating).map(|(_, mv)| mv))
 }
 
 /// Whether the side to move, who is lost, would do better if he could pass.
 fn is_zugzwang(prober: &Prober, position: &Chess) -> Probed<bool> {
-    let Ok(passed) = position.clone().swap_turn() else { return Ok(false) };
+    let Ok(passed) = position.clone().swap_turn() else {
+        return Ok(false);
+    };
     let [now, then] =
         [position, &passed].map(|position| prober.judgement(&with_clock(position, 0), Precision::Verdict));
-    let (now, then) = (now?, then?);
+    let now = now?;
+    let then = then?;
     Ok(!then.verdict.wins_in_theory() || (then.verdict == -now.verdict && then.plies > now.plies + 2))
 }
 
@@ -96,25 +122,38 @@ impl Refutation {
     /// The same, cut short after so many plies.
     pub(super) fn within(prober: &Prober, start: &Chess, most: usize) -> Probed<Refutation> {
         let winner = start.turn() ^ (prober.fresh_verdict(start)? < Verdict::Draw);
-        let (mut history, mut steps, mut has_zugzwang) = (History::new(start.clone()), Vec::new(), false);
+        let mut history = History::new(start.clone());
+        let mut steps = Vec::new();
+        let mut has_zugzwang = false;
         while history.plies() < most {
             let is_winners = history.last().turn() == winner;
-            let step = match is_winners {
+            let mv = match is_winners {
                 true => winning_move(prober, &history)?,
                 false => losing_move(prober, history.last(), &mut || 0)?,
             };
-            let Some(step) = step else { break };
-            history.play(step);
+            let Some(mv) = mv else { break };
+            history.play(mv);
             let is_first_zugzwang =
-                is_winners && !has_zugzwang && !step.is_capture() && is_zugzwang(prober, history.last())?;
+                is_winners && !has_zugzwang && !mv.is_capture() && is_zugzwang(prober, history.last())?;
             has_zugzwang |= is_first_zugzwang;
-            steps.push(Step { comment: is_first_zugzwang.then(|| "Zugzwang.".into()), ..Step::plain(step) });
-            if is_winners && (step.is_capture() || step.is_promotion()) {
-                let back = history.last().capture_moves().into_iter().find(|back| back.to() == step.to());
+            steps.push(Step {
+                comment: is_first_zugzwang.then(|| "Zugzwang.".into()),
+                ..Step::plain(mv)
+            });
+            if is_winners && (mv.is_capture() || mv.is_promotion()) {
+                let back = history
+                    .last()
+                    .capture_moves()
+                    .into_iter()
+                    .find(|back| back.to() == mv.to());
                 back.inspect(|&back| history.play(back));
                 steps.extend(back.map(Step::plain));
                 // A promotion that only costs the defender a piece has its point in the taking back.
-                let again = history.last().capture_moves().into_iter().find(|again| again.to() == step.to());
+                let again = history
+                    .last()
+                    .capture_moves()
+                    .into_iter()
+                    .find(|again| again.to() == mv.to());
                 if back.is_none() || again.is_none() {
                     break;
                 }
@@ -133,7 +172,10 @@ impl Refutation {
                 super::words::moves(plies)
             ))
         };
-        Ok(Refutation { point: point(&history, winner).map_or_else(unfinished, Ok)?, steps })
+        Ok(Refutation {
+            point: point(&history, winner).map_or_else(unfinished, Ok)?,
+            steps,
+        })
     }
 
     /// The winner's moves, up to the point.
@@ -144,14 +186,24 @@ impl Refutation {
 
 /// What one side has captured and promoted to.
 fn gain(history: &History, side: Color) -> u32 {
-    let own = history.positions().iter().zip(history.moves()).filter(|(position, _)| position.turn() == side);
-    own.flat_map(|(_, step)| step.capture().into_iter().chain(step.promotion())).map(worth).sum()
+    let own = history
+        .positions()
+        .iter()
+        .zip(history.moves())
+        .filter(|(position, _)| position.turn() == side);
+    own.flat_map(|(_, mv)| mv.capture().into_iter().chain(mv.promotion()))
+        .map(worth)
+        .sum()
 }
 
 /// What the last move of a line has achieved, if anything.
 pub(super) fn point(history: &History, winner: Color) -> Option<String> {
-    let (who, plies, positions) = (side_name(winner), history.plies(), history.positions());
-    let Some(&last) = history.moves().last() else { return Some(format!("{who} has given mate.")) };
+    let who = side_name(winner);
+    let plies = history.plies();
+    let positions = history.positions();
+    let Some(&last) = history.moves().last() else {
+        return Some(format!("{who} has given mate."));
+    };
     let moves = plies.div_ceil(2) as u32;
     if history.last().is_checkmate() {
         let is_forced =
@@ -174,7 +226,9 @@ pub(super) fn point(history: &History, winner: Color) -> Option<String> {
             format!("{who} exchanges into a won ending.")
         }
         (None, prey) => {
-            let set_up = plies.checked_sub(3).filter(|&at| positions[at + 1].board().role_at(last.to()) == prey);
+            let set_up = plies
+                .checked_sub(3)
+                .filter(|&at| positions[at + 1].board().role_at(last.to()) == prey);
             let prey = role_name(prey?);
             match set_up.and_then(|at| motif(&positions[at + 1], history.moves()[at].to(), last.to())) {
                 Some(Motif::Fork) => format!("A fork wins the {prey}."),

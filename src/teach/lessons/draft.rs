@@ -38,30 +38,55 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn of_move(setting: Setting, aim: Aim) -> Draft {
-        Draft { setting, plan: Plan::Move { aim, played: None, remark: None } }
+        Draft {
+            setting,
+            plan: Plan::Move {
+                aim,
+                played: None,
+                remark: None,
+            },
+        }
     }
 
     pub fn aim(&self) -> Aim {
-        if let Plan::Move { aim, .. } = &self.plan { aim.clone() } else { Aim::default() }
+        if let Plan::Move { aim, .. } = &self.plan {
+            aim.clone()
+        } else {
+            Aim::default()
+        }
     }
 
     /// Whether it teaches what its theme says: a defence that is one, a fortress that is reached, a win that ends.
     pub fn is_sound(&self, prober: &Prober) -> Probed<bool> {
-        let Plan::Move { aim, .. } = &self.plan else { return Ok(true) };
-        let (posed, theme) = (self.setting.posed(), self.setting.theme);
+        let Plan::Move { aim, .. } = &self.plan else {
+            return Ok(true);
+        };
+        let posed = self.setting.posed();
+        let theme = self.setting.theme;
         if !theme.is_defensive() {
             return Ok(true);
         }
-        let line = Play { prober, aim, student: posed.turn() }.main_line(&posed)?;
-        let is_inside =
-            |position: &Chess| aim.fortress.as_ref().is_none_or(|fortress| fortress.zone.has(position.board()));
-        let arrives =
-            theme != Theme::Reach || line.iter().take(QUIET_MOVES + 1).any(|problem| is_inside(&problem.position));
+        let line = Play {
+            prober,
+            aim,
+            student: posed.turn(),
+        }
+        .main_line(&posed)?;
+        let is_inside = |position: &Chess| {
+            aim.fortress
+                .as_ref()
+                .is_none_or(|fortress| fortress.zone.has(position.board()))
+        };
+        let arrives = theme != Theme::Reach
+            || line
+                .iter()
+                .take(QUIET_MOVES + 1)
+                .any(|problem| is_inside(&problem.position));
         let offers_stalemate = |problem: &Problem| {
             problem
                 .right
                 .first()
-                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.step)).is_some())
+                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.mv)).is_some())
         };
         let lasts = line.len() >= QUIET_MOVES || line.last().is_some_and(offers_stalemate);
         Ok(arrives
@@ -71,15 +96,27 @@ impl Draft {
     }
 
     pub fn answer(&self) -> Option<bool> {
-        if let Plan::Question(_, question, _) = &self.plan { Some(question.answer) } else { None }
+        if let Plan::Question(_, question, _) = &self.plan {
+            Some(question.answer)
+        } else {
+            None
+        }
     }
 
     /// Whether at most one man stands otherwise, in some mirror image. Twins with unlike answers are meant to.
     pub fn is_near(&self, other: &Draft) -> bool {
-        let (own, others) = (self.setting.posed(), other.setting.posed());
+        let own = self.setting.posed();
+        let others = other.setting.posed();
         let differences = |symmetry: Symmetry| {
-            let image: Board = own.board().iter().map(|(square, man)| (symmetry.square(square), man)).collect();
-            image.iter().filter(|&(square, man)| others.board().piece_at(square) != Some(man)).count()
+            let image: Board = own
+                .board()
+                .iter()
+                .map(|(square, man)| (symmetry.square(square), man))
+                .collect();
+            image
+                .iter()
+                .filter(|&(square, man)| others.board().piece_at(square) != Some(man))
+                .count()
         };
         let are_twins = self.answer().zip(other.answer()).is_some_and(|(a, b)| a != b);
         !are_twins
@@ -89,7 +126,8 @@ impl Draft {
     }
 
     fn work_out(&self, prober: &Prober, turns: usize, limit: crate::chess::rules::Limit) -> Probed<Exercise> {
-        let (setting, posed) = (self.setting.clone(), self.setting.posed());
+        let setting = self.setting.clone();
+        let posed = self.setting.posed();
         let (aim, played, remark) = match &self.plan {
             Plan::Move { aim, played, remark } => (aim, *played, remark),
             Plan::Question(prompt, question, grade) => {
@@ -102,23 +140,45 @@ impl Draft {
                 });
             }
         };
-        let play = Play { prober, aim, student: posed.turn() };
+        let play = Play {
+            prober,
+            aim,
+            student: posed.turn(),
+        };
         let problem = play.problem(&History::new(posed.clone()))?;
-        let tempting =
-            problem.wrong.iter().find(|wrong| Some(wrong.step) == played).or_else(|| problem.most_tempting());
-        let mistake = tempting.map(|wrong| play.refuted(&problem, wrong, LONGEST)).transpose()?;
-        let mut solution = MoveTree { turns: play.turns(&posed, turns)?, mistake };
-        solution.turns[0].choices[0].comment.extend(remark.iter().map(|remark| format!(" {remark}")));
+        let tempting = problem
+            .wrong
+            .iter()
+            .find(|wrong| Some(wrong.mv) == played)
+            .or_else(|| problem.most_tempting());
+        let mistake = tempting
+            .map(|wrong| play.refuted(&problem, wrong, LONGEST))
+            .transpose()?;
+        let mut solution = MoveTree {
+            turns: play.turns(&posed, turns)?,
+            mistake,
+        };
+        solution.turns[0].choices[0]
+            .comment
+            .extend(remark.iter().map(|remark| format!(" {remark}")));
         let depth = match problem.judgement.verdict {
             Verdict::Win => solution.main_turns().count(),
-            _ => solution.mistake.as_ref().map_or(0, |mistake| mistake.line.len().div_ceil(2)),
+            _ => solution
+                .mistake
+                .as_ref()
+                .map_or(0, |mistake| mistake.line.len().div_ceil(2)),
         };
-        let lead_in = setting
-            .lead_in
-            .map(|step| format!("{} plays {}. ", side_name(!posed.turn()), numbered(&setting.position, step)));
+        let lead_in = setting.lead_in.map(|mv| {
+            format!(
+                "{} plays {}. ",
+                side_name(!posed.turn()),
+                numbered(&setting.position, mv)
+            )
+        });
         // A diagram cannot show the right to take en passant.
         let leap = setting.position.legal_ep_square().map(|passed| {
-            let (mover, file) = (!setting.position.turn(), passed.file());
+            let mover = !setting.position.turn();
+            let file = passed.file();
             let [from, to] =
                 [Rank::Second, Rank::Fourth].map(|rank| Square::from_coords(file, mover.relative_rank(rank)));
             format!("{} has just played {from}–{to}. ", side_name(mover))
@@ -129,7 +189,13 @@ impl Draft {
             (grade, _) => grade,
         };
         let prompt = leap.unwrap_or_default() + &lead_in.unwrap_or_default() + &words::prompt(&problem);
-        Ok(Exercise { setting, prompt, task: Challenge::FindTheMove(solution), grade, limit })
+        Ok(Exercise {
+            setting,
+            prompt,
+            task: Challenge::FindTheMove(solution),
+            grade,
+            limit,
+        })
     }
 }
 
@@ -138,9 +204,13 @@ pub(super) fn lesson(judge: &Judge, title: String, drafts: &[Draft]) -> Result<L
     if drafts.is_empty() {
         invalid!("{title}: nothing here makes such an exercise");
     }
-    let (limits, turns) = (judge.source().limits().clone(), (TURNS / drafts.len()).min(40));
+    let limits = judge.source().limits().clone();
+    let turns = (TURNS / drafts.len()).min(40);
     let exercises = judge.each(drafts, |prober, draft| {
         draft.work_out(prober, turns, limits.of(Material::of(draft.setting.position.board())))
     });
-    Ok(Lesson { title, exercises: exercises.into_iter().collect::<Result<_>>()? })
+    Ok(Lesson {
+        title,
+        exercises: exercises.into_iter().collect::<Result<_>>()?,
+    })
 }

@@ -27,7 +27,10 @@ fn strangeness(position: &Chess, attacker: Color) -> u32 {
     let blockades = board.by_piece((!attacker).pawn()).shift(attacker.fold_wb(-8, 8));
     let slow = board.by_color(attacker) & (board.kings() | board.knights() | board.bishops()) & !blockades;
     let loose_pawns = (blockades & !board.occupied()).count() as u32;
-    slow.into_iter().map(|square| square.distance(target).max(2)).sum::<u32>() + 3 * loose_pawns
+    slow.into_iter()
+        .map(|square| square.distance(target).max(2))
+        .sum::<u32>()
+        + 3 * loose_pawns
 }
 
 /// Whether there is a choice to make in a calm position that a game could reach.
@@ -43,19 +46,25 @@ fn is_worth_teaching(problem: &Problem) -> bool {
 
 /// The position from which the only right move makes this zugzwang.
 fn zugzwang(prober: &Prober, reached: &Chess) -> Probed<Option<Draft>> {
-    let Ok(swapped) = reached.clone().swap_turn() else { return Ok(None) };
-    let (on_move, off_move) = (prober.fresh_verdict(reached)?, -prober.fresh_verdict(&swapped)?);
-    for (before, step) in retractions(reached) {
+    let Ok(swapped) = reached.clone().swap_turn() else {
+        return Ok(None);
+    };
+    let on_move = prober.fresh_verdict(reached)?;
+    let off_move = -prober.fresh_verdict(&swapped)?;
+    for (before, mv) in retractions(reached) {
         let problem = Problem::new(prober, &before)?;
         if is_worth_teaching(&problem)
-            && matches!(problem.right[..], [only] if only.step == step && only.after.verdict == on_move)
+            && matches!(problem.right[..], [only] if only.mv == mv && only.after.verdict == on_move)
         {
             let plan = Plan::Move {
                 aim: Aim::default(),
                 played: None,
                 remark: Some(words::zugzwang(&before, on_move, off_move)),
             };
-            return Ok(Some(Draft { setting: Setting::new(Theme::Zugzwang, "Zugzwang", before), plan }));
+            return Ok(Some(Draft {
+                setting: Setting::new(Theme::Zugzwang, "Zugzwang", before),
+                plan,
+            }));
         }
     }
     Ok(None)
@@ -90,8 +99,14 @@ pub(super) fn drawn(
 ) -> Result<Vec<Vec<Draft>>> {
     let longest = judge.source().limits().of(material).plies();
     let query = |theme: Theme| {
-        let filter =
-            |turn| Filter { turn: Some(turn), calm: true, ..brief.filter.clone() }.with_natural_bishops(material);
+        let filter = |turn| {
+            Filter {
+                turn: Some(turn),
+                calm: true,
+                ..brief.filter.clone()
+            }
+            .with_natural_bishops(material)
+        };
         let decided = |turn, verdict, least: u32, most: u32| Query {
             filter: filter(turn),
             verdicts: vec![verdict],
@@ -102,7 +117,11 @@ pub(super) fn drawn(
             Theme::Win => decided(attacker, Verdict::Win, 5, 17),
             Theme::Fiftieth => decided(!attacker, Verdict::Loss, 8, 16),
             Theme::Zugzwang => Query {
-                filter: Filter { turn: None, calm: false, ..filter(attacker) },
+                filter: Filter {
+                    turn: None,
+                    calm: false,
+                    ..filter(attacker)
+                },
                 zugzwang: Some(ZugzwangKind::Any),
                 plies: Some(6.min(longest)..=60.min(longest)),
                 ..Query::default()
@@ -118,9 +137,18 @@ pub(super) fn drawn(
     let most = Some(brief.count * DRAWN_PER_EXERCISE);
     let picks: Vec<_> = themes
         .iter()
-        .map(|&theme| Pick { query: query(theme), order: Order::Random, most, seed: brief.seed })
+        .map(|&theme| Pick {
+            query: query(theme),
+            order: Order::Random,
+            most,
+            seed: brief.seed,
+        })
         .collect();
-    let picked = if picks.is_empty() { Vec::new() } else { pick(&judge.source().clone(), material, &picks)? };
+    let picked = if picks.is_empty() {
+        Vec::new()
+    } else {
+        pick(&judge.source().clone(), material, &picks)?
+    };
     let of_theme = |(&theme, mut found): (&Theme, Vec<Found>)| {
         found.sort_by_key(|found| strangeness(&found.position, attacker));
         found.truncate(brief.count * TRIED_PER_EXERCISE);

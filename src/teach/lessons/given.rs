@@ -41,7 +41,8 @@ fn why_over(position: &Chess) -> Option<&'static str> {
 }
 
 fn draft(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Draft> {
-    let (position, material) = (&given.position, Material::of(given.position.board()));
+    let position = &given.position;
+    let material = Material::of(given.position.board());
     let attacker = brief.attacker.unwrap_or(material.attacker());
     judge.source().prepare(material)?;
     if let Some(why) = why_over(position) {
@@ -52,51 +53,87 @@ fn draft(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Resu
         if student(&problem, attacker) == position.turn() {
             return Ok((None, problem));
         }
-        let step = key.map_or_else(|| prober.hardest_try(&History::new(position.clone())), |key| Ok(Some(key)))?;
-        let step = step.ok_or_else(|| Error::Uncovered("the endgames after it are not covered".into()))?;
-        Ok((Some(step), Problem::new(prober, &after(position, step))?))
+        let mv = key.map_or_else(
+            || prober.hardest_try(&History::new(position.clone())),
+            |key| Ok(Some(key)),
+        )?;
+        let mv = mv.ok_or_else(|| Error::Uncovered("the endgames after it are not covered".into()))?;
+        Ok((Some(mv), Problem::new(prober, &after(position, mv))?))
     })?;
     if let Some(why) = why_over(&problem.position) {
         invalid!("the first move ends the game ({why}), and leaves the student nothing to find");
     }
     let is_defence = problem.judgement.verdict == Verdict::Draw && problem.position.turn() != attacker;
-    let fortress = match is_defence.then(|| Defence::of(judge, &problem.position, attacker)).transpose()? {
-        Some(Defence { standing: Standing::Inside(fortress) | Standing::OnTheWay(fortress, _), .. }) => {
-            Some(Arc::new(*fortress))
-        }
+    let fortress = match is_defence
+        .then(|| Defence::of(judge, &problem.position, attacker))
+        .transpose()?
+    {
+        Some(Defence {
+            standing: Standing::Inside(fortress) | Standing::OnTheWay(fortress, _),
+            ..
+        }) => Some(Arc::new(*fortress)),
         _ => None,
     };
-    let setting = Setting::new(problem.theme(), given.title.as_deref().unwrap_or(problem.title()), position.clone());
+    let setting = Setting::new(
+        problem.theme(),
+        given.title.as_deref().unwrap_or(problem.title()),
+        position.clone(),
+    );
     Ok(Draft::of_move(
-        Setting { background: given.note.clone(), lead_in, ..setting },
-        Aim { fortress, first: key.filter(|_| lead_in.is_none()) },
+        Setting {
+            background: given.note.clone(),
+            lead_in,
+            ..setting
+        },
+        Aim {
+            fortress,
+            first: key.filter(|_| lead_in.is_none()),
+        },
     ))
 }
 
 /// The narrow choices that follow an exercise in the hardest line, in their order.
 fn sequel(prober: &Prober, first: &Draft, brief: &Brief) -> Probed<Vec<Draft>> {
-    let (aim, start) = (Aim { first: None, ..first.aim() }, first.setting.posed());
-    let (mut history, mut drafts) = (History::new(start.clone()), vec![first.clone()]);
-    let mut step = Play { prober, aim: &first.aim(), student: start.turn() }
-        .problem(&history)?
-        .right
-        .first()
-        .map(|right| right.step);
-    while let Some(played) = step.filter(|_| drafts.len() < brief.count && history.plies() < LONGEST_WALK) {
+    let aim = Aim {
+        first: None,
+        ..first.aim()
+    };
+    let start = first.setting.posed();
+    let mut history = History::new(start.clone());
+    let mut drafts = vec![first.clone()];
+    let mut mv = Play {
+        prober,
+        aim: &first.aim(),
+        student: start.turn(),
+    }
+    .problem(&history)?
+    .right
+    .first()
+    .map(|right| right.mv);
+    while let Some(played) = mv.filter(|_| drafts.len() < brief.count && history.plies() < LONGEST_WALK) {
         history.play(played);
-        let Some(reply) = prober.hardest_try(&history)? else { break };
+        let Some(reply) = prober.hardest_try(&history)? else {
+            break;
+        };
         history.play(reply);
-        let problem = Play { prober, aim: &aim, student: start.turn() }.problem(&history)?;
+        let problem = Play {
+            prober,
+            aim: &aim,
+            student: start.turn(),
+        }
+        .problem(&history)?;
         if Material::of(history.last().board()) != Material::of(start.board()) || problem.judgement.plies_left() == 0 {
             break;
         }
-        let next =
-            Draft::of_move(Setting::new(problem.theme(), problem.title(), problem.position.clone()), aim.clone());
+        let next = Draft::of_move(
+            Setting::new(problem.theme(), problem.title(), problem.position.clone()),
+            aim.clone(),
+        );
         let is_fit = problem.is_narrow() && !problem.has_a_way_out() && brief.allows(problem.theme());
         if is_fit && !drafts.iter().any(|other| next.is_near(other)) && next.is_sound(prober)? {
             drafts.push(next);
         }
-        step = problem.right.first().map(|right| right.step);
+        mv = problem.right.first().map(|right| right.mv);
     }
     Ok(drafts)
 }
@@ -106,7 +143,14 @@ pub(crate) fn from_position(judge: &Judge, given: &Given, key: Option<Move>, bri
     let first = draft(judge, given, key, brief)?;
     let mut drafts = judge.one(|prober| sequel(prober, &first, brief))?;
     drafts.retain(|draft| brief.allows(draft.setting.theme));
-    lesson(judge, given.title.clone().unwrap_or_else(|| Material::of(given.position.board()).in_words()), &drafts)
+    lesson(
+        judge,
+        given
+            .title
+            .clone()
+            .unwrap_or_else(|| Material::of(given.position.board()).in_words()),
+        &drafts,
+    )
 }
 
 /// An exercise for each position, in order, with its place and its thematic move. `fault` hears of those that make none.
@@ -126,11 +170,18 @@ pub(crate) fn from_list(
             Err(error) => fault(format!("{place}: {}: {error}", fen_of(&given.position))),
         }
     }
-    let mut materials: Vec<_> = drafts.iter().map(|draft| Material::of(draft.setting.position.board())).collect();
+    let mut materials: Vec<_> = drafts
+        .iter()
+        .map(|draft| Material::of(draft.setting.position.board()))
+        .collect();
     materials.dedup();
     lesson(
         judge,
-        if let [material] = materials[..] { material.in_words() } else { "Endgame exercises".into() },
+        if let [material] = materials[..] {
+            material.in_words()
+        } else {
+            "Endgame exercises".into()
+        },
         &drafts,
     )
 }

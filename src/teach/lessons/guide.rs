@@ -34,7 +34,7 @@ pub(crate) struct Try {
 #[derive(Debug, Clone)]
 pub(crate) struct Mistake {
     pub test: Try,
-    pub step: Move,
+    pub mv: Move,
     pub refutation: Refutation,
 }
 
@@ -58,18 +58,28 @@ impl Try {
 
     fn all(prober: &Prober, fortress: Option<&Fortress>, position: &Chess) -> Probed<Vec<Try>> {
         let mut tries = Vec::new();
-        for attack in position.legal_moves().into_iter().filter(|&attack| !changes_material(attack)) {
+        for attack in position
+            .legal_moves()
+            .into_iter()
+            .filter(|&attack| !changes_material(attack))
+        {
             let posed = after(position, attack);
             if fortress.is_some_and(|fortress| !fortress.holds(&posed)) {
                 continue;
             }
             let saving = prober.saving_moves(&posed)?;
-            let is_trap = |step: &Move| !saving.contains(step) && !gives_a_piece_away(&posed, *step);
+            let is_trap = |mv: &Move| !saving.contains(mv) && !gives_a_piece_away(&posed, *mv);
             let traps: Vec<_> = posed.legal_moves().into_iter().filter(is_trap).collect();
-            let is_open = !traps.is_empty() && !saving.iter().any(|&step| changes_material(step));
+            let is_open = !traps.is_empty() && !saving.iter().any(|&mv| changes_material(mv));
             if is_open && (fortress.is_some() || prober.fresh_verdict(&posed)? == Verdict::Draw) {
                 let replies = fortress.map_or_else(|| saving.clone(), |fortress| fortress.replies(&posed));
-                tries.push(Try { position: position.clone(), attack, replies, saving, traps });
+                tries.push(Try {
+                    position: position.clone(),
+                    attack,
+                    replies,
+                    saving,
+                    traps,
+                });
             }
         }
         Ok(tries)
@@ -79,7 +89,12 @@ impl Try {
     /// comes again.
     pub(super) fn hardest(judge: &Judge, positions: &[Chess], fortress: Option<&Fortress>) -> Result<Vec<Try>> {
         let all = judge.each(positions, |prober, position| Try::all(prober, fortress, position));
-        let mut tries: Vec<_> = all.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let mut tries: Vec<_> = all
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
         tries.sort_by_cached_key(|test| {
             let choices = test.saving.len() + test.traps.len();
             (
@@ -107,12 +122,22 @@ impl Mistake {
     /// Of the traps of these tries, one that looks like the right move and is refuted neither at once nor very late.
     fn most_natural(prober: &Prober, tries: &[Try]) -> Probed<Option<Mistake>> {
         let mut best: Option<(_, Mistake)> = None;
-        for (test, &step) in tries.iter().flat_map(|test| test.traps.iter().take(4).map(move |trap| (test, trap))) {
-            let refutation = Refutation::of(prober, &after(&test.posed(), step))?;
-            let is_alike = step.role() == test.replies[0].role() || step.role() == Role::King;
+        for (test, &mv) in tries
+            .iter()
+            .flat_map(|test| test.traps.iter().take(4).map(move |trap| (test, trap)))
+        {
+            let refutation = Refutation::of(prober, &after(&test.posed(), mv))?;
+            let is_alike = mv.role() == test.replies[0].role() || mv.role() == Role::King;
             let oddness = refutation.moves().abs_diff(4) + if is_alike { 0 } else { 3 };
             if best.as_ref().is_none_or(|(least, _)| oddness < *least) {
-                best = Some((oddness, Mistake { test: test.clone(), step, refutation }));
+                best = Some((
+                    oddness,
+                    Mistake {
+                        test: test.clone(),
+                        mv,
+                        refutation,
+                    },
+                ));
             }
         }
         Ok(best.map(|(_, mistake)| mistake))
@@ -125,6 +150,10 @@ impl Guide {
         let originals = [vec![fortress.position.clone()], fortress.siege_positions(ORIGINALS)].concat();
         let mistake = judge.one(|prober| Mistake::most_natural(prober, &tries[..tries.len().min(2 * TRIES)]))?;
         tries.truncate(TRIES);
-        Ok(Guide { tries, mistake, twin: judge.one(|prober| Twin::of(prober, &originals, 1))?.pop() })
+        Ok(Guide {
+            tries,
+            mistake,
+            twin: judge.one(|prober| Twin::of(prober, &originals, 1))?.pop(),
+        })
     }
 }

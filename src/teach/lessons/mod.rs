@@ -55,22 +55,26 @@ impl Brief {
 /// A move of a line, and what there is to say about it.
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
-    pub step: Move,
+    pub mv: Move,
     pub comment: Option<String>,
     /// No other move keeps the verdict.
     pub only: bool,
 }
 
 impl Step {
-    pub fn plain(step: Move) -> Step {
-        Step { step, comment: None, only: false }
+    pub fn plain(mv: Move) -> Step {
+        Step {
+            mv,
+            comment: None,
+            only: false,
+        }
     }
 }
 
 /// A move that the student might play, and what comes of it.
 #[derive(Debug, Clone)]
 pub(crate) struct Choice {
-    pub step: Move,
+    pub mv: Move,
     pub right: bool,
     pub comment: String,
     /// After a right move the opponent's reply, if it was worked out. After a wrong one, the refutation.
@@ -107,13 +111,23 @@ impl MoveTree {
     pub fn main_line(&self) -> Vec<Step> {
         let steps = |(turn, choice): (&Turn, &Choice)| {
             let only = turn.choices.get(1).is_some_and(|second| !second.right);
-            [vec![Step { only, ..Step::plain(choice.step) }], choice.line.clone()].concat()
+            [
+                vec![Step {
+                    only,
+                    ..Step::plain(choice.mv)
+                }],
+                choice.line.clone(),
+            ]
+            .concat()
         };
         self.main_turns().flat_map(steps).collect()
     }
 
     pub fn ending(&self) -> &str {
-        self.main_turns().last().and_then(|(_, choice)| choice.ending.as_deref()).unwrap_or_default()
+        self.main_turns()
+            .last()
+            .and_then(|(_, choice)| choice.ending.as_deref())
+            .unwrap_or_default()
     }
 }
 
@@ -162,12 +176,20 @@ pub(crate) struct Setting {
 
 impl Setting {
     fn new(theme: Theme, title: impl Into<String>, position: Chess) -> Setting {
-        Setting { theme, title: title.into(), background: None, position, lead_in: None, marked: None }
+        Setting {
+            theme,
+            title: title.into(),
+            background: None,
+            position,
+            lead_in: None,
+            marked: None,
+        }
     }
 
     /// The position that the student faces.
     pub fn posed(&self) -> Chess {
-        self.lead_in.map_or_else(|| self.position.clone(), |step| after(&self.position, step))
+        self.lead_in
+            .map_or_else(|| self.position.clone(), |mv| after(&self.position, mv))
     }
 }
 

@@ -42,24 +42,30 @@ impl Play<'_> {
 
     /// The student's problem, with the move to learn first.
     pub fn problem(&self, history: &History) -> Probed<Problem> {
-        let (position, mut problem) = (history.last(), Problem::new(self.prober, history.last())?);
+        let position = history.last();
+        let mut problem = Problem::new(self.prober, history.last())?;
         if problem.judgement.verdict == Verdict::Draw {
-            let enemy = position.board().king_of(!self.student).expect("both kings are on the board");
+            let enemy = position
+                .board()
+                .king_of(!self.student)
+                .expect("both kings are on the board");
             problem.right.sort_by_cached_key(|right| {
-                let next = after(position, right.step);
+                let next = after(position, right.mv);
                 (
                     !self.fortress().is_some_and(|fortress| fortress.holds(&next)),
-                    !changes_material(right.step),
-                    stalemating_capture(&next).is_none() && gives_a_piece_away(position, right.step),
-                    right.step.is_zeroing(),
-                    Reverse(right.step.to().distance(enemy)),
+                    !changes_material(right.mv),
+                    stalemating_capture(&next).is_none() && gives_a_piece_away(position, right.mv),
+                    right.mv.is_zeroing(),
+                    Reverse(right.mv.to().distance(enemy)),
                 )
             });
         } else if problem.judgement.verdict == Verdict::Win {
             let best = winning_move(self.prober, history)?;
-            problem.right.sort_by_key(|right| Some(right.step) != best);
+            problem.right.sort_by_key(|right| Some(right.mv) != best);
         }
-        problem.right.sort_by_key(|right| history.plies() > 0 || Some(right.step) != self.aim.first);
+        problem
+            .right
+            .sort_by_key(|right| history.plies() > 0 || Some(right.mv) != self.aim.first);
         Ok(problem)
     }
 
@@ -67,8 +73,14 @@ impl Play<'_> {
     /// is the idea to be tested; and a king who has been pressed into his corner is stalemated in the end.
     fn reply(&self, history: &History, verdict: Verdict) -> Probed<Option<Move>> {
         let position = history.last();
-        let is_stalemate = |step: &Move| after(position, *step).is_stalemate();
-        let at_last = || position.legal_moves().into_iter().filter(|_| history.plies() > HELD_MOVES).find(is_stalemate);
+        let is_stalemate = |mv: &Move| after(position, *mv).is_stalemate();
+        let at_last = || {
+            position
+                .legal_moves()
+                .into_iter()
+                .filter(|_| history.plies() > HELD_MOVES)
+                .find(is_stalemate)
+        };
         match verdict {
             Verdict::Win => losing_move(self.prober, position, &mut || 0),
             Verdict::Draw if let Some(stalemate) = stalemating_capture(position).or_else(at_last) => {
@@ -80,15 +92,19 @@ impl Play<'_> {
 
     /// Plays a right move and the reply to it. Returns the reply, and the ending if that is one.
     pub fn go_on(&self, history: &mut History, ranked: &RankedMove) -> Probed<(Option<Move>, Option<String>)> {
-        history.play(ranked.step);
+        history.play(ranked.mv);
         let is_winning = ranked.verdict == Verdict::Win;
         let claim = |position: &Chess| {
             let is_due = !is_winning && position.halfmoves() >= ranked.after.limit.plies() && !position.is_checkmate();
             is_due.then(|| {
-                format!("{} moves have passed: {} claims the draw.", ranked.after.limit, side_name(self.student))
+                format!(
+                    "{} moves have passed: {} claims the draw.",
+                    ranked.after.limit,
+                    side_name(self.student)
+                )
             })
         };
-        let won = (is_winning && (changes_material(ranked.step) || ranked.after.is_mate()))
+        let won = (is_winning && (changes_material(ranked.mv) || ranked.after.is_mate()))
             .then(|| point(history, self.student))
             .flatten();
         if let Some(claim) = claim(history.last()) {
@@ -96,19 +112,25 @@ impl Play<'_> {
         }
         let reply = self.reply(history, ranked.verdict)?;
         reply.inspect(|&reply| history.play(reply));
-        let (now, moves) = (history.last(), history.plies().div_ceil(2));
-        let is_inside = self
-            .fortress()
-            .is_some_and(|fortress| history.positions().iter().rev().take(2).any(|position| fortress.holds(position)));
+        let now = history.last();
+        let moves = history.plies().div_ceil(2);
+        let is_inside = self.fortress().is_some_and(|fortress| {
+            history
+                .positions()
+                .iter()
+                .rev()
+                .take(2)
+                .any(|position| fortress.holds(position))
+        });
         let ending = match () {
             () if now.is_checkmate() => won,
             () if now.is_stalemate() => Some("Stalemate: a draw.".into()),
-            () if won.is_some() => match reply.is_some_and(|reply| reply.to() == ranked.step.to()) {
+            () if won.is_some() => match reply.is_some_and(|reply| reply.to() == ranked.mv.to()) {
                 true => point(history, self.student),
                 false => won.map(|won| format!("{won} The rest is technique.")),
             },
             () if is_winning => (moves >= MOST_MOVES).then(|| "The win is still in hand.".into()),
-            () if changes_material(ranked.step) || reply.is_some_and(changes_material) => {
+            () if changes_material(ranked.mv) || reply.is_some_and(changes_material) => {
                 Some(format!("{}: a draw.", Material::of(now.board()).in_words()))
             }
             () if ranked.verdict == Verdict::BlessedLoss && ranked.after.plies_left() <= 2 * MOST_MOVES as u32 / 3 => {
@@ -126,10 +148,13 @@ impl Play<'_> {
 
     /// The problems of the main line.
     pub fn main_line(&self, start: &Chess) -> Probed<Vec<Problem>> {
-        let (mut history, mut problems) = (History::new(start.clone()), Vec::new());
+        let mut history = History::new(start.clone());
+        let mut problems = Vec::new();
         loop {
             let problem = problems.push_mut(self.problem(&history)?);
-            let Some(best) = problem.right.first() else { return Ok(problems) };
+            let Some(best) = problem.right.first() else {
+                return Ok(problems);
+            };
             if !matches!(self.go_on(&mut history, best)?, (Some(_), None)) {
                 return Ok(problems);
             }
@@ -138,19 +163,24 @@ impl Play<'_> {
 
     /// A wrong move, refuted for at most so many plies.
     pub fn refuted(&self, problem: &Problem, ranked: &RankedMove, most: usize) -> Probed<Choice> {
-        let next = after(&problem.position, ranked.step);
+        let next = after(&problem.position, ranked.mv);
         let (comment, line) = if ranked.verdict == Verdict::Loss {
             let refutation = Refutation::within(self.prober, &next, most)?;
-            (words::blame(problem, ranked, &refutation, self.fortress()), refutation.steps)
+            (
+                words::blame(problem, ranked, &refutation, self.fortress()),
+                refutation.steps,
+            )
         } else {
             let reply = if ranked.verdict == Verdict::Draw {
                 let saving = self.prober.saving_moves(&next)?.into_iter();
-                saving.min_by_key(|&step| {
+                saving.min_by_key(|&mv| {
                     (
-                        !changes_material(step),
-                        !self.fortress().is_some_and(|fortress| fortress.holds(&after(&next, step))),
-                        stalemating_capture(&after(&next, step)).is_none(),
-                        gives_a_piece_away(&next, step),
+                        !changes_material(mv),
+                        !self
+                            .fortress()
+                            .is_some_and(|fortress| fortress.holds(&after(&next, mv))),
+                        stalemating_capture(&after(&next, mv)).is_none(),
+                        gives_a_piece_away(&next, mv),
                     )
                 })
             } else {
@@ -164,7 +194,14 @@ impl Play<'_> {
                 reply.into_iter().chain(trick).map(Step::plain).collect(),
             )
         };
-        Ok(Choice { step: ranked.step, right: false, comment, line, ending: None, next: None })
+        Ok(Choice {
+            mv: ranked.mv,
+            right: false,
+            comment,
+            line,
+            ending: None,
+            next: None,
+        })
     }
 
     /// The whole main line, and then the nearest other turns, until there are `most`.
@@ -174,11 +211,12 @@ impl Play<'_> {
         let mut open = VecDeque::<(usize, usize, History, RankedMove)>::new();
         let mut next = Some((History::new(start.clone()), true));
         while let Some((history, is_main)) = next.take() {
-            let (problem, mut choices) = (self.problem(&history)?, Vec::new());
+            let problem = self.problem(&history)?;
+            let mut choices = Vec::new();
             for (number, right) in problem.right.iter().enumerate() {
                 let comment = words::praise(&problem, right, self.fortress());
                 choices.push(Choice {
-                    step: right.step,
+                    mv: right.mv,
                     right: true,
                     comment,
                     line: Vec::new(),
@@ -187,16 +225,23 @@ impl Play<'_> {
                 });
                 let way = (turns.len(), number, history.clone(), *right);
                 // A move that ends the exercise costs nothing to follow.
-                let is_urgent = (is_main && number == 0) || changes_material(right.step) || right.after.is_mate();
-                if is_urgent { open.push_front(way) } else { open.push_back(way) }
+                let is_urgent = (is_main && number == 0) || changes_material(right.mv) || right.after.is_mate();
+                if is_urgent {
+                    open.push_front(way)
+                } else {
+                    open.push_back(way)
+                }
             }
             for wrong in &problem.wrong {
                 choices.push(self.refuted(&problem, wrong, BRIEF)?);
             }
-            turns.push(Turn { position: problem.position, choices });
+            turns.push(Turn {
+                position: problem.position,
+                choices,
+            });
             while let Some((turn, number, mut history, right)) = open.pop_front() {
                 let is_main = number == 0 && on_main_line(&turns, turn);
-                let is_last = changes_material(right.step)
+                let is_last = changes_material(right.mv)
                     || right.after.is_mate()
                     || (right.verdict == Verdict::Draw && history.plies() / 2 + 1 >= HELD_MOVES);
                 if !is_main && !is_last && turns.len() >= most && number > 2 {
@@ -211,10 +256,12 @@ impl Play<'_> {
                 };
                 let known = turns.iter().position(is_same).filter(|_| !is_main && ending.is_none());
                 let is_new = ending.is_none() && reply.is_some() && known.is_none() && (is_main || turns.len() < most);
-                let (after_it, choice) = (known.or(is_new.then_some(turns.len())), &mut turns[turn].choices[number]);
+                let after_it = known.or(is_new.then_some(turns.len()));
+                let choice = &mut turns[turn].choices[number];
                 if ending.is_some() || after_it.is_some() {
-                    (choice.line, choice.ending, choice.next) =
-                        (reply.into_iter().map(Step::plain).collect(), ending, after_it);
+                    choice.line = reply.into_iter().map(Step::plain).collect();
+                    choice.ending = ending;
+                    choice.next = after_it;
                 }
                 if is_new {
                     next = Some((history, is_main));

@@ -41,19 +41,27 @@ pub(crate) struct Remark {
 impl Practice {
     /// Without a `side`, the student takes the one that has something to learn.
     pub fn new(judge: Judge, start: Chess, side: Option<Color>) -> Result<Practice> {
-        let (material, limits) = (Material::of(start.board()), judge.source().limits().clone());
+        let material = Material::of(start.board());
+        let limits = judge.source().limits().clone();
         if start.is_game_over() {
             invalid!("the game is already over in this position");
         }
         // Nothing is left to solve in the middle of the game.
         judge.source().prepare(material)?;
-        let (problem, source) = (judge.one(|prober| Problem::new(prober, &start))?, judge.source().clone());
+        let problem = judge.one(|prober| Problem::new(prober, &start))?;
+        let source = judge.source().clone();
         let is_quick =
             |&later: &Material| source.method(later) == Method::Solver && source.check_unasked(later).is_ok();
         source.solve(material.reachable().into_iter().filter(is_quick))?;
         let student = side.unwrap_or_else(|| student(&problem, material.attacker()));
-        let verdict = if student == start.turn() { problem.judgement.verdict } else { -problem.judgement.verdict };
-        let defence = (verdict == Verdict::Draw).then(|| Defence::of(&judge, &start, !student)).transpose()?;
+        let verdict = if student == start.turn() {
+            problem.judgement.verdict
+        } else {
+            -problem.judgement.verdict
+        };
+        let defence = (verdict == Verdict::Draw)
+            .then(|| Defence::of(&judge, &start, !student))
+            .transpose()?;
         let fortress = defence.and_then(|defence| defence.fortress().cloned()).map(Arc::new);
         let task = match verdict {
             Verdict::Win if problem.judgement.limit == Limit::None => "Win.",
@@ -86,44 +94,69 @@ impl Practice {
     pub fn ending(&self, history: &History) -> Option<(String, &'static str)> {
         let position = history.last();
         if position.is_checkmate() {
-            let who = if position.turn() == self.student { "You are mated." } else { "Mate: you have won." };
+            let who = if position.turn() == self.student {
+                "You are mated."
+            } else {
+                "Mate: you have won."
+            };
             return Some((who.into(), position.turn().fold_wb("0-1", "1-0")));
         }
-        let rule = Events::of(history).automatic_draw(history, &self.limits, Laws::TODAY, false).map(|(_, rule)| rule);
+        let rule = Events::of(history)
+            .automatic_draw(history, &self.limits, Laws::TODAY, false)
+            .map(|(_, rule)| rule);
         let rule = position.is_stalemate().then_some("stalemate").or(rule)?;
         Some((format!("The game is drawn by {rule}."), "1/2-1/2"))
     }
 
     /// The student's problem, in which a win that the opponent could claim his way out of is no win. Those moves come apart.
     fn problem(&mut self, history: &History) -> Result<(Problem, Vec<Move>)> {
-        let (aim, student) = (&self.aim, self.student);
-        let mut problem = self.judge.one(|prober| Play { prober, aim, student }.problem(history))?;
+        let aim = &self.aim;
+        let student = self.student;
+        let mut problem = self
+            .judge
+            .one(|prober| Play { prober, aim, student }.problem(history))?;
         let repeats = |right: &mut RankedMove| {
             let mut longer = history.clone();
-            longer.play(right.step);
+            longer.play(right.mv);
             right.verdict == Verdict::Win && !longer.last().is_checkmate() && self.claim(&longer).is_some()
         };
-        let repeating = problem.right.extract_if(.., repeats).map(|ranked| ranked.step).collect();
+        let repeating = problem.right.extract_if(.., repeats).map(|ranked| ranked.mv).collect();
         Ok((problem, repeating))
     }
 
     /// On the student's move `step`, played at the end of `history`.
-    pub fn remark(&mut self, history: &History, step: Move) -> Result<Remark> {
-        let ((problem, _), aim, student) = (self.problem(history)?, &self.aim, self.student);
-        let better = problem.right.first().map(|best| best.step).filter(|&best| best != step);
-        let wrong = |comment: &str| Remark { right: false, comment: comment.into(), better };
-        match problem.right.iter().chain(&problem.wrong).find(|ranked| ranked.step == step) {
+    pub fn remark(&mut self, history: &History, mv: Move) -> Result<Remark> {
+        let (problem, _) = self.problem(history)?;
+        let aim = &self.aim;
+        let student = self.student;
+        let better = problem.right.first().map(|best| best.mv).filter(|&best| best != mv);
+        let wrong = |comment: &str| Remark {
+            right: false,
+            comment: comment.into(),
+            better,
+        };
+        match problem
+            .right
+            .iter()
+            .chain(&problem.wrong)
+            .find(|ranked| ranked.mv == mv)
+        {
             None => Ok(wrong("It allows a claim by repetition.")),
             Some(ranked) if problem.wrong.contains(ranked) => Ok(wrong(
-                &self.judge.one(|prober| Play { prober, aim, student }.refuted(&problem, ranked, BRIEF))?.comment,
+                &self
+                    .judge
+                    .one(|prober| Play { prober, aim, student }.refuted(&problem, ranked, BRIEF))?
+                    .comment,
             )),
             Some(ranked) if ranked.verdict != -ranked.after.verdict => Ok(Remark {
                 better: None,
                 ..wrong("Loses. The draw had to be claimed by declaring this move, and not playing it.")
             }),
-            Some(ranked) => {
-                Ok(Remark { right: true, comment: words::praise(&problem, ranked, aim.fortress.as_deref()), better })
-            }
+            Some(ranked) => Ok(Remark {
+                right: true,
+                comment: words::praise(&problem, ranked, aim.fortress.as_deref()),
+                better,
+            }),
         }
     }
 
@@ -133,7 +166,7 @@ impl Practice {
         let Some(best) = problem.right.first() else {
             return Ok(repeating
                 .first()
-                .map(|&step| (step, "Every winning move now allows a claim by repetition.".into())));
+                .map(|&mv| (mv, "Every winning move now allows a claim by repetition.".into())));
         };
         let say = match self.claim(history) {
             Some(_) if problem.judgement.verdict <= Verdict::Draw => "Claim the draw.".into(),
@@ -145,19 +178,25 @@ impl Practice {
                 };
                 format!(
                     "Try {}. {}{only}",
-                    numbered(history.last(), best.step),
+                    numbered(history.last(), best.mv),
                     words::praise(&problem, best, self.aim.fortress.as_deref())
                 )
             }
         };
-        Ok(Some((best.step, say)))
+        Ok(Some((best.mv, say)))
     }
 
     /// The opponent's move; `None` if he claims the draw instead, which he does only when he is worse.
     pub fn reply(&mut self, history: &History, seed: u64) -> Result<Option<Move>> {
         let can_claim = self.claim(history).is_some();
-        self.judge
-            .one(|prober| opponent(prober, history, can_claim, &mut Rng::with_seed(seed ^ history.plies() as u64)))
+        self.judge.one(|prober| {
+            opponent(
+                prober,
+                history,
+                can_claim,
+                &mut Rng::with_seed(seed ^ history.plies() as u64),
+            )
+        })
     }
 }
 
@@ -170,7 +209,11 @@ fn opponent(prober: &Prober, history: &History, can_claim: bool, rng: &mut Rng) 
         _ if can_claim && (verdict < Verdict::Draw || (verdict == Verdict::Draw && defends)) => Ok(None),
         Verdict::Win | Verdict::CursedWin => winning_move(prober, history),
         Verdict::Draw => {
-            match prober.saving_moves(position)?.into_iter().find(|&step| defends && changes_material(step)) {
+            match prober
+                .saving_moves(position)?
+                .into_iter()
+                .find(|&mv| defends && changes_material(mv))
+            {
                 Some(way_out) => Ok(Some(way_out)),
                 None => prober.varied_try(history, &mut || rng.usize(..WHIM)),
             }

@@ -18,8 +18,8 @@ pub(super) struct Problem {
     pub wrong: Vec<RankedMove>,
 }
 
-pub(super) fn changes_material(step: Move) -> bool {
-    step.is_capture() || step.is_promotion()
+pub(super) fn changes_material(mv: Move) -> bool {
+    mv.is_capture() || mv.is_promotion()
 }
 
 impl Problem {
@@ -31,11 +31,16 @@ impl Problem {
         if judgement.verdict == Verdict::BlessedLoss && judgement.plies_left() <= 1 {
             moves
                 .iter_mut()
-                .filter(|ranked| !ranked.step.is_zeroing())
+                .filter(|ranked| !ranked.mv.is_zeroing())
                 .for_each(|ranked| ranked.verdict = Verdict::BlessedLoss);
         }
         let (right, wrong) = moves.into_iter().partition(keeps);
-        Ok(Problem { position: position.clone(), judgement, right, wrong })
+        Ok(Problem {
+            position: position.clone(),
+            judgement,
+            right,
+            wrong,
+        })
     }
 
     /// Whether there is something to find, and something to get wrong.
@@ -51,7 +56,9 @@ impl Problem {
 
     /// Whether a right move ends the matter by taking a man, promoting or mating.
     pub fn has_a_way_out(&self) -> bool {
-        self.right.iter().any(|right| changes_material(right.step) || right.after.is_mate())
+        self.right
+            .iter()
+            .any(|right| changes_material(right.mv) || right.after.is_mate())
     }
 
     pub fn is_tight(&self) -> bool {
@@ -60,7 +67,9 @@ impl Problem {
 
     /// The wrong moves that do not simply give something away.
     pub fn temptations(&self) -> impl Iterator<Item = &RankedMove> {
-        self.wrong.iter().filter(|wrong| !gives_a_piece_away(&self.position, wrong.step))
+        self.wrong
+            .iter()
+            .filter(|wrong| !gives_a_piece_away(&self.position, wrong.mv))
     }
 
     /// The wrong move that is hardest to see through: it looks like the right one, and fails slowly or only just.
@@ -71,13 +80,16 @@ impl Problem {
                 Verdict::Loss if !self.is_tight() => 20 - i64::from(wrong.after.plies.abs_diff(11).min(20)),
                 Verdict::Loss => i64::from(wrong.after.plies),
                 Verdict::CursedWin => 200 - i64::from(wrong.after.plies.min(100)),
-                Verdict::Draw if after(&self.position, wrong.step).is_stalemate() => 12,
+                Verdict::Draw if after(&self.position, wrong.mv).is_stalemate() => 12,
                 _ => 0,
             };
-            let is_alike = self.right.first().is_some_and(|right| right.step.role() == wrong.step.role());
-            let is_forcing = after(&self.position, wrong.step).is_check() || wrong.step.is_zeroing();
+            let is_alike = self
+                .right
+                .first()
+                .is_some_and(|right| right.mv.role() == wrong.mv.role());
+            let is_forcing = after(&self.position, wrong.mv).is_check() || wrong.mv.is_zeroing();
             (
-                !gives_a_piece_away(&self.position, wrong.step),
+                !gives_a_piece_away(&self.position, wrong.mv),
                 depth + 6 * i64::from(is_forcing) + 5 * i64::from(is_alike),
             )
         };
@@ -106,9 +118,12 @@ impl Problem {
 
     /// `depth` is how many moves the solution, or else the refutation of the tempting move, takes to show its point.
     pub fn grade(&self, depth: usize) -> Grade {
-        let (right, temptations) = (self.right.len(), self.temptations().count());
+        let right = self.right.len();
+        let temptations = self.temptations().count();
         let is_race = self.is_tight()
-            && self.temptations().any(|wrong| wrong.verdict.in_theory() == self.judgement.verdict.in_theory());
+            && self
+                .temptations()
+                .any(|wrong| wrong.verdict.in_theory() == self.judgement.verdict.in_theory());
         match () {
             () if self.has_a_way_out() || temptations == 0 => Grade::Easy,
             () if is_race && self.judgement.plies >= 9 && right <= 2 => Grade::Hard,

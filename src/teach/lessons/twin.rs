@@ -22,14 +22,17 @@ pub(crate) struct Twin {
 }
 
 fn shifted(square: Square, (files, ranks): (i32, i32)) -> Option<Square> {
-    Some(Square::from_coords(square.file().offset(files)?, square.rank().offset(ranks)?))
+    Some(Square::from_coords(
+        square.file().offset(files)?,
+        square.rank().offset(ranks)?,
+    ))
 }
 
 /// Each nearby board with its change in words, those that teach most first.
 fn changes(board: &Board, attacker: Color) -> Vec<(Board, String)> {
     const STEPS: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
-    let moved = |from: Square, man: Piece, step| {
-        let to = shifted(from, step).filter(|&to| !board.occupied().contains(to))?;
+    let moved = |from: Square, man: Piece, mv| {
+        let to = shifted(from, mv).filter(|&to| !board.occupied().contains(to))?;
         Some((
             board
                 .iter()
@@ -42,7 +45,7 @@ fn changes(board: &Board, attacker: Color) -> Vec<(Board, String)> {
         let others = board
             .by_piece(side.bishop())
             .into_iter()
-            .flat_map(move |from| STEPS.map(|step| moved(from, side.bishop(), step)));
+            .flat_map(move |from| STEPS.map(|mv| moved(from, side.bishop(), mv)));
         let is_alone = board.by_piece(side.bishop()).count() == 1;
         others
             .flatten()
@@ -51,13 +54,19 @@ fn changes(board: &Board, attacker: Color) -> Vec<(Board, String)> {
     };
     let mut changes: Vec<_> = of_bishops(attacker).collect();
     for (from, pawn) in board.iter().filter(|(_, man)| man.role == Role::Pawn) {
-        let others = STEPS.into_iter().rev().filter_map(|step| moved(from, pawn, step));
+        let others = STEPS.into_iter().rev().filter_map(|mv| moved(from, pawn, mv));
         changes.extend(others.map(|(board, to)| (board, format!("the pawn on {to} instead of {from}"))));
     }
-    for (step, way) in STEPS.into_iter().zip(["file to the left", "file to the right", "rank down", "rank up"]) {
+    for (mv, way) in STEPS
+        .into_iter()
+        .zip(["file to the left", "file to the right", "rank down", "rank up"])
+    {
         // The attacker's men go along as far as the board lets them.
         let along = |(square, man): (Square, Piece)| {
-            Some((shifted(square, step).or((man.color == attacker && man.role != Role::Pawn).then_some(square))?, man))
+            Some((
+                shifted(square, mv).or((man.color == attacker && man.role != Role::Pawn).then_some(square))?,
+                man,
+            ))
         };
         let men: Option<Board> = board.iter().map(along).collect();
         let whole = men.filter(|men| men.occupied().count() == board.occupied().count());
@@ -74,7 +83,9 @@ impl Twin {
         for original in originals {
             let attacker = original.turn();
             for (order, (board, change)) in changes(original.board(), attacker).into_iter().enumerate() {
-                let Some(twin) = position(board.clone(), attacker).filter(|twin| !twin.is_check()) else { continue };
+                let Some(twin) = position(board.clone(), attacker).filter(|twin| !twin.is_check()) else {
+                    continue;
+                };
                 let judgement = prober.judgement(&twin, Precision::Verdict)?;
                 let Some(passed) = position(board, !attacker).filter(|_| judgement.verdict.wins_in_theory()) else {
                     continue;
@@ -93,9 +104,15 @@ impl Twin {
         let mut twins = Vec::<Twin>::new();
         for (_, original, position, change) in found {
             if twins.len() < most && twins.iter().filter(|twin| twin.change == change).count() <= most / 4 {
-                let (refutation, is_too_long) =
-                    (Refutation::of(prober, &position)?, prober.fresh_verdict(&position)?.is_drawn_by_rule());
-                twins.push(Twin { original: original.clone(), position, change, refutation, is_too_long });
+                let refutation = Refutation::of(prober, &position)?;
+                let is_too_long = prober.fresh_verdict(&position)?.is_drawn_by_rule();
+                twins.push(Twin {
+                    original: original.clone(),
+                    position,
+                    change,
+                    refutation,
+                    is_too_long,
+                });
             }
         }
         Ok(twins)

@@ -19,7 +19,8 @@ pub(super) fn moves(plies: u32) -> String {
 }
 
 pub(super) fn prompt(problem: &Problem) -> String {
-    let (student, judgement) = (side_name(problem.position.turn()), &problem.judgement);
+    let student = side_name(problem.position.turn());
+    let judgement = &problem.judgement;
     let left = moves(judgement.plies_left());
     match judgement.verdict {
         Verdict::Win if problem.is_tight() => {
@@ -39,7 +40,8 @@ pub(super) fn prompt(problem: &Problem) -> String {
 /// What the winner needs and has, in the position that `judgement` is of.
 pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
     let waits = u32::from(judgement.verdict.loses_in_theory());
-    let (needs, has) = (judgement.plies.saturating_sub(waits), judgement.plies_left().saturating_sub(waits));
+    let needs = judgement.plies.saturating_sub(waits);
+    let has = judgement.plies_left().saturating_sub(waits);
     match needs > has && needs.div_ceil(2) == has.div_ceil(2) {
         true => format!("{winner} is half a move too late"),
         false => format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2)),
@@ -48,14 +50,18 @@ pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
 
 /// Why a right move is right.
 pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&Fortress>) -> String {
-    let (position, next) = (&problem.position, after(&problem.position, ranked.step));
-    let (student, opponent) = (side_name(position.turn()), side_name(!position.turn()));
-    let slower = ranked.plies().saturating_sub(problem.right.iter().map(RankedMove::plies).min().unwrap_or(0));
+    let position = &problem.position;
+    let next = after(&problem.position, ranked.mv);
+    let student = side_name(position.turn());
+    let opponent = side_name(!position.turn());
+    let slower = ranked
+        .plies()
+        .saturating_sub(problem.right.iter().map(RankedMove::plies).min().unwrap_or(0));
     let was_inside = |fortress: &Fortress| fortress.zone.has(position.board());
     match (ranked.verdict, stalemating_capture(&next)) {
         _ if next.is_checkmate() => "Mate.".into(),
         _ if next.is_stalemate() => "Stalemate.".into(),
-        (Verdict::Win, _) if !ranked.step.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
+        (Verdict::Win, _) if !ranked.mv.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
             format!("In time: {}.", race(student, &ranked.after))
         }
         (Verdict::Win, _) if slower >= 4 && position.board().by_piece(position.turn().pawn()).is_empty() => {
@@ -70,9 +76,9 @@ pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&F
         (Verdict::BlessedLoss, _) => "Loses in theory, but the win is too long for the move limit.".into(),
         (Verdict::Loss, _) => "Lost, like every other move.".into(),
         (Verdict::Draw, Some(capture)) => format!("Draws: {} is stalemate.", numbered(&next, capture)),
-        (Verdict::Draw, None) => match (ranked.step.capture(), fortress) {
+        (Verdict::Draw, None) => match (ranked.mv.capture(), fortress) {
             (Some(prey), _) => format!("Takes the {} and draws.", role_name(prey)),
-            _ if ranked.step.is_promotion() => "Promotes and draws.".into(),
+            _ if ranked.mv.is_promotion() => "Promotes and draws.".into(),
             (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => {
                 "Draws, and keeps the set-up.".into()
             }
@@ -92,12 +98,13 @@ pub(super) fn blame(
     refutation: &Refutation,
     fortress: Option<&Fortress>,
 ) -> String {
-    let (position, opponent) = (&problem.position, side_name(!problem.position.turn()));
+    let position = &problem.position;
+    let opponent = side_name(!problem.position.turn());
     let gives_up = |fortress: &Fortress| {
-        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.step).board())
+        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.mv).board())
     };
     let lead = match problem.judgement.verdict {
-        Verdict::BlessedLoss if ranked.step.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
+        Verdict::BlessedLoss if ranked.mv.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
             "Loses: it sets the fifty-move count back to 0.".into()
         }
         Verdict::BlessedLoss if problem.is_tight() => format!("Loses: {}.", race(opponent, &ranked.after)),
@@ -105,7 +112,7 @@ pub(super) fn blame(
         _ => "Loses.".into(),
     };
     match refutation.steps[..] {
-        [Step { step, .. }] if ranked.step.is_capture() && step.to() == ranked.step.to() => {
+        [Step { mv, .. }] if ranked.mv.is_capture() && mv.to() == ranked.mv.to() => {
             format!("{lead} {opponent} takes back, with a won ending.")
         }
         _ => format!("{lead} {}", refutation.point),
@@ -119,9 +126,12 @@ pub(super) fn regret(
     reply: Option<Move>,
     fortress: Option<&Fortress>,
 ) -> String {
-    let next = after(&problem.position, ranked.step);
-    let (student, opponent) = (side_name(!next.turn()), side_name(next.turn()));
-    let Some(reply) = reply else { return "Only draws: stalemate.".into() };
+    let next = after(&problem.position, ranked.mv);
+    let student = side_name(!next.turn());
+    let opponent = side_name(next.turn());
+    let Some(reply) = reply else {
+        return "Only draws: stalemate.".into();
+    };
     let held = after(&next, reply);
     match (ranked.verdict, reply.capture(), stalemating_capture(&held)) {
         (Verdict::CursedWin, ..) if ranked.after.cause == Some(Cause::Clock) => {
@@ -132,7 +142,11 @@ pub(super) fn regret(
         (_, Some(prey), _) => format!("Only draws: {opponent} takes the {}.", role_name(prey)),
         _ if reply.is_promotion() => "Only draws: the pawn promotes.".into(),
         (.., Some(capture)) => {
-            format!("Only draws: after {}, {} is stalemate.", numbered(&next, reply), numbered(&held, capture))
+            format!(
+                "Only draws: after {}, {} is stalemate.",
+                numbered(&next, reply),
+                numbered(&held, capture)
+            )
         }
         _ if fortress.is_some_and(|fortress| fortress.holds(&held)) => {
             format!("Only draws: {} reaches the fortress.", numbered(&next, reply))
@@ -144,7 +158,8 @@ pub(super) fn regret(
 /// `on_move` and `off_move` are the opponent's verdicts after the student's move.
 pub(super) fn zugzwang(position: &Chess, on_move: Verdict, off_move: Verdict) -> String {
     let fate = |verdict: Verdict| ["lose", "draw", "win"][(verdict.with_rule().sign() + 1) as usize];
-    let (student, opponent) = (side_name(position.turn()), side_name(!position.turn()));
+    let student = side_name(position.turn());
+    let opponent = side_name(!position.turn());
     format!(
         "Zugzwang: {opponent} must move and will {}; with {student} to move here, {opponent} would {}.",
         fate(on_move),
