@@ -24,31 +24,24 @@
 //! The default feature `cli` is the command line, with its data frames, plots and downloads. Set
 //! `default-features = false` for the library alone.
 
-// What only the command line calls lies beside the analyses that it belongs to.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-mod analysis;
-mod chess;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod engine;
-mod error;
+pub mod analysis;
+pub mod chess;
+pub mod engine;
+pub mod error;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod judge;
-#[cfg(feature = "cli")]
-mod report;
-mod system;
-mod syzygy;
-mod teach;
-mod words;
+pub mod judge;
+pub mod system;
+pub mod syzygy;
+pub mod teach;
+pub mod words;
 
 pub use analysis::find::{Delay, Found, Query, ZugzwangKind};
 pub use analysis::fortress::{Defence, Discovery, Fortress, SetUp, Standing, Zone};
 pub use analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use analysis::survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};
+pub use analysis::table::Table;
 pub use chess::fen::parse_position;
 pub use chess::filter::{Bishops, Filter};
 pub use chess::material::Material;
@@ -57,7 +50,8 @@ pub use chess::table_name::TableName;
 pub use engine::atlas::MoveKind;
 pub use engine::plan::{Method, Progress, Source};
 pub use engine::store::Store;
-pub use error::{Error, Result};
+pub use error::{Error, Remedy, Result};
 pub use judge::{Answer, Judge, Judgement, Line, Precision, RankedMove};
 pub use shakmaty;
+pub use system::cancel::Cancel;
 pub use syzygy::Tables;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 /// `a, b or c`
-pub(crate) fn joined(items: &[impl Display], last_link: &str) -> String {
+pub fn joined(items: &[impl Display], last_link: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.to_string(),
@@ -11,7 +11,8 @@ pub(crate) fn joined(items: &[impl Display], last_link: &str) -> String {
     }
 }
 
-pub(crate) fn capitalized(text: impl Display) -> String {
+/// The same text, with a capital first letter.
+pub fn capitalized(text: impl Display) -> String {
     let text = text.to_string();
     let mut letters = text.chars();
     letters
@@ -21,7 +22,7 @@ pub(crate) fn capitalized(text: impl Display) -> String {
 }
 
 /// `29,291,010`
-pub(crate) fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits
         .as_bytes()
@@ -33,7 +34,7 @@ pub(crate) fn grouped(number: u64) -> String {
 }
 
 /// The start of some text, safe to quote in a message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let shown: String = text
         .chars()
         .take(40)
@@ -46,7 +47,8 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
-pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+/// `a, b, c`
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items
         .into_iter()
         .map(|item| item.to_string())
@@ -55,9 +57,25 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// The last few of a list, which for tables are the largest, and how many more there are.
-pub(crate) fn some_of<T: Display>(items: &[T]) -> String {
+pub fn some_of<T: Display>(items: &[T]) -> String {
     match items.len() {
         ..=3 => list(items),
         all => format!("{} and {} more", list(&items[all - 2..]), all - 2),
     }
+}
+
+/// `1 game`, `2,008 games`
+pub fn counted(number: u64, noun: &str) -> String {
+    let plural = match noun.strip_suffix("ply") {
+        _ if number == 1 => noun.into(),
+        Some(stem) => format!("{stem}plies"),
+        None if noun.ends_with("ch") => format!("{noun}es"),
+        None => format!("{noun}s"),
+    };
+    format!("{} {plural}", grouped(number))
+}
+
+/// `2.3 GB`
+pub fn bytes(size: u64) -> String {
+    bytesize::ByteSize(size).display().si().to_string()
 }

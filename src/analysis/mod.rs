@@ -5,3 +5,4 @@ pub mod fortress;
 pub mod games;
 pub mod positions;
 pub mod survey;
+pub mod table;

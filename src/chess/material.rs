@@ -3,11 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::str::FromStr;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use shakmaty::{Board, Color, Piece, Role};
-
-use crate::error::{Error, Result, invalid};
 
 /// The men other than kings, in the order in which names list them.
 const ROLES: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
@@ -54,6 +52,16 @@ impl Material {
         Color::from_white(worth(Color::White) >= worth(Color::Black))
     }
 
+    /// Reads a name in capitals, such as `KRBVKR`, `KRBKR` or `2NVP`.
+    pub(super) fn of_letters(name: &str) -> Option<Material> {
+        let (white, black) = name
+            .split_once(['v', 'V'])
+            .or_else(|| name.strip_prefix('K')?.split_once('K'))?;
+        Some(Material {
+            sides: [parse_side(white)?, parse_side(black)?],
+        })
+    }
+
     pub(crate) fn from_pieces(pieces: impl IntoIterator<Item = Piece>) -> Material {
         pieces
             .into_iter()
@@ -69,7 +77,7 @@ impl Material {
         1 + self.side(color).iter().map(|&n| usize::from(n)).sum::<usize>()
     }
 
-    pub(crate) fn count(self, piece: Piece) -> usize {
+    pub fn count(self, piece: Piece) -> usize {
         ROLES
             .iter()
             .position(|&role| role == piece.role)
@@ -81,13 +89,13 @@ impl Material {
     }
 
     /// Every man, in the order of the name.
-    pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
+    pub fn pieces(self) -> impl Iterator<Item = Piece> {
         self.kinds()
             .flat_map(move |piece| std::iter::repeat_n(piece, self.count(piece)))
     }
 
     /// Each kind of man that is present, once.
-    pub(crate) fn kinds(self) -> impl Iterator<Item = Piece> {
+    pub fn kinds(self) -> impl Iterator<Item = Piece> {
         let side = |color: Color| [Role::King].into_iter().chain(ROLES).map(move |role| role.of(color));
         side(Color::White)
             .chain(side(Color::Black))
@@ -95,7 +103,7 @@ impl Material {
     }
 
     /// `Rook and bishop against rook`
-    pub(crate) fn in_words(self) -> String {
+    pub fn in_words(self) -> String {
         let side = |color| {
             let kinds = self.kinds().filter(|man| man.color == color && man.role != Role::King);
             let named = |man: Piece| match self.count(man) {
@@ -114,14 +122,14 @@ impl Material {
         words[..1].to_uppercase() + &words[1..]
     }
 
-    pub(crate) fn swapped(self) -> Material {
+    pub fn swapped(self) -> Material {
         Material {
             sides: [self.sides[1], self.sides[0]],
         }
     }
 
     /// The colouring under which Syzygy names this endgame: more men first, then stronger men.
-    pub(crate) fn normalized(self) -> Material {
+    pub fn normalized(self) -> Material {
         let rank = |color| (self.men_of(color), *self.side(color));
         if rank(Color::White) >= rank(Color::Black) {
             self
@@ -174,7 +182,7 @@ impl Material {
     }
 
     /// This endgame and every one that play can reach from it.
-    pub(crate) fn reachable(self) -> BTreeSet<Material> {
+    pub fn reachable(self) -> BTreeSet<Material> {
         closure([self], Material::successors)
     }
 
@@ -187,7 +195,7 @@ impl Material {
     }
 
     /// Every endgame of three to `men` men, under its Syzygy name.
-    pub(crate) fn all(men: usize) -> BTreeSet<Material> {
+    pub fn all(men: usize) -> BTreeSet<Material> {
         let grow = |from: Material| {
             let added = Color::ALL
                 .into_iter()
@@ -200,11 +208,11 @@ impl Material {
     }
 }
 
-pub(crate) fn role_name(role: Role) -> &'static str {
+pub fn role_name(role: Role) -> &'static str {
     ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
 }
 
-pub(crate) fn piece_name(piece: Piece) -> String {
+pub fn piece_name(piece: Piece) -> String {
     format!("{} {}", piece.color, role_name(piece.role))
 }
 
@@ -254,31 +262,17 @@ impl fmt::Debug for Material {
     }
 }
 
-impl FromStr for Material {
-    type Err = Error;
+impl Serialize for Material {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
 
-    fn from_str(text: &str) -> Result<Material> {
-        let mut name = text.to_uppercase();
-        for separator in ["VERSUS", "VS", "-", "–", "/", ":"] {
-            name = name.replace(separator, "V");
-        }
-        name.retain(|c| !c.is_whitespace() && !"+._".contains(c));
-        let sides = name.split_once('V').or_else(|| name.strip_prefix('K')?.split_once('K'));
-        match sides.and_then(|(white, black)| Some([parse_side(white)?, parse_side(black)?])) {
-            Some(sides) => match (Material { sides }) {
-                material if material.men() > MAX_MEN => {
-                    invalid!("{material} has {} men; Syzygy tables end at {MAX_MEN}", material.men())
-                }
-                material if material.men() == 2 => {
-                    invalid!("`{text}` is two bare kings; name an endgame such as KRBvKR")
-                }
-                material => Ok(material),
-            },
-            None => match nearest(&name) {
-                Some(guess) => invalid!("`{text}` is not an endgame; did you mean {guess}?"),
-                None => invalid!("`{text}` is not an endgame; write one as KRBvKR or \"R+B vs R\""),
-            },
-        }
+/// Any men may stand on a board, though only some are endgames that a user may name.
+impl<'de> Deserialize<'de> for Material {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Material, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Material::of_letters(&name).ok_or_else(|| de::Error::custom(format_args!("`{name}` is not an endgame")))
     }
 }
 
@@ -296,54 +290,9 @@ fn parse_side(letters: &str) -> Option<[u8; 5]> {
     (repeat.is_none()).then_some(counts)
 }
 
-fn nearest(typed: &str) -> Option<Material> {
-    let typed: String = typed.chars().take(20).collect();
-    // Among equally near names, the ones that people study come first.
-    let famous = ["KRBvKR", "KNNvKP", "KBBvKN", "KRPvKR"]
-        .map(|name| name.parse().ok())
-        .into_iter()
-        .flatten();
-    famous
-        .chain(
-            Material::all(6)
-                .into_iter()
-                .flat_map(|material| [material, material.swapped()]),
-        )
-        .map(|material| {
-            (
-                strsim::damerau_levenshtein(&typed, &material.to_string().to_uppercase()),
-                material,
-            )
-        })
-        .min_by_key(|&(distance, _)| distance)
-        .filter(|&(distance, _)| distance <= 3)
-        .map(|(_, material)| material)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn name(text: &str) -> String {
-        text.parse::<Material>()
-            .map_or_else(|error| error.to_string(), |material| material.to_string())
-    }
-
-    #[test]
-    fn reads_names_as_people_type_them() {
-        for typed in ["KRBvKR", "KRBKR", "krb-kr", "RB-R", "R+B vs R", "B + R v. R", "KBRvKR"] {
-            assert_eq!(name(typed), "KRBvKR", "{typed}");
-        }
-        assert_eq!(name("2N v P"), "KNNvKP");
-        assert_eq!(name("KQvKBN"), "KQvKBN");
-    }
-
-    #[test]
-    fn suggests_a_name_for_a_typo() {
-        assert!(name("KRBvKT").ends_with("did you mean KRBvKR?"));
-        assert!(name("KNNxKP").ends_with("did you mean KNNvKP?"));
-        assert!(name("KQQQQvKQQQ").contains("9 men"));
-    }
 
     #[test]
     fn counts_the_published_sets() {

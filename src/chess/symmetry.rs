@@ -6,7 +6,7 @@ pub(crate) const LONG_DIAGONAL: u64 = 0x8040_2010_0804_0201;
 
 /// Mirrors files (bit 0), then ranks (bit 1), then swaps files with ranks (bit 2).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Symmetry(u8);
+pub struct Symmetry(u8);
 
 pub(crate) const EDGE: Bitboard = Bitboard(0xff81_8181_8181_81ff);
 

@@ -15,7 +15,7 @@ pub(crate) enum Metric {
 /// The name of a table file, such as `KRBvKR.rtbw`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TableName {
-    pub(crate) material: Material,
+    pub material: Material,
     pub(crate) metric: Metric,
 }
 
@@ -27,7 +27,7 @@ impl TableName {
         }
     }
 
-    pub(crate) fn both(material: Material) -> [TableName; 2] {
+    pub fn both(material: Material) -> [TableName; 2] {
         [Metric::Wdl, Metric::Dtz].map(|metric| TableName::new(material, metric))
     }
 

@@ -1,25 +1,18 @@
 //! The library's enums as values of options.
 
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantArray;
 
-use crate::analysis::find::ZugzwangKind;
-use crate::engine::atlas::MoveKind;
-use crate::teach::lessons::Theme;
-
-macro_rules! choices {
-    ($($kind:ty),*) => {$(
-        impl ValueEnum for $kind {
-            fn value_variants<'a>() -> &'a [Self] {
-                Self::VARIANTS
-            }
-
-            fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(<&'static str>::from(self).into())
-            }
-        }
-    )*};
+/// Parses the name of one of an enum's variants.
+pub(super) fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Copy + Into<&'static str> + Send + Sync,
+{
+    let name = |variant: &T| -> &'static str { (*variant).into() };
+    PossibleValuesParser::new(T::VARIANTS.iter().map(name)).map(move |typed| {
+        let found = T::VARIANTS
+            .iter()
+            .find(|variant| name(variant).eq_ignore_ascii_case(&typed));
+        *found.expect("clap lets only these names through")
+    })
 }
-
-choices!(MoveKind, Theme, ZugzwangKind);

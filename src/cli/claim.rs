@@ -3,17 +3,18 @@
 use std::ops::ControlFlow;
 
 use clap::ValueEnum;
+use halfmove::analysis::games::{AuditOptions, Auditor, Item};
+use halfmove::chess::fen::{Clock, Notes, read_position};
+use halfmove::chess::pgn::{read_move, without_number};
+use halfmove::chess::rules::{Arbiter, ClaimRule, History, Laws, TimeControl, side_name};
+use halfmove::engine::plan::Source;
+use halfmove::error::{Error, Result};
 use shakmaty::Position;
 
 use super::inputs::{is_position, rejoined};
 use super::options::LawsArgs;
 use super::run::{Results, Run};
-use crate::analysis::games::{AuditOptions, Auditor, Item};
-use crate::chess::fen::{Clock, Notes, read_position};
-use crate::chess::pgn::{read_move, without_number};
-use crate::chess::rules::{Arbiter, ClaimRule, History, Laws, TimeControl, side_name};
-use crate::engine::plan::Source;
-use crate::error::{Error, Result, invalid};
+use crate::cli::invalid;
 use crate::report;
 use crate::report::counted;
 
@@ -64,11 +65,9 @@ enum Control {
 impl Args {
     /// The game up to the claim, its time control and its Laws.
     fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>, Laws)> {
-        let options = AuditOptions {
-            detail: Some(|_| true),
-            without_tables: true,
-            ..AuditOptions::default()
-        };
+        let mut options = AuditOptions::default();
+        options.detail = Some(|_| true);
+        options.without_tables = true;
         let mut games = 0;
         let mut chosen = None;
         let mut stray = None;

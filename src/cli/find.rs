@@ -3,21 +3,24 @@
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
+use halfmove::MoveKind;
+use halfmove::analysis::find;
+use halfmove::analysis::find::{Delay, Found, Order, Pick, Query, Zugzwang, ZugzwangKind};
+use halfmove::analysis::positions::{BatchStats, Record};
+use halfmove::analysis::table::Table;
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::Verdict;
+use halfmove::error::Result;
+use halfmove::judge::{Judge, Precision};
 
+use super::choices::one_of;
 use super::options::FilterArgs;
 use super::progress::note;
 use super::rows::answer;
 use super::run::{Results, Run};
-use crate::analysis::find;
-use crate::analysis::find::{Delay, Found, Order, Pick, Query, Zugzwang, ZugzwangKind};
-use crate::analysis::positions::{BatchStats, Record};
-use crate::chess::material::Material;
-use crate::chess::rules::Verdict;
-use crate::engine::atlas::MoveKind;
-use crate::error::{Result, invalid};
-use crate::judge::{Judge, Precision};
+use crate::cli::invalid;
 use crate::report::probe::Columns;
-use crate::report::{Format, Frame, Page, counted, probe};
+use crate::report::{Format, Page, counted, probe};
 
 /// List or count a class of positions, each once up to symmetry
 #[derive(clap::Args)]
@@ -50,10 +53,10 @@ pub(super) struct Args {
     #[arg(long)]
     misleading: bool,
     /// Reciprocal zugzwangs: each side would rather that the other moved
-    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any", value_parser = one_of::<ZugzwangKind>())]
     zugzwang: Option<ZugzwangKind>,
     /// Exactly one of several moves keeps the verdict
-    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    #[arg(long, value_name = "KIND", ignore_case = true, num_args = 0..=1, require_equals = true, default_missing_value = "any", value_parser = one_of::<MoveKind>())]
     only_move: Option<MoveKind>,
     /// Print only how many there are
     #[arg(long, conflicts_with_all = ["sort", "top", "sample"])]
@@ -102,19 +105,18 @@ impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
         let source = run.source()?;
         let material = self.endgame;
-        let query = Query {
-            filter: self.filter.filter(),
-            verdicts: self.verdict,
-            clock: self.clock,
-            plies: self.plies,
-            needs: self.needs,
-            delay: self
-                .misleading
-                .then_some(Delay::Misleading)
-                .or(self.delayed.then_some(Delay::Delayed)),
-            zugzwang: self.zugzwang,
-            only_move: self.only_move,
-        };
+        let mut query = Query::default();
+        query.filter = self.filter.filter();
+        query.verdicts = self.verdict;
+        query.clock = self.clock;
+        query.plies = self.plies;
+        query.needs = self.needs;
+        query.delay = self
+            .misleading
+            .then_some(Delay::Misleading)
+            .or(self.delayed.then_some(Delay::Delayed));
+        query.zugzwang = self.zugzwang;
+        query.only_move = self.only_move;
         let results = if self.count {
             // The bare number is printed in any format.
             run.common.format = Format::Text;
@@ -138,7 +140,7 @@ impl Args {
             let count = query.count(&source, material)?;
             out.say(count)?;
             out.table("count", || {
-                Frame::of(&[()])
+                Table::of(&[()])
                     .with("material", |()| material)
                     .with("limit", |()| source.limits().to_string())
                     .with("positions", |()| count)

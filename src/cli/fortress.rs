@@ -1,22 +1,23 @@
 //! `halfmove fortress`
 
 use clap::ValueEnum;
+use halfmove::analysis::fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters};
+use halfmove::chess::fen::{parse_position, with_clock};
+use halfmove::chess::filter::Filter;
+use halfmove::chess::material::Material;
+use halfmove::error::Result;
+use halfmove::judge::Judge;
+use halfmove::teach::lessons::Guide;
+use halfmove::teach::named::Named;
 use shakmaty::{Chess, Color, Position};
 
 use super::inputs::{is_position, rejoined};
 use super::options::{FilterArgs, Side};
 use super::progress::note;
 use super::run::{Results, Run};
-use crate::analysis::fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters};
-use crate::chess::fen::{parse_position, with_clock};
-use crate::chess::filter::Filter;
-use crate::chess::material::Material;
-use crate::error::{Result, invalid};
-use crate::judge::Judge;
+use crate::cli::invalid;
 use crate::report::fortress::Basis;
 use crate::report::{Output, fortress};
-use crate::teach::lessons::Guide;
-use crate::teach::named::Named;
 
 /// Find the zones within which the defender holds for ever, and show how
 #[derive(clap::Args)]

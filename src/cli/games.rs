@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use halfmove::analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item};
+use halfmove::engine::plan::UNASKED_MEN;
+use halfmove::error::{Error, Result};
+use halfmove::words::some_of;
+
 use super::inputs;
 use super::options::LawsArgs;
 use super::progress::{bar, note};
 use super::run::{Results, Run};
-use crate::analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item};
-use crate::engine::plan::UNASKED_MEN;
-use crate::error::{Error, Result};
 use crate::report::games::Report;
 use crate::report::{counted, printable};
-use crate::words::some_of;
 
 /// Audit games against the tables and every draw rule
 #[derive(clap::Args)]
@@ -77,16 +78,15 @@ impl Args {
             self.top.into(),
         );
         let is_shown: fn(&Audit) -> bool = |audit| !audit.judged.is_empty() || !audit.findings.is_empty();
-        let options = AuditOptions {
-            player: self.player.clone(),
-            automatic: self.automatic,
-            annotate: out.has_folder(),
-            detail: out.wants("moves").then_some(is_shown),
-            brief: !out.wants("moves"),
-            count_moves: out.wants("moves"),
-            without_tables: false,
-            laws: self.laws.laws,
-        };
+        let mut options = AuditOptions::default();
+        options.player = self.player.clone();
+        options.automatic = self.automatic;
+        options.annotate = out.has_folder();
+        options.detail = out.wants("moves").then_some(is_shown);
+        options.brief = !out.wants("moves");
+        options.count_moves = out.wants("moves");
+        options.without_tables = false;
+        options.laws = self.laws.laws;
         let mut auditor = Auditor::new(source.clone(), options);
         let progress = bar(None, "{human_pos} games {elapsed}");
         auditor.expect(&files);

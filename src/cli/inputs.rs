@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use halfmove::analysis::positions::{Batches, Input, Reading};
+use halfmove::chess::fen::looks_like_position;
+use halfmove::error::Error;
 use walkdir::WalkDir;
 
 use super::run::Run;
-use crate::analysis::positions::{Batches, Input, Reading};
-use crate::chess::fen::looks_like_position;
-use crate::error::Error;
 use crate::report::is_result;
 
 pub(super) const GAMES: &[&str] = &["pgn"];

@@ -2,24 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use halfmove::analysis::games::{Audit, AuditOptions, Auditor, Given, Item};
+use halfmove::analysis::positions::{Batches, Input, Reading};
+use halfmove::chess::filter::Filter;
+use halfmove::chess::material::Material;
+use halfmove::error::Result;
+use halfmove::judge::Judge;
+use halfmove::teach::lessons;
+use halfmove::teach::lessons::{Brief, Lesson, Theme};
+use halfmove::teach::named::Named;
 use shakmaty::{Color, Move, Position};
 
+use super::choices::one_of;
 use super::inputs;
 use super::inputs::{is_position, rejoined};
 use super::options::{FilterArgs, LawsArgs, Side};
 use super::progress::note;
 use super::run::{Results, Run};
-use crate::analysis::games::{Audit, AuditOptions, Auditor, Given, Item};
-use crate::analysis::positions::{Batches, Input, Reading};
-use crate::chess::filter::Filter;
-use crate::chess::material::Material;
-use crate::error::{Result, invalid};
-use crate::judge::Judge;
+use crate::cli::invalid;
 use crate::report;
 use crate::report::{counted, sources};
-use crate::teach::lessons;
-use crate::teach::lessons::{Brief, Lesson, Theme};
-use crate::teach::named::Named;
 
 const USUAL_EXERCISES: usize = 12;
 const MOST_EXERCISES: usize = 500;
@@ -44,7 +46,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_EXERCISES as i64))]
     exercises: Option<u16>,
     /// Only these themes
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Theme>())]
     theme: Vec<Theme>,
     /// Another seed gives other exercises
     #[arg(long, value_name = "N", default_value = "0")]
@@ -236,12 +238,10 @@ impl Args {
                 Subject::Positions(inputs) => all.add_positions(run, inputs),
                 Subject::Pgn(files) => {
                     let detail: fn(&Audit) -> bool = |audit| !audit.findings.is_empty();
-                    let options = AuditOptions {
-                        player: self.player.clone(),
-                        laws: self.laws.laws,
-                        detail: Some(detail),
-                        ..AuditOptions::default()
-                    };
+                    let mut options = AuditOptions::default();
+                    options.player = self.player.clone();
+                    options.laws = self.laws.laws;
+                    options.detail = Some(detail);
                     all.add_pgn(
                         run,
                         Auditor::new(judge.source().clone(), options),

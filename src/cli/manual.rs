@@ -5,9 +5,9 @@ use std::io::Write;
 
 use clap::CommandFactory;
 use clap_mangen::roff::{Roff, bold, roman};
+use halfmove::error::Result;
 
 use super::Cli;
-use crate::error::Result;
 use crate::report::{Format, Output};
 
 /// Print completions for a shell

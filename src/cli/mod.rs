@@ -1,5 +1,6 @@
 //! The command line: arguments in, one analysis, one report.
 
+mod advice;
 mod choices;
 mod claim;
 mod find;
@@ -23,10 +24,10 @@ mod tables;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use halfmove::error::{Error, Result};
 
 use self::options::Common;
 use self::run::Run;
-use crate::error::{Error, Result};
 
 /// Where perfect endgame play and the draw rules disagree
 #[derive(Parser)]
@@ -101,3 +102,11 @@ pub fn main() -> ExitCode {
     }
     run.exit_code()
 }
+
+/// Returns early with a fault of the arguments.
+macro_rules! invalid {
+    ($($message:tt)*) => {
+        return Err(halfmove::Error::Invalid(format!($($message)*)))
+    };
+}
+use invalid;

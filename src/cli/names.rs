@@ -1,9 +1,10 @@
 //! `halfmove names`
 
+use halfmove::error::{Error, Result};
+use halfmove::teach::named::LIBRARY;
+
 use super::run::{Results, Run};
-use crate::error::{Error, Result};
 use crate::report::fortress::write_names;
-use crate::teach::named::LIBRARY;
 
 /// List the named positions: fortresses, active defences and classical wins
 #[derive(clap::Args)]

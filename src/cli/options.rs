@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use halfmove::chess::filter::{Bishops, Filter};
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Date, Limit};
+use halfmove::error::Result;
 use shakmaty::{Bitboard, Color, Piece, Role};
 
 use super::squares::{parse_on, parse_piece};
-use crate::chess::filter::{Bishops, Filter};
-use crate::chess::material::Material;
-use crate::chess::rules::{Date, Limit};
-use crate::error::{Result, invalid};
+use crate::cli::invalid;
 use crate::report::Format;
 
 #[derive(Args)]
@@ -149,23 +150,23 @@ pub(super) struct FilterArgs {
 
 impl FilterArgs {
     pub fn filter(&self) -> Filter {
-        Filter {
-            turn: self.turn.map(Color::from),
-            on: self.on.clone(),
-            bishops: self.bishops.map(|colors| {
-                if matches!(colors, BishopColors::Like) {
-                    Bishops::Like
-                } else {
-                    Bishops::Opposite
-                }
-            }),
-            right_bishop: self.bishop.map(|bishop| bishop == BishopForPawn::Right),
-            calm: self.calm,
-            blockaders: match self.blockaded {
-                None => Vec::new(),
-                Some(None) => vec![Role::Knight, Role::Bishop, Role::Rook, Role::Queen],
-                Some(Some(piece)) => vec![piece.role],
-            },
-        }
+        let mut filter = Filter::default();
+        filter.turn = self.turn.map(Color::from);
+        filter.on = self.on.clone();
+        filter.bishops = self.bishops.map(|colors| {
+            if matches!(colors, BishopColors::Like) {
+                Bishops::Like
+            } else {
+                Bishops::Opposite
+            }
+        });
+        filter.right_bishop = self.bishop.map(|bishop| bishop == BishopForPawn::Right);
+        filter.calm = self.calm;
+        filter.blockaders = match self.blockaded {
+            None => Vec::new(),
+            Some(None) => vec![Role::Knight, Role::Bishop, Role::Rook, Role::Queen],
+            Some(Some(piece)) => vec![piece.role],
+        };
+        filter
     }
 }

@@ -5,6 +5,12 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::{io, iter};
 
+use halfmove::analysis::positions::{BatchStats, Batches, Input, Reading, Record};
+use halfmove::chess::fen::with_clock;
+use halfmove::chess::material::Material;
+use halfmove::error::{Error, Result};
+use halfmove::judge::{Judge, Precision, RankedMove, whereabouts};
+use halfmove::teach::named::Named;
 use rayon::prelude::*;
 use shakmaty::{Move, Position};
 
@@ -13,14 +19,9 @@ use super::inputs::{is_position, rejoined};
 use super::progress::{bar, note};
 use super::rows::answer;
 use super::run::{Results, Run};
-use crate::analysis::positions::{BatchStats, Batches, Input, Reading, Record};
-use crate::chess::fen::with_clock;
-use crate::chess::material::Material;
-use crate::error::{Error, Result, invalid};
-use crate::judge::{Judge, Precision, RankedMove, whereabouts};
+use crate::cli::invalid;
 use crate::report::probe::{Answered, Columns};
 use crate::report::{Output, counted, probe};
-use crate::teach::named::Named;
 
 const BATCH: usize = 1 << 15;
 /// Each position makes some twenty rows of the table `moves`.

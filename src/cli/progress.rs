@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::Limits;
+use halfmove::engine::plan::{Progress, UNASKED_MEN};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::chess::material::Material;
-use crate::chess::rules::Limits;
-use crate::engine::plan::{Progress, UNASKED_MEN};
 use crate::report::{bytes, counted};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

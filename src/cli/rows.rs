@@ -1,11 +1,11 @@
 //! What `probe` and `find` both do with positions.
 
+use halfmove::analysis::positions::Record;
+use halfmove::chess::rules::OpenDraw;
+use halfmove::error::Error;
+use halfmove::judge::{Judge, Precision, whereabouts};
 use rayon::prelude::*;
 
-use crate::analysis::positions::Record;
-use crate::chess::rules::OpenDraw;
-use crate::error::Error;
-use crate::judge::{Judge, Precision, whereabouts};
 use crate::report::probe::Answered;
 
 /// Judges records, and makes rows of them. Those that `lists_moves` picks also get every move that keeps the verdict.
@@ -26,7 +26,7 @@ pub(super) fn answer(
         },
     );
     let limits = judge.source().limits();
-    let row = |(record, found): (Record, crate::error::Result<_>)| {
+    let row = |(record, found): (Record, halfmove::error::Result<_>)| {
         let claim = record
             .position
             .as_ref()

@@ -8,17 +8,19 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use console::style;
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Limit, Limits};
+use halfmove::engine::plan::{Source, UNASKED_MEN};
+use halfmove::engine::store::Store;
+use halfmove::error::{Error, Result};
+use halfmove::syzygy::Tables;
+use halfmove::words::list;
 
+use super::advice::explained;
 use super::options::{Common, LimitArg};
 use super::progress::{Bar, cost_in_words, note};
-use crate::chess::material::Material;
-use crate::chess::rules::{Limit, Limits};
-use crate::engine::plan::{Source, UNASKED_MEN};
-use crate::engine::store::Store;
-use crate::error::{Error, Result, invalid};
+use crate::cli::invalid;
 use crate::report::{Format, Intent, Output, counted, printable};
-use crate::syzygy::Tables;
-use crate::words::list;
 
 /// Faults of the input that are named one by one. The tables name them all.
 const NAMED_FAULTS: u64 = 100;
@@ -66,7 +68,7 @@ impl Run {
         if !self.common.tables.is_empty() {
             return Tables::open(&self.common.tables);
         }
-        for folder in crate::syzygy::listed_folders()
+        for folder in halfmove::syzygy::listed_folders()
             .into_iter()
             .filter(|folder| !folder.exists())
         {
@@ -84,7 +86,7 @@ impl Run {
             .common
             .tables
             .iter()
-            .flat_map(|list| crate::syzygy::split(list))
+            .flat_map(|list| halfmove::syzygy::split(list))
             .next()?;
         if first.is_file() {
             first.parent().map(|folder| folder.join("."))
@@ -222,7 +224,7 @@ impl Run {
         if !self.named.insert(error.to_string()) {
             return;
         }
-        self.fault(error);
+        self.fault(explained(error));
         match error {
             Error::MissingTables(names) => self.advise(names.iter().map(|name| name.material).collect()),
             Error::BadTable { .. } => note("Delete the file and fetch it again with `halfmove tables fetch`."),

@@ -1,8 +1,9 @@
 //! Pieces and squares as options name them.
 
+use halfmove::error::Result;
 use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
 
-use crate::error::{Result, invalid};
+use crate::cli::invalid;
 
 /// Reads `K=a1,b2`, `p=d` (a file), `P=7` (a rank) or `k=a1-d4` (a rectangle).
 pub(super) fn parse_on(text: &str) -> Result<(Piece, Bitboard)> {

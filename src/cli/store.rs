@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
+use halfmove::chess::material::Material;
+use halfmove::engine::plan::{Cost, MAX_MEN, View, successors};
+use halfmove::engine::store::{Condition, Listed, Solution, Sought};
+use halfmove::error::Result;
+
 use super::progress::{roughly, seconds_for};
 use super::run::{Results, Run};
-use crate::chess::material::Material;
-use crate::engine::plan::{Cost, MAX_MEN, View, successors};
-use crate::engine::store::{Condition, Listed, Solution, Sought};
-use crate::error::{Result, invalid};
+use crate::cli::invalid;
 use crate::report::store::{Estimate, Status, StoreFile};
 use crate::report::{bytes, counted, store};
 

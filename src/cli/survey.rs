@@ -3,6 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use halfmove::analysis::survey::{Baseline, Check, Part, Survey, SurveyOptions, merged};
+use halfmove::chess::material::{Material, piece_name, role_name};
+use halfmove::engine::plan::{MAX_MEN, Method, Source, UNASKED_MEN};
+use halfmove::error::{Error, Result};
+use halfmove::system::input::Lines;
+use halfmove::words::list;
 use shakmaty::{Color, Piece, Role};
 
 use super::inputs;
@@ -10,13 +16,8 @@ use super::options::{Common, FilterArgs};
 use super::progress::note;
 use super::run::{Results, Run};
 use super::squares::parse_piece;
-use crate::analysis::survey::{Baseline, Check, Part, Survey, SurveyOptions, merged};
-use crate::chess::material::{Material, piece_name, role_name};
-use crate::engine::plan::{MAX_MEN, Method, Source, UNASKED_MEN};
-use crate::error::{Error, Result, invalid};
+use crate::cli::invalid;
 use crate::report::{counted, survey};
-use crate::system::input::Lines;
-use crate::words::list;
 
 /// Count the wins that the rule takes away in whole endgames
 #[derive(clap::Args)]
@@ -163,11 +164,9 @@ impl Args {
         let mut by_endgame: Vec<Vec<Survey>> = endgames.iter().map(|_| Vec::new()).collect();
         for (number, source) in sources.iter().enumerate() {
             // What a position needs does not depend on the limit.
-            let options = &SurveyOptions {
-                needs: options.needs && number == 0,
-                ..options.clone()
-            };
-            for (survey, limits) in Survey::of_all(source, &endgames, options)
+            let mut options = options.clone();
+            options.needs = options.needs && number == 0;
+            for (survey, limits) in Survey::of_all(source, &endgames, &options)
                 .into_iter()
                 .zip(&mut by_endgame)
             {
@@ -229,14 +228,13 @@ impl Args {
             .as_deref()
             .map(|path| Baseline::read(Lines::open(path)?))
             .transpose()?;
-        let options = SurveyOptions {
-            filter: self.filter.filter(),
-            squares: out.wants("squares") || !self.by.is_empty() || self.part.is_some(),
-            sample: self.sample,
-            seed: self.seed,
-            needs: self.needs || ["needs", "curve", "neediest"].iter().any(|table| out.prints(table)),
-            delays: self.delayed || out.prints("delays"),
-        };
+        let mut options = SurveyOptions::default();
+        options.filter = self.filter.filter();
+        options.squares = out.wants("squares") || !self.by.is_empty() || self.part.is_some();
+        options.sample = self.sample;
+        options.seed = self.seed;
+        options.needs = self.needs || ["needs", "curve", "neediest"].iter().any(|table| out.prints(table));
+        options.delays = self.delayed || out.prints("delays");
         if (options.needs || options.delays) && (self.part.is_some() || !self.merge.is_empty()) {
             invalid!("parts hold neither needs nor delays");
         }

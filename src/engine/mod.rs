@@ -1,8 +1,8 @@
 //! Whole endgames: solving them, unpacking them from Syzygy files, and keeping them.
 
-pub mod atlas;
-pub mod delays;
+pub(crate) mod atlas;
+pub(crate) mod delays;
 pub mod plan;
-pub mod solve;
+pub(crate) mod solve;
 pub mod store;
 pub mod unpack;

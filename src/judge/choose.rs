@@ -2,19 +2,22 @@
 
 use std::cmp::Reverse;
 
+use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
 
 use super::depth::Search;
 use super::prober::{Phase, Probed, Prober, Stop};
 use super::{Answer, Judgement, Precision};
+use crate::chess::as_text;
 use crate::chess::rules::{Claim, ClaimRule, Depth, History, Verdict, after};
 
 /// A legal move and what it leads to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct RankedMove {
     /// The move.
-    pub mv: Move,
+    #[serde(with = "as_text")]
+    pub step: Move,
     /// The verdict for the mover once it is played.
     pub verdict: Verdict,
     /// The position after it, as the opponent sees it.
@@ -29,10 +32,10 @@ impl RankedMove {
     }
 
     /// Whether declaring the move, in place of playing it, is a valid claim under the move limit.
-    pub(crate) fn is_a_claim(&self, position: &Chess) -> bool {
+    pub fn is_a_claim(&self, position: &Chess) -> bool {
         let claim = Claim {
             rule: ClaimRule::FiftyMoves,
-            declared: Some(self.mv),
+            declared: Some(self.step),
         };
         self.after.plies_left() == 0 && claim.is_valid(&History::new(position.clone()), 0, self.after.limit)
     }
@@ -157,7 +160,7 @@ impl Prober<'_> {
             _ => after.plies + 1,
         };
         Ok(RankedMove {
-            mv,
+            step: mv,
             verdict: -after.verdict,
             after,
             plies,

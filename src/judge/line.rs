@@ -1,21 +1,25 @@
 //! Best play to the end of the game.
 
+use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
 
 use super::prober::{Probed, Prober};
 use super::{Judgement, Precision};
+use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{History, Verdict};
 
 /// A game of best moves. A win in theory is played out to mate, past any claim; a draw, until it can be claimed.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Line {
     /// The first position.
+    #[serde(with = "as_text")]
     pub start: Chess,
     /// Its judgement, with exact plies.
     pub judgement: Judgement,
     /// The moves from there.
+    #[serde(with = "as_text")]
     pub moves: Vec<Move>,
     /// The plies of each phase: up to and including a zeroing move or mate.
     pub phases: Vec<usize>,
@@ -61,7 +65,7 @@ impl Prober<'_> {
                 answer.best_move
             };
             // Ranking every move names the table that is missing, if that is why there is no best move.
-            let mv = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].mv), Ok)?;
+            let mv = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].step), Ok)?;
             history.play(mv);
             line.moves.push(mv);
             *line.phases.last_mut().expect("there is a phase") += 1;

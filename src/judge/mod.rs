@@ -14,9 +14,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 
 use self::shelf::Shelf;
+use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{Cause, Limit, Verdict};
 use crate::engine::plan::{Method, Source};
@@ -27,7 +29,7 @@ pub use line::Line;
 pub(crate) use prober::{Probed, Prober, Stop};
 
 /// What a position is worth to the side to move, at its clock.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Judgement {
     /// The verdict at the position's clock. Always exact.
@@ -60,22 +62,22 @@ impl Judgement {
         timed.then(|| i64::from(self.limit.plies()) - i64::from(self.clock) - i64::from(self.plies))
     }
 
-    pub(crate) fn is_mate(&self) -> bool {
+    pub fn is_mate(&self) -> bool {
         self.verdict == Verdict::Loss && self.has_distance && self.plies == 0
     }
 
     /// `dtz`, if there is one.
-    pub(crate) fn known_dtz(&self) -> Option<i32> {
+    pub fn known_dtz(&self) -> Option<i32> {
         self.has_distance.then_some(self.dtz)
     }
 
     /// The plies left before the defender can claim.
-    pub(crate) fn plies_left(&self) -> u32 {
+    pub fn plies_left(&self) -> u32 {
         self.limit.plies().saturating_sub(self.clock)
     }
 
     /// `29 plies`, or `29 or 30 plies` where rounding was left unsettled.
-    pub(crate) fn plies_in_words(&self) -> String {
+    pub fn plies_in_words(&self) -> String {
         match (self.exact, self.plies) {
             _ if !self.has_distance => "an unknown number of plies".into(),
             (true, 1) => "1 ply".into(),
@@ -95,17 +97,19 @@ impl Judgement {
 }
 
 /// A judgement, and a move that keeps its verdict.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Answer {
     /// What the position is worth.
     pub judgement: Judgement,
     /// `None` if the game is over, or the tables after the move are missing.
+    #[serde(with = "as_text")]
     pub best_move: Option<Move>,
 }
 
 /// How far to go in settling what a table rounds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Precision {
     /// Only where the verdict hangs on it.
     Verdict,
@@ -151,7 +155,7 @@ const MOST_RESIDENT: usize = 144 << 20;
 const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
 
 /// Positions that are alike in this lie close together in a file.
-pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
+pub fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
     let board = position.board();
     (
         Material::of(board).normalized(),
@@ -171,7 +175,7 @@ impl Judge {
     }
 
     /// `foresee` names the endgames that later questions will need, so that all are solved under one announcement.
-    pub(crate) fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
+    pub fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
         *self.foresight.lock().expect("no holder panics") = Some(Box::new(foresee));
     }
 
@@ -201,27 +205,23 @@ impl Judge {
         self.one(|prober| prober.line(position))
     }
 
-    pub(crate) fn source(&self) -> &Source {
+    pub fn source(&self) -> &Source {
         &self.source
     }
 
-    pub(crate) fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
+    pub fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
         self.each(&[()], |prober, ()| ask(prober))
             .pop()
             .expect("one question has one answer")
     }
 
     /// Asks about each item, on all threads.
-    pub(crate) fn each<T: Sync, R: Send>(
-        &self,
-        items: &[T],
-        ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
-    ) -> Vec<Result<R>> {
+    pub fn each<T: Sync, R: Send>(&self, items: &[T], ask: impl Fn(&Prober, &T) -> Probed<R> + Sync) -> Vec<Result<R>> {
         self.ask_in_turn(items, (0..items.len()).collect(), MOST_RESIDENT, ask)
     }
 
     /// The same, asking in the order of `key` and answering in that of the items.
-    pub(crate) fn each_by<T: Sync, K: Ord + Send, R: Send>(
+    pub fn each_by<T: Sync, K: Ord + Send, R: Send>(
         &self,
         items: &[T],
         key: impl Fn(&T) -> K + Sync,

@@ -21,7 +21,7 @@ const PROBES_BEFORE_SOLVING: [u64; 2] = [10_000, 300_000];
 const PROBE_LIMIT: u64 = 5_000_000;
 
 /// Why a question has no answer yet, or none at all.
-pub(crate) enum Stop {
+pub enum Stop {
     /// This endgame is to be in the store first.
     Unsolved(Material),
     Failed(Error),
@@ -56,7 +56,7 @@ impl Value {
 }
 
 /// Answers questions with what the shelf holds, and says so when it needs more.
-pub(crate) struct Prober<'a> {
+pub struct Prober<'a> {
     pub(super) shelf: &'a Shelf,
     /// Probes of table files since `spend` was last called, and in searches altogether.
     probes: Cell<u64>,

@@ -3,46 +3,14 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use halfmove::chess::material::piece_name;
 use shakmaty::{Board, Color, File, Move, Piece, Rank, Role, Square};
-use ttf_parser::{Face, OutlineBuilder};
 
-use crate::chess::material::piece_name;
+use super::font::Outline;
 
 pub(super) const SQUARE: u32 = 40;
 pub(super) const MARGIN: u32 = 16;
 pub(super) const SIZE: u32 = 8 * SQUARE + MARGIN;
-
-#[derive(Default)]
-struct Contours(Vec<String>);
-
-impl Contours {
-    fn add(&mut self, command: char, points: &[f32]) {
-        let points: Vec<_> = points.iter().map(f32::to_string).collect();
-        *self.0.last_mut().expect("a contour begins with a move") += &format!("{command}{}", points.join(" "));
-    }
-}
-
-impl OutlineBuilder for Contours {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.0.push(format!("M{x} {y}"));
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.add('L', &[x, y]);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        self.add('Q', &[x1, y1, x, y]);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        self.add('C', &[x1, y1, x2, y2, x, y]);
-    }
-
-    fn close(&mut self) {
-        self.add('Z', &[]);
-    }
-}
 
 pub(super) fn piece_id(piece: Piece) -> String {
     format!("{}{}", piece.color.char(), piece.role.upper_char())
@@ -50,28 +18,23 @@ pub(super) fn piece_id(piece: Piece) -> String {
 
 /// The twelve pieces, for diagrams to `<use>`.
 pub(super) static PIECES: LazyLock<String> = LazyLock::new(|| {
-    let face = Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is sound");
     let pieces = Color::ALL
         .into_iter()
         .flat_map(|color| Role::ALL.into_iter().rev().map(move |role| role.of(color)));
     let define = |(piece, figurine): (Piece, char)| {
-        let mut contours = Contours::default();
-        let bounds = face
-            .glyph_index(figurine)
-            .and_then(|glyph| face.outline_glyph(glyph, &mut contours))
-            .expect("the font has the chess pieces");
+        let outline = Outline::of(figurine).expect("the font has the chess pieces");
         let scale = 0.0225;
-        let left = SQUARE as f32 / 2.0 - scale * f32::from(bounds.x_min + bounds.x_max) / 2.0;
+        let left = SQUARE as f32 / 2.0 - scale * outline.middle;
         // Each contour is filled white first, so that the square does not show through the piece.
-        let backing: String = contours
-            .0
+        let backing: String = outline
+            .contours
             .iter()
             .map(|contour| format!(r##"<path d="{contour}" fill="#fff"/>"##))
             .collect();
         format!(
             r##"<g id="{}" transform="translate({left:.2} 36.8) scale({scale} -{scale})">{backing}<path d="{}" fill="#16181d"/></g>"##,
             piece_id(piece),
-            contours.0.concat()
+            outline.contours.concat()
         )
     };
     format!("<defs>{}</defs>", pieces.zip('♔'..='♟').map(define).collect::<String>())

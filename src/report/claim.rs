@@ -1,11 +1,13 @@
 //! The result of `claim`.
 
+use halfmove::analysis::table::Table;
+use halfmove::chess::rules::Decision;
+use halfmove::error::Result;
+use halfmove::words::list;
+
 use super::page::Diagram;
 use super::text::{headline, wrapped};
-use super::{Frame, Output, Page};
-use crate::chess::rules::Decision;
-use crate::error::Result;
-use crate::words::list;
+use super::{Output, Page};
 
 pub(crate) fn write(out: &mut Output, decision: &Decision) -> Result<()> {
     let Decision {
@@ -29,7 +31,7 @@ pub(crate) fn write(out: &mut Output, decision: &Decision) -> Result<()> {
     );
     let paragraphs: Vec<_> = [reason].into_iter().chain(penalty).chain(instead).collect();
     out.table("claim", || {
-        Frame::of(&[()])
+        Table::of(&[()])
             .with("valid", |()| *valid)
             .with("rule", |()| decision.rule.name())
             .with("article", |()| *article)

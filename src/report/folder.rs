@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use halfmove::error::{Error, Result};
 use polars::io::parquet::write::BatchedWriter;
 use polars::prelude::{DataFrame, ParquetWriter};
 use same_file::Handle;
@@ -13,7 +14,6 @@ use tempfile::TempPath;
 
 use super::manifest;
 use super::manifest::{Manifest, Stamp, Written};
-use crate::error::{Error, Result};
 
 /// What a command may write, and what it must leave alone.
 pub(crate) struct Intent {
@@ -59,8 +59,7 @@ pub(super) struct Folder {
     /// The folders that this run made, innermost first.
     made: Vec<PathBuf>,
     files: BTreeMap<String, File>,
-    /// What goes before a file's bytes.
-    starts: BTreeMap<String, Vec<u8>>,
+
     parquet: BTreeMap<String, BatchedWriter<File>>,
 }
 
@@ -77,7 +76,7 @@ impl Folder {
             intent,
             made,
             files: BTreeMap::new(),
-            starts: BTreeMap::new(),
+
             parquet: BTreeMap::new(),
         };
         let listing = fs::create_dir_all(path)
@@ -155,10 +154,6 @@ impl Folder {
             .map_err(|error| Error::io(self.path.join(name), error))
     }
 
-    pub fn prepend(&mut self, name: String, bytes: Vec<u8>) {
-        self.starts.insert(name, bytes);
-    }
-
     pub fn append_parquet(&mut self, name: &str, frame: &DataFrame) -> Result<()> {
         let path = self.path.join(name);
         if !self.parquet.contains_key(name) {
@@ -206,10 +201,7 @@ impl Folder {
         let mut written = Vec::new();
         for (name, mut file) in std::mem::take(&mut self.files) {
             file.rewind().map_err(|error| Error::io(self.path.join(&name), error))?;
-            let (copy, stamp) = self.stage(
-                &name,
-                &mut self.starts.get(&name).map_or(&[][..], Vec::as_slice).chain(file),
-            )?;
+            let (copy, stamp) = self.stage(&name, &mut file)?;
             staged.push((copy, name.clone()));
             written.push(Written {
                 command: self.intent.command.into(),

@@ -3,8 +3,8 @@
 mod board;
 mod charts;
 pub(crate) mod claim;
-mod csv;
 mod folder;
+mod font;
 pub(crate) mod fortress;
 mod frame;
 pub(crate) mod games;
@@ -14,6 +14,7 @@ mod output;
 mod page;
 mod pgn;
 pub(crate) mod probe;
+mod rows;
 pub(crate) mod store;
 pub(crate) mod survey;
 pub(crate) mod tables;
@@ -21,7 +22,6 @@ mod text;
 mod zone;
 
 pub(crate) use folder::Intent;
-pub(crate) use frame::Frame;
 pub(crate) use manifest::is_result;
 pub(crate) use output::{Format, Output};
 pub(crate) use page::Page;

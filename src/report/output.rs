@@ -1,19 +1,20 @@
 //! Where results go: one table or a summary to standard output, and everything to the `--out` folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io;
 use std::io::Write;
 use std::path::Path;
 
-use polars::prelude::{DataFrame, JsonFormat, JsonWriter, SerWriter};
+use halfmove::analysis::table::Table;
+use halfmove::error::{Error, Result};
 use rayon::prelude::*;
 
 use super::charts::png;
-use super::csv::Csv;
 use super::folder::Folder;
+use super::frame::frame_of;
+use super::rows::{Rows, csv, json_lines};
 use super::{Intent, Page, TextTable};
-use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -33,8 +34,7 @@ pub(crate) struct Output {
     printed: Option<String>,
     folder: Option<Folder>,
     started: BTreeSet<String>,
-    /// By table.
-    csv: BTreeMap<String, Csv>,
+
     /// Whether the work matters even when nobody reads standard output.
     outlives_reader: bool,
     closed: bool,
@@ -49,7 +49,7 @@ impl Output {
             outlives_reader: folder.is_some(),
             folder,
             started: BTreeSet::new(),
-            csv: BTreeMap::new(),
+
             closed: false,
         })
     }
@@ -113,45 +113,32 @@ impl Output {
     }
 
     /// Adds rows to the table of this name. They are built only if someone will see them.
-    pub fn table(&mut self, name: &str, rows: impl FnOnce() -> DataFrame) -> Result<()> {
-        if !self.wants(name) {
+    pub fn table(&mut self, name: &str, rows: impl FnOnce() -> Table) -> Result<()> {
+        if self.wants(name) {
+            self.write_table(name, &rows())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn write_table(&mut self, name: &str, table: &Table) -> Result<()> {
+        let is_first = self.started.insert(name.into());
+        let rows = if is_first { Rows::First } else { Rows::Further };
+        if table.height() == 0 && rows == Rows::Further {
             return Ok(());
         }
-        let mut frame = rows();
-        let first = self.started.insert(name.into());
-        if frame.height() == 0 && !first {
-            return Ok(());
-        }
-        let failed = |error| Error::io(name, error);
         let printed = self.prints(name).then_some(self.format);
-        let mut start = Vec::new();
-        let mut csv = Vec::new();
-        if self.has_folder() || printed == Some(Format::Csv) {
-            let mut rest = frame.clone();
-            let table = self.csv.entry(name.into()).or_insert_with(|| {
-                let (table, after_the_start) = Csv::begin(&frame);
-                rest = after_the_start;
-                table
-            });
-            csv = table.rows(&rest).map_err(failed)?;
-            start = if first { table.start().map_err(failed)? } else { start };
-        }
+        let wants_csv = self.has_folder() || printed == Some(Format::Csv);
+        let csv = if wants_csv { csv(table, rows) } else { Vec::new() };
         if let Some(folder) = &mut self.folder {
             folder.append(&format!("{name}.csv"), &csv)?;
-            folder.append_parquet(&format!("{name}.parquet"), &frame)?;
+            folder.append_parquet(&format!("{name}.parquet"), &frame_of(table))?;
         }
         match printed {
-            Some(Format::Csv) => self.print(&start).and_then(|()| self.print(&csv)),
-            Some(Format::Json) => {
-                let mut json = Vec::new();
-                JsonWriter::new(&mut json)
-                    .with_json_format(JsonFormat::JsonLines)
-                    .finish(&mut frame)
-                    .map_err(failed)?;
-                self.print(&json)
-            }
-            Some(Format::Markdown) => self.print(TextTable::of(&frame).markdown(first).as_bytes()),
-            Some(Format::Text) => self.print(TextTable::of(&frame).to_string().as_bytes()),
+            Some(Format::Csv) => self.print(&csv),
+            Some(Format::Json) => self.print(&json_lines(table)),
+            Some(Format::Markdown) => self.print(TextTable::of(table).markdown(rows).as_bytes()),
+            Some(Format::Text) => self.print(TextTable::of(table).to_string().as_bytes()),
             Some(Format::Epd) | None => Ok(()),
         }
     }
@@ -185,13 +172,7 @@ impl Output {
 
     /// Gives the folder's files their names. Returns the folder, if there is one.
     pub fn finish(self) -> Result<Option<String>> {
-        let Some(mut folder) = self.folder else { return Ok(None) };
-        for (name, table) in &self.csv {
-            folder.prepend(
-                format!("{name}.csv"),
-                table.start().map_err(|error| Error::io(name, error))?,
-            );
-        }
+        let Some(folder) = self.folder else { return Ok(None) };
         let path = folder.path().display().to_string();
         folder.commit().map(|()| Some(path))
     }

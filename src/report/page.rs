@@ -1,11 +1,11 @@
 //! A self-contained `report.html`.
 
 use askama::Template;
+use halfmove::chess::fen::fen_of;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::charts::{Drawing, Width};
 use super::{TextTable, board};
-use crate::chess::fen::fen_of;
 
 pub(crate) struct Diagram {
     pub svg: String,

@@ -1,12 +1,12 @@
 //! Writes PGN.
 
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::numbered;
+use halfmove::teach::lessons::Step;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::text::printable;
-use crate::chess::fen::fen_of;
-use crate::chess::rules::numbered;
-use crate::teach::lessons::Step;
 
 const LINE: usize = 79;
 

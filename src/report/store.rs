@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Frame, Output, Page, TextTable, bytes, headline};
-use crate::chess::material::Material;
-use crate::error::Result;
+use halfmove::analysis::table::Table;
+use halfmove::chess::material::Material;
+use halfmove::error::Result;
+
+use super::{Output, Page, TextTable, bytes, headline};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -52,7 +54,7 @@ pub(crate) fn write(
     let is_plan = rows.iter().any(|row| row.estimate.is_some());
     let names = |endgames: &BTreeSet<Material>| endgames.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     out.table("store", || {
-        Frame::of(rows)
+        Table::of(rows)
             .with("material", |row| row.material)
             .with("limit", |row| &row.limit)
             .with("status", |row| row.status.to_string())

@@ -1,8 +1,10 @@
 //! The results of `tables`.
 
-use super::{Frame, Output, Page, TextTable, headline};
-use crate::chess::table_name::TableName;
-use crate::error::Result;
+use halfmove::analysis::table::Table;
+use halfmove::chess::table_name::TableName;
+use halfmove::error::Result;
+
+use super::{Output, Page, TextTable, headline};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -43,7 +45,7 @@ impl FileState {
 /// Writes the table `tables`, and a summary that leads with `lead`. The page leaves out what may name a folder.
 pub(crate) fn report(out: &mut Output, rows: &[FileState], lead: &str, details: &[TextTable]) -> Result<()> {
     out.table("tables", || {
-        Frame::of(rows)
+        Table::of(rows)
             .with("file", |row| row.name.to_string())
             .with("path", |row| &row.path)
             .with("status", |row| row.status.to_string())

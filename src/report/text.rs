@@ -4,27 +4,13 @@ use std::fmt;
 use std::fmt::Display;
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use polars::prelude::{AnyValue, DataFrame};
+use halfmove::analysis::table::{Cells, Table};
+use halfmove::chess::rules::Verdict;
+use halfmove::engine::plan::Method;
 
-use crate::chess::rules::Verdict;
-use crate::engine::plan::Method;
+use super::rows::Rows;
 
-pub(crate) use crate::words::{capitalized, grouped};
-
-/// `1 game`, `2,008 games`
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    let plural = match noun.strip_suffix("ply") {
-        _ if number == 1 => noun.into(),
-        Some(stem) => format!("{stem}plies"),
-        None if noun.ends_with("ch") => format!("{noun}es"),
-        None => format!("{noun}s"),
-    };
-    format!("{} {plural}", grouped(number))
-}
-
-pub(crate) fn bytes(size: u64) -> String {
-    indicatif::DecimalBytes(size).to_string()
-}
+pub(crate) use halfmove::words::{bytes, capitalized, counted, grouped};
 
 /// A percentage with enough digits that only none reads as 0 and only all as 100.
 pub(crate) fn percent(share: f64) -> String {
@@ -115,25 +101,28 @@ impl TextTable {
         self
     }
 
-    pub fn of(frame: &DataFrame) -> TextTable {
-        let cell = |value: AnyValue| match value {
-            AnyValue::Null => String::new(),
-            AnyValue::Float64(number) => format!("{number:.6}"),
-            other => other.str_value().into_owned(),
+    pub fn of(table: &Table) -> TextTable {
+        let columns = table.columns();
+        let holds_numbers = |cells: &Cells| matches!(cells, Cells::Integer(_) | Cells::Decimal(_));
+        let cell = |cells: &Cells, row: usize| match cells {
+            Cells::Text(cells) => cells[row].as_ref().map(ToString::to_string),
+            Cells::Integer(cells) => cells[row].map(|number| number.to_string()),
+            Cells::Decimal(cells) => cells[row].map(|number| format!("{number:.6}")),
+            Cells::Boolean(cells) => cells[row].map(|truth| truth.to_string()),
         };
-        let columns = frame.columns();
-        let table = TextTable {
+        let row = |row| {
+            columns
+                .iter()
+                .map(move |column| cell(&column.cells, row).unwrap_or_default())
+        };
+        let headings = TextTable {
             columns: columns
                 .iter()
-                .map(|column| (printable(column.name()), column.dtype().is_primitive_numeric()))
+                .map(|column| (printable(&column.name), holds_numbers(&column.cells)))
                 .collect(),
             rows: Vec::new(),
         };
-        table.with_rows((0..frame.height()).map(|row| {
-            columns
-                .iter()
-                .map(move |column| cell(column.get(row).unwrap_or_default()))
-        }))
+        headings.with_rows((0..table.height()).map(row))
     }
 
     /// Drops the columns that hold nothing.
@@ -147,7 +136,7 @@ impl TextTable {
         self
     }
 
-    pub fn markdown(&self, header: bool) -> String {
+    pub(super) fn markdown(&self, rows: Rows) -> String {
         let escape = |cell: &String| {
             cell.chars()
                 .flat_map(|c| ["|\\<[*`".contains(c).then_some('\\'), Some(c)])
@@ -156,7 +145,7 @@ impl TextTable {
         };
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let mut out = String::new();
-        if header {
+        if rows == Rows::First {
             out += &line(self.columns.iter().map(|(name, _)| escape(name)).collect());
             out += &line(
                 self.columns

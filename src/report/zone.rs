@@ -1,9 +1,9 @@
 //! A zone on a board.
 
+use halfmove::analysis::fortress::Zone;
 use shakmaty::{Board, Color, Square};
 
 use super::board;
-use crate::analysis::fortress::Zone;
 
 /// For a square that the king uses, one that a piece uses, and one that both use.
 const PAINT: [&str; 3] = ["#8ec6e8", "#f3c55c", "#a9d3a0"];

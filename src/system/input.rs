@@ -16,14 +16,14 @@ pub(crate) const PARQUET: [u8; 4] = *b"PAR1";
 const BUFFER: usize = 1 << 18;
 
 #[derive(PartialEq, Eq)]
-pub(crate) enum Reached {
+pub enum Reached {
     Whole,
     /// Longer than the caller allows, and skipped.
     TooLong,
     End,
 }
 
-pub(crate) struct Lines {
+pub struct Lines {
     pub name: String,
     /// Of the line last read, from 1.
     pub number: u64,

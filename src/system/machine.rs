@@ -1,9 +1,9 @@
 //! What the hot loops ask of the machine: memory, mapped files and vector instructions.
 
 use std::fs::File;
+use std::io;
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
-use std::{env, io};
 
 use bytemuck::Pod;
 use fearless_simd::Level;
@@ -14,7 +14,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 const HUGE_PAGE: usize = 2 << 20;
 
 /// A zeroed array. Large ones ask for huge pages, because faulting in small ones costs as much as filling them.
-pub(crate) enum Pages<T> {
+pub enum Pages<T> {
     Heap(Vec<T>),
     Mapped { map: MmapMut, bytes: usize },
 }
@@ -82,21 +82,66 @@ impl Deref for Mapped {
     }
 }
 
-/// The best vector instructions that this processor has, unless `HALFMOVE_VECTORS` asks for `avx2` or `baseline`.
-pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| match env::var("HALFMOVE_VECTORS").as_deref() {
-    Ok("baseline") => Level::baseline(),
+/// The levels of vector instructions that hot loops are compiled for. Each one adds to the time of a build.
+#[derive(Clone, Copy)]
+pub(crate) enum Vectors {
     #[cfg(target_arch = "x86_64")]
-    Ok("avx2") => Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2),
-    _ => Level::new(),
-});
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    /// What every processor of this architecture has.
+    Baseline(Baseline),
+}
 
-/// Runs `$work` compiled for `LEVEL`, with `$simd` as the token that vectors are made from.
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(not(target_arch = "x86_64"))]
+type Baseline = Level;
+
+/// The best that this processor has, unless `HALFMOVE_VECTORS` asks for `avx2` or `baseline`.
+pub(crate) static VECTORS: LazyLock<Vectors> = LazyLock::new(best_vectors);
+
+#[cfg(target_arch = "x86_64")]
+fn best_vectors() -> Vectors {
+    let level = Level::new();
+    let baseline = Vectors::Baseline(level.as_sse2().expect("every x86-64 processor has SSE2"));
+    let avx2 = level.as_avx2().map_or(baseline, Vectors::Avx2);
+    match std::env::var("HALFMOVE_VECTORS").as_deref() {
+        Ok("baseline") => baseline,
+        Ok("avx2") => avx2,
+        _ => level.as_avx512().map_or(avx2, Vectors::Avx512),
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn best_vectors() -> Vectors {
+    Vectors::Baseline(Level::new())
+}
+
+/// Runs `$work` compiled for `VECTORS`, with `$simd` as the token that vectors are made from.
 ///
 /// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`.
 macro_rules! vectorized {
     (|$simd:pat_param| $work:expr) => {
-        fearless_simd::dispatch!(*$crate::machine::LEVEL, $simd => $work)
+        match *$crate::system::machine::VECTORS {
+            #[cfg(target_arch = "x86_64")]
+            $crate::system::machine::Vectors::Avx512(token) => vectorized!(token, $simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            $crate::system::machine::Vectors::Avx2(token) => vectorized!(token, $simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            $crate::system::machine::Vectors::Baseline(token) => vectorized!(token, $simd => $work),
+            #[cfg(not(target_arch = "x86_64"))]
+            $crate::system::machine::Vectors::Baseline(level) => fearless_simd::dispatch!(level, $simd => $work),
+        }
     };
+    ($token:ident, $simd:pat_param => $work:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize(
+            $token,
+            #[inline(always)]
+            || $work,
+        )
+    }};
 }
 pub(crate) use vectorized;
 

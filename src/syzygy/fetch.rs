@@ -15,7 +15,7 @@ use crate::chess::table_name::{Metric, TableName};
 use crate::error::{Error, Result};
 use crate::system::part_file;
 
-pub(crate) const LICHESS: &str = "https://tablebase.lichess.ovh/tables/standard/";
+pub const LICHESS: &str = "https://tablebase.lichess.ovh/tables/standard/";
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
 /// A server that asks for more patience than this is left alone.
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
@@ -52,14 +52,14 @@ impl Arrangement {
 }
 
 /// Hears how a download goes.
-pub(crate) trait Watcher {
+pub trait Watcher {
     /// So many bytes of the current file are on disk.
     fn at(&self, bytes: u64);
     fn note(&self, message: String);
 }
 
 /// Why a file was not fetched, by what that says of the next.
-pub(crate) enum Failure {
+pub enum Failure {
     /// The mirror lacks this file, and may have others.
     Absent(Error),
     Unlucky(Error),
@@ -90,7 +90,7 @@ fn last_straw(cause: impl ToString) -> Setback {
     Setback::Final(cause.to_string())
 }
 
-pub(crate) struct Mirror {
+pub struct Mirror {
     base: String,
     /// The arrangements that the mirror may have, likeliest first.
     arrangements: Vec<Arrangement>,

@@ -35,7 +35,7 @@ impl Deref for Bytes {
     }
 }
 
-pub(crate) struct TableFile {
+pub struct TableFile {
     pub name: TableName,
     origin: Origin,
     opened: OnceLock<Result<(Bytes, Header)>>,

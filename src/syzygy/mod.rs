@@ -1,11 +1,11 @@
 //! Finding, embedding, checking and reading Syzygy files. Nothing here knows of clocks.
 
 mod checksum;
-#[cfg(feature = "cli")]
-pub(crate) mod fetch;
+#[cfg(feature = "fetch")]
+pub mod fetch;
 mod file;
 pub(crate) mod format;
-#[cfg(feature = "cli")]
+#[cfg(feature = "fetch")]
 mod network;
 mod official;
 mod probe;
@@ -28,9 +28,14 @@ use crate::error::{Error, Result};
 
 #[cfg(any(test, fuzzing))]
 pub(crate) use checksum::checksum;
-pub(crate) use file::TableFile;
-pub(crate) use official::official;
-pub(crate) use search::{data_folder, listed_folders, split};
+
+pub use file::TableFile;
+
+pub use official::official;
+
+pub use search::data_folder;
+pub use search::listed_folders;
+pub use search::split;
 
 type Index = FxHashMap<TableName, Arc<TableFile>>;
 
@@ -75,7 +80,7 @@ impl Tables {
     }
 
     /// The same files, with those at these places of `found` put first.
-    pub(crate) fn preferring(&self, places: impl Iterator<Item = usize>) -> Tables {
+    pub fn preferring(&self, places: impl Iterator<Item = usize>) -> Tables {
         Tables::sharing(
             places
                 .map(|at| &self.found[at])
@@ -101,11 +106,11 @@ impl Tables {
         }
     }
 
-    pub(crate) fn found(&self) -> impl Iterator<Item = &TableFile> {
+    pub fn found(&self) -> impl Iterator<Item = &TableFile> {
         self.found.iter().map(Arc::as_ref)
     }
 
-    pub(crate) fn file(&self, name: TableName) -> Result<&TableFile> {
+    pub fn file(&self, name: TableName) -> Result<&TableFile> {
         self.index
             .get(&name)
             .map(Arc::as_ref)
@@ -113,7 +118,7 @@ impl Tables {
     }
 
     /// The endgames of which at least one file was found.
-    pub(crate) fn endgames(&self) -> BTreeSet<Material> {
+    pub fn endgames(&self) -> BTreeSet<Material> {
         self.index.keys().map(|name| name.material).collect()
     }
 
@@ -129,7 +134,7 @@ impl Tables {
             .collect()
     }
 
-    pub(crate) fn missing(&self, material: Material) -> Vec<TableName> {
+    pub fn missing(&self, material: Material) -> Vec<TableName> {
         Tables::needed(material)
             .into_iter()
             .filter(|name| !self.index.contains_key(name))

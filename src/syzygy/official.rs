@@ -6,7 +6,7 @@ use crate::chess::table_name::{Metric, TableName};
 const FILES: &str = include_str!("official.txt");
 
 /// The official file's length and own checksum.
-pub(crate) fn official(name: TableName) -> Option<(u64, [u8; 16])> {
+pub fn official(name: TableName) -> Option<(u64, [u8; 16])> {
     let prefix = format!("{} ", name.material);
     let line = FILES.lines().find_map(|line| line.strip_prefix(&prefix))?;
     let mut fields = line.split(' ').skip(if name.metric == Metric::Wdl { 0 } else { 2 });

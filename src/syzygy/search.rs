@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// Where `tables fetch` puts files unless told otherwise.
-pub(crate) fn data_folder() -> Option<PathBuf> {
+pub fn data_folder() -> Option<PathBuf> {
     Some(
         etcetera::choose_base_strategy()
             .ok()?
@@ -24,7 +24,7 @@ pub(crate) fn data_folder() -> Option<PathBuf> {
 }
 
 /// The folders that the environment names.
-pub(crate) fn listed_folders() -> Vec<PathBuf> {
+pub fn listed_folders() -> Vec<PathBuf> {
     let listed = ["SYZYGY_PATH", "RTBPATH"].into_iter().filter_map(env::var_os);
     listed.flat_map(|list| split(Path::new(&list))).collect()
 }
@@ -37,7 +37,7 @@ pub(super) fn default_folders() -> Vec<PathBuf> {
 }
 
 /// One path, or a list of them as in Stockfish's SyzygyPath.
-pub(crate) fn split(list: &Path) -> Vec<PathBuf> {
+pub fn split(list: &Path) -> Vec<PathBuf> {
     if list.exists() {
         return vec![list.into()];
     }

@@ -8,7 +8,7 @@ use crate::chess::fen::parse_position;
 use crate::chess::rules::position;
 use crate::chess::symmetry::Symmetry;
 
-pub(crate) struct Named {
+pub struct Named {
     pub name: &'static str,
     /// The title is understood too.
     aliases: &'static [&'static str],
@@ -20,7 +20,7 @@ pub(crate) struct Named {
 }
 
 /// Fortresses, active defences, and then wins.
-pub(crate) static LIBRARY: [Named; 20] = [
+pub static LIBRARY: [Named; 20] = [
     Named {
         name: "wrong-bishop",
         aliases: &[],

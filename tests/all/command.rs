@@ -29,21 +29,6 @@ pub fn all_tables() -> String {
     )
 }
 
-/// Splits at spaces outside quotes.
-fn words(line: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut quote = None;
-    for c in line.chars() {
-        match (c, quote) {
-            ('"' | '\'', None) => quote = Some(c),
-            (_, Some(open)) if c == open => quote = None,
-            (' ', None) => words.push(String::new()),
-            _ => words.last_mut().unwrap().push(c),
-        }
-    }
-    words.into_iter().filter(|word| !word.is_empty()).collect()
-}
-
 pub struct Desk(TempDir);
 
 pub struct Ran {
@@ -85,7 +70,7 @@ impl Desk {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfmove"));
         command
-            .args(words(line))
+            .args(shlex::split(line).expect("the quotes of a test's command are closed"))
             .current_dir(self.0.path())
             .env_clear()
             .env("HOME", self.0.path());

@@ -14,13 +14,16 @@ use crate::chess::material::Material;
 use crate::engine::plan::{Method, Source};
 use crate::error::Result;
 
-pub(crate) use pick::{Order, Pick, pick};
+pub use pick::Order;
+pub use pick::Pick;
+pub use pick::pick;
 pub use query::{Delay, Query};
-pub(crate) use zugzwang::Zugzwang;
+
+pub use zugzwang::Zugzwang;
 pub use zugzwang::ZugzwangKind;
 
 /// Positions handed over at a time.
-pub(crate) const BATCH: usize = 1 << 14;
+pub const BATCH: usize = 1 << 14;
 
 /// A position that meets a [`Query`].
 #[derive(Debug, Clone)]

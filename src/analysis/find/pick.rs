@@ -21,13 +21,13 @@ const MAX_PICKED: usize = 2_000_000;
 const HANDFUL: usize = 1 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Order {
+pub enum Order {
     Longest,
     Shortest,
     Random,
 }
 
-pub(crate) struct Pick {
+pub struct Pick {
     pub query: Query,
     pub order: Order,
     /// `None` for all of them.
@@ -100,7 +100,7 @@ impl Shortlist {
 }
 
 /// Makes every pick in one pass over the endgame.
-pub(crate) fn pick(source: &Source, material: Material, picks: &[Pick]) -> Result<Vec<Vec<Found>>> {
+pub fn pick(source: &Source, material: Material, picks: &[Pick]) -> Result<Vec<Vec<Found>>> {
     let scanners = picks
         .iter()
         .map(|pick| Scanner::new(source, material, &pick.query))

@@ -44,7 +44,7 @@ impl ZugzwangKind {
 
 /// What kind one zugzwang is.
 #[derive(Clone, Copy)]
-pub(crate) struct Zugzwang {
+pub struct Zugzwang {
     pub is_full_point: bool,
     pub is_rule_only: bool,
 }

@@ -14,7 +14,7 @@ const KEPT: usize = 100;
 const TRIED: usize = 300_000;
 
 /// The most instructive first: with the attacker's king near, and quiet.
-pub(crate) fn breaks(
+pub fn breaks(
     judge: &Judge,
     material: Material,
     attacker: Color,

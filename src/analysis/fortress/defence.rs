@@ -29,7 +29,6 @@ const EFFORT: Effort = Effort {
 const LONGEST_WAY: usize = 15;
 
 /// How the defender stands.
-#[non_exhaustive]
 pub enum Standing {
     /// The zone holds the position.
     Inside(Box<Fortress>),

@@ -18,12 +18,19 @@ mod zone;
 
 use strength::Strength;
 
-pub(crate) use breaks::breaks;
+pub use breaks::breaks;
 pub use defence::{Defence, Standing};
 pub use discover::Discovery;
 pub use proved::Fortress;
-pub(crate) use rule::{Shelter, shelters};
+
+pub use rule::Shelter;
+pub use rule::shelters;
 pub use setup::SetUp;
-pub(crate) use squares::{SafeSquares, Safety, safe_squares};
-pub(crate) use strength::{Ranking, Strengths};
+
+pub use squares::SafeSquares;
+pub use squares::Safety;
+pub use squares::safe_squares;
+
+pub use strength::Ranking;
+pub use strength::Strengths;
 pub use zone::Zone;

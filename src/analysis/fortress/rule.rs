@@ -21,7 +21,7 @@ const SHELTERING: f64 = 0.5;
 const IN_NEED: f64 = 0.1;
 
 /// What the limit does for the defender with the pawns on some squares.
-pub(crate) struct Shelter {
+pub struct Shelter {
     pub pawns: Board,
     /// Over all the squares of the defender's king.
     pub all: Strength,
@@ -57,7 +57,7 @@ impl Shelter {
 }
 
 /// For each placement of the pawns, mirror images once, that has a sheltered square. The limit does most for the first.
-pub(crate) fn shelters(source: &Source, material: Material, attacker: Color, filter: &Filter) -> Result<Vec<Shelter>> {
+pub fn shelters(source: &Source, material: Material, attacker: Color, filter: &Filter) -> Result<Vec<Shelter>> {
     let has_curses = |known: Published| known.counts[attacker][-Verdict::CursedWin as usize] > 0;
     if source.limits().are_fifty_from(material) && !Published::of(material).is_some_and(has_curses) {
         return Ok(Vec::new());

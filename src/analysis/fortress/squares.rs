@@ -7,7 +7,7 @@ use crate::chess::rules::{Cause, Verdict, position};
 use crate::error::Result;
 use crate::judge::{Judge, Judgement, Precision};
 
-pub(crate) struct SafeSquares {
+pub struct SafeSquares {
     pub man: Piece,
     pub from: Square,
     /// The attacker, unless the defender is in check.
@@ -19,7 +19,7 @@ pub(crate) struct SafeSquares {
 /// What a square is to the defender.
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum Safety {
+pub enum Safety {
     Safe,
     /// He holds because the win is too long from any clock.
     TooLong,
@@ -53,7 +53,7 @@ impl SafeSquares {
     }
 }
 
-pub(crate) fn safe_squares(judge: &Judge, start: &Chess, attacker: Color) -> Result<Vec<SafeSquares>> {
+pub fn safe_squares(judge: &Judge, start: &Chess, attacker: Color) -> Result<Vec<SafeSquares>> {
     let mut defenders: Vec<_> = start.board().iter().filter(|(_, man)| man.color != attacker).collect();
     defenders.sort_by_key(|(_, man)| std::cmp::Reverse(man.role));
     let turn = if start.is_check() { start.turn() } else { attacker };

@@ -20,7 +20,7 @@ const MOST_SETUPS: u64 = 10_000_000;
 
 /// Placements of the attacker's other men, attacker to move.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Strength {
+pub struct Strength {
     /// All of them, those lost in theory and those lost under the rule; then the same under siege.
     counts: [u64; 6],
 }
@@ -66,7 +66,7 @@ impl Strength {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ranking {
+pub enum Ranking {
     Theory,
     Strength,
     Rule,
@@ -74,7 +74,7 @@ pub(crate) enum Ranking {
 }
 
 /// The set-ups of an endgame, with the attacker's pawns fixed too. The best come first.
-pub(crate) struct Strengths(pub Vec<(SetUp, Strength)>);
+pub struct Strengths(pub Vec<(SetUp, Strength)>);
 
 impl Strengths {
     fn members(material: Material, attacker: Color) -> Vec<Piece> {

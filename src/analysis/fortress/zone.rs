@@ -17,7 +17,7 @@ const LISTED: usize = 7;
 pub struct Zone(Vec<SetUp>);
 
 /// Where one man stands within a zone, or like men who share their squares.
-pub(crate) struct Beat {
+pub struct Beat {
     pub man: Piece,
     pub men: usize,
     pub squares: Bitboard,
@@ -47,7 +47,7 @@ impl Zone {
     }
 
     /// The men who never move, then the king, then the others.
-    pub(crate) fn beats(&self) -> Vec<Beat> {
+    pub fn beats(&self) -> Vec<Beat> {
         let boards = self.0.iter().map(SetUp::board).collect::<Vec<Board>>();
         let mut beats = Vec::new();
         let mut kinds: Vec<_> = self.0[0].men().map(|(man, _)| man).collect();

@@ -37,18 +37,17 @@ pub struct AuditOptions {
     /// Count the moves that keep each judged position's verdict.
     pub count_moves: bool,
     /// The date whose Laws hold, in place of each game's own.
-    pub(crate) laws: Option<Date>,
+    pub laws: Option<Date>,
     /// Which games keep their positions.
-    pub(crate) detail: Option<fn(&Audit) -> bool>,
+    pub detail: Option<fn(&Audit) -> bool>,
     /// Whether distances may be left out where no verdict hangs on them.
-    pub(crate) brief: bool,
+    pub brief: bool,
     /// Whether to go by the rules alone.
-    pub(crate) without_tables: bool,
+    pub without_tables: bool,
 }
 
 /// What a collection holds.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Item {
     /// A game of chess or Chess960, broken or not.
     Game(Box<Audit>),
@@ -110,7 +109,7 @@ impl Auditor {
     }
 
     /// Says which files are to come. Should anything need solving, they are looked through first for all that does.
-    pub(crate) fn expect(&self, files: &[PathBuf]) {
+    pub fn expect(&self, files: &[PathBuf]) {
         let options = AuditOptions {
             without_tables: true,
             annotate: false,
@@ -136,7 +135,7 @@ impl Auditor {
     }
 
     /// What to say, with the nearest names, if a player was asked for and no game so far was his.
-    pub(crate) fn player_not_found(&self) -> Option<String> {
+    pub fn player_not_found(&self) -> Option<String> {
         self.rules.player.as_ref()?.not_found()
     }
 
@@ -146,11 +145,7 @@ impl Auditor {
     }
 
     /// The same, until `take` has had enough.
-    pub(crate) fn open_until(
-        &self,
-        path: &Path,
-        take: impl FnMut(Item) -> Result<ControlFlow<()>> + Send,
-    ) -> Result<()> {
+    pub fn open_until(&self, path: &Path, take: impl FnMut(Item) -> Result<ControlFlow<()>> + Send) -> Result<()> {
         self.stream(Lines::open(path)?, take)
     }
 

@@ -48,7 +48,7 @@ impl FindingKind {
     }
 
     /// The kind as a page names it.
-    pub(crate) fn in_words(self) -> &'static str {
+    pub fn in_words(self) -> &'static str {
         match self {
             FindingKind::WinThrown => "A move threw away a win",
             FindingKind::DrawThrown => "A move threw away a draw",
@@ -65,7 +65,7 @@ impl FindingKind {
     }
 
     /// Whether only the tables can find it.
-    pub(crate) fn needs_tables(self) -> bool {
+    pub fn needs_tables(self) -> bool {
         !matches!(
             self,
             FindingKind::MissedClaim | FindingKind::PastAutomaticDraw | FindingKind::WrongResult
@@ -73,12 +73,12 @@ impl FindingKind {
     }
 
     /// Whether it sets the result against the last position.
-    pub(crate) fn judges_the_result(self) -> bool {
+    pub fn judges_the_result(self) -> bool {
         self >= FindingKind::WonDespiteRule
     }
 
     /// Whether it is about a move, whose ply it then has.
-    pub(crate) fn is_mistake(self) -> bool {
+    pub fn is_mistake(self) -> bool {
         self <= FindingKind::RepetitionAllowed
     }
 }
@@ -130,7 +130,7 @@ pub struct Finding {
 
 impl Finding {
     /// The detail, and the better move.
-    pub(crate) fn in_full(&self) -> String {
+    pub fn in_full(&self) -> String {
         let better = self.better_san.as_ref().filter(|_| self.kind.is_mistake());
         format!(
             "{}{}",

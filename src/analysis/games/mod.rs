@@ -19,8 +19,11 @@ use crate::judge::Judgement;
 
 pub use auditor::{AuditOptions, Auditor, Item};
 pub use finding::{Finding, FindingKind};
-pub(crate) use set_up::Given;
-pub(crate) use stats::{Collection, Conversion};
+
+pub use set_up::Given;
+
+pub use stats::Collection;
+pub use stats::Conversion;
 
 /// A position of a game that the tables cover.
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +43,7 @@ pub struct JudgedPly {
 
 impl JudgedPly {
     /// The side that wins in theory.
-    pub(crate) fn winner(&self) -> Option<Color> {
+    pub fn winner(&self) -> Option<Color> {
         let verdict = self.judgement.verdict;
         (verdict != Verdict::Draw).then(|| self.turn ^ verdict.loses_in_theory())
     }
@@ -82,29 +85,29 @@ pub struct Audit {
     pub error: Option<String>,
     /// The game as PGN with the findings as comments, if there are any and it was asked for.
     pub annotated: Option<String>,
-    pub(crate) laws: Laws,
-    pub(crate) time_control: Option<String>,
+    pub laws: Laws,
+    pub time_control: Option<String>,
     /// If it begins from a FEN.
-    pub(crate) set_up: Option<Box<set_up::FirstPosition>>,
+    pub set_up: Option<Box<set_up::FirstPosition>>,
     /// Kept as `AuditOptions::detail` says.
-    pub(crate) history: Option<History>,
+    pub history: Option<History>,
 }
 
 impl Audit {
     /// The judged positions, endgame by endgame.
-    pub(crate) fn phases(&self) -> impl Iterator<Item = &[JudgedPly]> {
+    pub fn phases(&self) -> impl Iterator<Item = &[JudgedPly]> {
         self.judged.chunk_by(|a, b| a.material == b.material)
     }
 
     /// Each position that is drawn by rule where the one before was not.
-    pub(crate) fn first_cursed(&self) -> impl Iterator<Item = &JudgedPly> {
+    pub fn first_cursed(&self) -> impl Iterator<Item = &JudgedPly> {
         self.judged
             .windows(2)
             .filter(|pair| pair[0].judgement.cause.is_none() && pair[1].judgement.cause.is_some())
             .map(|pair| &pair[1])
     }
 
-    pub(crate) fn name(&self, color: Color) -> &str {
+    pub fn name(&self, color: Color) -> &str {
         color.fold_wb(&self.white, &self.black)
     }
 
@@ -113,7 +116,7 @@ impl Audit {
     }
 
     /// `Nikolic – Arsovic 1989`, from what the tags give.
-    pub(crate) fn title(&self) -> String {
+    pub fn title(&self) -> String {
         let surname = |color| match self.name(color).split(',').next() {
             None | Some("" | "?") => crate::chess::rules::side_name(color).into(),
             Some(name) => crate::words::excerpt(name),
@@ -128,7 +131,7 @@ impl Audit {
     }
 
     /// Findings about the rules outrank plain mistakes.
-    pub(crate) fn notability(&self) -> u32 {
+    pub fn notability(&self) -> u32 {
         let weight = |kind| match kind {
             FindingKind::WonDespiteRule
             | FindingKind::PastAutomaticDraw

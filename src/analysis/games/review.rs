@@ -98,12 +98,12 @@ impl Review<'_> {
                 _ => continue,
             };
             let keeps =
-                |ranked: &crate::judge::RankedMove| ranked.mv != mv && ranked.verdict.with_rule() == had.with_rule();
+                |ranked: &crate::judge::RankedMove| ranked.step != mv && ranked.verdict.with_rule() == had.with_rule();
             let better = prober
                 .moves(position, Precision::Verdict)?
                 .into_iter()
                 .find(keeps)
-                .map(|ranked| ranked.mv);
+                .map(|ranked| ranked.step);
             // Where only a claim would have saved him, the fault is the missed claim.
             if better.is_none() && kind == FindingKind::DrawThrown {
                 continue;

@@ -6,7 +6,7 @@ use crate::chess::pgn::Game;
 
 /// A position that a coach has chosen.
 #[derive(Debug, Clone)]
-pub(crate) struct Given {
+pub struct Given {
     pub position: Chess,
     pub title: Option<String>,
     pub note: Option<String>,
@@ -14,7 +14,7 @@ pub(crate) struct Given {
 
 /// The first position of a game that begins from a FEN.
 #[derive(Debug, Clone)]
-pub(crate) struct FirstPosition {
+pub struct FirstPosition {
     pub given: Given,
     /// It has moves, is no study's chapter, and has players or a result. A composed study is often saved so too.
     pub looks_played: bool,

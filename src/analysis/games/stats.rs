@@ -9,7 +9,7 @@ use crate::engine::plan::Method;
 
 /// The games that reach one endgame.
 #[derive(Debug, Default, Clone)]
-pub(crate) struct Conversion {
+pub struct Conversion {
     pub games: u64,
     /// Won in theory at some point of this endgame. The next four add up to it.
     pub won_in_theory: u64,
@@ -43,7 +43,7 @@ impl Conversion {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Collection {
+pub struct Collection {
     pub games: u64,
     pub broken: u64,
     pub other_variants: BTreeMap<String, u64>,

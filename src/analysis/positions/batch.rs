@@ -12,7 +12,7 @@ use crate::system::input::Lines;
 const LINES: usize = 1 << 14;
 
 /// A position that was typed, or a file of them.
-pub(crate) enum Input {
+pub enum Input {
     Typed(String),
     File(String),
 }
@@ -25,7 +25,7 @@ enum Pending {
 }
 
 /// The records of all inputs, with their carried cells under common columns.
-pub(crate) struct Batches<'a> {
+pub struct Batches<'a> {
     pending: VecDeque<Pending>,
     pub carried: Vec<String>,
     reading: Reading<'a>,

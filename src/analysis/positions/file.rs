@@ -16,7 +16,7 @@ const LOOKAHEAD: usize = 100;
 
 /// What the user has said of the files.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading<'a> {
+pub struct Reading<'a> {
     /// The column that holds the positions.
     pub column: Option<&'a str>,
     pub overrides_clocks: bool,

@@ -1,10 +1,9 @@
 //! Positions as people keep them: FEN, EPD, URLs and spreadsheets.
 
-#[cfg(feature = "cli")]
 mod batch;
 mod check;
 mod file;
-#[cfg(feature = "cli")]
+#[cfg(feature = "parquet")]
 mod parquet;
 mod sheet;
 mod stats;
@@ -14,15 +13,17 @@ use shakmaty::Chess;
 use crate::chess::fen::{Clock, Notes, read_position};
 use crate::error::Result;
 
-#[cfg(feature = "cli")]
-pub(crate) use batch::{Batches, Input};
-pub(crate) use file::{PositionFile, Reading};
+pub use batch::Batches;
+pub use batch::Input;
+pub(crate) use file::PositionFile;
+pub use file::Reading;
 pub(crate) use sheet::CellReader;
-pub(crate) use stats::BatchStats;
+
+pub use stats::BatchStats;
 
 /// One position of an input, readable or not.
 #[derive(Debug, Clone)]
-pub(crate) struct Record {
+pub struct Record {
     /// The file and line, or the argument.
     pub place: String,
     /// The text that should be a position.

@@ -14,14 +14,14 @@ use crate::judge::Judgement;
 const EXAMPLES: usize = 12;
 
 #[derive(Clone, Copy)]
-pub(crate) struct EndgameStats {
+pub struct EndgameStats {
     pub counts: Counts,
     pub by_clock: u64,
     pub method: Method,
 }
 
 #[derive(Default)]
-pub(crate) struct BatchStats {
+pub struct BatchStats {
     pub endgames: BTreeMap<Material, EndgameStats>,
     pub unknown: u64,
     /// Decided positions with a distance, by clock, distance, and whether the clock draws them.

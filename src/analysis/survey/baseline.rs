@@ -13,7 +13,7 @@ const MAX_LINE: usize = 1 << 20;
 
 /// What a row counts, without what makes no difference: letter case, and a filter on the side to move.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key {
+pub struct Key {
     pub material: String,
     pub limit: String,
     pub turn: String,
@@ -67,7 +67,7 @@ impl Key {
     }
 }
 
-pub(crate) struct Baseline {
+pub struct Baseline {
     pub name: String,
     /// Each with its line.
     pub rows: BTreeMap<Key, (u64, Counts)>,

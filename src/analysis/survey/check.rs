@@ -8,7 +8,7 @@ use crate::chess::rules::Verdict;
 use crate::syzygy::published::Published;
 use crate::words::grouped;
 
-pub(crate) struct Check {
+pub struct Check {
     /// What the counts were set against.
     pub other: String,
     pub rows: u64,

@@ -8,13 +8,13 @@ use crate::analysis::survey::Survey;
 use crate::chess::rules::Limit;
 
 /// Of surveys in which those of one endgame stand together, by rising limit.
-pub(crate) fn by_endgame(surveys: &[Survey]) -> impl Iterator<Item = &[Survey]> {
+pub fn by_endgame(surveys: &[Survey]) -> impl Iterator<Item = &[Survey]> {
     surveys.chunk_by(|a, b| a.material == b.material)
 }
 
 /// The positions of one or more endgames under one limit.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Comparison {
+pub struct Comparison {
     /// Those drawn by rule, with White to move and with Black.
     pub by_rule: [u64; 2],
     pub decided: u64,

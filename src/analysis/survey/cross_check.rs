@@ -13,7 +13,7 @@ use crate::judge::{Judge, Precision, whereabouts};
 
 const POSITIONS: u64 = 1_000_000;
 
-pub(crate) fn cross_check(source: &Source, material: Material) -> Result<()> {
+pub fn cross_check(source: &Source, material: Material) -> Result<()> {
     let files = source.files_alone();
     let solver = source.files_alone().solving();
     files.check(material)?;

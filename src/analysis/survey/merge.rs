@@ -10,7 +10,7 @@ use crate::error::{Error, Result, invalid};
 use crate::words::some_of;
 
 /// The surveys of each endgame. Every one must have exactly one part, made with these `options`.
-pub(crate) fn merged(
+pub fn merged(
     files: &[PathBuf],
     endgames: &[Material],
     options: &str,

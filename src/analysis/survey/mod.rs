@@ -21,14 +21,21 @@ use crate::chess::symmetry::Symmetry;
 use crate::engine::plan::{MAX_MEN, Method, Source};
 use crate::error::{Error, Result, invalid};
 
-pub(crate) use baseline::Baseline;
-pub(crate) use check::Check;
-pub(crate) use comparison::{Comparison, by_endgame};
-pub(crate) use cross_check::cross_check;
+pub use baseline::Baseline;
+
+pub use check::Check;
+
+pub use comparison::Comparison;
+pub use comparison::by_endgame;
+
+pub use cross_check::cross_check;
 pub use delays::DelayCounts;
-pub(crate) use merge::merged;
-pub(crate) use part::Part;
-pub(crate) use sample::interval;
+
+pub use merge::merged;
+
+pub use part::Part;
+
+pub use sample::interval;
 #[cfg(any(test, fuzzing))]
 pub(crate) use sample::random_position;
 pub use tally::{Counts, Tally};
@@ -154,7 +161,7 @@ impl Survey {
     }
 
     /// Finds what would stop a survey, without any long work.
-    pub(crate) fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
+    pub fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
         options.filter.check(material)?;
         if (options.needs || options.delays) && Survey::sample_size(source, material, options).is_some() {
             invalid!("{material} can only be sampled here, and --needs and --delayed take every position");
@@ -180,12 +187,12 @@ impl Survey {
         self.sides.iter().find(|tally| tally.turn == turn)
     }
 
-    pub(crate) fn limit(&self) -> Limit {
+    pub fn limit(&self) -> Limit {
         self.limits.of(self.material)
     }
 
     /// How many clocks, from 0, are worth a row: those below the limit, and at least a hundred.
-    pub(crate) fn clocks(&self) -> u32 {
+    pub fn clocks(&self) -> u32 {
         if self.limit() == Limit::None {
             100
         } else {
@@ -194,22 +201,22 @@ impl Survey {
     }
 
     /// The counts of all its sides to move.
-    pub(crate) fn sum(&self, count: impl Fn(&Tally) -> u64) -> u64 {
+    pub fn sum(&self, count: impl Fn(&Tally) -> u64) -> u64 {
         self.sides.iter().map(count).sum()
     }
 
     /// Positions that either side wins in theory.
-    pub(crate) fn decided(&self) -> u64 {
+    pub fn decided(&self) -> u64 {
         self.sum(|tally| tally.counts.decided())
     }
 
     /// The share of them that the rule draws.
-    pub(crate) fn bite(&self) -> f64 {
+    pub fn bite(&self) -> f64 {
         Comparison::of(self, self).bite()
     }
 
     /// Those of them that the rule draws at `clock`.
-    pub(crate) fn drawn_at(&self, clock: u32) -> u64 {
+    pub fn drawn_at(&self, clock: u32) -> u64 {
         // A sample from WDL files has no distances.
         self.sum(|tally| match clock {
             0 => tally.counts.drawn_by_rule(),
@@ -218,7 +225,7 @@ impl Survey {
     }
 
     /// The most moves that a position needs, if that was asked for and one is decided.
-    pub(crate) fn most_needed(&self) -> Option<u32> {
+    pub fn most_needed(&self) -> Option<u32> {
         self.sides
             .iter()
             .flat_map(|tally| tally.needs.keys())
@@ -227,12 +234,12 @@ impl Survey {
     }
 
     /// The positions that are decided under a limit of so many moves. It takes the needs.
-    pub(crate) fn decided_within(&self, moves: u32) -> u64 {
+    pub fn decided_within(&self, moves: u32) -> u64 {
         self.sum(|tally| tally.decided_within(Verdict::Win, moves) + tally.decided_within(Verdict::Loss, moves))
     }
 
     /// The side whose wins the survey is about: the one with more of them to lose to the rule, or else with more.
-    pub(crate) fn winner(&self) -> Color {
+    pub fn winner(&self) -> Color {
         let wins = |color| self.counts_for(color).1;
         let weight = |color| {
             (
@@ -245,13 +252,13 @@ impl Survey {
     }
 
     /// The tally with `color` to move if there is one, else the other; and its counts as `color` sees them.
-    pub(crate) fn counts_for(&self, color: Color) -> (&Tally, Counts) {
+    pub fn counts_for(&self, color: Color) -> (&Tally, Counts) {
         let tally = self.side(color).unwrap_or(&self.sides[0]);
         (tally, tally.counts.seen_by(tally.turn == color))
     }
 
     /// The longest position in which `winner` has `verdict`, with either side to move.
-    pub(crate) fn longest(&self, winner: Color, verdict: Verdict) -> Option<&(u32, Chess)> {
+    pub fn longest(&self, winner: Color, verdict: Verdict) -> Option<&(u32, Chess)> {
         let records = self.sides.iter().filter_map(|tally| {
             tally
                 .longest

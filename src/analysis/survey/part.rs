@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 
 const FORMAT: &str = "halfmove survey part 1";
 
-pub(crate) struct Part {
+pub struct Part {
     pub material: Material,
     /// All that the results depend on, in words.
     pub options: String,

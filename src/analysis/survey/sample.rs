@@ -80,7 +80,7 @@ pub(super) fn sample(source: &Source, material: Material, size: u64, options: &S
 }
 
 /// Wilson's 95% interval for a share seen `hits` times in `trials`.
-pub(crate) fn interval(hits: u64, trials: u64) -> Option<(f64, f64)> {
+pub fn interval(hits: u64, trials: u64) -> Option<(f64, f64)> {
     const Z: f64 = 1.959_963_984_540_054;
     let hits = hits as f64;
     let trials = trials as f64;

@@ -44,7 +44,7 @@ impl Counts {
     }
 
     /// The counts as the side to move sees them, or as the other side does.
-    pub(crate) fn seen_by(self, mover: bool) -> Counts {
+    pub fn seen_by(self, mover: bool) -> Counts {
         if mover {
             self
         } else {
@@ -160,7 +160,7 @@ impl Tally {
         matching.map(|(_, count)| count).sum()
     }
 
-    pub(crate) fn by_square(&self, piece: Piece) -> Option<&[Counts; 64]> {
+    pub fn by_square(&self, piece: Piece) -> Option<&[Counts; 64]> {
         self.squares
             .iter()
             .find(|(kind, _)| *kind == piece)

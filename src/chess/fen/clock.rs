@@ -5,7 +5,7 @@ use crate::words::excerpt;
 
 /// What is known of the clock from outside the position's own text.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Clock<'a> {
+pub enum Clock<'a> {
     Unstated,
     /// A spreadsheet's clock column, by name, and the cell in it.
     Column(&'a str, &'a str),

@@ -17,8 +17,10 @@ use crate::chess::rules::after;
 use crate::error::{Error, Result, invalid};
 use crate::words::excerpt;
 
-pub(crate) use clock::{Clock, counter, hints_at_the_clock, names_the_clock};
-pub(crate) use notes::Notes;
+pub use clock::Clock;
+pub(crate) use clock::{counter, hints_at_the_clock, names_the_clock};
+
+pub use notes::Notes;
 
 /// Reads a FEN, with or without its last fields; an EPD line; or a Lichess or syzygy-tables.info URL.
 ///
@@ -28,12 +30,12 @@ pub fn parse_position(text: &str) -> Result<Chess> {
     read_position(text, Clock::Unstated, &mut Notes::default())
 }
 
-pub(crate) fn fen_of(position: &Chess) -> String {
+pub fn fen_of(position: &Chess) -> String {
     Fen::from_position(position, EnPassantMode::Legal).to_string()
 }
 
 /// The position at another clock, with a move number that allows it.
-pub(crate) fn with_clock(position: &Chess, clock: u32) -> Chess {
+pub fn with_clock(position: &Chess, clock: u32) -> Chess {
     let setup = position.to_setup(EnPassantMode::Legal);
     let fullmoves = setup.fullmoves.max(NonZeroU32::MIN.saturating_add(clock.div_ceil(2)));
     legal(Setup {
@@ -45,7 +47,7 @@ pub(crate) fn with_clock(position: &Chess, clock: u32) -> Chess {
 }
 
 /// Whether some word of `text` is meant as a board, even a faulty one.
-pub(crate) fn looks_like_position(text: &str) -> bool {
+pub fn looks_like_position(text: &str) -> bool {
     plain(text).split_whitespace().any(is_board)
 }
 
@@ -143,7 +145,7 @@ fn is_dash(c: char) -> bool {
     matches!(c, '-' | '‐'..='―' | '−')
 }
 
-pub(crate) fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Result<Chess> {
+pub fn read_position(text: &str, clock: Clock, notes: &mut Notes) -> Result<Chess> {
     let text = &*plain(text);
     let is_gap = |c: char| c.is_whitespace() || "\"'“”‘’`,;[]\u{feff}\0".contains(c);
     let mut words = text.split(is_gap).filter(|word| !word.is_empty()).peekable();

@@ -19,7 +19,7 @@ pub(super) fn operations(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Notes {
+pub struct Notes {
     pub id: Option<String>,
     /// Whether the clock was given, and not taken to be 0.
     pub has_clock: bool,

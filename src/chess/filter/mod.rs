@@ -4,13 +4,16 @@ mod apply;
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, ByColor, Color, Piece, Role};
 
+use crate::chess::as_text;
 use crate::chess::material::{Material, piece_name, role_name};
 use crate::error::{Result, invalid};
 
 /// The colours of two bishops' squares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Bishops {
     /// One light, one dark.
     Opposite,
@@ -19,12 +22,14 @@ pub enum Bishops {
 }
 
 /// Conditions that a position must all meet. The default keeps everything.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Filter {
     /// The side to move.
+    #[serde(with = "as_text")]
     pub turn: Option<Color>,
     /// Each of these pieces is on one of its squares, in some one mirror image of the position.
+    #[serde(with = "as_text")]
     pub on: Vec<(Piece, Bitboard)>,
     /// How the endgame's two bishops stand.
     pub bishops: Option<Bishops>,
@@ -33,12 +38,13 @@ pub struct Filter {
     /// The side to move is not in check and has no capture.
     pub calm: bool,
     /// An enemy man of one of these roles stands in front of a pawn. Empty for no such condition.
+    #[serde(with = "as_text")]
     pub blockaders: Vec<Role>,
 }
 
 impl Filter {
     /// Refuses conditions on men that `material` does not have.
-    pub(crate) fn check(&self, material: Material) -> Result<()> {
+    pub fn check(&self, material: Material) -> Result<()> {
         if let Some((piece, _)) = self.on.iter().find(|&&(piece, _)| material.count(piece) == 0) {
             invalid!(
                 "{material} has no {}; capitals are White's men and small letters Black's",
@@ -60,7 +66,7 @@ impl Filter {
     }
 
     /// Leaves out two bishops of one side on one colour, unless bishops were asked about.
-    pub(crate) fn with_natural_bishops(mut self, material: Material) -> Filter {
+    pub fn with_natural_bishops(mut self, material: Material) -> Filter {
         if matches!(
             ByColor::new_with(|color| material.count(color.bishop())),
             ByColor { white: 2, black: 0 } | ByColor { white: 0, black: 2 }
@@ -82,7 +88,7 @@ impl Filter {
         !self.calm && !self.goes_by_squares()
     }
 
-    fn goes_by_squares(&self) -> bool {
+    pub(crate) fn goes_by_squares(&self) -> bool {
         !self.on.is_empty() || self.bishops.is_some() || self.right_bishop.is_some() || !self.blockaders.is_empty()
     }
 

@@ -5,6 +5,7 @@ mod notation;
 mod reader;
 mod syntax;
 
-pub(crate) use notation::{read_move, without_number};
+pub use notation::read_move;
+pub use notation::without_number;
 pub(crate) use reader::{Game, Reader};
 pub(crate) use syntax::{tag_start, trimmed};

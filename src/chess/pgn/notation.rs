@@ -89,7 +89,7 @@ pub(super) fn plain(token: &str) -> String {
 }
 
 /// A move without the number and dots before it.
-pub(crate) fn without_number(text: &str) -> &str {
+pub fn without_number(text: &str) -> &str {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     if rest.starts_with('.') {
         rest.trim_start_matches(['.', ' '])
@@ -99,7 +99,7 @@ pub(crate) fn without_number(text: &str) -> &str {
 }
 
 /// Any notation that names one legal move: `0-0`, `e2-e4`, `g1f3`, `e8Q`, `exd6 e.p.`, `Qh7++`, `♘f3`.
-pub(crate) fn read_move(position: &Chess, token: &str) -> Result<Move, &'static str> {
+pub fn read_move(position: &Chess, token: &str) -> Result<Move, &'static str> {
     let mut text = plain(token);
     for noise in ["e.p.", "e.p", "ep"] {
         text = text.replace(noise, "");

@@ -22,8 +22,8 @@ use crate::error::{Result, invalid};
 #[derive(Debug, Clone)]
 pub struct Arbiter {
     limits: Limits,
-    pub(crate) laws: Laws,
-    pub(crate) time_control: Option<TimeControl>,
+    pub laws: Laws,
+    pub time_control: Option<TimeControl>,
 }
 
 /// An arbiter's decision. Its texts are whole sentences.
@@ -43,8 +43,8 @@ pub struct Decision {
     /// Another claim that would be valid, if this one is wrong.
     pub instead: Option<String>,
     /// Who claims, and how.
-    pub(crate) claimant: String,
-    pub(crate) ruling: Ruling,
+    pub claimant: String,
+    pub ruling: Ruling,
 }
 
 impl Arbiter {
@@ -113,7 +113,7 @@ impl Arbiter {
     }
 
     /// Refuses where there is nothing to claim.
-    pub(crate) fn check_is_open(&self, history: &History) -> Result<()> {
+    pub fn check_is_open(&self, history: &History) -> Result<()> {
         let position = history.last();
         if let (Laws::Of(date), false) = (self.laws, self.laws.have(Innovation::Claims)) {
             invalid!(

@@ -16,7 +16,7 @@ pub enum ClaimRule {
 }
 
 impl ClaimRule {
-    pub(crate) const ALL: [ClaimRule; 2] = [ClaimRule::Threefold, ClaimRule::FiftyMoves];
+    pub const ALL: [ClaimRule; 2] = [ClaimRule::Threefold, ClaimRule::FiftyMoves];
 
     /// The name used in tables.
     pub fn name(self) -> &'static str {
@@ -30,7 +30,7 @@ impl ClaimRule {
 /// How the move limit lets the player on move have a draw.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum OpenDraw {
+pub enum OpenDraw {
     OnBoard,
     Declared,
     Automatic,
@@ -56,7 +56,7 @@ impl OpenDraw {
 
 /// A claim on the position on the board, or on a move that the player declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Claim {
+pub struct Claim {
     pub rule: ClaimRule,
     pub declared: Option<Move>,
 }
@@ -161,14 +161,14 @@ impl Claim {
 
 /// Why the same men on the same squares are not the same position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Difference {
+pub enum Difference {
     SideToMove,
     Castling,
     EnPassant,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Ruling {
+pub struct Ruling {
     pub claim: Claim,
     pub valid: bool,
     /// The plies at which the position stood, the claimed one included.

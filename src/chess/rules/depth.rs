@@ -4,7 +4,7 @@ use super::{Limit, Verdict};
 
 /// A distance, or a cursed depth. Every distance sorts before every cursed depth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Depth {
+pub struct Depth {
     pub cursed: bool,
     /// A cursed depth counts from 1 again, so that it does not hang on a limit that only a later phase breaks.
     pub plies: u32,

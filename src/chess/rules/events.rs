@@ -27,7 +27,7 @@ pub struct Events {
 
 impl Events {
     /// Threefold and fivefold repetition, fifty and seventy-five moves, and a dead position.
-    pub(crate) fn by_rule(&self) -> [Option<usize>; 5] {
+    pub fn by_rule(&self) -> [Option<usize>; 5] {
         [self.threefold, self.fivefold, self.fifty, self.seventy_five, self.dead]
     }
 

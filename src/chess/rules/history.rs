@@ -4,7 +4,7 @@ use shakmaty::{Chess, Move, Position};
 
 /// Every position of a game. Ply 0 is the first; ply n is the position after n moves.
 #[derive(Debug, Clone)]
-pub(crate) struct History {
+pub struct History {
     positions: Vec<Chess>,
     moves: Vec<Move>,
 }

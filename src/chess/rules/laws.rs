@@ -10,7 +10,7 @@ use crate::error::{Error, Result, invalid};
 
 /// A year and a month. An unknown month counts as January, so that no later rule is held against a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Date(u32, u32);
+pub struct Date(u32, u32);
 
 impl Date {
     pub fn year(self) -> u32 {
@@ -38,7 +38,7 @@ impl FromStr for Date {
 
 /// A rule that has not always been there.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Innovation {
+pub enum Innovation {
     /// FIDE's first Laws. Before them, claims went by the event.
     Claims,
     /// A dead position is drawn, and so is a loss on time against a side that cannot mate.
@@ -65,7 +65,7 @@ impl Innovation {
 
 /// The Laws under which a game was played.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) enum Laws {
+pub enum Laws {
     Of(Date),
     /// Only what every edition of FIDE's Laws agrees on.
     #[default]

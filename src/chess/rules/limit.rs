@@ -5,7 +5,10 @@ use std::fmt;
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::SEVENTY_FIVE_MOVES;
+use crate::chess::as_text::serde_as_displayed;
 use crate::chess::material::Material;
 use crate::error::{Error, Result, invalid};
 
@@ -26,7 +29,7 @@ impl Limit {
     pub const FIFTY: Limit = Limit::moves(50);
 
     /// A limit of `moves`, or none for 0.
-    pub(crate) const fn moves(moves: u16) -> Limit {
+    pub const fn moves(moves: u16) -> Limit {
         match NonZeroU16::new(moves) {
             Some(moves) => Limit::Moves(moves),
             None => Limit::None,
@@ -41,7 +44,7 @@ impl Limit {
         }
     }
 
-    pub(crate) fn in_moves(self) -> Option<u32> {
+    pub fn in_moves(self) -> Option<u32> {
         if let Limit::Moves(moves) = self {
             Some(moves.get().into())
         } else {
@@ -55,7 +58,7 @@ impl Limit {
     }
 
     /// The limit as a sentence names it.
-    pub(crate) fn rule_name(self) -> String {
+    pub fn rule_name(self) -> String {
         match self {
             Limit::FIFTY => "the fifty-move rule".into(),
             Limit::Moves(moves) => format!("a {moves}-move rule"),
@@ -86,7 +89,7 @@ impl FromStr for Limit {
 }
 
 /// A general limit, and the endgames that have their own.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     general: Limit,
     exceptions: BTreeMap<Material, Limit>,
@@ -110,12 +113,12 @@ impl Limits {
             .unwrap_or(self.general)
     }
 
-    pub(crate) fn general(&self) -> Limit {
+    pub fn general(&self) -> Limit {
         self.general
     }
 
     /// `KNNvKP=100,KRBvKR=75`, or nothing.
-    pub(crate) fn exceptions(&self) -> String {
+    pub fn exceptions(&self) -> String {
         self.exceptions
             .iter()
             .map(|(material, limit)| format!("{material}={limit}"))
@@ -127,7 +130,7 @@ impl Limits {
         self.exceptions.values().copied().fold(self.general, Limit::min)
     }
 
-    pub(crate) fn has_exceptions(&self) -> bool {
+    pub fn has_exceptions(&self) -> bool {
         !self.exceptions.is_empty()
     }
 
@@ -169,3 +172,5 @@ impl fmt::Display for Limits {
         )
     }
 }
+
+serde_as_displayed!(Limit);

@@ -3,14 +3,14 @@
 use shakmaty::san::SanPlus;
 use shakmaty::{Board, CastlingMode, Chess, Color, FromSetup, Move, Position, PositionError, Setup};
 
-pub(crate) fn after(position: &Chess, mv: Move) -> Chess {
+pub fn after(position: &Chess, mv: Move) -> Chess {
     let mut next = position.clone();
     next.play_unchecked(mv);
     next
 }
 
 /// A move with its number, as `45.Re1` or `45...Re1`.
-pub(crate) fn numbered(position: &Chess, mv: Move) -> String {
+pub fn numbered(position: &Chess, mv: Move) -> String {
     format!(
         "{}{}{}",
         position.fullmoves(),
@@ -19,7 +19,7 @@ pub(crate) fn numbered(position: &Chess, mv: Move) -> String {
     )
 }
 
-pub(crate) fn side_name(color: Color) -> &'static str {
+pub fn side_name(color: Color) -> &'static str {
     color.fold_wb("White", "Black")
 }
 

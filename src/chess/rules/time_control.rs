@@ -2,7 +2,7 @@
 
 /// The kinds of game that the Laws tell apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum TimeControl {
+pub enum TimeControl {
     Standard,
     Rapid,
     Blitz,

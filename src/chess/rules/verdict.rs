@@ -4,11 +4,14 @@ use std::fmt;
 use std::ops::Neg;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::Limit;
 use crate::error::{Error, Result, invalid};
 
 /// The result with best play, for the side to move. Better verdicts sort later.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Lost, and the rule does not help.
     Loss,
@@ -51,11 +54,11 @@ impl Verdict {
     }
 
     /// From -2 for a loss to 2 for a win, as WDL files count.
-    pub(crate) fn wdl(self) -> i64 {
+    pub fn wdl(self) -> i64 {
         self as i64 - Verdict::Draw as i64
     }
 
-    pub(crate) fn wins_in_theory(self) -> bool {
+    pub fn wins_in_theory(self) -> bool {
         self > Verdict::Draw
     }
 
@@ -64,7 +67,7 @@ impl Verdict {
     }
 
     /// For signed figures: 1 for a win in theory, -1 for a loss, 0 for a draw.
-    pub(crate) fn sign(self) -> i64 {
+    pub fn sign(self) -> i64 {
         self.wdl().signum()
     }
 
@@ -108,7 +111,8 @@ impl FromStr for Verdict {
 }
 
 /// Why a position is drawn by rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Cause {
     /// It cannot be won within the limit even from clock 0.
     Length,

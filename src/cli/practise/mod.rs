@@ -2,6 +2,13 @@
 
 mod server;
 
+use halfmove::chess::fen::{parse_position, with_clock};
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Claim, History, numbered, side_name};
+use halfmove::error::Result;
+use halfmove::judge::Judge;
+use halfmove::teach::lessons::Practice;
+use halfmove::teach::named::Named;
 use serde_json::{Value, json};
 use shakmaty::uci::UciMove;
 use shakmaty::{Color, Position};
@@ -11,15 +18,9 @@ use super::inputs::{is_position, rejoined};
 use super::options::Side;
 use super::progress::note;
 use super::run::Run;
-use crate::chess::fen::{parse_position, with_clock};
-use crate::chess::material::Material;
-use crate::chess::rules::{Claim, History, numbered, side_name};
-use crate::error::{Result, invalid};
-use crate::judge::Judge;
+use crate::cli::invalid;
 use crate::report::lesson::practice as report;
 use crate::report::{Format, Output};
-use crate::teach::lessons::Practice;
-use crate::teach::named::Named;
 
 /// Play a position to its end in the browser, against perfect play
 #[derive(clap::Args)]
@@ -150,7 +151,7 @@ impl Args {
             None => {
                 return Err(super::names::unknown(
                     &input,
-                    &crate::error::Error::Invalid(format!("`{input}` is not a FEN.")),
+                    &halfmove::error::Error::Invalid(format!("`{input}` is not a FEN.")),
                 ));
             }
         };

@@ -3,10 +3,9 @@
 use std::io::Read;
 use std::net::Ipv4Addr;
 
+use halfmove::error::{Error, Result};
 use serde_json::Value;
 use tiny_http::{Header, Method, Request, Response};
-
-use crate::error::{Error, Result};
 
 /// Far more than the moves of any game.
 const MOST_BYTES: u64 = 1 << 17;

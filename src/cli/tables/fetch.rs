@@ -5,16 +5,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use halfmove::chess::material::Material;
+use halfmove::chess::table_name::TableName;
+use halfmove::error::{Error, Result};
+use halfmove::syzygy::fetch::{Failure, LICHESS, Mirror, Watcher};
+use halfmove::syzygy::{Tables, data_folder, official};
 use indicatif::ProgressBar;
 
 use super::{FileState, Run, State, report};
-use crate::chess::material::Material;
-use crate::chess::table_name::TableName;
 use crate::cli::progress::{bar, note};
-use crate::error::{Error, Result};
 use crate::report::{Output, bytes, counted};
-use crate::syzygy::fetch::{Failure, LICHESS, Mirror, Watcher};
-use crate::syzygy::{Tables, data_folder, official};
 
 /// Failures in a row after which the mirror is given up.
 const PATIENCE: u32 = 3;

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use halfmove::error::Result;
+use halfmove::words::{list, some_of};
+
 use super::{FileState, Run, State, report};
-use crate::error::Result;
 use crate::report::{Output, TextTable, counted};
-use crate::words::{list, some_of};
 
 /// Show what was found and where, and which endgames lack which files
 #[derive(clap::Args)]

@@ -4,8 +4,9 @@ mod fetch;
 mod list;
 mod verify;
 
+use halfmove::error::Result;
+
 use super::run::{Results, Run};
-use crate::error::Result;
 use crate::report::tables::{FileState, State, report};
 
 /// List, download and check Syzygy files

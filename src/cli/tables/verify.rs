@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use halfmove::analysis::survey::cross_check;
+use halfmove::chess::material::Material;
+use halfmove::chess::table_name::TableName;
+use halfmove::engine::plan::MAX_MEN;
+use halfmove::engine::unpack;
+use halfmove::error::{Error, Result};
+use halfmove::syzygy::{TableFile, Tables, official};
 use rayon::prelude::*;
 
 use super::{FileState, Run, State, report};
-use crate::analysis::survey::cross_check;
-use crate::chess::material::Material;
-use crate::chess::table_name::TableName;
 use crate::cli::progress::bar;
-use crate::engine::plan::MAX_MEN;
-use crate::engine::unpack;
-use crate::error::{Error, Result};
 use crate::report::{Output, counted};
-use crate::syzygy::{TableFile, Tables, official};
 
 /// Check each file's length and own checksum; exit 1 for any fault
 #[derive(clap::Args)]

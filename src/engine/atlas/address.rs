@@ -6,7 +6,7 @@ use shakmaty::Square;
 
 /// A slice of some layout. It picks that slice's item from a list that has one for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SliceId(pub(super) u32);
+pub struct SliceId(pub u32);
 
 impl SliceId {
     /// The only one, where there are no pawns.
@@ -39,7 +39,7 @@ pub(crate) struct StripAt {
 
 /// Where one position is stored.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub struct Place {
     pub slice: SliceId,
     pub block: usize,
     pub row: usize,

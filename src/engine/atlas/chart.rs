@@ -21,14 +21,14 @@ pub(crate) type Plane = Pages<Strip>;
 
 /// Whether wins are those under the limits, or those in theory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub enum Stage {
     Rule,
     Theory,
 }
 
 /// A plane for each stage.
 #[derive(Clone, Default)]
-pub(crate) struct Staged {
+pub struct Staged {
     pub rule: Plane,
     /// `None` where it is the same.
     pub theory: Option<Plane>,
@@ -130,7 +130,7 @@ impl Layout {
 
 /// What one side's winning makes of the positions with one side to move: those that are good for whoever moves into
 /// them. So where the winner is to move, the legal ones that he does not win; otherwise those that are lost.
-pub(crate) struct Chart {
+pub struct Chart {
     pub layout: Arc<Layout>,
     /// Without strips where a slice is not yet filled, or no longer needed.
     pub slices: Vec<Staged>,

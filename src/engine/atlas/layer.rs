@@ -9,7 +9,7 @@ use crate::chess::rules::{Depth, Verdict};
 
 /// Some lanes of some rows of a block, by ascending row.
 #[derive(Clone, Default)]
-pub(crate) struct Entries {
+pub struct Entries {
     /// The lanes, and then the rows' numbers, four to a word.
     words: Box<[u64]>,
 }
@@ -151,7 +151,7 @@ impl Gatherer {
 
 /// What the positions of a layer have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Label {
+pub struct Label {
     pub turn: Color,
     /// Whether the side to move is the one that wins in theory.
     pub wins: bool,

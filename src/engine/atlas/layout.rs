@@ -26,7 +26,7 @@ const MAX_ROWS: usize = 64 * 64;
 pub(crate) type Squares = [Square; 5];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Block {
+pub struct Block {
     pub squares: Squares,
     /// The anchors' squares.
     pub occupied: u64,
@@ -54,7 +54,7 @@ static ROW_IMAGES: LazyLock<[[[u16; MAX_ROWS]; 8]; 2]> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub struct Layout {
     pub material: Material,
     /// Every man but the black king, pawns first.
     pub men: Vec<Piece>,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::SliceId;
 use super::layer::{Entries, Layer};
 use super::layout::Layout;
+use crate::system::cancel::Cancel;
 
 #[derive(Clone)]
 pub(crate) struct Room {
@@ -14,6 +15,8 @@ pub(crate) struct Room {
     pub rows: usize,
     /// Where layers go that do not fit. The system's folder for temporary files may itself be memory.
     pub folder: Option<PathBuf>,
+    /// Whether the work is still wanted.
+    pub cancel: Cancel,
 }
 
 impl Default for Room {
@@ -21,6 +24,7 @@ impl Default for Room {
         Room {
             rows: 1 << 23,
             folder: None,
+            cancel: Cancel::new(),
         }
     }
 }

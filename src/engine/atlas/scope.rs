@@ -7,7 +7,7 @@ use super::layout::Layout;
 use crate::chess::symmetry::EDGE;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Scope<'a> {
+pub struct Scope<'a> {
     /// In ascending order; `None` for all.
     pub slices: Option<&'a [SliceId]>,
     /// The first of a slice's blocks, and the one past the last; `None` for all.

@@ -11,7 +11,7 @@ use crate::chess::symmetry::Symmetry;
 /// The lanes of 64 rows, in memory.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Strip(pub [u64; 64]);
+pub struct Strip(pub [u64; 64]);
 
 impl Strip {
     pub const EMPTY: Strip = Strip([0; 64]);

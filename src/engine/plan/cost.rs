@@ -7,7 +7,7 @@ use crate::engine::solve::{Done, winners_of};
 use crate::syzygy::published::Published;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Cost {
+pub struct Cost {
     /// Of one core.
     pub milliseconds: u64,
     /// Bytes at the peak, with room to spare.

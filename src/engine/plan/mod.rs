@@ -11,14 +11,16 @@ mod source;
 mod tests;
 mod view;
 
-pub(crate) use cost::Cost;
+pub use cost::Cost;
 pub(crate) use needs::Needs;
 pub use progress::Progress;
-pub(crate) use solving::successors;
+
+pub use solving::successors;
 pub use source::{Method, Source};
-pub(crate) use view::View;
+
+pub use view::View;
 
 /// The most men that the solver takes.
-pub(crate) const MAX_MEN: usize = 6;
+pub const MAX_MEN: usize = 6;
 /// The most that it takes without being asked for that very endgame, since that is a matter of seconds.
-pub(crate) const UNASKED_MEN: usize = 5;
+pub const UNASKED_MEN: usize = 5;

@@ -18,13 +18,13 @@ use crate::system::machine::available_memory;
 const MOST_TOGETHER: u64 = 4 << 30;
 
 /// An endgame to solve, under its Syzygy name.
-pub(crate) struct Task {
+pub struct Task {
     pub material: Material,
     pub cost: Cost,
 }
 
 /// The endgames, other than bare kings, that are one capture or promotion away, under their Syzygy names.
-pub(crate) fn successors(material: Material) -> BTreeSet<Material> {
+pub fn successors(material: Material) -> BTreeSet<Material> {
     material
         .successors()
         .filter(|next| next.men() > 2)
@@ -62,7 +62,7 @@ pub(super) fn tasks_for(wanted: impl IntoIterator<Item = Material>, is_stored: i
 
 impl Source {
     /// What must be solved, in a possible order, for the store to have `wanted`.
-    pub(crate) fn plan(&self, wanted: impl IntoIterator<Item = Material>) -> Result<Vec<Task>> {
+    pub fn plan(&self, wanted: impl IntoIterator<Item = Material>) -> Result<Vec<Task>> {
         let wanted: Vec<_> = wanted.into_iter().collect();
         match wanted.iter().find(|material| material.men() > MAX_MEN) {
             Some(&material) => Err(Error::TooManyMen(material)),
@@ -71,12 +71,12 @@ impl Source {
     }
 
     /// The same for one endgame, at a glance: a stored file is taken to be sound.
-    pub(crate) fn plan_unchecked(&self, wanted: Material) -> Vec<Task> {
+    pub fn plan_unchecked(&self, wanted: Material) -> Vec<Task> {
         tasks_for([wanted], |material| self.stored(material).is_some())
     }
 
     /// The memory that tasks may share, if each of them fits.
-    pub(crate) fn room_for<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<u64> {
+    pub fn room_for<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<u64> {
         let Some(Task { material, cost }) = tasks.into_iter().max_by_key(|task| task.cost.memory) else {
             return Ok(0);
         };

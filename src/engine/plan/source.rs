@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::progress::{OnlyWarnings, Progress, Silent};
 use super::{MAX_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
@@ -10,10 +12,12 @@ use crate::chess::table_name::Metric;
 use crate::engine::atlas::Room;
 use crate::engine::store::{Solution, Sought, Store};
 use crate::error::{Error, Result};
+use crate::system::cancel::Cancel;
 use crate::syzygy::Tables;
 
 /// How a result was made.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Read from Syzygy files.
     Syzygy,
@@ -125,6 +129,17 @@ impl Source {
         }
     }
 
+    /// Lets `cancel` stop all long work that draws on this source.
+    pub fn with_cancel(mut self, cancel: Cancel) -> Source {
+        self.room.cancel = cancel;
+        self
+    }
+
+    /// The switch that stops long work.
+    pub fn cancel(&self) -> &Cancel {
+        &self.room.cancel
+    }
+
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         &self.limits
@@ -141,7 +156,7 @@ impl Source {
     }
 
     /// Where they come from for an analysis of the whole endgame. Files of six men are too large to read whole.
-    pub(crate) fn method_of_whole(&self, material: Material) -> Method {
+    pub fn method_of_whole(&self, material: Material) -> Method {
         let files_serve = self.limits.are_fifty_from(material) || self.limits == Limit::None.into();
         match material.men() {
             MAX_MEN if self.solving == Solving::Nothing && files_serve => Method::Syzygy,
@@ -198,7 +213,7 @@ impl Source {
         self.clone().with_limits(Limit::None).solving()
     }
 
-    pub(crate) fn tables(&self) -> &Tables {
+    pub fn tables(&self) -> &Tables {
         &self.tables
     }
 
@@ -226,7 +241,7 @@ impl Source {
     }
 
     /// Checks, without any long work, that single positions of `material` can be judged.
-    pub(crate) fn check(&self, material: Material) -> Result<()> {
+    pub fn check(&self, material: Material) -> Result<()> {
         match self.method(material) {
             Method::Syzygy if self.has_no_distances(material) => self.tables.require_verdicts(material),
             Method::Syzygy => self.tables.require(material),
@@ -248,7 +263,7 @@ impl Source {
     }
 
     /// Solves an endgame that the user has named, if its positions cannot be judged otherwise.
-    pub(crate) fn prepare(&self, material: Material) -> Result<()> {
+    pub fn prepare(&self, material: Material) -> Result<()> {
         if let Err(Error::NotSolved { .. }) = self.check(material) {
             self.solve([material])
         } else {
@@ -262,7 +277,7 @@ impl Source {
     }
 
     /// The same, checked throughout.
-    pub(crate) fn sound(&self, material: Material) -> Option<Arc<Solution>> {
+    pub fn sound(&self, material: Material) -> Option<Arc<Solution>> {
         self.store
             .find_sound(material, Sought::Under(&self.limits), &*self.progress)
     }

@@ -19,7 +19,7 @@ pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
 
 /// How much of an endgame an analysis needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum View {
+pub enum View {
     /// The verdicts at clock 0.
     Verdicts,
     /// Every position's depth too.
@@ -219,7 +219,7 @@ impl Source {
     }
 
     /// For each endgame, sets all that its files hold against the solver.
-    pub(crate) fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
+    pub fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
         let solver = self.files_alone().solving();
         let can_be_read = |material: &&Material| self.tables().require(**material).is_ok();
         solver.solve(

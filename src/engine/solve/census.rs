@@ -15,7 +15,7 @@ pub(crate) const RECORD_ROWS: usize = 16;
 
 /// The positions with one side to move. Counts are weights, as `Layout::weigh` gives them.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct SideCensus {
+pub struct SideCensus {
     pub legal: u64,
     /// By whether the side to move wins, and by depth.
     pub decided: BTreeMap<(bool, Depth), u64>,
@@ -24,7 +24,7 @@ pub(crate) struct SideCensus {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Census(pub ByColor<SideCensus>);
+pub struct Census(pub ByColor<SideCensus>);
 
 /// A block's number, a row's number there, and some of its lanes.
 pub(crate) type RowOfBlock = (usize, usize, u64);

@@ -56,7 +56,7 @@ pub(crate) enum Permit {
     Granted(Box<Writer>),
 }
 
-pub(crate) enum Condition {
+pub enum Condition {
     Sound(Arc<Solution>),
     Damaged,
     Newer,
@@ -65,7 +65,7 @@ pub(crate) enum Condition {
     Unfinished,
 }
 
-pub(crate) struct Listed {
+pub struct Listed {
     pub material: Material,
     pub path: PathBuf,
     pub bytes: u64,
@@ -326,7 +326,7 @@ impl Store {
     }
 
     /// Every file of ours in the folder, checked throughout.
-    pub(crate) fn list(&self) -> Result<Vec<Listed>> {
+    pub fn list(&self) -> Result<Vec<Listed>> {
         let files = self
             .files("")
             .map_err(|error| Error::io(self.folder().unwrap_or(Path::new("")), error))?;
@@ -350,7 +350,7 @@ impl Store {
     }
 
     /// Removes what killed runs have left, where that can be done.
-    pub(crate) fn sweep(&self) {
+    pub fn sweep(&self) {
         for (material, path) in self
             .files("")
             .into_iter()
@@ -367,7 +367,7 @@ impl Store {
     }
 
     /// Removes a file, unless it may be of a newer format or another process is writing it. Returns whether it did.
-    pub(crate) fn remove(&self, file: &Listed) -> Result<bool> {
+    pub fn remove(&self, file: &Listed) -> Result<bool> {
         let failed = |error| Error::io(&file.path, error);
         let _lock = match file.condition {
             Condition::Newer | Condition::Unreadable => return Ok(false),

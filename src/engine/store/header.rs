@@ -24,7 +24,7 @@ pub(crate) enum Unreadable {
 
 /// What a file holds of each position.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Contents {
+pub enum Contents {
     /// Its verdict and depth, on these terms.
     Depths(Terms),
     /// The least limit that decides it. The census counts that in place of the depth.
@@ -33,7 +33,7 @@ pub(crate) enum Contents {
 
 /// Which of an endgame's files is wanted.
 #[derive(Clone, Copy)]
-pub(crate) enum Sought<'a> {
+pub enum Sought<'a> {
     Under(&'a Limits),
     Needs,
 }
@@ -56,7 +56,7 @@ impl Contents {
     }
 }
 
-pub(crate) struct Header {
+pub struct Header {
     /// Under its Syzygy name.
     pub material: Material,
     pub contents: Contents,

@@ -16,10 +16,14 @@ mod terms;
 mod tests;
 mod writer;
 
+pub use folder::Condition;
+pub use folder::Listed;
+pub(crate) use folder::Permit;
 pub use folder::Store;
-pub(crate) use folder::{Condition, Listed, Permit};
-pub(crate) use header::{Contents, Header, Sought};
-pub(crate) use solution::Solution;
+pub use header::Sought;
+pub(crate) use header::{Contents, Header};
+
+pub use solution::Solution;
 pub(crate) use terms::Terms;
 pub(crate) use writer::Writer;
 

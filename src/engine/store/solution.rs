@@ -75,7 +75,7 @@ impl Flags {
     }
 }
 
-pub(crate) struct Solution {
+pub struct Solution {
     pub header: Header,
     /// `None` if it is not in the store's folder.
     pub path: Option<PathBuf>,

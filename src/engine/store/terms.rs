@@ -8,7 +8,7 @@ use crate::chess::rules::{Limit, Limits};
 
 /// What the limit of one phase of play must be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Term {
+pub enum Term {
     /// The phase never reaches a limit of so many moves.
     AtLeast(u32),
     /// It ran into this one.
@@ -17,7 +17,7 @@ pub(super) enum Term {
 
 /// A term for an endgame and for each that it leads to, under their Syzygy names.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Terms(pub(super) BTreeMap<Material, Term>);
+pub struct Terms(pub BTreeMap<Material, Term>);
 
 impl Terms {
     /// For one phase, whose longest distance under `limit` is `plies`.

@@ -13,4 +13,4 @@ pub(crate) use audit::{Inflated, Inspection};
 pub(crate) use verdicts::Files;
 
 /// The most men in a file that is read whole.
-pub(crate) const MAX_MEN: usize = 5;
+pub const MAX_MEN: usize = 5;

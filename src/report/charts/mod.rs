@@ -6,17 +6,18 @@ mod graph;
 mod heat;
 mod histogram;
 
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::Arc;
 
+use halfmove::chess::rules::Verdict;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
-use plotters::style::register_font;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use resvg::{tiny_skia, usvg};
 
+use super::font;
+use super::font::text_width;
 use super::text::printable;
-use crate::chess::rules::Verdict;
 
 pub(super) use bars::Bars;
 pub(super) use boards::BoardSheet;
@@ -93,20 +94,6 @@ fn font(pixels: f64, color: RGBColor, anchor: HPos) -> TextStyle<'static> {
     }
 }
 
-fn text_width(text: &str, pixels: f64) -> i32 {
-    static FACE: LazyLock<ttf_parser::Face> =
-        LazyLock::new(|| ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is sound"));
-    let units: u32 = text
-        .chars()
-        .map(|c| {
-            FACE.glyph_index(c)
-                .and_then(|glyph| FACE.glyph_hor_advance(glyph))
-                .map_or(2048, u32::from)
-        })
-        .sum();
-    (f64::from(units) * pixels / f64::from(FACE.units_per_em())).ceil() as i32
-}
-
 /// Writes text, smaller than `pixels` if it would be wider than `room`.
 fn write(area: &Area, text: &str, at: (i32, i32), (pixels, color, anchor): (f64, RGBColor, HPos), room: i32) -> Drawn {
     let text = printable(text);
@@ -122,13 +109,6 @@ fn canvas(
     height: u32,
     draw: impl FnOnce(&Area) -> Drawn,
 ) -> String {
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        assert!(
-            register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular()).is_ok(),
-            "the built-in font is sound"
-        )
-    });
     let room = width.pixels() - 2 * LEFT;
     let mut lines = Vec::new();
     let mut y = 0;
@@ -250,7 +230,7 @@ impl usvg::FontResolver for BuiltInFont {
 
     fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
         Some(usvg::FontData {
-            data: Arc::new(dejavu::sans::regular()),
+            data: Arc::new(font::bytes()),
             index: 0,
         })
     }

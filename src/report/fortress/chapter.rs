@@ -1,18 +1,18 @@
 //! One fortress as a page to teach from.
 
+use halfmove::analysis::fortress::Fortress;
+use halfmove::chess::rules::{after, numbered, side_name};
+use halfmove::teach::lessons::{Guide, Refutation, Step, Try};
+use halfmove::teach::named::Named;
+use halfmove::words::joined;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Move, Position};
 
-use crate::analysis::fortress::Fortress;
-use crate::chess::rules::{after, numbered, side_name};
 use crate::report::board::{BLUE, GREY, ORANGE};
 use crate::report::page::Diagram;
 use crate::report::pgn::line_in_words;
 use crate::report::text::capitalized;
 use crate::report::{Page, board, counted, zone};
-use crate::teach::lessons::{Guide, Refutation, Step, Try};
-use crate::teach::named::Named;
-use crate::words::joined;
 
 fn names(position: &Chess, moves: &[Move]) -> String {
     joined(

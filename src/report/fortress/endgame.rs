@@ -1,20 +1,20 @@
 //! The fortresses of a whole endgame, and its set-ups.
 
-use polars::prelude::DataFrame;
+use halfmove::analysis::fortress::{Discovery, Fortress, SetUp, Shelter, Strengths};
+use halfmove::analysis::table::{Table, TableBuilder};
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::filter::Filter;
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Limits, side_name};
+use halfmove::engine::plan::Method;
+use halfmove::error::Result;
+use halfmove::teach::lessons::Guide;
 use shakmaty::{Chess, Color, Position};
 
 use super::{chapter, shelters, table, title};
-use crate::analysis::fortress::{Discovery, Fortress, SetUp, Shelter, Strengths};
-use crate::chess::fen::fen_of;
-use crate::chess::filter::Filter;
-use crate::chess::material::Material;
-use crate::chess::rules::{Limits, side_name};
-use crate::engine::plan::Method;
-use crate::error::Result;
 use crate::report::charts::{BoardSheet, Heading};
 use crate::report::text::{aside, capitalized, headline, sources, wrapped};
-use crate::report::{Frame, Output, Page, counted, zone};
-use crate::teach::lessons::Guide;
+use crate::report::{Output, Page, counted, zone};
 
 /// How a result was made.
 pub(crate) struct Basis {
@@ -25,7 +25,7 @@ pub(crate) struct Basis {
 }
 
 impl Basis {
-    pub(super) fn added_to<R: Sync>(&self, frame: Frame<R>) -> DataFrame {
+    pub(super) fn added_to<R: Sync>(&self, frame: TableBuilder<R>) -> Table {
         (frame
             .with("limit", |_| self.limits.to_string())
             .with("source", |_| self.method.name()))
@@ -51,7 +51,7 @@ pub(crate) fn write_setups(out: &mut Output, Strengths(setups): &Strengths, basi
         .chain(setups.is_empty().then_some(&[][..]))
         .try_for_each(|rows| {
             out.table("setups", || {
-                let frame = (Frame::of(rows).with("setup", |row| row.0.to_string()))
+                let frame = (Table::of(rows).with("setup", |row| row.0.to_string()))
                     .with("holds_in_theory", |row| row.1.in_theory())
                     .with("holds_with_rule", |row| row.1.with_rule())
                     .with("holds_under_siege", |row| row.1.under_siege())
@@ -63,7 +63,7 @@ pub(crate) fn write_setups(out: &mut Output, Strengths(setups): &Strengths, basi
 
 pub(crate) fn write_breaks(out: &mut Output, breaks: &[(SetUp, Chess)]) -> Result<()> {
     out.table("breaks", || {
-        Frame::of(breaks)
+        Table::of(breaks)
             .with("setup", |row| row.0.to_string())
             .with("fen", |row| fen_of(&row.1))
             .done()

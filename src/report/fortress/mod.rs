@@ -6,16 +6,17 @@ mod position;
 mod shelters;
 mod squares;
 
+use halfmove::analysis::fortress::Fortress;
+use halfmove::analysis::table::Table;
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::material::{Material, role_name};
+use halfmove::error::Result;
+use halfmove::teach::named::{LIBRARY, Named};
+use halfmove::words::list;
 use shakmaty::Position;
 
 use super::text::{aside, capitalized};
-use super::{Frame, Output, TextTable};
-use crate::analysis::fortress::Fortress;
-use crate::chess::fen::fen_of;
-use crate::chess::material::{Material, role_name};
-use crate::error::Result;
-use crate::teach::named::{LIBRARY, Named};
-use crate::words::list;
+use super::{Output, TextTable};
 
 pub(crate) use endgame::{Basis, write_breaks, write_discovery, write_setups};
 pub(crate) use position::{write_defence, write_squares};
@@ -42,7 +43,7 @@ fn table(out: &mut Output, fortresses: &[Fortress], basis: &Basis) -> Result<()>
                 .collect::<Vec<_>>()
                 .join("|")
         };
-        let frame = (Frame::of(fortresses)
+        let frame = (Table::of(fortresses)
             .with("material", Fortress::material)
             .with("name", title))
         .with("size", |row| row.zone.size())
@@ -59,7 +60,7 @@ fn table(out: &mut Output, fortresses: &[Fortress], basis: &Basis) -> Result<()>
 pub(crate) fn write_names(out: &mut Output) -> Result<()> {
     let material = |named: &Named| Material::of(named.position().board());
     out.table("names", || {
-        (Frame::of(&LIBRARY)
+        (Table::of(&LIBRARY)
             .with("name", |row| row.name)
             .with("title", |row| row.title)
             .with("material", material))

@@ -1,18 +1,18 @@
 //! How one position is held.
 
+use halfmove::analysis::fortress::{Defence, SafeSquares, Standing};
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::{Cause, Verdict, side_name};
+use halfmove::error::Result;
+use halfmove::teach::lessons::{Guide, Step, race};
+use halfmove::teach::named::Named;
 use shakmaty::Position;
 
 use super::{Basis, chapter, squares, table, title};
-use crate::analysis::fortress::{Defence, SafeSquares, Standing};
-use crate::chess::fen::fen_of;
-use crate::chess::rules::{Cause, Verdict, side_name};
-use crate::error::Result;
 use crate::report::page::Diagram;
 use crate::report::pgn::line_in_words;
 use crate::report::text::{aside, headline, wrapped};
 use crate::report::{Output, Page, board, counted, zone};
-use crate::teach::lessons::{Guide, Step, race};
-use crate::teach::named::Named;
 
 fn finding(defence: &Defence) -> String {
     let Defence {

@@ -1,14 +1,15 @@
 //! The rule fortresses of an endgame.
 
+use halfmove::analysis::fortress::Shelter;
+use halfmove::analysis::table::Table;
+use halfmove::error::Result;
+use halfmove::words::joined;
 use shakmaty::{Color, Square};
 
 use super::Basis;
-use crate::analysis::fortress::Shelter;
-use crate::error::Result;
 use crate::report::page::Diagram;
 use crate::report::text::percent;
-use crate::report::{Frame, Output, Page, TextTable, board};
-use crate::words::joined;
+use crate::report::{Output, Page, TextTable, board};
 
 const SHELTERED: &str = "#e0a9c8";
 const SHOWN: usize = 12;
@@ -49,7 +50,7 @@ pub(super) fn table(out: &mut Output, shelters: &[Shelter], basis: &Basis) -> Re
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let frame = (Frame::of(shelters)
+        let frame = (Table::of(shelters)
             .with("material", |_| basis.material)
             .with("pawns", pawns))
         .with("holds_in_theory", |row| row.all.in_theory())

@@ -1,17 +1,18 @@
 //! Where each defending man of one position could stand instead.
 
+use halfmove::analysis::fortress::{SafeSquares, Safety};
+use halfmove::analysis::table::Table;
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::material::piece_name;
+use halfmove::chess::rules::{Cause, side_name};
+use halfmove::error::Result;
+use halfmove::judge::Judgement;
 use plotters::style::RGBColor;
 use shakmaty::{Chess, Color, Position};
 
-use crate::analysis::fortress::{SafeSquares, Safety};
-use crate::chess::fen::fen_of;
-use crate::chess::material::piece_name;
-use crate::chess::rules::{Cause, side_name};
-use crate::error::Result;
-use crate::judge::Judgement;
 use crate::report::charts::{BoardSheet, Heading};
 use crate::report::text::capitalized;
-use crate::report::{Frame, Output, Page, board};
+use crate::report::{Output, Page, board};
 
 /// By `Safety`: its meaning, its sign and its colour.
 const KEY: [(&str, &str, RGBColor); 4] = [
@@ -31,7 +32,7 @@ pub(super) fn table(out: &mut Output, men: &[SafeSquares]) -> Result<()> {
         })
         .collect();
     out.table("squares", || {
-        Frame::of(&all)
+        Table::of(&all)
             .with("piece", |(man, ..)| man.man.char().to_string())
             .with("from", |(man, ..)| man.from.to_string())
             .with("square", |(_, square, _)| square.to_string())

@@ -7,10 +7,12 @@ mod timeline;
 
 use std::cmp::Reverse;
 
-use super::{Frame, Output};
-use crate::analysis::games::{Audit, Collection};
-use crate::chess::rules::Limits;
-use crate::error::Result;
+use halfmove::analysis::games::{Audit, Collection};
+use halfmove::analysis::table::{Table, TableBuilder};
+use halfmove::chess::rules::Limits;
+use halfmove::error::Result;
+
+use super::Output;
 
 /// Games gathered before their rows are written.
 const BATCH: usize = 4096;
@@ -72,7 +74,7 @@ impl Report {
     }
 
     /// Ends a table of counts with how they were made.
-    fn with_method<R: Sync>(&self, frame: Frame<R>) -> polars::prelude::DataFrame {
+    fn with_method<R: Sync>(&self, frame: TableBuilder<R>) -> Table {
         let source = self
             .collection
             .methods
@@ -93,7 +95,7 @@ impl Report {
         let collection = &self.collection;
         let endgames = self.collection.most_played();
         out.table("endgames", || {
-            let frame = (Frame::of(&endgames)
+            let frame = (Table::of(&endgames)
                 .with("material", |row| row.0)
                 .with("games", |row| row.1.games))
             .with("won_in_theory", |row| row.1.won_in_theory)
@@ -115,7 +117,7 @@ impl Report {
                 })
                 .collect();
             self.with_method(
-                Frame::of(&rows)
+                Table::of(&rows)
                     .with("material", |row| row.0)
                     .with("clock", |row| *row.1.0)
                     .with("defender_errors", |row| *row.1.1),
@@ -124,7 +126,7 @@ impl Report {
         out.table("rules", || {
             let rows: Vec<_> = Collection::RULES.into_iter().zip(collection.rules).collect();
             self.with_method(
-                Frame::of(&rows)
+                Table::of(&rows)
                     .with("rule", |row| row.0)
                     .with("games", |row| row.1)
                     .with("of_games", |_| collection.games),
@@ -133,7 +135,7 @@ impl Report {
         out.table("missing", || {
             let rows = collection.most_missed();
             self.with_method(
-                Frame::of(&rows)
+                Table::of(&rows)
                     .with("material", |row| row.0)
                     .with("men", |row| row.0.men())
                     .with("games", |row| row.1),

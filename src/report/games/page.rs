@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use halfmove::analysis::games::{Audit, Conversion};
+use halfmove::teach::lessons::Step;
+
 use super::timeline::timeline;
 use super::{Report, summary};
-use crate::analysis::games::{Audit, Conversion};
 use crate::report::charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION};
 use crate::report::page::Diagram;
 use crate::report::pgn::line_in_words;
 use crate::report::text::{percent, share};
 use crate::report::{Page, TextTable, board, counted, grouped};
-use crate::teach::lessons::Step;
 
 const ENDGAMES: usize = 15;
 /// Clocks to a column.

@@ -1,11 +1,12 @@
 //! An audit in sentences and small tables, for the terminal and the page.
 
+use halfmove::analysis::games::{Audit, Collection, Conversion};
+use halfmove::chess::rules::side_name;
+use halfmove::words::list;
+
 use super::Report;
-use crate::analysis::games::{Audit, Collection, Conversion};
-use crate::chess::rules::side_name;
 use crate::report::text::{aside, headline, percent, printable, share, sources, wrapped};
 use crate::report::{TextTable, counted, grouped};
-use crate::words::list;
 
 pub(super) const RULES: [&str; 5] = [
     "Threefold repetition",

@@ -1,12 +1,12 @@
 //! The tables of an audit that have rows for single games.
 
-use polars::prelude::DataFrame;
+use halfmove::analysis::games::{Audit, Finding, JudgedPly};
+use halfmove::analysis::table::{Table, TableBuilder};
+use halfmove::chess::rules::Cause;
+use halfmove::error::Result;
 use shakmaty::san::SanPlus;
 
-use crate::analysis::games::{Audit, Finding, JudgedPly};
-use crate::chess::rules::Cause;
-use crate::error::Result;
-use crate::report::{Frame, Output};
+use crate::report::Output;
 
 /// Something in a game of a file.
 struct InGame<'a, T> {
@@ -22,13 +22,13 @@ fn items<'a, I: IntoIterator>(games: &'a [(String, Audit)], of: impl Fn(&'a Audi
         .collect()
 }
 
-fn keyed<'a, T: Sync>(rows: &'a [InGame<'a, T>]) -> Frame<'a, InGame<'a, T>> {
-    Frame::of(rows)
+fn keyed<'a, T: Sync>(rows: &'a [InGame<'a, T>]) -> TableBuilder<'a, InGame<'a, T>> {
+    Table::of(rows)
         .with("file", |row| row.file)
         .with("game", |row| row.game.number)
 }
 
-fn games(rows: &[InGame<()>]) -> DataFrame {
+fn games(rows: &[InGame<()>]) -> Table {
     keyed(rows)
         .with("white", |row| &row.game.white)
         .with("black", |row| &row.game.black)
@@ -50,7 +50,7 @@ fn games(rows: &[InGame<()>]) -> DataFrame {
         .done()
 }
 
-fn moves(rows: &[InGame<&JudgedPly>]) -> DataFrame {
+fn moves(rows: &[InGame<&JudgedPly>]) -> Table {
     let san = |row: &InGame<&JudgedPly>| {
         let history = row.game.history.as_ref()?;
         let before = row.item.ply - 1;
@@ -74,7 +74,7 @@ fn moves(rows: &[InGame<&JudgedPly>]) -> DataFrame {
         .done()
 }
 
-fn findings(rows: &[InGame<&Finding>]) -> DataFrame {
+fn findings(rows: &[InGame<&Finding>]) -> Table {
     keyed(rows)
         .with("ply", |row| row.item.ply)
         .with("kind", |row| row.item.kind.name())

@@ -1,10 +1,10 @@
 //! One game's distance and remaining plies, move by move.
 
+use halfmove::analysis::games::Audit;
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Cause, Limit, Limits, Verdict};
 use shakmaty::Position;
 
-use crate::analysis::games::Audit;
-use crate::chess::material::Material;
-use crate::chess::rules::{Cause, Limit, Limits, Verdict};
 use crate::report::charts::{BLUE, Graph, Heading, INK, Mark, ORANGE, Series, Stroke, VERMILION};
 
 /// Plies shown before the first thing of note.

@@ -1,11 +1,11 @@
 //! An exercise's answer, as a book's key would give it.
 
+use halfmove::chess::rules::{after, numbered};
+use halfmove::teach::lessons::{Challenge, Exercise, Step};
+use halfmove::words::joined;
 use shakmaty::san::SanPlus;
 
-use crate::chess::rules::{after, numbered};
 use crate::report::pgn::line_in_words;
-use crate::teach::lessons::{Challenge, Exercise, Step};
-use crate::words::joined;
 
 /// More right moves than this are counted, and not listed.
 const LISTED: usize = 6;

@@ -6,13 +6,14 @@ mod script;
 mod study;
 mod worksheet;
 
+use halfmove::analysis::table::Table;
+use halfmove::chess::fen::fen_of;
+use halfmove::error::Result;
+use halfmove::teach::lessons::{Challenge, Exercise, Lesson};
 use shakmaty::san::SanPlus;
 
 use super::text::{aside, headline};
-use super::{Frame, Output, TextTable, counted};
-use crate::chess::fen::fen_of;
-use crate::error::Result;
-use crate::teach::lessons::{Challenge, Exercise, Lesson};
+use super::{Output, TextTable, counted};
 
 /// The most chapters that a Lichess study holds.
 pub(crate) const CHAPTERS: usize = 64;
@@ -45,7 +46,7 @@ fn answer(exercise: &Exercise) -> String {
 pub(crate) fn write(out: &mut Output, lesson: &Lesson, method: &str) -> Result<()> {
     let rows: Vec<_> = (1usize..).zip(&lesson.exercises).collect();
     out.table("exercises", || {
-        (Frame::of(&rows)
+        (Table::of(&rows)
             .with("number", |row| row.0)
             .with("theme", |row| row.1.setting.theme.name())
             .with("grade", |row| row.1.grade.name()))

@@ -1,14 +1,14 @@
 //! The page of `practise`, and what its script is told.
 
 use askama::Template;
+use halfmove::chess::rules::{History, numbered};
+use halfmove::teach::lessons::{Practice, Remark};
 use serde_json::{Value, json};
 use shakmaty::{Color, Move, Position};
 
 use super::script;
-use crate::chess::rules::{History, numbered};
 use crate::report::board;
 use crate::report::pgn::Movetext;
-use crate::teach::lessons::{Practice, Remark};
 
 #[derive(Template)]
 #[template(path = "practice.html")]

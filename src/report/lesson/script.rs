@@ -1,9 +1,9 @@
 //! Positions and moves as the board's script takes them. It knows no chess: it only moves men as it is told.
 
+use halfmove::chess::rules::{Limit, after, numbered};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Chess, Move, Position, Square};
 
-use crate::chess::rules::{Limit, after, numbered};
 use crate::report::board;
 
 pub(super) fn name(mv: Move) -> String {
@@ -43,7 +43,7 @@ pub(super) fn embedded(value: &Value) -> String {
 
 /// `White to move · count 36½ of 50`
 pub(super) fn status(position: &Chess, limit: Limit) -> String {
-    let turn = crate::chess::rules::side_name(position.turn());
+    let turn = halfmove::chess::rules::side_name(position.turn());
     let count = position.halfmoves();
     match limit {
         Limit::None => format!("{turn} to move"),

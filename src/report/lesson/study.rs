@@ -1,10 +1,10 @@
 //! An exercise as a chapter of a study.
 
+use halfmove::chess::rules::{numbered, side_name};
+use halfmove::teach::lessons::{Challenge, Exercise, Lesson, Question, Step};
 use shakmaty::{Chess, Move, Position};
 
-use crate::chess::rules::{numbered, side_name};
 use crate::report::pgn::Movetext;
-use crate::teach::lessons::{Challenge, Exercise, Lesson, Question, Step};
 
 /// An arrow for a move and a ring on its square, in green or red.
 fn marks(color: char, mv: Move) -> [String; 2] {

@@ -1,16 +1,16 @@
 //! A lesson as one page: the worksheet, to play on screen or print with its key; or the handout, which has no answers.
 
 use askama::Template;
+use halfmove::chess::fen::fen_of;
+use halfmove::teach::lessons::{Challenge, Choice, Exercise, Lesson, Step, Turn};
 use serde_json::{Map, Value, json};
 use shakmaty::{Color, Position};
 
 use super::key::key;
 use super::script;
-use crate::chess::fen::fen_of;
 use crate::report::page::analysis_link;
 use crate::report::pgn::line_in_words;
 use crate::report::{board, zone};
-use crate::teach::lessons::{Challenge, Choice, Exercise, Lesson, Step, Turn};
 
 struct Card<'a> {
     exercise: &'a Exercise,

@@ -1,13 +1,15 @@
 //! What a batch of positions adds up to.
 
+use halfmove::analysis::positions::BatchStats;
+use halfmove::analysis::table::Table;
+use halfmove::chess::rules::{Limits, side_name};
+use halfmove::error::Result;
+
 use super::single::sentence;
-use crate::analysis::positions::BatchStats;
-use crate::chess::rules::{Limits, side_name};
-use crate::error::Result;
 use crate::report::charts::{BLUE, Graph, Heading, INK, ORANGE, Series, Stroke};
 use crate::report::page::Diagram;
 use crate::report::text::{aside, capitalized, headline, percent, share, sources, spelled};
-use crate::report::{Frame, Output, Page, TextTable, counted, grouped};
+use crate::report::{Output, Page, TextTable, counted, grouped};
 
 fn finding(stats: &BatchStats, limits: &Limits) -> String {
     let total = stats.total();
@@ -72,7 +74,7 @@ fn by_endgame(stats: &BatchStats, most: usize) -> TextTable {
 pub(crate) fn statistics(out: &mut Output, stats: &BatchStats, limits: &Limits, aloud: bool) -> Result<()> {
     out.table("endgames", || {
         let rows: Vec<_> = stats.endgames.iter().collect();
-        (Frame::of(&rows)
+        (Table::of(&rows)
             .with("material", |row| *row.0)
             .with("limit", |row| limits.of(*row.0))
             .with("positions", |row| row.1.counts.total()))

@@ -1,11 +1,11 @@
 //! A row as a line of EPD.
 
+use halfmove::chess::rules::Verdict;
 use shakmaty::fen::Epd;
 use shakmaty::san::SanPlus;
 use shakmaty::{EnPassantMode, Position};
 
 use super::Answered;
-use crate::chess::rules::Verdict;
 use crate::report::text::printable;
 
 /// An operand that python-chess can read: a number, moves where the opcode takes them, or else a string.

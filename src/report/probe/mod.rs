@@ -5,18 +5,18 @@ mod epd;
 mod moves;
 mod single;
 
-use polars::prelude::DataFrame;
+use halfmove::analysis::find::Zugzwang;
+use halfmove::analysis::positions::Record;
+use halfmove::analysis::table::Table;
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::{Cause, OpenDraw, Verdict};
+use halfmove::error::{Error, Result};
+use halfmove::judge::{Answer, Judgement, Line};
 use rayon::prelude::*;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use super::{Frame, Output, TextTable};
-use crate::analysis::find::Zugzwang;
-use crate::analysis::positions::Record;
-use crate::chess::fen::fen_of;
-use crate::chess::rules::{Cause, OpenDraw, Verdict};
-use crate::error::{Error, Result};
-use crate::judge::{Answer, Judgement, Line};
+use super::{Output, TextTable};
 
 pub(crate) use batch::{statistics, statistics_page};
 pub(crate) use moves::write_moves;
@@ -55,7 +55,7 @@ impl Answered {
         answer: Result<Answer>,
         keeping: Option<Vec<Move>>,
         claim: Option<OpenDraw>,
-        limits: &crate::chess::rules::Limits,
+        limits: &halfmove::chess::rules::Limits,
     ) -> Answered {
         let position = record.position.as_ref().ok();
         let best = position.zip(answer.as_ref().ok().and_then(|answer| answer.best_move));
@@ -117,8 +117,8 @@ impl Answered {
     }
 }
 
-fn frame(rows: &[Answered], columns: &Columns) -> DataFrame {
-    let frame = Frame::of(rows)
+fn frame(rows: &[Answered], columns: &Columns) -> Table {
+    let frame = Table::of(rows)
         .with("fen", |row| &row.fen)
         .with("id", |row| row.record.notes.id.as_ref())
         .with("clock", |row| row.record.position.as_ref().ok().map(Chess::halfmoves))

@@ -1,12 +1,13 @@
 //! Every move of some positions, as a table.
 
+use halfmove::analysis::table::Table;
+use halfmove::error::Result;
+use halfmove::judge::RankedMove;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Move};
 
 use super::Answered;
-use crate::error::Result;
-use crate::judge::RankedMove;
-use crate::report::{Frame, Output};
+use crate::report::Output;
 
 /// `moves` go with `rows`. One that leads out of the tables has no rank.
 pub(crate) fn write_moves(
@@ -37,7 +38,7 @@ pub(crate) fn write_moves(
             .then(|| ranked.verdict.sign() * i64::from(ranked.plies()))
     };
     out.table("moves", || {
-        Frame::of(&all)
+        Table::of(&all)
             .with("fen", |played| played.row.fen())
             .with("move", |played| {
                 Some(SanPlus::from_move(played.row.record.position.clone().ok()?, played.mv).to_string())

@@ -1,17 +1,17 @@
 //! One position, explained.
 
+use halfmove::chess::material::Material;
+use halfmove::chess::rules::{Cause, History, Limit, OpenDraw, Verdict, side_name};
+use halfmove::judge::{Judgement, Line, RankedMove};
+use halfmove::words::list;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
 use super::Answered;
-use crate::chess::material::Material;
-use crate::chess::rules::{Cause, History, Limit, OpenDraw, Verdict, side_name};
-use crate::judge::{Judgement, Line, RankedMove};
 use crate::report::board::{abreast, letters};
 use crate::report::pgn::Movetext;
 use crate::report::text::{aside, capitalized, headline, sources, spelled};
 use crate::report::{TextTable, counted};
-use crate::words::list;
 
 /// The verdict as a club player would put it.
 pub(super) fn sentence(position: &Chess, judgement: &Judgement) -> String {
@@ -60,7 +60,7 @@ fn move_rows(position: &Chess, moves: &[RankedMove]) -> TextTable {
         _ if ranked.verdict == Verdict::Draw || !ranked.after.has_distance => String::new(),
         Some(Cause::Length) => "too long".into(),
         None if ranked.after.is_mate() => "mate".into(),
-        _ if ranked.mv.is_zeroing() => "zeroes".into(),
+        _ if ranked.step.is_zeroing() => "zeroes".into(),
         _ if ranked.after.exact => counted(ranked.plies().into(), "ply"),
         _ => format!("{} or {} plies", ranked.plies(), ranked.plies() + 1),
     };
@@ -71,7 +71,7 @@ fn move_rows(position: &Chess, moves: &[RankedMove]) -> TextTable {
         .with_rows(groups.map(|group| {
             let names: Vec<_> = group
                 .iter()
-                .map(|ranked| SanPlus::from_move(position.clone(), ranked.mv).to_string())
+                .map(|ranked| SanPlus::from_move(position.clone(), ranked.step).to_string())
                 .collect();
             [spelled(group[0].verdict), depth(&group[0]), names.join(" ")]
         }))

@@ -1,13 +1,13 @@
 //! The charts of a survey's verdicts and distances.
 
+use halfmove::analysis::survey::Survey;
+use halfmove::chess::material::piece_name;
+use halfmove::chess::rules::{Limit, Verdict, side_name};
 use shakmaty::Piece;
 
 use super::limits::in_words;
 use super::summary;
 use super::summary::{label, method};
-use crate::analysis::survey::Survey;
-use crate::chess::material::piece_name;
-use crate::chess::rules::{Limit, Verdict, side_name};
 use crate::report::charts::{
     BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
 };

@@ -1,11 +1,11 @@
 //! Several limits side by side, each set against the lowest.
 
+use halfmove::analysis::survey::{Comparison, Survey};
+use halfmove::chess::rules::Limit;
 use shakmaty::Color;
 
 use super::by_endgame;
 use super::summary::{DETAILED, label, method_of_all};
-use crate::analysis::survey::{Comparison, Survey};
-use crate::chess::rules::Limit;
 use crate::report::charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke};
 use crate::report::text::percent;
 use crate::report::{Page, TextTable, counted, grouped};

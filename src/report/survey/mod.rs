@@ -7,11 +7,11 @@ mod page;
 mod summary;
 mod tables;
 
+use halfmove::analysis::survey::{Survey, by_endgame};
+use halfmove::error::Result;
 use shakmaty::Piece;
 
 use super::Output;
-use crate::analysis::survey::{Survey, by_endgame};
-use crate::error::Result;
 
 /// `surveys`, one or more, are in the order to show; those of one endgame stand together, by rising limit.
 pub(crate) fn write(out: &mut Output, surveys: &[Survey], by: &[Piece], has_needs: bool) -> Result<()> {

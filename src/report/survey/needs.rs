@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use halfmove::analysis::survey::Survey;
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::{Verdict, side_name};
 use shakmaty::{Chess, Position};
 
 use super::summary::{DETAILED, RANKED};
-use crate::analysis::survey::Survey;
-use crate::chess::fen::fen_of;
-use crate::chess::rules::{Verdict, side_name};
 use crate::report::charts::{Graph, Heading, Histogram, Mark, PALETTE, Series, Stroke};
 use crate::report::page::Diagram;
 use crate::report::text::{headline, percent, share};

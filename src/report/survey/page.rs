@@ -1,17 +1,17 @@
 //! The report of a survey.
 
+use halfmove::analysis::survey::Survey;
+use halfmove::chess::material::{piece_name, role_name};
+use halfmove::chess::rules::{Limit, side_name};
+use halfmove::words::list;
 use shakmaty::{Piece, Position, Role};
 
 use super::summary::method_of_all;
 use super::{by_endgame, charts, compares_limits, limits, needs, summary};
-use crate::analysis::survey::Survey;
-use crate::chess::material::{piece_name, role_name};
-use crate::chess::rules::{Limit, side_name};
 use crate::report::Page;
 use crate::report::charts::PALETTE;
 use crate::report::page::Diagram;
 use crate::report::text::capitalized;
-use crate::words::list;
 
 /// Surveys that get a section of their own, and the most limits of one endgame that all do.
 const SECTIONS: usize = 12;

@@ -1,12 +1,12 @@
 //! A survey in sentences and small tables, for the terminal and the page.
 
+use halfmove::analysis::survey::{Counts, DelayCounts, Survey, interval};
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::material::piece_name;
+use halfmove::chess::rules::{Limit, Verdict, side_name};
 use shakmaty::{Color, Piece};
 
 use super::{by_endgame, compares_limits, limits, needs};
-use crate::analysis::survey::{Counts, DelayCounts, Survey, interval};
-use crate::chess::fen::fen_of;
-use crate::chess::material::piece_name;
-use crate::chess::rules::{Limit, Verdict, side_name};
 use crate::report::board::{abreast, grid};
 use crate::report::text::{aside, capitalized, headline, percent, share, sources, spelled, wrapped};
 use crate::report::{TextTable, counted, grouped};

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use polars::prelude::DataFrame;
+use halfmove::analysis::survey::{Counts, Survey, Tally, interval};
+use halfmove::analysis::table::{Table, TableBuilder};
+use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::Verdict;
+use halfmove::engine::plan::Method;
+use halfmove::error::Result;
 use shakmaty::{Chess, Square};
 
 use super::compares_limits;
-use crate::analysis::survey::{Counts, Survey, Tally, interval};
-use crate::chess::fen::fen_of;
-use crate::chess::rules::{Limit, Verdict};
-use crate::engine::plan::Method;
-use crate::error::Result;
-use crate::report::csv::GUESSED_FROM;
+use crate::report::Output;
 use crate::report::text::share;
-use crate::report::{Frame, Output};
 
 /// One of the items that a survey has for one side to move.
 struct Item<'a, T> {
@@ -22,7 +21,7 @@ struct Item<'a, T> {
     item: T,
 }
 
-type Table<'a, T> = Frame<'a, Item<'a, T>>;
+type Columns<'a, T> = TableBuilder<'a, Item<'a, T>>;
 
 /// So many positions have this verdict and this length: plies, or moves needed.
 struct Bin {
@@ -45,18 +44,13 @@ fn items<'a, I: IntoIterator>(
     let sides = surveys
         .iter()
         .flat_map(|survey| survey.sides.iter().map(move |tally| (survey, tally)));
-    let mut rows: Vec<_> = sides
+    sides
         .flat_map(|(survey, tally)| {
             of(survey, tally)
                 .into_iter()
                 .map(move |item| Item { survey, tally, item })
         })
-        .collect();
-    // Readers guess a column's type from the first rows, and must see there that a limit may be a word.
-    if let Some(first @ GUESSED_FROM..) = rows.iter().position(|row| row.survey.limit() == Limit::None) {
-        rows[..=first].rotate_right(1);
-    }
-    rows
+        .collect()
 }
 
 /// The best verdict first.
@@ -80,29 +74,29 @@ fn records(greatest: &BTreeMap<Verdict, (u32, Chess)>) -> impl Iterator<Item = R
     })
 }
 
-fn with_bins<'a>(table: Table<'a, Bin>, length: &str) -> Table<'a, Bin> {
+fn with_bins<'a>(table: Columns<'a, Bin>, length: &str) -> Columns<'a, Bin> {
     table
         .with("verdict", |row| row.item.verdict)
         .with(length, |row| row.item.length)
         .with("positions", |row| row.item.positions)
 }
 
-fn with_records<'a>(table: Table<'a, Record<'a>>, length: &str) -> Table<'a, Record<'a>> {
+fn with_records<'a>(table: Columns<'a, Record<'a>>, length: &str) -> Columns<'a, Record<'a>> {
     table
         .with("verdict", |row| row.item.verdict)
         .with(length, |row| row.item.length)
         .with("fen", |row| fen_of(row.item.position))
 }
 
-fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
-    Frame::of(rows)
+fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Columns<'a, T> {
+    Table::of(rows)
         .with("material", |row| row.survey.material)
         .with("limit", |row| row.survey.limit())
         .with("turn", |row| row.tally.turn)
 }
 
 /// Ends a table with how its counts were made.
-fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
+fn with_method<T: Sync>(table: Columns<T>) -> Table {
     table
         .with("source", |row| row.survey.method.name())
         .with("sample", |row| row.survey.is_sample)
@@ -114,11 +108,11 @@ fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
 
 /// A share, and where there are samples the ends of its 95% interval. `of` gives the part and the whole.
 fn with_share<'a, T: Sync>(
-    table: Table<'a, T>,
+    table: Columns<'a, T>,
     name: &str,
     sampled: bool,
     of: impl Fn(&Item<T>) -> (u64, u64) + Sync,
-) -> Table<'a, T> {
+) -> Columns<'a, T> {
     let bounds = |row: &Item<T>| {
         Some(of(row))
             .filter(|_| row.survey.is_sample)
@@ -136,7 +130,7 @@ fn with_share<'a, T: Sync>(
         })
 }
 
-fn outcomes(surveys: &[Survey], sampled: bool) -> DataFrame {
+fn outcomes(surveys: &[Survey], sampled: bool) -> Table {
     let rows = items(surveys, |_, tally| [tally.counts]);
     let mut table = keyed(&rows)
         .with("positions", |row| row.item.total())
@@ -151,7 +145,7 @@ fn outcomes(surveys: &[Survey], sampled: bool) -> DataFrame {
     with_method(table)
 }
 
-fn clock(surveys: &[Survey], sampled: bool) -> DataFrame {
+fn clock(surveys: &[Survey], sampled: bool) -> Table {
     let rows = items(surveys, |survey, _| 0..survey.clocks());
     let table = keyed(&rows)
         .with("clock", |row| row.item)
@@ -165,7 +159,7 @@ fn clock(surveys: &[Survey], sampled: bool) -> DataFrame {
     }))
 }
 
-fn squares(surveys: &[Survey]) -> DataFrame {
+fn squares(surveys: &[Survey]) -> Table {
     struct OnSquare {
         piece: char,
         square: Square,
@@ -191,7 +185,7 @@ fn squares(surveys: &[Survey]) -> DataFrame {
     )
 }
 
-fn limits(surveys: &[Survey]) -> DataFrame {
+fn limits(surveys: &[Survey]) -> Table {
     let lowest = |survey: &Survey| surveys.iter().find(|other| other.material == survey.material);
     let rows = items(surveys, |survey, tally| {
         lowest(survey)
@@ -212,7 +206,7 @@ fn limits(surveys: &[Survey]) -> DataFrame {
     with_method(table)
 }
 
-fn delays(surveys: &[Survey]) -> DataFrame {
+fn delays(surveys: &[Survey]) -> Table {
     let rows = items(surveys, |_, _| [true, false]);
     let seen = |row: &Item<bool>| row.tally.counts.seen_by(row.item);
     let table = keyed(&rows)
@@ -232,12 +226,12 @@ fn delays(surveys: &[Survey]) -> DataFrame {
 
 /// What a position needs depends on no limit, and is always the solver's finding.
 fn write_needs(out: &mut Output, surveys: &[Survey]) -> Result<()> {
-    fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Table<'a, T> {
-        Frame::of(rows)
+    fn keyed<'a, T: Sync>(rows: &'a [Item<'a, T>]) -> Columns<'a, T> {
+        Table::of(rows)
             .with("material", |row| row.survey.material)
             .with("turn", |row| row.tally.turn)
     }
-    fn with_method<T: Sync>(table: Table<T>) -> DataFrame {
+    fn with_method<T: Sync>(table: Columns<T>) -> Table {
         table
             .with("source", |_| Method::Solver.name())
             .with("sample", |_| false)

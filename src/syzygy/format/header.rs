@@ -17,7 +17,7 @@ const LOSSES_IN_PLIES: u8 = 8;
 const WIDE_MAP: u8 = 16;
 const CONSTANT: u8 = 128;
 
-pub(crate) struct Header {
+pub struct Header {
     metric: Metric,
     /// The colouring that the parts use, which need not be the name's.
     material: Material,
@@ -25,7 +25,7 @@ pub(crate) struct Header {
     parts: Vec<Vec<Subtable>>,
 }
 
-pub(crate) struct Subtable {
+pub struct Subtable {
     /// The leading pawn's distance from the edge.
     pub from_edge: usize,
     pub(super) scheme: Scheme,

@@ -142,7 +142,7 @@ fn leads_by_other_men(lead: Lead, moving: usize) -> &'static [Leads] {
 }
 
 /// Computes the indices of a row of positions, in which one king takes every square. For up to five men.
-pub(crate) struct Indexer<'a> {
+pub struct Indexer<'a> {
     scheme: &'a Scheme,
     /// For each man of the part, its place in the caller's squares; `None` for the king that moves.
     sources: Vec<Option<usize>>,

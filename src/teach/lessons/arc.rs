@@ -149,7 +149,7 @@ fn choose(judge: &Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draft>> 
     Ok(chosen)
 }
 
-pub(crate) fn from_endgame(judge: &Judge, material: Material, brief: &Brief) -> Result<Lesson> {
+pub fn from_endgame(judge: &Judge, material: Material, brief: &Brief) -> Result<Lesson> {
     let attacker = brief.attacker.unwrap_or(material.attacker());
     let limit = judge.source().limits().of(material);
     if brief.filter.turn.is_some() {
@@ -249,7 +249,7 @@ pub(crate) fn from_endgame(judge: &Judge, material: Material, brief: &Brief) -> 
 }
 
 /// The arc of one named defence, which begins with that very position; or the play from a named win.
-pub(crate) fn from_name(judge: &Judge, named: &'static Named, brief: &Brief) -> Result<Lesson> {
+pub fn from_name(judge: &Judge, named: &'static Named, brief: &Brief) -> Result<Lesson> {
     let Some(model) = Model::of_named(judge, named, false)? else {
         let given = Given {
             position: named.position(),

@@ -19,7 +19,7 @@ pub(super) const LONGEST: usize = 240;
 
 /// Best play in a position that is decided in theory, to mate, a promotion or the win of a man.
 #[derive(Debug, Clone)]
-pub(crate) struct Refutation {
+pub struct Refutation {
     pub steps: Vec<Step>,
     /// A sentence.
     pub point: String,
@@ -42,20 +42,20 @@ pub(super) fn winning_move(prober: &Prober, history: &History) -> Probed<Option<
     let is_sound = |ranked: &&RankedMove| {
         ranked.verdict == best.verdict
             && ranked.plies() <= best.plies() + PATIENCE
-            && !history.positions().contains(&after(position, ranked.mv))
+            && !history.positions().contains(&after(position, ranked.step))
     };
     let plainness = |ranked: &&RankedMove| {
         let gain = ranked
-            .mv
+            .step
             .capture()
             .into_iter()
-            .chain(ranked.mv.promotion())
+            .chain(ranked.step.promotion())
             .map(worth)
             .sum::<u32>();
-        (gives_a_piece_away(position, ranked.mv), ranked.plies(), Reverse(gain))
+        (gives_a_piece_away(position, ranked.step), ranked.plies(), Reverse(gain))
     };
     Ok(Some(
-        moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).mv,
+        moves.iter().filter(is_sound).min_by_key(plainness).unwrap_or(best).step,
     ))
 }
 
@@ -70,9 +70,9 @@ pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMu
         .map(|pawn| Square::from_coords(pawn.file(), loser.backrank()))
         .collect();
     let rate = |ranked: &RankedMove| {
-        let next = after(position, ranked.mv);
+        let next = after(position, ranked.step);
         let king = next.board().king_of(loser).expect("both kings are on the board");
-        let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.mv);
+        let is_feeble = !goals.is_empty() && gives_a_piece_away(position, ranked.step);
         let astray = goals.iter().map(|goal| goal.distance(king)).min();
         let is_mated = ranked.plies() <= 2 && mating_move(&next, 1).is_some();
         let mut queenings = next
@@ -95,7 +95,7 @@ pub(super) fn losing_move(prober: &Prober, position: &Chess, whim: &mut dyn FnMu
                 astray,
                 whim(),
             ),
-            ranked.mv,
+            ranked.step,
         ))
     };
     let rated = moves.iter().map(rate).collect::<Probed<Vec<_>>>()?;

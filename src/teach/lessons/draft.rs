@@ -86,7 +86,7 @@ impl Draft {
             problem
                 .right
                 .first()
-                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.mv)).is_some())
+                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.step)).is_some())
         };
         let lasts = line.len() >= QUIET_MOVES || line.last().is_some_and(offers_stalemate);
         Ok(arrives
@@ -149,7 +149,7 @@ impl Draft {
         let tempting = problem
             .wrong
             .iter()
-            .find(|wrong| Some(wrong.mv) == played)
+            .find(|wrong| Some(wrong.step) == played)
             .or_else(|| problem.most_tempting());
         let mistake = tempting
             .map(|wrong| play.refuted(&problem, wrong, LONGEST))

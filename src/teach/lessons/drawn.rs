@@ -54,7 +54,7 @@ fn zugzwang(prober: &Prober, reached: &Chess) -> Probed<Option<Draft>> {
     for (before, mv) in retractions(reached) {
         let problem = Problem::new(prober, &before)?;
         if is_worth_teaching(&problem)
-            && matches!(problem.right[..], [only] if only.mv == mv && only.after.verdict == on_move)
+            && matches!(problem.right[..], [only] if only.step == mv && only.after.verdict == on_move)
         {
             let plan = Plan::Move {
                 aim: Aim::default(),

@@ -109,7 +109,7 @@ fn sequel(prober: &Prober, first: &Draft, brief: &Brief) -> Probed<Vec<Draft>> {
     .problem(&history)?
     .right
     .first()
-    .map(|right| right.mv);
+    .map(|right| right.step);
     while let Some(played) = mv.filter(|_| drafts.len() < brief.count && history.plies() < LONGEST_WALK) {
         history.play(played);
         let Some(reply) = prober.hardest_try(&history)? else {
@@ -133,13 +133,13 @@ fn sequel(prober: &Prober, first: &Draft, brief: &Brief) -> Probed<Vec<Draft>> {
         if is_fit && !drafts.iter().any(|other| next.is_near(other)) && next.is_sound(prober)? {
             drafts.push(next);
         }
-        mv = problem.right.first().map(|right| right.mv);
+        mv = problem.right.first().map(|right| right.step);
     }
     Ok(drafts)
 }
 
 /// One position, and what follows from it. `key` is its thematic move.
-pub(crate) fn from_position(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Lesson> {
+pub fn from_position(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Lesson> {
     let first = draft(judge, given, key, brief)?;
     let mut drafts = judge.one(|prober| sequel(prober, &first, brief))?;
     drafts.retain(|draft| brief.allows(draft.setting.theme));
@@ -154,7 +154,7 @@ pub(crate) fn from_position(judge: &Judge, given: &Given, key: Option<Move>, bri
 }
 
 /// An exercise for each position, in order, with its place and its thematic move. `fault` hears of those that make none.
-pub(crate) fn from_list(
+pub fn from_list(
     judge: &Judge,
     list: &[(String, Given, Option<Move>)],
     brief: &Brief,

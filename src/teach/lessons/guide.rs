@@ -20,7 +20,7 @@ const TRIES: usize = 3;
 
 /// A move of the attacker that sets the defender a problem.
 #[derive(Debug, Clone)]
-pub(crate) struct Try {
+pub struct Try {
     pub position: Chess,
     pub attack: Move,
     /// Those within the zone.
@@ -32,13 +32,13 @@ pub(crate) struct Try {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Mistake {
+pub struct Mistake {
     pub test: Try,
     pub mv: Move,
     pub refutation: Refutation,
 }
 
-pub(crate) struct Guide {
+pub struct Guide {
     pub tries: Vec<Try>,
     pub mistake: Option<Mistake>,
     pub twin: Option<Twin>,

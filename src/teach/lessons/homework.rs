@@ -51,7 +51,7 @@ fn mistake(judge: &Judge, game: &Audit, history: &History, finding: &Finding) ->
 
 /// The mistakes in these games, or those of the player whose name holds `player`. `covered` says whether any game
 /// that was read reached an endgame that can be judged.
-pub(crate) fn from_games(
+pub fn from_games(
     judge: &Judge,
     (games, covered): (&[Audit], bool),
     player: Option<&str>,

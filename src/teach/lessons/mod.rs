@@ -26,18 +26,25 @@ use crate::analysis::fortress::Fortress;
 use crate::chess::filter::Filter;
 use crate::chess::rules::{History, Limit, after};
 
-pub(crate) use arc::{from_endgame, from_name};
-pub(crate) use commentary::Refutation;
-pub(crate) use given::{from_list, from_position};
-pub(crate) use guide::{Guide, Try};
-pub(crate) use homework::from_games;
-pub(crate) use practice::{Practice, Remark};
-pub(crate) use theme::Theme;
-pub(crate) use words::race;
+pub use arc::{from_endgame, from_name};
+
+pub use commentary::Refutation;
+pub use given::{from_list, from_position};
+
+pub use guide::Guide;
+pub use guide::Try;
+pub use homework::from_games;
+
+pub use practice::Practice;
+pub use practice::Remark;
+
+pub use theme::Theme;
+
+pub use words::race;
 
 /// What the coach asked for.
 #[derive(Clone)]
-pub(crate) struct Brief {
+pub struct Brief {
     pub count: usize,
     pub seed: u64,
     /// Empty for those that suit the subject.
@@ -54,7 +61,7 @@ impl Brief {
 
 /// A move of a line, and what there is to say about it.
 #[derive(Debug, Clone)]
-pub(crate) struct Step {
+pub struct Step {
     pub mv: Move,
     pub comment: Option<String>,
     /// No other move keeps the verdict.
@@ -73,7 +80,7 @@ impl Step {
 
 /// A move that the student might play, and what comes of it.
 #[derive(Debug, Clone)]
-pub(crate) struct Choice {
+pub struct Choice {
     pub mv: Move,
     pub right: bool,
     pub comment: String,
@@ -87,14 +94,14 @@ pub(crate) struct Choice {
 
 /// A position with the student to move.
 #[derive(Debug, Clone)]
-pub(crate) struct Turn {
+pub struct Turn {
     pub position: Chess,
     /// Every legal move. The one to learn comes first.
     pub choices: Vec<Choice>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct MoveTree {
+pub struct MoveTree {
     /// The first is the exercise's.
     pub turns: Vec<Turn>,
     /// The most tempting wrong move, refuted to the end.
@@ -132,7 +139,7 @@ impl MoveTree {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Question {
+pub struct Question {
     /// The diagram, and any moves after it that the question is about.
     pub moves: History,
     pub answer: bool,
@@ -142,13 +149,13 @@ pub(crate) struct Question {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Challenge {
+pub enum Challenge {
     FindTheMove(MoveTree),
     YesOrNo(Question),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Grade {
+pub enum Grade {
     Easy,
     Medium,
     Hard,
@@ -162,7 +169,7 @@ impl Grade {
 
 /// What stands above and on a diagram.
 #[derive(Clone)]
-pub(crate) struct Setting {
+pub struct Setting {
     pub theme: Theme,
     pub title: String,
     /// What to know beforehand, or where the position comes from.
@@ -194,7 +201,7 @@ impl Setting {
 }
 
 #[derive(Clone)]
-pub(crate) struct Exercise {
+pub struct Exercise {
     pub setting: Setting,
     pub prompt: String,
     pub task: Challenge,
@@ -203,7 +210,7 @@ pub(crate) struct Exercise {
 }
 
 #[derive(Clone)]
-pub(crate) struct Lesson {
+pub struct Lesson {
     pub title: String,
     /// In the order of teaching.
     pub exercises: Vec<Exercise>,

@@ -50,22 +50,22 @@ impl Play<'_> {
                 .king_of(!self.student)
                 .expect("both kings are on the board");
             problem.right.sort_by_cached_key(|right| {
-                let next = after(position, right.mv);
+                let next = after(position, right.step);
                 (
                     !self.fortress().is_some_and(|fortress| fortress.holds(&next)),
-                    !changes_material(right.mv),
-                    stalemating_capture(&next).is_none() && gives_a_piece_away(position, right.mv),
-                    right.mv.is_zeroing(),
-                    Reverse(right.mv.to().distance(enemy)),
+                    !changes_material(right.step),
+                    stalemating_capture(&next).is_none() && gives_a_piece_away(position, right.step),
+                    right.step.is_zeroing(),
+                    Reverse(right.step.to().distance(enemy)),
                 )
             });
         } else if problem.judgement.verdict == Verdict::Win {
             let best = winning_move(self.prober, history)?;
-            problem.right.sort_by_key(|right| Some(right.mv) != best);
+            problem.right.sort_by_key(|right| Some(right.step) != best);
         }
         problem
             .right
-            .sort_by_key(|right| history.plies() > 0 || Some(right.mv) != self.aim.first);
+            .sort_by_key(|right| history.plies() > 0 || Some(right.step) != self.aim.first);
         Ok(problem)
     }
 
@@ -92,7 +92,7 @@ impl Play<'_> {
 
     /// Plays a right move and the reply to it. Returns the reply, and the ending if that is one.
     pub fn go_on(&self, history: &mut History, ranked: &RankedMove) -> Probed<(Option<Move>, Option<String>)> {
-        history.play(ranked.mv);
+        history.play(ranked.step);
         let is_winning = ranked.verdict == Verdict::Win;
         let claim = |position: &Chess| {
             let is_due = !is_winning && position.halfmoves() >= ranked.after.limit.plies() && !position.is_checkmate();
@@ -104,7 +104,7 @@ impl Play<'_> {
                 )
             })
         };
-        let won = (is_winning && (changes_material(ranked.mv) || ranked.after.is_mate()))
+        let won = (is_winning && (changes_material(ranked.step) || ranked.after.is_mate()))
             .then(|| point(history, self.student))
             .flatten();
         if let Some(claim) = claim(history.last()) {
@@ -125,12 +125,12 @@ impl Play<'_> {
         let ending = match () {
             () if now.is_checkmate() => won,
             () if now.is_stalemate() => Some("Stalemate: a draw.".into()),
-            () if won.is_some() => match reply.is_some_and(|reply| reply.to() == ranked.mv.to()) {
+            () if won.is_some() => match reply.is_some_and(|reply| reply.to() == ranked.step.to()) {
                 true => point(history, self.student),
                 false => won.map(|won| format!("{won} The rest is technique.")),
             },
             () if is_winning => (moves >= MOST_MOVES).then(|| "The win is still in hand.".into()),
-            () if changes_material(ranked.mv) || reply.is_some_and(changes_material) => {
+            () if changes_material(ranked.step) || reply.is_some_and(changes_material) => {
                 Some(format!("{}: a draw.", Material::of(now.board()).in_words()))
             }
             () if ranked.verdict == Verdict::BlessedLoss && ranked.after.plies_left() <= 2 * MOST_MOVES as u32 / 3 => {
@@ -163,7 +163,7 @@ impl Play<'_> {
 
     /// A wrong move, refuted for at most so many plies.
     pub fn refuted(&self, problem: &Problem, ranked: &RankedMove, most: usize) -> Probed<Choice> {
-        let next = after(&problem.position, ranked.mv);
+        let next = after(&problem.position, ranked.step);
         let (comment, line) = if ranked.verdict == Verdict::Loss {
             let refutation = Refutation::within(self.prober, &next, most)?;
             (
@@ -195,7 +195,7 @@ impl Play<'_> {
             )
         };
         Ok(Choice {
-            mv: ranked.mv,
+            mv: ranked.step,
             right: false,
             comment,
             line,
@@ -216,7 +216,7 @@ impl Play<'_> {
             for (number, right) in problem.right.iter().enumerate() {
                 let comment = words::praise(&problem, right, self.fortress());
                 choices.push(Choice {
-                    mv: right.mv,
+                    mv: right.step,
                     right: true,
                     comment,
                     line: Vec::new(),
@@ -225,7 +225,7 @@ impl Play<'_> {
                 });
                 let way = (turns.len(), number, history.clone(), *right);
                 // A move that ends the exercise costs nothing to follow.
-                let is_urgent = (is_main && number == 0) || changes_material(right.mv) || right.after.is_mate();
+                let is_urgent = (is_main && number == 0) || changes_material(right.step) || right.after.is_mate();
                 if is_urgent {
                     open.push_front(way)
                 } else {
@@ -241,7 +241,7 @@ impl Play<'_> {
             });
             while let Some((turn, number, mut history, right)) = open.pop_front() {
                 let is_main = number == 0 && on_main_line(&turns, turn);
-                let is_last = changes_material(right.mv)
+                let is_last = changes_material(right.step)
                     || right.after.is_mate()
                     || (right.verdict == Verdict::Draw && history.plies() / 2 + 1 >= HELD_MOVES);
                 if !is_main && !is_last && turns.len() >= most && number > 2 {

@@ -20,7 +20,7 @@ use crate::judge::{Judge, Precision, Probed, Prober, RankedMove};
 /// How far the opponent's tries vary: by about one saving reply in six.
 const WHIM: usize = 100;
 
-pub(crate) struct Practice {
+pub struct Practice {
     judge: Judge,
     limits: Limits,
     aim: Aim,
@@ -31,7 +31,7 @@ pub(crate) struct Practice {
 }
 
 /// What there is to say of a move of the student's.
-pub(crate) struct Remark {
+pub struct Remark {
     pub right: bool,
     pub comment: String,
     /// The move to learn, if that is another.
@@ -117,19 +117,23 @@ impl Practice {
             .one(|prober| Play { prober, aim, student }.problem(history))?;
         let repeats = |right: &mut RankedMove| {
             let mut longer = history.clone();
-            longer.play(right.mv);
+            longer.play(right.step);
             right.verdict == Verdict::Win && !longer.last().is_checkmate() && self.claim(&longer).is_some()
         };
-        let repeating = problem.right.extract_if(.., repeats).map(|ranked| ranked.mv).collect();
+        let repeating = problem
+            .right
+            .extract_if(.., repeats)
+            .map(|ranked| ranked.step)
+            .collect();
         Ok((problem, repeating))
     }
 
-    /// On the student's move `step`, played at the end of `history`.
+    /// On the student's move `mv`, played at the end of `history`.
     pub fn remark(&mut self, history: &History, mv: Move) -> Result<Remark> {
         let (problem, _) = self.problem(history)?;
         let aim = &self.aim;
         let student = self.student;
-        let better = problem.right.first().map(|best| best.mv).filter(|&best| best != mv);
+        let better = problem.right.first().map(|best| best.step).filter(|&best| best != mv);
         let wrong = |comment: &str| Remark {
             right: false,
             comment: comment.into(),
@@ -139,7 +143,7 @@ impl Practice {
             .right
             .iter()
             .chain(&problem.wrong)
-            .find(|ranked| ranked.mv == mv)
+            .find(|ranked| ranked.step == mv)
         {
             None => Ok(wrong("It allows a claim by repetition.")),
             Some(ranked) if problem.wrong.contains(ranked) => Ok(wrong(
@@ -178,12 +182,12 @@ impl Practice {
                 };
                 format!(
                     "Try {}. {}{only}",
-                    numbered(history.last(), best.mv),
+                    numbered(history.last(), best.step),
                     words::praise(&problem, best, self.aim.fortress.as_deref())
                 )
             }
         };
-        Ok(Some((best.mv, say)))
+        Ok(Some((best.step, say)))
     }
 
     /// The opponent's move; `None` if he claims the draw instead, which he does only when he is worse.

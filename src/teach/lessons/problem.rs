@@ -31,7 +31,7 @@ impl Problem {
         if judgement.verdict == Verdict::BlessedLoss && judgement.plies_left() <= 1 {
             moves
                 .iter_mut()
-                .filter(|ranked| !ranked.mv.is_zeroing())
+                .filter(|ranked| !ranked.step.is_zeroing())
                 .for_each(|ranked| ranked.verdict = Verdict::BlessedLoss);
         }
         let (right, wrong) = moves.into_iter().partition(keeps);
@@ -58,7 +58,7 @@ impl Problem {
     pub fn has_a_way_out(&self) -> bool {
         self.right
             .iter()
-            .any(|right| changes_material(right.mv) || right.after.is_mate())
+            .any(|right| changes_material(right.step) || right.after.is_mate())
     }
 
     pub fn is_tight(&self) -> bool {
@@ -69,7 +69,7 @@ impl Problem {
     pub fn temptations(&self) -> impl Iterator<Item = &RankedMove> {
         self.wrong
             .iter()
-            .filter(|wrong| !gives_a_piece_away(&self.position, wrong.mv))
+            .filter(|wrong| !gives_a_piece_away(&self.position, wrong.step))
     }
 
     /// The wrong move that is hardest to see through: it looks like the right one, and fails slowly or only just.
@@ -80,16 +80,16 @@ impl Problem {
                 Verdict::Loss if !self.is_tight() => 20 - i64::from(wrong.after.plies.abs_diff(11).min(20)),
                 Verdict::Loss => i64::from(wrong.after.plies),
                 Verdict::CursedWin => 200 - i64::from(wrong.after.plies.min(100)),
-                Verdict::Draw if after(&self.position, wrong.mv).is_stalemate() => 12,
+                Verdict::Draw if after(&self.position, wrong.step).is_stalemate() => 12,
                 _ => 0,
             };
             let is_alike = self
                 .right
                 .first()
-                .is_some_and(|right| right.mv.role() == wrong.mv.role());
-            let is_forcing = after(&self.position, wrong.mv).is_check() || wrong.mv.is_zeroing();
+                .is_some_and(|right| right.step.role() == wrong.step.role());
+            let is_forcing = after(&self.position, wrong.step).is_check() || wrong.step.is_zeroing();
             (
-                !gives_a_piece_away(&self.position, wrong.mv),
+                !gives_a_piece_away(&self.position, wrong.step),
                 depth + 6 * i64::from(is_forcing) + 5 * i64::from(is_alike),
             )
         };

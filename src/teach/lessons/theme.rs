@@ -3,7 +3,7 @@
 /// In the order in which a lesson has them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Theme {
+pub enum Theme {
     Fortress,
     Hold,
     Reach,

@@ -10,7 +10,7 @@ use crate::judge::{Precision, Probed, Prober};
 const SLOW: u32 = 7;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Twin {
+pub struct Twin {
     /// The drawn position, and its twin. The attacker is to move in both.
     pub original: Chess,
     pub position: Chess,

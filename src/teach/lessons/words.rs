@@ -38,7 +38,7 @@ pub(super) fn prompt(problem: &Problem) -> String {
 }
 
 /// What the winner needs and has, in the position that `judgement` is of.
-pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
+pub fn race(winner: &str, judgement: &Judgement) -> String {
     let waits = u32::from(judgement.verdict.loses_in_theory());
     let needs = judgement.plies.saturating_sub(waits);
     let has = judgement.plies_left().saturating_sub(waits);
@@ -51,7 +51,7 @@ pub(crate) fn race(winner: &str, judgement: &Judgement) -> String {
 /// Why a right move is right.
 pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&Fortress>) -> String {
     let position = &problem.position;
-    let next = after(&problem.position, ranked.mv);
+    let next = after(&problem.position, ranked.step);
     let student = side_name(position.turn());
     let opponent = side_name(!position.turn());
     let slower = ranked
@@ -61,7 +61,7 @@ pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&F
     match (ranked.verdict, stalemating_capture(&next)) {
         _ if next.is_checkmate() => "Mate.".into(),
         _ if next.is_stalemate() => "Stalemate.".into(),
-        (Verdict::Win, _) if !ranked.mv.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
+        (Verdict::Win, _) if !ranked.step.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
             format!("In time: {}.", race(student, &ranked.after))
         }
         (Verdict::Win, _) if slower >= 4 && position.board().by_piece(position.turn().pawn()).is_empty() => {
@@ -76,9 +76,9 @@ pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&F
         (Verdict::BlessedLoss, _) => "Loses in theory, but the win is too long for the move limit.".into(),
         (Verdict::Loss, _) => "Lost, like every other move.".into(),
         (Verdict::Draw, Some(capture)) => format!("Draws: {} is stalemate.", numbered(&next, capture)),
-        (Verdict::Draw, None) => match (ranked.mv.capture(), fortress) {
+        (Verdict::Draw, None) => match (ranked.step.capture(), fortress) {
             (Some(prey), _) => format!("Takes the {} and draws.", role_name(prey)),
-            _ if ranked.mv.is_promotion() => "Promotes and draws.".into(),
+            _ if ranked.step.is_promotion() => "Promotes and draws.".into(),
             (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => {
                 "Draws, and keeps the set-up.".into()
             }
@@ -101,10 +101,10 @@ pub(super) fn blame(
     let position = &problem.position;
     let opponent = side_name(!problem.position.turn());
     let gives_up = |fortress: &Fortress| {
-        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.mv).board())
+        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.step).board())
     };
     let lead = match problem.judgement.verdict {
-        Verdict::BlessedLoss if ranked.mv.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
+        Verdict::BlessedLoss if ranked.step.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
             "Loses: it sets the fifty-move count back to 0.".into()
         }
         Verdict::BlessedLoss if problem.is_tight() => format!("Loses: {}.", race(opponent, &ranked.after)),
@@ -112,7 +112,7 @@ pub(super) fn blame(
         _ => "Loses.".into(),
     };
     match refutation.steps[..] {
-        [Step { mv, .. }] if ranked.mv.is_capture() && mv.to() == ranked.mv.to() => {
+        [Step { mv, .. }] if ranked.step.is_capture() && mv.to() == ranked.step.to() => {
             format!("{lead} {opponent} takes back, with a won ending.")
         }
         _ => format!("{lead} {}", refutation.point),
@@ -126,7 +126,7 @@ pub(super) fn regret(
     reply: Option<Move>,
     fortress: Option<&Fortress>,
 ) -> String {
-    let next = after(&problem.position, ranked.mv);
+    let next = after(&problem.position, ranked.step);
     let student = side_name(!next.turn());
     let opponent = side_name(next.turn());
     let Some(reply) = reply else {

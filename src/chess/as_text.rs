@@ -1,0 +1,146 @@
+//! Chess values in serde, written as a chess player would: a position as FEN, a move in UCI, a side as `white`.
+//!
+//! A field asks for this with `#[serde(with = "as_text")]`. A move cannot be read back without its position, so a
+//! type that holds one is only written.
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use shakmaty::{Bitboard, Chess, Color, Move, Piece, Role, Square};
+
+use super::fen::{fen_of, parse_position};
+
+/// A value that serde writes in another form.
+pub(crate) trait Write {
+    type Form: Serialize + DeserializeOwned;
+
+    fn write(&self) -> Self::Form;
+}
+
+/// One that can be read back.
+pub(crate) trait Read: Write + Sized {
+    fn read(form: Self::Form) -> Option<Self>;
+}
+
+pub(crate) fn serialize<T: Write, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    value.write().serialize(serializer)
+}
+
+pub(crate) fn deserialize<'de, T: Read, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    let form = T::Form::deserialize(deserializer)?;
+    T::read(form).ok_or_else(|| D::Error::custom("this is not a position, side, piece or square"))
+}
+
+/// Declares how a type is written as a string, and read from one.
+macro_rules! text_form {
+    ($type:ty, $write:expr, $read:expr) => {
+        impl Write for $type {
+            type Form = String;
+
+            fn write(&self) -> String {
+                $write(self)
+            }
+        }
+
+        impl Read for $type {
+            fn read(text: String) -> Option<$type> {
+                $read(text.as_str())
+            }
+        }
+    };
+}
+
+text_form!(Chess, fen_of, |fen| parse_position(fen).ok());
+text_form!(Color, Color::to_string, |name: &str| name.parse().ok());
+text_form!(Square, Square::to_string, |name: &str| name.parse().ok());
+text_form!(Piece, |piece: &Piece| piece.char().into(), |letter: &str| {
+    Piece::from_char(letter.parse().ok()?)
+});
+text_form!(Role, |role: &Role| role.upper_char().into(), |letter: &str| {
+    Role::from_char(letter.parse().ok()?)
+});
+
+impl Write for Move {
+    type Form = String;
+
+    fn write(&self) -> String {
+        self.to_uci(shakmaty::CastlingMode::Standard).to_string()
+    }
+}
+
+impl Write for Bitboard {
+    type Form = Vec<String>;
+
+    fn write(&self) -> Vec<String> {
+        self.into_iter().map(|square| square.write()).collect()
+    }
+}
+
+impl Read for Bitboard {
+    fn read(squares: Vec<String>) -> Option<Bitboard> {
+        squares.into_iter().map(Square::read).collect()
+    }
+}
+
+impl<T: Write> Write for Option<T> {
+    type Form = Option<T::Form>;
+
+    fn write(&self) -> Self::Form {
+        self.as_ref().map(T::write)
+    }
+}
+
+impl<T: Read> Read for Option<T> {
+    fn read(form: Self::Form) -> Option<Option<T>> {
+        match form {
+            None => Some(None),
+            Some(form) => T::read(form).map(Some),
+        }
+    }
+}
+
+impl<T: Write> Write for Vec<T> {
+    type Form = Vec<T::Form>;
+
+    fn write(&self) -> Self::Form {
+        self.iter().map(T::write).collect()
+    }
+}
+
+impl<T: Read> Read for Vec<T> {
+    fn read(forms: Self::Form) -> Option<Vec<T>> {
+        forms.into_iter().map(T::read).collect()
+    }
+}
+
+impl<A: Write, B: Write> Write for (A, B) {
+    type Form = (A::Form, B::Form);
+
+    fn write(&self) -> Self::Form {
+        (self.0.write(), self.1.write())
+    }
+}
+
+impl<A: Read, B: Read> Read for (A, B) {
+    fn read((first, second): Self::Form) -> Option<(A, B)> {
+        Some((A::read(first)?, B::read(second)?))
+    }
+}
+
+/// Gives one of our own types serde, in the form that it is displayed and parsed.
+macro_rules! serde_as_displayed {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<$type, D::Error> {
+                let text = <String as serde::Deserialize>::deserialize(deserializer)?;
+                text.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_displayed;
