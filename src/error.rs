@@ -55,6 +55,14 @@ pub enum Error {
         /// In bytes.
         has: u64,
     },
+    /// A solution could not be written: the disk is full, or the folder cannot be written to.
+    #[error("cannot write to the store {folder} ({cause})")]
+    NotKept {
+        /// Where it was to be written.
+        folder: String,
+        /// The system's message.
+        cause: String,
+    },
     /// Whole endgames are held for six men at most.
     #[error("{0} has {men} men; whole endgames, and limits other than 50 and none, reach up to six", men = .0.men())]
     TooManyMen(Material),
@@ -148,6 +156,13 @@ impl Error {
         match self.remedy() {
             Some(remedy) => Error::Unsettled { message, remedy },
             None => Error::Invalid(message),
+        }
+    }
+
+    pub(crate) fn not_kept(folder: impl AsRef<Path>, cause: impl fmt::Display) -> Error {
+        Error::NotKept {
+            folder: folder.as_ref().display().to_string(),
+            cause: cause.to_string(),
         }
     }
 

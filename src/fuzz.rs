@@ -8,7 +8,7 @@ use shakmaty::Color;
 
 use crate::analysis::games::{AuditOptions, Auditor, Item};
 use crate::analysis::positions::{PositionFile, Reading};
-use crate::analysis::survey::{Baseline, Part, random_position};
+use crate::analysis::survey::{Baseline, Part, PartTerms, random_position};
 use crate::chess::fen::{fen_of, parse_position};
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
@@ -84,8 +84,14 @@ fn games(bytes: &[u8]) -> bool {
 }
 
 fn surveys(bytes: &[u8]) -> bool {
-    let part =
-        Part::parse(bytes).and_then(|part| part.surveys(part.material, &[Limits::default()], &Filter::default()));
+    let part = {
+        let terms = PartTerms {
+            options: String::new(),
+            limits: vec![Limits::default()],
+            filter: Filter::default(),
+        };
+        Part::parse(bytes).and_then(|part| part.surveys(part.material(), &terms))
+    };
     part.is_some() || lines(bytes).and_then(Baseline::read).is_ok()
 }
 

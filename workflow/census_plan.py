@@ -6,12 +6,19 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 
+# On a cluster two processes of Snakemake run inside each job, and take about 200 MB of this.
+MARGIN_MB = 600
+
 
 @dataclass
 class Job:
     after: list[str]
     core_seconds: float = 0
     memory: int = 0
+
+    def megabytes(self, attempt: int) -> int:
+        """Each retry asks for half as much again, in case the job was killed for its memory."""
+        return math.ceil((self.memory / 1_000_000 + MARGIN_MB) * 1.5 ** (attempt - 1))
 
     def minutes(self, threads: int, attempt: int) -> int:
         """With room for a slower node, for threads that do not all pay, and for the survey."""

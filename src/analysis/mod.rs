@@ -3,6 +3,7 @@
 pub mod find;
 pub mod fortress;
 pub mod games;
+pub mod inventory;
 pub mod positions;
 pub mod survey;
 pub mod table;

@@ -3,6 +3,8 @@
 //! A field asks for this with `#[serde(with = "as_text")]`. A move cannot be read back without its position, so a
 //! type that holds one is only written.
 
+use std::collections::BTreeMap;
+
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shakmaty::{Bitboard, Chess, Color, Move, Piece, Role, Square};
@@ -125,6 +127,58 @@ impl<A: Read, B: Read> Read for (A, B) {
         Some((A::read(first)?, B::read(second)?))
     }
 }
+
+/// A list of pairs, since JSON has only text for keys.
+impl<K: Write, V: Write> Write for BTreeMap<K, V> {
+    type Form = Vec<(K::Form, V::Form)>;
+
+    fn write(&self) -> Self::Form {
+        self.iter().map(|(key, value)| (key.write(), value.write())).collect()
+    }
+}
+
+impl<K: Read + Ord, V: Read> Read for BTreeMap<K, V> {
+    fn read(pairs: Self::Form) -> Option<BTreeMap<K, V>> {
+        pairs.into_iter().map(<(K, V)>::read).collect()
+    }
+}
+
+/// A value for each square. serde itself stops at arrays of 32.
+impl<T: Write> Write for [T; 64] {
+    type Form = Vec<T::Form>;
+
+    fn write(&self) -> Self::Form {
+        self.iter().map(T::write).collect()
+    }
+}
+
+impl<T: Read> Read for [T; 64] {
+    fn read(forms: Self::Form) -> Option<[T; 64]> {
+        Vec::<T>::read(forms)?.try_into().ok()
+    }
+}
+
+/// Lets types that have serde of their own stand in a list or a map beside those above.
+macro_rules! own_form {
+    ($($type:ty),*) => {$(
+        impl $crate::chess::as_text::Write for $type {
+            type Form = $type;
+
+            fn write(&self) -> $type {
+                *self
+            }
+        }
+
+        impl $crate::chess::as_text::Read for $type {
+            fn read(form: $type) -> Option<$type> {
+                Some(form)
+            }
+        }
+    )*};
+}
+pub(crate) use own_form;
+
+own_form!(u32, u64);
 
 /// Gives one of our own types serde, in the form that it is displayed and parsed.
 macro_rules! serde_as_displayed {

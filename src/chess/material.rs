@@ -7,8 +7,12 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use shakmaty::{Board, Color, Piece, Role};
 
+use crate::words::capitalized;
+
 /// The men other than kings, in the order in which names list them.
 const ROLES: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+/// What each of them counts in pawns.
+const WORTH: [u32; 5] = [9, 5, 3, 3, 1];
 pub(crate) const PROMOTIONS: [Role; 4] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight];
 /// The most men in any Syzygy table.
 pub(crate) const MAX_MEN: usize = 7;
@@ -43,11 +47,8 @@ impl Material {
     /// The side with more material, or White on a tie.
     pub fn attacker(self) -> Color {
         let worth = |color| {
-            self.side(color)
-                .iter()
-                .zip([9, 5, 3, 3, 1])
-                .map(|(&n, w)| u32::from(n) * w)
-                .sum::<u32>()
+            let counts = self.side(color).iter().zip(WORTH);
+            counts.map(|(&count, worth)| u32::from(count) * worth).sum::<u32>()
         };
         Color::from_white(worth(Color::White) >= worth(Color::Black))
     }
@@ -63,10 +64,11 @@ impl Material {
     }
 
     pub(crate) fn from_pieces(pieces: impl IntoIterator<Item = Piece>) -> Material {
-        pieces
-            .into_iter()
-            .filter(|piece| piece.role != Role::King)
-            .fold(Material::default(), |m, p| m.changed(p, 1))
+        let mut material = Material::default();
+        for piece in pieces.into_iter().filter(|piece| piece.role != Role::King) {
+            material = material.changed(piece, 1);
+        }
+        material
     }
 
     fn side(&self, color: Color) -> &[u8; 5] {
@@ -77,6 +79,7 @@ impl Material {
         1 + self.side(color).iter().map(|&n| usize::from(n)).sum::<usize>()
     }
 
+    /// How many men of this kind and colour there are.
     pub fn count(self, piece: Piece) -> usize {
         ROLES
             .iter()
@@ -104,24 +107,31 @@ impl Material {
 
     /// `Rook and bishop against rook`
     pub fn in_words(self) -> String {
-        let side = |color| {
-            let kinds = self.kinds().filter(|man| man.color == color && man.role != Role::King);
-            let named = |man: Piece| match self.count(man) {
-                1 => role_name(man.role).into(),
-                count => format!(
-                    "{} {}s",
-                    ["two", "three", "four", "five"][(count - 2).min(3)],
-                    role_name(man.role)
-                ),
-            };
-            Some(kinds.map(named).collect::<Vec<String>>().join(" and "))
-                .filter(|men| !men.is_empty())
-                .unwrap_or_else(|| "king".into())
-        };
-        let words = format!("{} against {}", side(Color::White), side(Color::Black));
-        words[..1].to_uppercase() + &words[1..]
+        let white = self.side_in_words(Color::White);
+        let black = self.side_in_words(Color::Black);
+        capitalized(format_args!("{white} against {black}"))
     }
 
+    /// `two knights and pawn`
+    fn side_in_words(self, color: Color) -> String {
+        let mut kinds = Vec::new();
+        for man in ROLES.map(|role| role.of(color)) {
+            let name = role_name(man.role);
+            match self.count(man) {
+                0 => {}
+                1 => kinds.push(name.into()),
+                count @ 2..=5 => kinds.push(format!("{} {name}s", ["two", "three", "four", "five"][count - 2])),
+                count => kinds.push(format!("{count} {name}s")),
+            }
+        }
+        if kinds.is_empty() {
+            "king".into()
+        } else {
+            kinds.join(" and ")
+        }
+    }
+
+    /// The same endgame with the colours exchanged.
     pub fn swapped(self) -> Material {
         Material {
             sides: [self.sides[1], self.sides[0]],
@@ -208,10 +218,12 @@ impl Material {
     }
 }
 
+/// `knight`
 pub fn role_name(role: Role) -> &'static str {
     ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
 }
 
+/// `white knight`
 pub fn piece_name(piece: Piece) -> String {
     format!("{} {}", piece.color, role_name(piece.role))
 }

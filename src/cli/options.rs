@@ -1,11 +1,13 @@
 //! Options that several commands share, so that each means the same everywhere.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use halfmove::chess::filter::{Bishops, Filter};
 use halfmove::chess::material::Material;
-use halfmove::chess::rules::{Date, Limit};
+use halfmove::chess::rules::{Date, Limit, Limits};
 use halfmove::error::Result;
 use shakmaty::{Bitboard, Color, Piece, Role};
 
@@ -51,21 +53,41 @@ pub(super) struct Common {
     pub threads: Option<u16>,
 }
 
+impl Common {
+    /// Each general limit that was given, the lowest first, with the exceptions for single endgames.
+    pub fn limits(&self) -> Vec<Limits> {
+        let mut generals = BTreeSet::new();
+        let mut exceptions = Vec::new();
+        for given in &self.limit {
+            match given {
+                LimitArg::General(limits) => generals.extend(limits),
+                LimitArg::Exception(material, limit) => exceptions.push((*material, *limit)),
+            }
+        }
+        if generals.is_empty() {
+            generals.insert(Limit::FIFTY);
+        }
+        let with_exceptions = |general: Limit| {
+            let mut limits = Limits::from(general);
+            for &(material, limit) in &exceptions {
+                limits = limits.except(material, limit);
+            }
+            limits
+        };
+        generals.into_iter().map(with_exceptions).collect()
+    }
+}
+
 /// A bare number is megabytes, as cluster schedulers have it.
 fn parse_size(text: &str) -> Result<u64> {
-    let text = text.trim().to_lowercase();
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    let (unit, base) = unit
-        .trim_end_matches('b')
-        .strip_suffix('i')
-        .map_or((unit.trim_end_matches('b'), 1000f64), |unit| (unit, 1024.0));
-    let power = if text.ends_with(|c: char| c.is_ascii_digit()) {
-        Some(2)
+    let text = text.trim();
+    let unit = if text.ends_with(|c: char| c.is_ascii_digit()) {
+        "M"
     } else {
-        ["", "k", "m", "g", "t"].iter().position(|name| *name == unit)
+        ""
     };
-    match (number.trim().parse::<f64>(), power) {
-        (Ok(number), Some(power)) if number > 0.0 => Ok((number * base.powi(power as i32)) as u64),
+    match format!("{text}{unit}").parse::<ByteSize>() {
+        Ok(ByteSize(bytes @ 1..)) => Ok(bytes),
         _ => invalid!("write a size such as 800M or 4G"),
     }
 }
@@ -145,7 +167,7 @@ pub(super) struct FilterArgs {
     calm: bool,
     /// An enemy piece stands in front of a pawn; --blockaded=K for a king
     #[arg(long, value_name = "PIECE", num_args = 0..=1, require_equals = true, value_parser = parse_piece)]
-    blockaded: Option<Option<Piece>>,
+    blockaded: Option<Vec<Piece>>,
 }
 
 impl FilterArgs {
@@ -153,19 +175,16 @@ impl FilterArgs {
         let mut filter = Filter::default();
         filter.turn = self.turn.map(Color::from);
         filter.on = self.on.clone();
-        filter.bishops = self.bishops.map(|colors| {
-            if matches!(colors, BishopColors::Like) {
-                Bishops::Like
-            } else {
-                Bishops::Opposite
-            }
+        filter.bishops = self.bishops.map(|colors| match colors {
+            BishopColors::Like => Bishops::Like,
+            BishopColors::Opposite => Bishops::Opposite,
         });
         filter.right_bishop = self.bishop.map(|bishop| bishop == BishopForPawn::Right);
         filter.calm = self.calm;
-        filter.blockaders = match self.blockaded {
+        filter.blockaders = match self.blockaded.as_deref() {
             None => Vec::new(),
-            Some(None) => vec![Role::Knight, Role::Bishop, Role::Rook, Role::Queen],
-            Some(Some(piece)) => vec![piece.role],
+            Some([]) => vec![Role::Knight, Role::Bishop, Role::Rook, Role::Queen],
+            Some(pieces) => pieces.iter().map(|piece| piece.role).collect(),
         };
         filter
     }

@@ -1,5 +1,6 @@
 //! Messages and progress on standard error. Bars appear only on a terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io;
 use std::io::Write;
@@ -9,10 +10,14 @@ use std::time::{Duration, Instant};
 
 use halfmove::chess::material::Material;
 use halfmove::chess::rules::Limits;
-use halfmove::engine::plan::{Progress, UNASKED_MEN};
+use halfmove::engine::plan::{Estimate, Progress, cores_in_use};
+use halfmove::words::list;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::report::{bytes, counted};
+use crate::report::{cost_in_words, counted};
+
+// MERGE
+pub(super) use crate::report::roughly;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -34,29 +39,9 @@ pub(super) fn bar(length: Option<u64>, template: &str) -> ProgressBar {
     )
 }
 
-/// A length of time as one would guess it: `3 s`, `40 s`, `12 min`.
-pub(super) fn roughly(seconds: f64) -> String {
-    match seconds {
-        ..20.0 => format!("{} s", seconds.ceil()),
-        ..100.0 => format!("{} s", (seconds / 5.0).round() * 5.0),
-        ..6000.0 => format!("{} min", (seconds / 60.0).round()),
-        _ => format!("{:.1} h", seconds / 3600.0),
-    }
-}
-
-/// The time that so many milliseconds of one core's work take on this run's threads.
-pub(super) fn seconds_for(work: u64) -> f64 {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    work as f64 / 1000.0 / rayon::current_num_threads().min(cores) as f64
-}
-
-pub(super) fn cost_in_words(work: u64, memory: u64, disk: u64) -> String {
-    format!(
-        "about {}, {} of memory and {} of disk",
-        roughly(seconds_for(work)),
-        bytes(memory),
-        bytes(disk)
-    )
+/// The seconds that so many milliseconds of one core's work take on this run's threads.
+fn seconds_for(work: u64) -> f64 {
+    work as f64 / 1000.0 / cores_in_use() as f64
 }
 
 /// Without a terminal, long work gives a line this often.
@@ -91,8 +76,8 @@ pub(super) struct Bar {
     under: String,
     /// Work may begin inside other work.
     shown: Mutex<Vec<Shown>>,
-    /// The memory and the disk that the coming work takes.
-    estimate: Mutex<(u64, u64)>,
+    /// What the coming work takes.
+    estimate: Mutex<Estimate>,
 }
 
 /// Smaller endgames are solved before anyone could read of it.
@@ -101,11 +86,12 @@ fn is_large(material: Material) -> bool {
 }
 
 impl Bar {
-    pub fn new(store: Option<&Path>, limits: &Limits) -> Bar {
-        let under = if *limits == Limits::default() {
-            String::new()
-        } else {
-            format!(" under limit {limits}")
+    pub fn new(store: Option<&Path>, limits: &[Limits]) -> Bar {
+        let under = match limits {
+            [only] if *only == Limits::default() => String::new(),
+            [only] => format!(" under limit {only}"),
+            [lowest, _, _, .., highest] => format!(" under {} limits from {lowest} to {highest}", limits.len()),
+            _ => format!(" under limits {}", list(limits)),
         };
         Bar {
             store: store.map(Into::into),
@@ -118,32 +104,42 @@ impl Bar {
     fn shown(&self) -> MutexGuard<'_, Vec<Shown>> {
         self.shown.lock().expect("no holder panics")
     }
+
+    fn announce(&self, endgames: &[Material], work: u64) {
+        let mut distinct: BTreeSet<_> = endgames.iter().map(|material| material.normalized()).collect();
+        let Some(largest) = distinct.pop_last().filter(|&material| is_large(material)) else {
+            return;
+        };
+        let others = match distinct.len() as u64 {
+            0 => String::new(),
+            others => format!(" and {}", counted(others, "other endgame")),
+        };
+        let mut estimate = *self.estimate.lock().expect("no holder panics");
+        estimate.core_seconds = work as f64 / 1000.0;
+        let kept = match &self.store {
+            Some(folder) if estimate.disk > 0 => format!("The result is kept in {}", folder.display()),
+            _ => "Nothing is kept".into(),
+        };
+        note(format_args!(
+            "Solving {largest}{others}{}, which takes {}. {kept}.",
+            self.under,
+            cost_in_words(estimate)
+        ));
+    }
 }
 
 impl Progress for Bar {
     fn estimate(&self, memory: u64, disk: u64) {
-        *self.estimate.lock().expect("no holder panics") = (memory, disk);
+        let mut estimate = self.estimate.lock().expect("no holder panics");
+        estimate.memory = memory;
+        estimate.disk = disk;
     }
 
     fn begin(&self, endgames: &[Material], solving: bool, work: u64) {
-        let large: Vec<_> = endgames.iter().rev().filter(|&&material| is_large(material)).collect();
-        if solving && let Some(largest) = large.first() {
-            let others = match endgames.len() as u64 - 1 {
-                0 => String::new(),
-                others => format!(" and {}", counted(others, "other endgame")),
-            };
-            let kept = self.store.as_ref().map_or("Nothing is kept".into(), |folder| {
-                format!("The result is kept in {}", folder.display())
-            });
-            let cost = match *self.estimate.lock().expect("no holder panics") {
-                (memory, disk) if largest.men() > UNASKED_MEN => cost_in_words(work, memory, disk),
-                _ => format!("about {}", roughly(seconds_for(work))),
-            };
-            note(format_args!(
-                "Solving {largest}{others}{}, which takes {cost}. {kept}.",
-                self.under
-            ));
+        if solving {
+            self.announce(endgames, work);
         }
+        let large: Vec<_> = endgames.iter().filter(|&&material| is_large(material)).collect();
         let verb = if solving { "Solving" } else { "Reading" };
         let bar = match large.len() {
             0 => ProgressBar::hidden(),
@@ -184,7 +180,8 @@ impl Progress for Bar {
         let Some(shown) = shown.last_mut() else { return };
         shown.solved += 1;
         let solved = shown.solved;
-        let all = shown.endgames;
+        // Under several limits the number of solutions was only foreseen.
+        let all = shown.endgames.max(solved);
         let seconds = shown.bar.elapsed().as_secs_f64();
         if shown.bar.is_hidden() && shown.is_long && (is_large(endgame) || solved == all) {
             let left = if solved < all {

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use console::style;
 use halfmove::chess::material::Material;
-use halfmove::chess::rules::{Limit, Limits};
+use halfmove::chess::rules::Limits;
 use halfmove::engine::plan::{Source, UNASKED_MEN};
 use halfmove::engine::store::Store;
 use halfmove::error::{Error, Result};
@@ -17,10 +17,10 @@ use halfmove::syzygy::Tables;
 use halfmove::words::list;
 
 use super::advice::explained;
-use super::options::{Common, LimitArg};
-use super::progress::{Bar, cost_in_words, note};
+use super::options::Common;
+use super::progress::{Bar, note};
 use crate::cli::invalid;
-use crate::report::{Format, Intent, Output, counted, printable};
+use crate::report::{Format, Intent, Output, cost_in_words, counted, printable};
 
 /// Faults of the input that are named one by one. The tables name them all.
 const NAMED_FAULTS: u64 = 100;
@@ -96,60 +96,44 @@ impl Run {
     }
 
     pub fn store(&self) -> Store {
-        let named = self.common.store.clone().or_else(|| {
+        if self.common.no_store {
+            return Store::temporary();
+        }
+        let of_environment = || {
             env::var_os("HALFMOVE_STORE")
                 .filter(|path| !path.is_empty())
-                .map(Into::into)
-        });
-        if self.common.no_store {
-            Store::temporary()
-        } else {
-            named.map_or_else(Store::of_user, Store::at)
-        }
+                .map(PathBuf::from)
+        };
+        self.common
+            .store
+            .clone()
+            .or_else(of_environment)
+            .map_or_else(Store::of_user, Store::at)
     }
 
     /// These tables, with the store, the memory and the progress of this run.
     pub fn source_of(&self, tables: Tables) -> Source {
-        let source = self.under(Source::new(tables).with_store(self.store()), Limits::default());
-        self.common.memory.into_iter().fold(source, Source::with_memory)
-    }
-
-    fn under(&self, source: Source, limits: Limits) -> Source {
-        source
-            .with_progress(Bar::new(self.store().folder(), &limits))
-            .with_limits(limits)
+        let store = self.store();
+        let progress = Bar::new(store.folder(), &self.common.limits());
+        let source = Source::new(tables).with_store(store).with_progress(progress);
+        match self.common.memory {
+            Some(bytes) => source.with_memory(bytes),
+            None => source,
+        }
     }
 
     /// A source for each general limit that was given, the lowest first.
     pub fn sources(&self) -> Result<Vec<Source>> {
-        let mut generals = BTreeSet::new();
-        let mut exceptions = Vec::new();
-        for given in &self.common.limit {
-            match given {
-                LimitArg::General(limits) => generals.extend(limits.iter().copied()),
-                &LimitArg::Exception(material, limit) => exceptions.push((material, limit)),
-            }
-        }
-        generals.extend(generals.is_empty().then_some(Limit::FIFTY));
-        let source = match self.source_of(self.tables()?) {
-            source if self.common.solve => source.solving(),
-            source if self.common.tables.is_empty() => source.solving_the_rest(),
-            source => source,
-        };
-        if !self.common.tables.is_empty() && !self.common.solve && source.tables().found().next().is_none() {
+        let mut source = self.source_of(self.tables()?);
+        if self.common.solve {
+            source = source.solving();
+        } else if self.common.tables.is_empty() {
+            source = source.solving_the_rest();
+        } else if source.tables().endgames().is_empty() {
             note("warning: --tables names no table file");
         }
-        let limits = |general: Limit| {
-            exceptions
-                .iter()
-                .fold(Limits::from(general), |limits, &(material, limit)| {
-                    limits.except(material, limit)
-                })
-        };
-        Ok(generals
-            .into_iter()
-            .map(|general| self.under(source.clone(), limits(general)))
-            .collect())
+        let limits = self.common.limits().into_iter();
+        Ok(limits.map(|limits| source.clone().with_limits(limits)).collect())
     }
 
     pub fn source(&self) -> Result<Source> {
@@ -203,7 +187,9 @@ impl Run {
     }
 
     pub fn finish(&self, out: Output) -> Result<()> {
-        out.finish()?.inspect(|folder| note(format_args!("Wrote {folder}")));
+        if let Some(folder) = out.finish()? {
+            note(format_args!("Wrote {folder}"));
+        }
         Ok(())
     }
 
@@ -228,6 +214,13 @@ impl Run {
         match error {
             Error::MissingTables(names) => self.advise(names.iter().map(|name| name.material).collect()),
             Error::BadTable { .. } => note("Delete the file and fetch it again with `halfmove tables fetch`."),
+            Error::NotSolved { endgame, .. } => {
+                note(format_args!(
+                    "Six men are solved only on request: `{}`.",
+                    self.build_command(*endgame)
+                ));
+            }
+            Error::Disk { .. } => note("Choose another disk with --store, or free some with `halfmove store clean`."),
             _ => {}
         }
     }
@@ -266,24 +259,29 @@ impl Run {
         let Some((&material, &count)) = lacking.into_iter().find(|&(&material, _)| is_unsolved(material)) else {
             return;
         };
-        let limit = (*source.limits() != Limits::default()).then(|| format!(" --limit {}", source.limits()));
-        let store = self
-            .common
-            .store
-            .as_ref()
-            .map(|folder| format!(" --store {}", folder.display()));
-        let costs = || source.plan_unchecked(material).into_iter().map(|task| task.cost);
+        let Ok(estimate) = source.estimate([material]) else {
+            return;
+        };
         note(format_args!(
-            "Six men are solved only on request. `halfmove store build {material}{}{}` would cover {}, and takes {}.",
-            limit.unwrap_or_default(),
-            store.unwrap_or_default(),
+            "Six men are solved only on request. `{}` would cover {}, and takes {}.",
+            self.build_command(material),
             counted(count, kind),
-            cost_in_words(
-                costs().map(|cost| cost.milliseconds).sum(),
-                costs().map(|cost| cost.peak()).max().unwrap_or(0),
-                costs().map(|cost| cost.disk).sum()
-            )
+            cost_in_words(estimate)
         ));
+    }
+
+    /// The command that solves an endgame under this run's limits, into its store.
+    fn build_command(&self, material: Material) -> String {
+        let mut command = format!("halfmove store build {material}");
+        if let [limits] = &self.common.limits()[..]
+            && *limits != Limits::default()
+        {
+            command += &format!(" --limit {limits}");
+        }
+        if let Some(folder) = &self.common.store {
+            command += &format!(" --store {}", folder.display());
+        }
+        command
     }
 
     /// Reports that a check the user asked for has failed.
@@ -308,10 +306,10 @@ impl Run {
                 counted(self.faults - NAMED_FAULTS, "more error")
             ));
         }
-        ExitCode::from(if self.faults > 0 {
-            2
-        } else {
-            u8::from(self.check_failed)
-        })
+        match (self.faults, self.check_failed) {
+            (1.., _) => ExitCode::from(2),
+            (0, true) => ExitCode::from(1),
+            (0, false) => ExitCode::SUCCESS,
+        }
     }
 }

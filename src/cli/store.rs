@@ -1,18 +1,14 @@
 //! `halfmove store`
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
-
+use halfmove::analysis::inventory::{CleanOptions, Inventory, Status};
 use halfmove::chess::material::Material;
-use halfmove::engine::plan::{Cost, MAX_MEN, View, successors};
-use halfmove::engine::store::{Condition, Listed, Solution, Sought};
+use halfmove::engine::plan::MAX_MEN;
 use halfmove::error::Result;
 
-use super::progress::{roughly, seconds_for};
+use super::invalid;
 use super::run::{Results, Run};
-use crate::cli::invalid;
-use crate::report::store::{Estimate, Status, StoreFile};
-use crate::report::{bytes, counted, store};
+use crate::report::store;
+use crate::report::store::Action;
 
 /// Solve endgames ahead of time, and look after those that are kept
 #[derive(clap::Args)]
@@ -40,14 +36,18 @@ enum Command {
     #[command(after_help = "Examples:
   halfmove store list --store /data/solved")]
     List,
-    /// Remove solved endgames. Other files, and those of a newer format, stay
+    /// Remove solved endgames. Files that are in use, of a newer format or not ours stay
     #[command(after_help = "Examples:
   halfmove store clean
-  halfmove store clean KNNvKP")]
+  halfmove store clean KNNvKP
+  halfmove store clean --limit 75 --dry-run")]
     Clean {
-        /// Only these; with --limit, only what serves that limit [default: all]
+        /// Only these; with --limit, only what serves that limit and no other [default: all]
         #[arg(value_name = "ENDGAME")]
         endgames: Vec<Material>,
+        /// Say what would be removed, and remove nothing
+        #[arg(long)]
+        dry_run: bool,
     },
 }
 
@@ -62,137 +62,12 @@ struct Endgames {
 }
 
 impl Endgames {
-    fn endgames(&self) -> BTreeSet<Material> {
-        let named = self
-            .endgames
-            .iter()
-            .flat_map(|material| material.reachable())
-            .map(Material::normalized);
-        named
-            .chain(self.pieces.into_iter().flat_map(|men| Material::all(men.into())))
-            .filter(|material| material.men() > 2)
-            .collect()
-    }
-
-    /// A row for each endgame under each limit, after solving what is missing if that `is_built`.
-    fn rows(&self, run: &mut Run, is_built: bool) -> Result<Vec<StoreFile>> {
-        let endgames = self.endgames();
-        let mut rows = Vec::new();
-        for source in run.sources()? {
-            let tasks = source.plan(endgames.clone())?;
-            let missing: BTreeSet<_> = tasks.iter().map(|task| task.material).collect();
-            if is_built {
-                source.solve(missing.clone())?;
-            } else if let Err(error) = source.room_for(&tasks) {
-                run.fault(error);
-            }
-            for &material in &endgames {
-                let solution = source.sound(material);
-                let cost = Cost::of(material);
-                rows.push(StoreFile {
-                    material,
-                    limit: source.limits().to_string(),
-                    status: match &solution {
-                        None => Status::Missing,
-                        Some(solution) if solution.path.is_none() => Status::NotKept,
-                        Some(_) if missing.contains(&material) => Status::Solved,
-                        Some(_) => Status::Stored,
-                    },
-                    bytes: solution.as_ref().map_or(cost.disk, |solution| solution.bytes()),
-                    serves: solution.as_ref().map(|solution| serves(solution)),
-                    path: solution.and_then(|solution| solution.path.clone()),
-                    estimate: (!is_built).then(|| Estimate {
-                        seconds: seconds_for(cost.milliseconds),
-                        memory: cost.peak(),
-                        survey_memory: Cost::of_view(material, View::Verdicts).peak(),
-                        after: successors(material),
-                    }),
-                });
-            }
+    fn all(&self) -> Vec<Material> {
+        let mut all = self.endgames.clone();
+        if let Some(men) = self.pieces {
+            all.extend(Material::all(men.into()));
         }
-        Ok(rows)
-    }
-}
-
-fn serves(solution: &Solution) -> String {
-    solution
-        .header
-        .contents
-        .terms()
-        .map_or("--needs".into(), ToString::to_string)
-}
-
-fn row(file: &Listed) -> StoreFile {
-    let (status, solution) = match &file.condition {
-        Condition::Sound(solution) => (Status::Stored, Some(&**solution)),
-        Condition::Damaged => (Status::Damaged, None),
-        Condition::Newer => (Status::Newer, None),
-        Condition::Unreadable => (Status::Unreadable, None),
-        Condition::Unfinished => (Status::Unfinished, None),
-    };
-    let limit = solution
-        .and_then(|solution| Some(solution.header.contents.terms()?.limit()))
-        .unwrap_or_default();
-    StoreFile {
-        material: file.material,
-        limit,
-        status,
-        bytes: file.bytes,
-        serves: solution.map(serves),
-        path: Some(file.path.clone()),
-        estimate: None,
-    }
-}
-
-/// The result in a sentence.
-fn lead(command: &Command, rows: &[StoreFile], folder: impl Display) -> String {
-    let with = |status| rows.iter().filter(move |row| row.status == status);
-    let count = |status| with(status).count() as u64;
-    let size = |status| bytes(with(status).map(|row| row.bytes).sum());
-    // One file may serve several limits.
-    let files: BTreeMap<_, _> = rows
-        .iter()
-        .filter_map(|row| Some((row.path.as_ref()?, row.bytes)))
-        .collect();
-    let all = bytes(files.values().sum());
-    match command {
-        Command::Build(_) => format!(
-            "{} solved, {} already there: {all} in {folder}.",
-            counted(count(Status::Solved), "endgame"),
-            count(Status::Stored)
-        ),
-        Command::Plan(_) if count(Status::Missing) == 0 => format!("Nothing to solve: all of it is in {folder}."),
-        Command::Plan(_) => {
-            let estimates = || with(Status::Missing).filter_map(|row| row.estimate.as_ref());
-            format!(
-                "{} to solve: about {}, {} of memory and {} of disk. {} already in {folder}.",
-                counted(count(Status::Missing), "endgame"),
-                roughly(estimates().map(|estimate| estimate.seconds).sum()),
-                bytes(estimates().map(|estimate| estimate.memory).max().unwrap_or(0)),
-                size(Status::Missing),
-                count(Status::Stored)
-            )
-        }
-        Command::List => {
-            let others = [Status::Damaged, Status::Newer, Status::Unreadable, Status::Unfinished]
-                .into_iter()
-                .filter(|&status| count(status) > 0);
-            let others: String = others
-                .map(|status| format!(" {} {status}.", counted(count(status), "file")))
-                .collect();
-            format!(
-                "{} in {folder}, {}.{others}",
-                counted(count(Status::Stored), "solved endgame"),
-                size(Status::Stored)
-            )
-        }
-        Command::Clean { .. } => {
-            format!(
-                "Removed {} from {folder}, {}.",
-                counted(count(Status::Removed), "file"),
-                size(Status::Removed)
-            )
-        }
+        all
     }
 }
 
@@ -203,60 +78,34 @@ impl Args {
             invalid!("this command needs a store; name its folder with --store")
         };
         let mut out = run.output(Results::of("store", &["store"]), &[])?;
-        let rows = match &self.command {
-            Command::Build(wanted) => wanted.rows(run, true).inspect(|_| store.sweep())?,
-            Command::Plan(wanted) => wanted.rows(run, false)?,
-            Command::List => store.list()?.iter().map(row).collect(),
-            Command::Clean { endgames } => {
-                let mut files = store.list()?;
-                files.retain(|file| {
-                    endgames.is_empty() || endgames.iter().any(|material| material.normalized() == file.material)
-                });
-                if !run.common.limit.is_empty() {
-                    let sources = run.sources()?;
-                    let serves = |solution: &Solution| {
-                        sources
-                            .iter()
-                            .any(|source| solution.header.contents.serve(Sought::Under(source.limits())))
-                    };
-                    files.retain(|file| matches!(&file.condition, Condition::Sound(solution) if serves(solution)));
+        let (inventory, action) = match self.command {
+            Command::Build(wanted) => (Inventory::build(&run.sources()?, &wanted.all())?, Action::Built),
+            Command::Plan(wanted) => {
+                let plan = Inventory::plan(&run.sources()?, &wanted.all())?;
+                for obstacle in plan.obstacles {
+                    run.fault(obstacle);
                 }
-                let removed = |file| {
-                    Ok(if store.remove(file)? {
-                        StoreFile {
-                            status: Status::Removed,
-                            ..row(file)
-                        }
-                    } else {
-                        row(file)
-                    })
-                };
-                files.iter().map(removed).collect::<Result<_>>()?
+                (plan.inventory, Action::Planned(plan.estimate))
+            }
+            Command::List => (Inventory::list(&store)?, Action::Listed),
+            Command::Clean { endgames, dry_run } => {
+                let mut options = CleanOptions::default();
+                options.endgames = endgames;
+                options.dry_run = dry_run;
+                if !run.common.limit.is_empty() {
+                    options.limits = run.common.limits();
+                }
+                let action = if dry_run { Action::WouldClean } else { Action::Cleaned };
+                (Inventory::clean(&store, &options)?, action)
             }
         };
-        let lost = rows.iter().filter(|row| row.status == Status::NotKept).count();
-        if lost > 0 {
-            run.fault(format_args!(
-                "{} could not be kept in {}",
-                counted(lost as u64, "solved endgame"),
-                folder.display()
-            ));
-        }
-        for file in rows
-            .iter()
-            .filter(|row| [Status::Damaged, Status::Unreadable].contains(&row.status))
+        for entry in inventory
+            .with(Status::Damaged)
+            .chain(inventory.with(Status::Unreadable))
         {
-            run.failed_check(format_args!("the stored {} is {}", file.material, file.status));
+            run.failed_check(format_args!("the stored {} is {}", entry.material, entry.status));
         }
-        store::write(
-            &mut out,
-            &rows,
-            [
-                lead(&self.command, &rows, folder.display()),
-                lead(&self.command, &rows, "the store"),
-            ],
-            matches!(self.command, Command::List),
-        )?;
+        store::write(&mut out, &inventory, action, folder)?;
         run.finish(out)
     }
 }

@@ -1,23 +1,24 @@
 //! `halfmove survey`
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use halfmove::analysis::survey::{Baseline, Check, Part, Survey, SurveyOptions, merged};
+use halfmove::analysis::survey::{Baseline, Check, Part, PartTerms, Reach, Survey, SurveyOptions, SurveyTable};
 use halfmove::chess::material::{Material, piece_name, role_name};
-use halfmove::engine::plan::{MAX_MEN, Method, Source, UNASKED_MEN};
+use halfmove::engine::plan::{MAX_MEN, Source};
 use halfmove::error::{Error, Result};
-use halfmove::system::input::Lines;
 use halfmove::words::list;
 use shakmaty::{Color, Piece, Role};
+use strum::VariantArray;
 
+use super::advice::explained;
 use super::inputs;
 use super::options::{Common, FilterArgs};
 use super::progress::note;
 use super::run::{Results, Run};
 use super::squares::parse_piece;
 use crate::cli::invalid;
-use crate::report::{counted, survey};
+use crate::report::{Output, counted, survey};
 
 /// Count the wins that the rule takes away in whole endgames
 #[derive(clap::Args)]
@@ -69,62 +70,155 @@ pub(super) struct Args {
     filter: FilterArgs,
 }
 
-/// All that a survey's results depend on, beside its endgame.
-fn made_with(sources: &[Source], common: &Common, options: &SurveyOptions) -> String {
-    let limits = format!("limit {}", list(sources.iter().map(Source::limits)));
-    let source = if common.solve {
-        "--solve"
-    } else if common.tables.is_empty() {
-        ""
-    } else {
-        "--tables"
-    };
-    let seed = if options.seed == 0 {
-        String::new()
-    } else {
-        format!("seed {}", options.seed)
-    };
-    let parts = [limits, source.into(), options.filter.to_string(), seed];
-    parts
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("; ")
+/// What parts must agree on. The words are stored in them, so they must not change.
+fn part_terms(sources: &[Source], common: &Common, options: &SurveyOptions) -> PartTerms {
+    let mut words = vec![format!("limit {}", list(sources.iter().map(Source::limits)))];
+    if common.solve {
+        words.push("--solve".into());
+    } else if !common.tables.is_empty() {
+        words.push("--tables".into());
+    }
+    let filter = options.filter.to_string();
+    if !filter.is_empty() {
+        words.push(filter);
+    }
+    if options.seed != 0 {
+        words.push(format!("seed {}", options.seed));
+    }
+    PartTerms {
+        options: words.join("; "),
+        limits: sources.iter().map(|source| source.limits().clone()).collect(),
+        filter: options.filter.clone(),
+    }
+}
+
+/// The names of the plots. `K*` stands for an endgame.
+fn plots() -> Vec<String> {
+    let mut plots = [
+        "verdicts",
+        "clock",
+        "limits",
+        "curve",
+        "K*-distances",
+        "K*-needs",
+        "K*-clock",
+    ]
+    .map(String::from)
+    .to_vec();
+    for color in Color::ALL {
+        plots.extend(Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))));
+    }
+    plots
+}
+
+/// Drops the endgames that cannot be surveyed, and names them before any long work.
+fn drop_unfit(run: &mut Run, sources: &[Source], endgames: &mut Vec<Material>, options: &SurveyOptions) {
+    let mut without_tables = BTreeSet::new();
+    endgames.retain(|&material| {
+        let checked = sources
+            .iter()
+            .try_for_each(|source| Survey::check(source, material, options));
+        match &checked {
+            Ok(()) => {}
+            Err(error @ Error::MissingTables(_)) => {
+                run.fault(format_args!("{material}: {error}"));
+                without_tables.insert(material.normalized());
+            }
+            Err(error) => run.fault(explained(error)),
+        }
+        checked.is_ok()
+    });
+    if !without_tables.is_empty() {
+        run.advise(without_tables);
+    }
+}
+
+fn report_check(run: &mut Run, check: &Check) {
+    for difference in &check.differences {
+        run.failed_check(difference);
+    }
+    if check.differences.is_empty() {
+        note(format_args!(
+            "Checked {} against {}: all equal.",
+            counted(check.rows, "row"),
+            check.other
+        ));
+    }
+}
+
+fn check_part(path: &Path, endgames: &[Material]) -> Result<()> {
+    if endgames.len() > 1 {
+        invalid!("a part holds one endgame");
+    }
+    if path.exists() && Part::read(path).is_err() {
+        return Err(Error::io(path, "this file is not a part, and is left alone"));
+    }
+    Ok(())
 }
 
 impl Args {
-    fn endgames(&self, sources: &[Source], common: &Common, options: &SurveyOptions) -> Result<Vec<Material>> {
-        if !self.all {
-            let mut seen = BTreeSet::new();
-            return Ok(self
-                .endgames
-                .iter()
-                .copied()
-                .filter(|&material| seen.insert(material))
-                .collect());
+    fn output(&self, run: &Run, inputs: &[PathBuf]) -> Result<Output> {
+        let tables: Vec<_> = SurveyTable::VARIANTS.iter().map(|table| table.name()).collect();
+        let plots = plots();
+        let plots: Vec<_> = plots.iter().map(String::as_str).collect();
+        let mut out = run.output(
+            Results {
+                plots: &plots,
+                ..Results::of("survey", &tables)
+            },
+            inputs,
+        )?;
+        out.checking(self.check || self.baseline.is_some());
+        Ok(out)
+    }
+
+    /// Printing a table asks for what it takes.
+    fn options(&self, out: &Output) -> Result<SurveyOptions> {
+        let mut options = SurveyOptions::default();
+        options.filter = self.filter.filter();
+        options.squares = out.wants("squares") || !self.by.is_empty() || self.part.is_some();
+        options.sample = self.sample;
+        options.seed = self.seed;
+        options.needs = self.needs || ["needs", "curve", "neediest"].iter().any(|table| out.prints(table));
+        options.delays = self.delayed || out.prints("delays");
+        if options.needs || options.delays {
+            if self.part.is_some() || !self.merge.is_empty() {
+                invalid!("parts hold neither needs nor delays");
+            }
+            if out.prints("outcomes") && !out.has_folder() {
+                note("The main table has neither needs nor delays; add --print needs, curve, neediest or delays.");
+            }
         }
-        let mut all = match common.solve || common.tables.is_empty() {
-            true => Material::all(self.pieces.map_or(UNASKED_MEN, usize::from)),
-            false => sources[0].tables().endgames(),
-        };
-        // Of larger files only samples can be drawn, and only at fifty moves or none.
-        let can_be_sampled = |material| {
-            !self.check
-                && sources
-                    .iter()
-                    .all(|source| source.method_of_whole(material) == Method::Syzygy)
-        };
-        all.retain(|&material| match self.pieces {
-            Some(most) => material.men() <= most.into(),
-            None => material.men() <= UNASKED_MEN || can_be_sampled(material),
-        });
-        all.retain(|&material| options.filter.check(material).is_ok());
-        if all.is_empty() {
+        Ok(options)
+    }
+
+    fn endgames(&self, sources: &[Source], options: &SurveyOptions) -> Result<Vec<Material>> {
+        let mut endgames = self.endgames.clone();
+        let mut seen = BTreeSet::new();
+        endgames.retain(|&material| seen.insert(material));
+        if self.all {
+            let reach = match self.pieces {
+                Some(men) => Reach::Men(men.into()),
+                // A sample has no published counts to be checked against.
+                None if self.check => Reach::Exact,
+                None => Reach::ExactOrSampled,
+            };
+            endgames = Survey::every_endgame(sources, reach, &options.filter);
+        }
+        if endgames.is_empty() {
             invalid!(
                 "no tables were found for an endgame that the filters fit; `halfmove tables list` shows what was found"
             );
         }
-        Ok(all.into_iter().collect())
+        for &piece in &self.by {
+            if endgames.iter().all(|material| material.count(piece) == 0) {
+                invalid!(
+                    "--by: there is no {}; capitals are White's men and small letters Black's",
+                    piece_name(piece)
+                );
+            }
+        }
+        Ok(endgames)
     }
 
     /// For each endgame that could be surveyed, its surveys by limit.
@@ -134,170 +228,69 @@ impl Args {
         sources: &[Source],
         mut endgames: Vec<Material>,
         options: &SurveyOptions,
-    ) -> Vec<Vec<Survey>> {
-        // Whatever would stop an endgame is named before any long work.
-        let mut missing = BTreeSet::new();
-        endgames.retain(|&material| {
-            match sources
-                .iter()
-                .try_for_each(|source| Survey::check(source, material, options))
-            {
-                Ok(()) => true,
-                Err(error) => {
-                    run.fault(if matches!(error, Error::MissingTables(_)) {
-                        format!("{material}: {error}")
-                    } else {
-                        error.to_string()
-                    });
-                    missing.extend(matches!(error, Error::MissingTables(_)).then(|| material.normalized()));
-                    false
-                }
-            }
-        });
-        if !missing.is_empty() {
-            run.advise(missing);
-        }
+    ) -> Result<Vec<Vec<Survey>>> {
+        drop_unfit(run, sources, &mut endgames, options);
         if self.all {
             note(format_args!("Surveying {}.", counted(endgames.len() as u64, "endgame")));
         }
-
-        let mut by_endgame: Vec<Vec<Survey>> = endgames.iter().map(|_| Vec::new()).collect();
-        for (number, source) in sources.iter().enumerate() {
-            // What a position needs does not depend on the limit.
-            let mut options = options.clone();
-            options.needs = options.needs && number == 0;
-            for (survey, limits) in Survey::of_all(source, &endgames, &options)
-                .into_iter()
-                .zip(&mut by_endgame)
-            {
-                survey.map_or_else(|error| run.fatal(&error), |survey| limits.push(survey));
+        let mut by_endgame = Vec::new();
+        for surveys in Survey::under_each(sources, &endgames, options)? {
+            match surveys {
+                Ok(surveys) => by_endgame.push(surveys),
+                Err(error) => run.fatal(&error),
             }
         }
-        // An endgame that lacks a limit would skew the comparison.
-        by_endgame.retain(|limits| limits.len() == sources.len());
-        by_endgame
+        Ok(by_endgame)
     }
 
-    pub fn run(mut self, run: &mut Run) -> Result<()> {
-        self.baseline = self
+    pub fn run(self, run: &mut Run) -> Result<()> {
+        let mut sources = run.sources()?;
+        // The later jobs of a census count on finding this one's solutions.
+        if self.part.is_some() && !run.common.no_store {
+            sources = sources.into_iter().map(Source::keeping_everything).collect();
+        }
+        let baseline = self
             .baseline
+            .clone()
             .map(|path| if path.is_dir() { path.join("outcomes.csv") } else { path });
-        let sources = run.sources()?;
-        let tables = [
-            "outcomes",
-            "distances",
-            "clock",
-            "records",
-            "squares",
-            "limits",
-            "needs",
-            "curve",
-            "neediest",
-            "delays",
-        ];
-        let by_square: Vec<_> = Color::ALL
-            .into_iter()
-            .flat_map(|color| Role::ALL.map(|role| format!("K*-by-{color}-{}", role_name(role))))
-            .collect();
-        let plots = [
-            "verdicts",
-            "clock",
-            "limits",
-            "curve",
-            "K*-distances",
-            "K*-needs",
-            "K*-clock",
-        ]
-        .into_iter();
-        let plots: Vec<_> = plots.chain(by_square.iter().map(String::as_str)).collect();
         let parts: Vec<_> = self
             .merge
             .iter()
             .flat_map(|path| inputs::files(run, path, &["json"]))
             .collect();
-        let mut out = run.output(
-            Results {
-                plots: &plots,
-                ..Results::of("survey", &tables)
-            },
-            &[self.baseline.as_slice(), &parts].concat(),
-        )?;
-        out.checking(self.check || self.baseline.is_some());
-        let baseline = self
-            .baseline
-            .as_deref()
-            .map(|path| Baseline::read(Lines::open(path)?))
-            .transpose()?;
-        let mut options = SurveyOptions::default();
-        options.filter = self.filter.filter();
-        options.squares = out.wants("squares") || !self.by.is_empty() || self.part.is_some();
-        options.sample = self.sample;
-        options.seed = self.seed;
-        options.needs = self.needs || ["needs", "curve", "neediest"].iter().any(|table| out.prints(table));
-        options.delays = self.delayed || out.prints("delays");
-        if (options.needs || options.delays) && (self.part.is_some() || !self.merge.is_empty()) {
-            invalid!("parts hold neither needs nor delays");
-        }
-        if (options.needs || options.delays) && out.prints("outcomes") && !out.has_folder() {
-            note("The main table has neither needs nor delays; add --print needs, curve, neediest or delays.");
-        }
-        let endgames = self.endgames(&sources, &run.common, &options)?;
-        if let Some(&piece) = self
-            .by
-            .iter()
-            .find(|&&piece| endgames.iter().all(|material| material.count(piece) == 0))
-        {
-            invalid!(
-                "--by: there is no {}; capitals are White's men and small letters Black's",
-                piece_name(piece)
-            );
+        let mut out = self.output(run, &[baseline.as_slice(), &parts].concat())?;
+        let baseline = baseline.as_deref().map(Baseline::open).transpose()?;
+        let options = self.options(&out)?;
+        let endgames = self.endgames(&sources, &options)?;
+        let terms = part_terms(&sources, &run.common, &options);
+        if let Some(path) = &self.part {
+            check_part(path, &endgames)?;
         }
 
-        let made_with = made_with(&sources, &run.common, &options);
-        if let Some(part) = &self.part {
-            if endgames.len() > 1 {
-                invalid!("a part holds one endgame");
-            } else if part.exists() && Part::read(part).is_err() {
-                return Err(Error::io(part, "this file is not a part, and is left alone"));
-            }
-        }
         let mut by_endgame = if self.merge.is_empty() {
-            self.surveyed(run, &sources, endgames, &options)
+            self.surveyed(run, &sources, endgames, &options)?
         } else {
-            let limits: Vec<_> = sources.iter().map(|source| source.limits().clone()).collect();
-            merged(&parts, &endgames, &made_with, (&limits, &options.filter))?
+            Part::merge(&parts, &endgames, &terms)?
         };
         if by_endgame.is_empty() {
             return Ok(());
         }
         if self.all || by_endgame.len() > 2 {
-            by_endgame.sort_by(|a, b| {
-                b[0].bite()
-                    .total_cmp(&a[0].bite())
-                    .then(b[0].material.cmp(&a[0].material))
-            });
+            Survey::rank(&mut by_endgame);
         }
         let surveys: Vec<_> = by_endgame.into_iter().flatten().collect();
-        if let Some(part) = &self.part {
-            Part::write(part, &made_with, &surveys)?;
-        }
-        survey::write(&mut out, &surveys, &self.by, options.needs)?;
-        let published = self.check.then(|| Check::against_published(&surveys));
-        for check in published
-            .into_iter()
-            .chain(baseline.map(|baseline| Check::against(&baseline, &surveys)))
+
+        if let Some(path) = &self.part
+            && let Some(part) = Part::of(&surveys, &terms)
         {
-            check
-                .differences
-                .iter()
-                .for_each(|difference| run.failed_check(difference));
-            if check.differences.is_empty() {
-                note(format_args!(
-                    "Checked {} against {}: all equal.",
-                    counted(check.rows, "row"),
-                    check.other
-                ));
-            }
+            part.write(path)?;
+        }
+        survey::write(&mut out, &surveys, &self.by, &options)?;
+        if self.check {
+            report_check(run, &Check::against_published(&surveys));
+        }
+        if let Some(baseline) = &baseline {
+            report_check(run, &Check::against(baseline, &surveys));
         }
         run.finish(out)
     }

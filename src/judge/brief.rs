@@ -2,8 +2,8 @@
 
 use shakmaty::{Chess, Position};
 
+use super::judgement::{Judgement, Precision};
 use super::prober::{Phase, Probed, Prober};
-use super::{Judgement, Precision};
 use crate::chess::rules::Verdict;
 
 impl Phase<'_> {
@@ -21,7 +21,7 @@ impl Phase<'_> {
             has_distance,
             clock: position.halfmoves(),
             limit: self.limit,
-            method: self.method,
+            method: self.route.method(),
         }
     }
 }
@@ -32,7 +32,7 @@ impl Prober<'_> {
         let phase = self.phase(position)?;
         let longest = match phase.solution {
             Some(solution) => Some(solution.longest),
-            None if phase.has_distances && phase.material.men() > 2 => self.shelf.source.tables().longest(position)?,
+            None if phase.has_distances() && !phase.is_bare_kings() => self.shelf.source.tables().longest(position)?,
             None => None,
         };
         // One ply more allows for a position that the source does not hold.

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
 
+use super::judgement::{Judgement, Precision};
 use super::prober::{Probed, Prober};
-use super::{Judgement, Precision};
 use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{History, Verdict};
@@ -30,14 +30,9 @@ pub struct Line {
 impl Prober<'_> {
     pub fn line(&self, start: &Chess) -> Probed<Line> {
         let judgement = self.judgement(start, Precision::Plies)?;
-        let mut line = Line {
-            start: start.clone(),
-            judgement,
-            moves: Vec::new(),
-            phases: vec![0],
-            claim_ply: None,
-        };
+        let is_drawn = judgement.verdict == Verdict::Draw;
         let mut history = History::new(start.clone());
+        let mut claim_ply = None;
         while !history.last().is_game_over() {
             let position = history.last();
             let answer = self.answer(position, Precision::Plies)?;
@@ -45,35 +40,42 @@ impl Prober<'_> {
             if !answer.judgement.has_distance {
                 self.shelf.source.tables().require(Material::of(position.board()))?;
             }
-            if position.halfmoves() >= answer.judgement.limit.plies() {
-                line.claim_ply.get_or_insert(line.moves.len());
+            if answer.judgement.plies_left() == 0 {
+                claim_ply.get_or_insert(history.plies());
             }
-            if judgement.verdict == Verdict::Draw
-                && (line.claim_ply.is_some() || history.occurrences(history.plies()).count() >= 3)
-            {
+            if is_drawn && (claim_ply.is_some() || history.occurrences(history.plies()).count() >= 3) {
                 break;
             }
-            let best = if judgement.verdict == Verdict::Draw {
-                // The defender takes what he is offered, and otherwise both sides keep trying.
-                let defends = position.turn() != Material::of(position.board()).attacker();
-                let capture = self
-                    .saving_moves(position)?
-                    .into_iter()
-                    .find(|mv| defends && mv.is_capture());
-                capture.map_or_else(|| self.hardest_try(&history), |capture| Ok(Some(capture)))?
+
+            let best = if is_drawn {
+                self.move_in_a_draw(&history)?
             } else {
                 answer.best_move
             };
-            // Ranking every move names the table that is missing, if that is why there is no best move.
-            let mv = best.map_or_else(|| self.moves(position, Precision::Plies).map(|moves| moves[0].step), Ok)?;
+            let mv = match best {
+                Some(mv) => mv,
+                // Ranking every move names the table that is missing.
+                None => self.moves(position, Precision::Plies)?[0].step,
+            };
             history.play(mv);
-            line.moves.push(mv);
-            *line.phases.last_mut().expect("there is a phase") += 1;
-            if mv.is_zeroing() {
-                line.phases.push(0);
-            }
         }
-        line.phases.retain(|&plies| plies > 0);
-        Ok(line)
+        let phases = history.moves().split_inclusive(|mv| mv.is_zeroing());
+        Ok(Line {
+            start: start.clone(),
+            judgement,
+            moves: history.moves().to_vec(),
+            phases: phases.map(<[Move]>::len).collect(),
+            claim_ply,
+        })
+    }
+
+    /// The defender takes what he is offered, and otherwise both sides keep trying.
+    fn move_in_a_draw(&self, history: &History) -> Probed<Option<Move>> {
+        let position = history.last();
+        let is_defending = position.turn() != Material::of(position.board()).attacker();
+        if is_defending && let Some(capture) = self.saving_moves(position)?.into_iter().find(|mv| mv.is_capture()) {
+            return Ok(Some(capture));
+        }
+        self.hardest_try(history)
     }
 }

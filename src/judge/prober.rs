@@ -1,22 +1,20 @@
 //! What a position is worth at clock 0, from whichever source has it.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::Ordering::Relaxed;
 
 use shakmaty::{Chess, Position};
 
 use super::shelf::{Entry, Shelf};
-use crate::chess::material;
 use crate::chess::material::Material;
 use crate::chess::rules::{Depth, Limit, Verdict, after};
-use crate::engine::plan;
-use crate::engine::plan::Method;
+use crate::engine::plan::{Need, Route, UNASKED_MEN, check_men};
 use crate::engine::store::Solution;
-use crate::error::Error;
+use crate::error::{Error, Result};
 
-/// Searches in one endgame turn to solving it after this many probes, which cost about as much: for up to four men,
-/// and for five.
-const PROBES_BEFORE_SOLVING: [u64; 2] = [10_000, 300_000];
+/// Searches in one endgame turn to solving it after this many probes, which cost about as much.
+const PROBES_WORTH_FOUR_MEN: u64 = 10_000;
+const PROBES_WORTH_FIVE_MEN: u64 = 300_000;
 /// Where the endgame cannot be solved, a search gives up after this many probes.
 const PROBE_LIMIT: u64 = 5_000_000;
 
@@ -33,9 +31,27 @@ impl From<Error> for Stop {
     }
 }
 
-pub(crate) type Probed<T> = Result<T, Stop>;
+pub type Probed<T> = Result<T, Stop>;
 
-/// A verdict at clock 0, and bounds on its depth.
+/// How a decided position ends in theory, for the side to move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Wins,
+    Loses,
+}
+
+impl Fate {
+    /// `None` for a draw.
+    pub fn of(verdict: Verdict) -> Option<Fate> {
+        match verdict.in_theory() {
+            Verdict::Win => Some(Fate::Wins),
+            Verdict::Loss => Some(Fate::Loses),
+            _ => None,
+        }
+    }
+}
+
+/// A verdict at clock 0, and bounds on its depth. They differ where a file rounds.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Value {
     pub verdict: Verdict,
@@ -58,24 +74,40 @@ impl Value {
 /// Answers questions with what the shelf holds, and says so when it needs more.
 pub struct Prober<'a> {
     pub(super) shelf: &'a Shelf,
-    /// Probes of table files since `spend` was last called, and in searches altogether.
+    /// Probes of table files since `spend` was last called.
     probes: Cell<u64>,
+    /// Those of all searches for this question.
     spent: Cell<u64>,
 }
 
 /// What does not change between zeroing moves.
 #[derive(Clone, Copy)]
 pub(super) struct Phase<'a> {
-    /// Under its Syzygy name, and whether the board has the other colouring.
+    /// Under its Syzygy name.
     pub material: Material,
-    swapped: bool,
+    /// Whether the board has the other colouring.
+    is_swapped: bool,
     pub limit: Limit,
-    pub method: Method,
-    /// Whether the source has more than verdicts.
-    pub has_distances: bool,
+    pub route: Route,
     /// Where values are read, unless that is in files.
     pub solution: Option<&'a Solution>,
     entry: Option<&'a Entry>,
+}
+
+impl Phase<'_> {
+    /// Whether the source has more than verdicts.
+    pub fn has_distances(self) -> bool {
+        self.route != Route::VerdictFiles
+    }
+
+    pub fn is_bare_kings(self) -> bool {
+        self.material.men() == 2
+    }
+
+    /// The stored verdict, without en passant rights, if the side to move meets this fate.
+    fn stored_verdict(self, solution: &Solution, position: &Chess, fate: Fate) -> Result<Option<Verdict>> {
+        solution.verdict(position.board(), position.turn(), fate == Fate::Wins, self.is_swapped)
+    }
 }
 
 impl<'a> Prober<'a> {
@@ -88,154 +120,163 @@ impl<'a> Prober<'a> {
     }
 
     pub(super) fn phase(&self, position: &Chess) -> Probed<Phase<'a>> {
-        self.phase_for(position, true)
+        self.phase_for(position, Need::Distances)
     }
 
-    fn phase_for(&self, position: &Chess, wants_distances: bool) -> Probed<Phase<'a>> {
+    fn phase_for(&self, position: &Chess, need: Need) -> Probed<Phase<'a>> {
         let on_the_board = Material::of(position.board());
         let material = on_the_board.normalized();
-        if material.men() > material::MAX_MEN {
-            return Err(
-                Error::Uncovered(format!("{} men; tables end at {}", material.men(), material::MAX_MEN)).into(),
-            );
-        }
+        check_men(material)?;
         if position.castles().any() {
             return Err(Error::Uncovered("castling rights, which no table covers".into()).into());
         }
-        let (entry, ways) = self.shelf.entry(material);
-        let method = if wants_distances {
-            ways.method
-        } else {
-            ways.method_of_verdicts
-        };
-        let is_solved = method == Method::Solver && material.men() > 2;
-        let solution = is_solved.then(|| self.shelf.solution(material, entry)).flatten();
-        if is_solved && solution.is_none() {
-            self.shelf.source.check_unasked(material)?;
-            return Err(Stop::Unsolved(material));
-        }
-        let swapped = material != on_the_board;
-        Ok(Phase {
+
+        let entry = self.shelf.entry(material);
+        let mut phase = Phase {
             material,
-            swapped,
-            limit: ways.limit,
-            method,
-            has_distances: ways.has_distances,
-            solution,
+            is_swapped: material != on_the_board,
+            limit: self.shelf.source.limits().of(material),
+            route: self.shelf.route(material, need, entry),
+            solution: None,
             entry,
-        })
+        };
+        if phase.route == Route::Solver && !phase.is_bare_kings() {
+            phase.solution = self.shelf.solution(material, entry);
+            if phase.solution.is_none() {
+                self.shelf.source.check_unasked(material)?;
+                return Err(Stop::Unsolved(material));
+            }
+        }
+        Ok(phase)
     }
 
     /// The same phase, read from the store if that has it, since the store does not round.
     pub(super) fn exact(&self, phase: Phase<'a>) -> Phase<'a> {
-        Phase {
-            solution: phase
-                .solution
-                .or_else(|| self.shelf.solution(phase.material, phase.entry)),
-            ..phase
-        }
+        let solution = phase
+            .solution
+            .or_else(|| self.shelf.solution(phase.material, phase.entry));
+        Phase { solution, ..phase }
     }
 
     /// The verdict at clock 0.
     pub fn fresh_verdict(&self, position: &Chess) -> Probed<Verdict> {
-        self.verdict_in(self.phase_for(position, false)?, position)
+        self.verdict_in(self.phase_for(position, Need::Verdicts)?, position)
     }
 
     pub(super) fn verdict_in(&self, phase: Phase, position: &Chess) -> Probed<Verdict> {
-        if phase.material.men() == 2 {
+        if phase.is_bare_kings() {
             return Ok(Verdict::Draw);
         }
         let Some(solution) = phase.solution else {
             self.probes.update(|probes| probes + 1);
             let verdict = self.shelf.source.tables().probe_verdict(position)?;
-            return Ok(if phase.has_distances {
+            return Ok(if phase.has_distances() {
                 verdict
             } else {
                 verdict.in_theory()
             });
         };
-        let decided = |wins| solution.verdict(position.board(), position.turn(), wins, phase.swapped);
-        let plain = decided(true)?
-            .map_or_else(|| decided(false), |win| Ok(Some(win)))?
-            .unwrap_or(Verdict::Draw);
+        let stored = match phase.stored_verdict(solution, position, Fate::Wins)? {
+            Some(win) => win,
+            None => phase
+                .stored_verdict(solution, position, Fate::Loses)?
+                .unwrap_or(Verdict::Draw),
+        };
         if position.maybe_ep_square().is_none() {
-            return Ok(plain);
+            return Ok(stored);
         }
+
+        // The store knows no en passant. Where only that is legal, it has taken the position for mate or stalemate.
         let captures = position.en_passant_moves();
-        let forced = !captures.is_empty() && captures.len() == position.legal_moves().len();
-        let start = if forced { Verdict::Loss } else { plain };
-        captures.into_iter().try_fold(start, |best, capture| {
-            Ok(best.max(-self.fresh_verdict(&after(position, capture))?))
-        })
+        let is_forced = !captures.is_empty() && captures.len() == position.legal_moves().len();
+        let mut best = if is_forced { Verdict::Loss } else { stored };
+        for capture in captures {
+            best = best.max(-self.fresh_verdict(&after(position, capture))?);
+        }
+        Ok(best)
     }
 
-    /// The verdict at clock 0, if the side to move `wins` in theory or else loses. That is half the work for the store.
-    pub(super) fn verdict_if(&self, phase: Phase, position: &Chess, wins: bool) -> Probed<Option<Verdict>> {
-        match phase.solution.filter(|_| position.maybe_ep_square().is_none()) {
-            Some(solution) => Ok(solution.verdict(position.board(), position.turn(), wins, phase.swapped)?),
-            None => Ok(Some(self.verdict_in(phase, position)?)
-                .filter(|verdict| verdict.in_theory() == if wins { Verdict::Win } else { Verdict::Loss })),
+    /// The verdict at clock 0, if the side to move meets this fate. That is half the work for the store.
+    pub(super) fn verdict_if(&self, phase: Phase, position: &Chess, fate: Fate) -> Probed<Option<Verdict>> {
+        if let Some(solution) = phase.solution
+            && position.maybe_ep_square().is_none()
+        {
+            return Ok(phase.stored_verdict(solution, position, fate)?);
+        }
+        let verdict = self.verdict_in(phase, position)?;
+        Ok((Fate::of(verdict) == Some(fate)).then_some(verdict))
+    }
+
+    /// The source's own value; `None` where it has none, and one must look a ply ahead.
+    pub(super) fn own_value(&self, phase: Phase, position: &Chess) -> Probed<Option<Value>> {
+        match phase.solution {
+            _ if phase.is_bare_kings() => Ok(Some(Value::DRAW)),
+            Some(solution) => self.value_in_store(phase, solution, position),
+            None => self.value_in_files(position),
         }
     }
 
-    /// The source's own value; `None` where it has none and one must look a ply ahead. The store has those of wins.
-    pub(super) fn stored(&self, phase: Phase, position: &Chess) -> Probed<Option<Value>> {
-        if phase.material.men() == 2 {
-            return Ok(Some(Value::DRAW));
-        }
-        if let Some(solution) = phase.solution {
-            let mut depth = solution.depth_of_win(position.board(), position.turn(), phase.swapped)?;
-            for capture in position
-                .maybe_ep_square()
-                .map(|_| position.en_passant_moves())
-                .into_iter()
-                .flatten()
-            {
+    /// The store has the depths of wins alone.
+    fn value_in_store(&self, phase: Phase, solution: &Solution, position: &Chess) -> Probed<Option<Value>> {
+        let mut quickest = solution.depth_of_win(position.board(), position.turn(), phase.is_swapped)?;
+        if position.maybe_ep_square().is_some() {
+            for capture in position.en_passant_moves() {
                 let verdict = -self.fresh_verdict(&after(position, capture))?;
-                depth = depth
-                    .into_iter()
-                    .chain((verdict.wins_in_theory()).then(|| Depth::of_zeroing(verdict)))
-                    .min();
+                let depth = Depth::of_zeroing(verdict);
+                if verdict.wins_in_theory() && quickest.is_none_or(|quickest| depth < quickest) {
+                    quickest = Some(depth);
+                }
             }
-            return Ok(depth.map(|depth| Value::exactly(depth.verdict(true), depth)));
         }
+        Ok(quickest.map(|depth| Value::exactly(depth.verdict(true), depth)))
+    }
+
+    /// A DTZ file has the depths of one side to move alone.
+    fn value_in_files(&self, position: &Chess) -> Probed<Option<Value>> {
         let tables = self.shelf.source.tables();
         if tables.distances(position)?.is_none() {
             return Ok(None);
         }
         self.probes.update(|probes| probes + 1);
         let dtz = tables.probe_dtz(position)?;
+        if dtz.value == 0 {
+            return Ok(Some(Value::DRAW));
+        }
+        if dtz.value == -1 && position.is_checkmate() {
+            return Ok(Some(Value::exactly(Verdict::Loss, Depth::MATE)));
+        }
         let least = Depth::of_shown(dtz.value.unsigned_abs(), Limit::FIFTY);
-        Ok(Some(match dtz.value {
-            0 => Value::DRAW,
-            -1 if position.is_checkmate() => Value::exactly(Verdict::Loss, Depth::MATE),
-            value => Value {
-                verdict: least.verdict(value > 0),
-                least,
-                most: Depth {
-                    plies: least.plies + u32::from(dtz.rounded),
-                    ..least
-                },
-            },
+        let mut most = least;
+        most.plies += u32::from(dtz.rounded);
+        Ok(Some(Value {
+            verdict: least.verdict(dtz.value > 0),
+            least,
+            most,
         }))
     }
 
     /// Books the probes made since the last call, and stops the search once solving would be the cheaper way.
     pub(super) fn spend(&self, phase: Phase) -> Probed<()> {
+        self.shelf.source.cancel().check()?;
         let probes = self.probes.take();
-        let men = phase.material.men();
         self.spent.update(|spent| spent + probes);
-        if let Some(entry) = phase.entry.filter(|_| men <= plan::UNASKED_MEN) {
-            let searched = entry.searched.fetch_add(probes, Ordering::Relaxed);
-            if searched >= PROBES_BEFORE_SOLVING[usize::from(men == plan::UNASKED_MEN)] {
+
+        let men = phase.material.men();
+        if let Some(entry) = phase.entry
+            && men <= UNASKED_MEN
+        {
+            let worth = if men == UNASKED_MEN {
+                PROBES_WORTH_FIVE_MEN
+            } else {
+                PROBES_WORTH_FOUR_MEN
+            };
+            if entry.searched.fetch_add(probes, Relaxed) >= worth {
                 return Err(Stop::Unsolved(phase.material));
             }
         }
         if self.spent.get() > PROBE_LIMIT {
-            return Err(Error::Uncovered(
-                "the table rounds this distance, and a bounded search could not settle it".into(),
-            )
-            .into());
+            let why = "the table rounds this distance, and a bounded search could not settle it";
+            return Err(Error::Uncovered(why.into()).into());
         }
         Ok(())
     }

@@ -7,22 +7,13 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::chess::material::Material;
-use crate::chess::rules::Limit;
-use crate::engine::plan::{Method, Source, UNASKED_MEN};
+use crate::engine::plan::{Need, Route, Source, UNASKED_MEN};
 use crate::engine::store::Solution;
-
-/// Where an endgame's values come from.
-#[derive(Clone, Copy)]
-pub(super) struct Ways {
-    pub limit: Limit,
-    pub method: Method,
-    pub method_of_verdicts: Method,
-    pub has_distances: bool,
-}
 
 #[derive(Default)]
 pub(super) struct Entry {
-    ways: OnceLock<Ways>,
+    route_of_verdicts: OnceLock<Route>,
+    route_of_distances: OnceLock<Route>,
     solution: OnceLock<Option<Arc<Solution>>>,
     /// How many probes of files have gone into settling what they round.
     pub searched: AtomicU64,
@@ -37,27 +28,35 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn new(source: Source) -> Shelf {
+        let endgames = source.endgames().into_iter();
         Shelf {
-            entries: source.endgames().map(|material| (material, Entry::default())).collect(),
+            entries: endgames.map(|material| (material, Entry::default())).collect(),
             source,
             files_alone: OnceLock::new(),
         }
     }
 
-    pub fn entry(&self, material: Material) -> (Option<&Entry>, Ways) {
-        let source = &self.source;
-        let entry = self.entries.get(&material);
-        let ways = || Ways {
-            limit: source.limits().of(material),
-            method: source.method(material),
-            method_of_verdicts: source.method_of_verdicts(material),
-            has_distances: !source.has_no_distances(material),
-        };
-        (entry, entry.map_or_else(ways, |entry| *entry.ways.get_or_init(ways)))
+    pub fn entry(&self, material: Material) -> Option<&Entry> {
+        self.entries.get(&material)
+    }
+
+    /// `Source::route`, which is asked once for an endgame that has an `entry`.
+    pub fn route(&self, material: Material, need: Need, entry: Option<&Entry>) -> Route {
+        let decide = || self.source.route(material, need);
+        match (entry, need) {
+            (Some(entry), Need::Verdicts) => *entry.route_of_verdicts.get_or_init(decide),
+            (Some(entry), Need::Distances) => *entry.route_of_distances.get_or_init(decide),
+            _ => decide(),
+        }
     }
 
     pub fn solution<'a>(&self, material: Material, entry: Option<&'a Entry>) -> Option<&'a Solution> {
         entry?.solution.get_or_init(|| self.source.stored(material)).as_deref()
+    }
+
+    /// Whether the store did not have this endgame when the shelf looked.
+    pub fn lacks(&self, material: Material) -> bool {
+        self.solution(material, self.entry(material)).is_none()
     }
 
     /// The same files under the fifty-move rule.
@@ -68,20 +67,15 @@ impl Shelf {
 
     /// The same, with every solution still to be looked up in the store.
     pub fn looking_again(&self) -> Shelf {
-        let afresh = |(&material, entry): (&Material, &Entry)| {
-            (
-                material,
-                Entry {
-                    // Where six men come from depends on the store.
-                    ways: if material.men() > UNASKED_MEN {
-                        OnceLock::new()
-                    } else {
-                        entry.ways.clone()
-                    },
-                    solution: OnceLock::new(),
-                    searched: entry.searched.load(Relaxed).into(),
-                },
-            )
+        let afresh = |(&material, old): (&Material, &Entry)| {
+            let mut new = Entry::default();
+            new.searched.store(old.searched.load(Relaxed), Relaxed);
+            // Up to five men, one run keeps to one source. Six men have none until the store has them.
+            if material.men() <= UNASKED_MEN {
+                new.route_of_verdicts = old.route_of_verdicts.clone();
+                new.route_of_distances = old.route_of_distances.clone();
+            }
+            (material, new)
         };
         Shelf {
             source: self.source.clone(),
@@ -92,11 +86,11 @@ impl Shelf {
 
     /// Drops from the store an endgame's solution, which is damaged.
     pub fn discard(&self, material: Material) {
-        let solution = self
-            .entries
-            .get(&material)
-            .and_then(|entry| entry.solution.get()?.as_ref());
-        solution.inspect(|solution| self.source.discard(solution));
+        if let Some(entry) = self.entry(material)
+            && let Some(Some(solution)) = entry.solution.get()
+        {
+            self.source.discard(solution);
+        }
         // Another file may serve the same limits, and be damaged too.
         self.source.sound(material);
     }

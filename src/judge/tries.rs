@@ -2,48 +2,112 @@
 
 use shakmaty::{Chess, Move, Position, Role};
 
-use super::Precision;
+use super::judgement::Precision;
 use super::prober::{Probed, Prober};
 use crate::chess::rules::{History, Verdict, after};
 use crate::chess::symmetry::EDGE;
 
-/// How easy a try is: for all replies saving, for each rank and file between the kings, and for a piece gone to the edge.
+/// What makes a try easy to meet: all replies saving, each rank and file between the kings, a piece gone to the edge.
 const ALL_SAVING: usize = 600;
-const APART: u32 = 50;
+const APART: usize = 50;
 const OFFSIDE: usize = 60;
 
+/// What speaks against a drawing move, the weightiest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Drawbacks {
+    /// It stalemates, or lets the opponent capture or promote.
+    gives_up: bool,
+    changes_the_men: bool,
+    /// How often the position after it, or after a reply, has stood.
+    repetitions: usize,
+    ease: usize,
+}
+
+fn changes_the_men(mv: Move) -> bool {
+    mv.is_capture() || mv.is_promotion()
+}
+
+/// The files and ranks from one king to the other.
+fn between_the_kings(position: &Chess) -> usize {
+    let kings = position.board().kings();
+    let (Some(one), Some(other)) = (kings.first(), kings.last()) else {
+        return 0;
+    };
+    (one.file().distance(other.file()) + one.rank().distance(other.rank())) as usize
+}
+
 impl Prober<'_> {
-    /// The moves that do not lose, at clock 0.
+    /// Whether the side that has just moved is not lost in theory.
+    fn has_held(&self, position: &Chess) -> Probed<bool> {
+        Ok(!self.fresh_verdict(position)?.wins_in_theory())
+    }
+
+    /// The moves that do not lose in theory.
     pub fn saving_moves(&self, position: &Chess) -> Probed<Vec<Move>> {
         let mut saving = Vec::new();
         for mv in position.legal_moves() {
-            saving.extend((!self.fresh_verdict(&after(position, mv))?.wins_in_theory()).then_some(mv));
+            if self.has_held(&after(position, mv))? {
+                saving.push(mv);
+            }
         }
         Ok(saving)
     }
 
-    /// Whether the opponent, on move in this drawn position, can take a man and draw, now or by force within `moves`.
-    fn can_take(&self, position: &Chess, moves: u32) -> Probed<bool> {
+    /// Whether the side to move in this drawn position can take a man and draw.
+    fn can_take(&self, position: &Chess) -> Probed<bool> {
         for capture in position.capture_moves() {
-            if !self.fresh_verdict(&after(position, capture))?.wins_in_theory() {
+            if self.has_held(&after(position, capture))? {
                 return Ok(true);
             }
         }
-        'attempts: for mv in if moves > 0 {
-            self.saving_moves(position)?
-        } else {
-            Vec::new()
-        } {
-            let next = after(position, mv);
-            for reply in next.legal_moves() {
-                let then = after(&next, reply);
-                if !self.fresh_verdict(&then)?.wins_in_theory() && !self.can_take(&then, moves - 1)? {
-                    continue 'attempts;
-                }
-            }
+        Ok(false)
+    }
+
+    /// The same, now or by force with his next move.
+    fn can_soon_take(&self, position: &Chess) -> Probed<bool> {
+        if self.can_take(position)? {
             return Ok(true);
         }
+        for mv in self.saving_moves(position)? {
+            if !self.can_keep_his_men(&after(position, mv))? {
+                return Ok(true);
+            }
+        }
         Ok(false)
+    }
+
+    /// Whether the side to move has a drawing move after which none of his men can be taken.
+    fn can_keep_his_men(&self, position: &Chess) -> Probed<bool> {
+        for mv in position.legal_moves() {
+            let next = after(position, mv);
+            if self.has_held(&next)? && !self.can_take(&next)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn drawbacks(&self, history: &History, mv: Move) -> Probed<Drawbacks> {
+        let next = after(history.last(), mv);
+        let replies = next.legal_moves().len();
+        let saving = self.saving_moves(&next)?;
+        let times_stood = |position: &Chess| {
+            history
+                .positions()
+                .iter()
+                .filter(|earlier| *earlier == position)
+                .count()
+        };
+        let after_replies = saving.iter().map(|&reply| times_stood(&after(&next, reply)));
+        let is_offside = mv.role() > Role::Pawn && !next.is_check() && EDGE.contains(mv.to());
+        Ok(Drawbacks {
+            gives_up: replies == 0 || saving.iter().copied().any(changes_the_men),
+            changes_the_men: changes_the_men(mv),
+            repetitions: after_replies.fold(times_stood(&next), usize::max),
+            ease: ALL_SAVING * saving.len() / replies.max(1)
+                + APART * between_the_kings(&next)
+                + OFFSIDE * usize::from(is_offside),
+        })
     }
 
     /// The move that troubles the other side most. In a decided position that is the best one. In a drawn one it keeps
@@ -61,43 +125,16 @@ impl Prober<'_> {
         }
         let mut tries = Vec::new();
         for mv in self.saving_moves(position)? {
-            let next = after(position, mv);
-            let replies = next.legal_moves().len();
-            let saving = self.saving_moves(&next)?;
-            let gives_up = replies == 0 || saving.iter().any(|reply| reply.is_capture() || reply.is_promotion());
-            let stood = |position: &Chess| {
-                history
-                    .positions()
-                    .iter()
-                    .filter(|earlier| *earlier == position)
-                    .count()
-            };
-            let repeats = saving
-                .iter()
-                .map(|&reply| stood(&after(&next, reply)))
-                .fold(stood(&next), usize::max);
-            let kings = next.board().kings();
-            let apart = kings
-                .first()
-                .zip(kings.last())
-                .map_or(0, |(a, b)| a.file().distance(b.file()) + a.rank().distance(b.rank()));
-            let is_offside = mv.role() > Role::Pawn && !next.is_check() && EDGE.contains(mv.to());
-            let ease = ALL_SAVING * saving.len() / replies.max(1)
-                + (APART * apart) as usize
-                + OFFSIDE * usize::from(is_offside)
-                + whim();
-            tries.push((
-                (gives_up, mv.is_capture() || mv.is_promotion(), repeats, ease),
-                mv,
-                next,
-            ));
+            let mut drawbacks = self.drawbacks(history, mv)?;
+            drawbacks.ease += whim();
+            tries.push((drawbacks, mv));
         }
-        tries.sort_by_key(|&(key, ..)| key);
-        for (_, mv, next) in tries.iter().filter(|((gives_up, ..), ..)| !gives_up) {
-            if !self.can_take(next, 1)? {
+        tries.sort_by(|(one, _), (other, _)| one.cmp(other));
+        for (drawbacks, mv) in &tries {
+            if !drawbacks.gives_up && !self.can_soon_take(&after(position, *mv))? {
                 return Ok(Some(*mv));
             }
         }
-        Ok(tries.first().map(|&(_, mv, _)| mv))
+        Ok(tries.first().map(|&(_, mv)| mv))
     }
 }

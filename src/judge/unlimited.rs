@@ -1,11 +1,11 @@
 //! Six and seven men with no move limit. A WDL file has the verdict, but no file has the distance.
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Move, Position};
 
+use super::judgement::{Answer, Judgement, Precision};
 use super::prober::{Probed, Prober, Stop};
-use super::{Answer, Judgement, Precision};
 use crate::chess::fen::with_clock;
-use crate::chess::rules::after;
+use crate::chess::rules::{Verdict, after};
 
 impl Prober<'_> {
     /// The verdict in theory, from the WDL files alone.
@@ -22,18 +22,20 @@ impl Prober<'_> {
         let judgement = self.bare_judgement(position)?;
         let files = Prober::new(self.shelf.files_alone());
         let best_move = match files.answer(&with_clock(position, 0), Precision::Verdict) {
-            Err(Stop::Failed(error)) if error.is_unknown() => {
-                let mut moves = position.legal_moves();
-                moves.sort_by_key(|&mv| (!after(position, mv).is_checkmate(), !mv.is_zeroing()));
-                let keeps = |mv| {
-                    files
-                        .fresh_verdict(&after(position, mv))
-                        .is_ok_and(|next| -next.in_theory() == judgement.verdict)
-                };
-                moves.into_iter().find(|&mv| keeps(mv))
-            }
+            Err(Stop::Failed(error)) if error.is_unknown() => files.any_keeping_move(position, judgement.verdict),
             answer => answer?.best_move,
         };
         Ok(Answer { judgement, best_move })
+    }
+
+    /// Mate comes first, and then a capture or pawn move.
+    fn any_keeping_move(&self, position: &Chess, verdict: Verdict) -> Option<Move> {
+        let mut moves = position.legal_moves();
+        moves.sort_by_key(|&mv| (!after(position, mv).is_checkmate(), !mv.is_zeroing()));
+        let keeps = |&mv: &Move| {
+            let theirs = self.fresh_verdict(&after(position, mv));
+            theirs.is_ok_and(|theirs| -theirs.in_theory() == verdict)
+        };
+        moves.into_iter().find(keeps)
     }
 }

@@ -25,4 +25,4 @@ pub(crate) use folder::Intent;
 pub(crate) use manifest::is_result;
 pub(crate) use output::{Format, Output};
 pub(crate) use page::Page;
-pub(crate) use text::{TextTable, bytes, counted, grouped, headline, printable, sources};
+pub(crate) use text::{TextTable, bytes, cost_in_words, counted, grouped, headline, printable, roughly, sources};

@@ -1,91 +1,116 @@
 //! The results of `store`.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use halfmove::analysis::table::Table;
-use halfmove::chess::material::Material;
+use halfmove::analysis::inventory::{Entry, Inventory, Status};
+use halfmove::engine::plan::Estimate;
 use halfmove::error::Result;
+use halfmove::words::{bytes, counted};
 
-use super::{Output, Page, TextTable, bytes, headline};
+use super::text::cost_in_words;
+use super::{Output, Page, TextTable, headline};
 
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum Status {
-    Missing,
-    Solved,
-    Stored,
-    NotKept,
-    Damaged,
-    Newer,
-    Unreadable,
-    Unfinished,
-    Removed,
+/// What was done to the store.
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    Planned(Estimate),
+    Built,
+    Listed,
+    Cleaned,
+    /// A dry run of cleaning.
+    WouldClean,
 }
 
-pub(crate) struct StoreFile {
-    pub material: Material,
-    pub limit: String,
-    pub status: Status,
-    pub bytes: u64,
-    /// The limits that the file serves, in words.
-    pub serves: Option<String>,
-    pub path: Option<PathBuf>,
-    pub estimate: Option<Estimate>,
-}
+/// Writes the table `store`, and a summary.
+pub(crate) fn write(out: &mut Output, inventory: &Inventory, action: Action, folder: &Path) -> Result<()> {
+    out.table("store", || inventory.table())?;
 
-/// What solving takes.
-pub(crate) struct Estimate {
-    pub seconds: f64,
-    pub memory: u64,
-    /// The memory where the endgame is also surveyed square by square.
-    pub survey_memory: u64,
-    /// The endgames that must be solved before.
-    pub after: BTreeSet<Material>,
-}
-
-/// Writes the table `store`, and a summary that may list every row. A page names no folder.
-pub(crate) fn write(
-    out: &mut Output,
-    rows: &[StoreFile],
-    [lead, without_paths]: [String; 2],
-    lists: bool,
-) -> Result<()> {
-    let is_plan = rows.iter().any(|row| row.estimate.is_some());
-    let names = |endgames: &BTreeSet<Material>| endgames.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
-    out.table("store", || {
-        Table::of(rows)
-            .with("material", |row| row.material)
-            .with("limit", |row| &row.limit)
-            .with("status", |row| row.status.to_string())
-            .with("bytes", |row| row.bytes)
-            .with("serves", |row| row.serves.as_ref())
-            .with("path", |row| Some(row.path.as_ref()?.display().to_string()))
-            .with_if(is_plan, "seconds", |row| Some(row.estimate.as_ref()?.seconds))
-            .with_if(is_plan, "memory", |row| Some(row.estimate.as_ref()?.memory))
-            .with_if(is_plan, "survey_memory", |row| {
-                Some(row.estimate.as_ref()?.survey_memory)
-            })
-            .with_if(is_plan, "after", |row| Some(names(&row.estimate.as_ref()?.after)))
-            .done()
-    })?;
-    let cells = |row: &StoreFile| {
+    let cells = |entry: &Entry| {
         [
-            row.material.to_string(),
-            row.status.to_string().replace('-', " "),
-            row.serves.clone().unwrap_or_default(),
-            bytes(row.bytes),
+            entry.material.to_string(),
+            entry.status.to_string().replace('-', " "),
+            entry.serves_in_words().unwrap_or_default().into(),
+            bytes(entry.bytes),
         ]
     };
-    let table = TextTable::new(["endgame", "status", "limits served", ">size"]).with_rows(rows.iter().map(cells));
-    out.say(if lists && !rows.is_empty() {
-        format!("{}\n\n{table}", headline(&lead))
+    let table =
+        TextTable::new(["endgame", "status", "limits served", ">size"]).with_rows(inventory.entries.iter().map(cells));
+    let summary = headline(&lead(inventory, action, &folder.display().to_string()));
+    if matches!(action, Action::Listed | Action::WouldClean) && !inventory.entries.is_empty() {
+        out.say(format_args!("{summary}\n\n{table}"))?;
     } else {
-        headline(&lead)
-    })?;
+        out.say(summary)?;
+    }
+    // A page may be passed on, so it names no folder.
     out.page(|| {
-        let mut page = Page::new("Solved endgames", without_paths);
+        let mut page = Page::new("Solved endgames", lead(inventory, action, "the store"));
         page.table(table);
         page
     })
+}
+
+/// The result in a sentence or two.
+fn lead(inventory: &Inventory, action: Action, folder: &str) -> String {
+    let count = |status| inventory.with(status).count() as u64;
+    let size = |status| bytes(inventory.with(status).map(|entry| entry.bytes).sum());
+    let files = |status| counted(count(status), "file");
+    let stored = count(Status::Stored);
+    let mut lead = match action {
+        Action::Planned(_) if count(Status::Missing) == 0 => format!("Nothing to solve: all of it is in {folder}."),
+        Action::Planned(estimate) => {
+            let missing = counted(count(Status::Missing), "endgame");
+            format!(
+                "{missing} to solve: {}. {stored} already in {folder}.",
+                cost_in_words(estimate)
+            )
+        }
+        Action::Built => {
+            let solved = counted(count(Status::Solved), "endgame");
+            format!(
+                "{solved} solved, {stored} already there: {} in {folder}.",
+                bytes(size_of_files(inventory))
+            )
+        }
+        Action::Listed => format!(
+            "{} in {folder}, {}.",
+            counted(stored, "solved endgame"),
+            size(Status::Stored)
+        ),
+        Action::Cleaned => format!(
+            "Removed {} from {folder}, {}.",
+            files(Status::Removed),
+            size(Status::Removed)
+        ),
+        Action::WouldClean => {
+            format!(
+                "Would remove {} from {folder}, {}.",
+                files(Status::WouldRemove),
+                size(Status::WouldRemove)
+            )
+        }
+    };
+    let remarks = [
+        (Status::Damaged, "damaged"),
+        (Status::Newer, "of a newer format"),
+        (Status::Unreadable, "unreadable"),
+        (Status::Unfinished, "unfinished"),
+        (Status::InUse, "left, being in use"),
+        (Status::Kept, "left, serving other limits too"),
+    ];
+    for (status, remark) in remarks {
+        if count(status) > 0 {
+            lead += &format!(" {} {remark}.", files(status));
+        }
+    }
+    lead
+}
+
+/// One file may serve several limits, and counts once.
+fn size_of_files(inventory: &Inventory) -> u64 {
+    let with_path = inventory
+        .entries
+        .iter()
+        .filter_map(|entry| Some((entry.path.as_ref()?, entry.bytes)));
+    with_path.collect::<BTreeMap<_, _>>().values().sum()
 }

@@ -6,11 +6,31 @@ use std::fmt::Display;
 use console::{Alignment, measure_text_width, pad_str, style};
 use halfmove::analysis::table::{Cells, Table};
 use halfmove::chess::rules::Verdict;
-use halfmove::engine::plan::Method;
+use halfmove::engine::plan::{Estimate, Method};
 
 use super::rows::Rows;
 
 pub(crate) use halfmove::words::{bytes, capitalized, counted, grouped};
+
+/// A length of time as one would guess it: `3 s`, `40 s`, `12 min`.
+pub(crate) fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..20.0 => format!("{} s", seconds.ceil()),
+        ..100.0 => format!("{} s", (seconds / 5.0).round() * 5.0),
+        ..6000.0 => format!("{} min", (seconds / 60.0).round()),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// `about 40 s, 900 MB of memory and 2.3 GB of disk`
+pub(crate) fn cost_in_words(estimate: Estimate) -> String {
+    let time = roughly(estimate.seconds());
+    format!(
+        "about {time}, {} of memory and {} of disk",
+        bytes(estimate.memory),
+        bytes(estimate.disk)
+    )
+}
 
 /// A percentage with enough digits that only none reads as 0 and only all as 100.
 pub(crate) fn percent(share: f64) -> String {

@@ -6,29 +6,43 @@ use std::path::Path;
 
 use same_file::Handle;
 
-/// Opens and locks the file, creating it if need be. `None` if another process has it and the caller does not `wait`.
+/// Opens and locks the file, creating it if need be. `None` if another process has it.
 /// The lock ends with the process, so one that is killed blocks nobody.
-pub(crate) fn claim(path: &Path, wait: bool) -> io::Result<Option<File>> {
+pub(crate) fn try_claim(path: &Path) -> io::Result<Option<File>> {
+    match open_and(path, File::try_lock) {
+        Ok(file) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// The same, waiting for another process that has it.
+pub(crate) fn wait_for(path: &Path) -> io::Result<File> {
+    Ok(open_and(path, |file| file.lock().map_err(TryLockError::Error))?)
+}
+
+fn open_and(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> Result<File, TryLockError> {
     loop {
-        let file = File::options()
+        let opened = File::options()
             .read(true)
             .write(true)
             .create(true)
             .truncate(false)
-            .open(path)?;
-        match if wait {
-            file.lock().map_err(TryLockError::Error)
-        } else {
-            file.try_lock()
-        } {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Ok(()) => {}
-        }
+            .open(path);
+        let file = opened.map_err(TryLockError::Error)?;
+        lock(&file)?;
         // The process that held the lock may have renamed or removed this very file.
-        let held = Handle::from_file(file.try_clone()?)?;
+        let held = file
+            .try_clone()
+            .and_then(Handle::from_file)
+            .map_err(TryLockError::Error)?;
         if Handle::from_path(path).is_ok_and(|named| named == held) {
-            return Ok(Some(file));
+            return Ok(file);
         }
     }
+}
+
+// MERGE
+pub(crate) fn claim(path: &Path, _: bool) -> io::Result<Option<File>> {
+    wait_for(path).map(Some)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use shakmaty::{ByColor, Color};
+use shakmaty::ByColor;
 
 use crate::chess::material::Material;
 
@@ -11,31 +11,40 @@ use crate::chess::material::Material;
 pub(crate) struct Published {
     /// By side to move: the positions of each verdict, wins first.
     pub counts: ByColor<[u64; 5]>,
-    /// How widely the wins, and the losses, are spread over depths: the sum of the square root of each depth's share.
-    pub spread: [f64; 2],
+    /// How widely the wins are spread over depths: the sum of the square root of each depth's share.
+    pub spread_of_wins: f64,
+    pub spread_of_losses: f64,
+    /// About the most plies that a win takes to leave this endgame. A limit above that changes nothing in it.
+    pub longest_phase: u32,
 }
 
-/// A line an endgame: its Syzygy name, the counts with White and with Black to move, and the spreads in hundredths.
+/// A line an endgame: its Syzygy name, five counts with White to move and five with Black, the two spreads in
+/// hundredths, and the longest phase.
 static LINES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
-    include_str!("published.txt")
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-        .collect()
+    let lines = include_str!("published.txt").lines();
+    lines.filter_map(|line| line.split_once(' ')).collect()
 });
 
 impl Published {
     pub fn of(material: Material) -> Option<Published> {
         let name = material.normalized();
-        let numbers: Vec<u64> = LINES
-            .get(name.to_string().as_str())?
-            .split(' ')
-            .flat_map(str::parse)
-            .collect();
-        let first = |turn: Color| if turn.is_white() == (name == material) { 0 } else { 5 };
-        let counts = ByColor::new_with(|turn| std::array::from_fn(|at| numbers[first(turn) + at]));
+        let line = LINES.get(name.to_string().as_str())?;
+        let numbers: Vec<u64> = line.split(' ').flat_map(str::parse).collect();
+        let (&white, rest) = numbers.split_first_chunk()?;
+        let (&black, rest) = rest.split_first_chunk()?;
+        let &[wins, losses, longest_phase] = rest else {
+            return None;
+        };
+        let counts = ByColor { white, black };
         Some(Published {
-            counts,
-            spread: [10, 11].map(|at| numbers[at] as f64 / 100.0),
+            counts: if name == material {
+                counts
+            } else {
+                counts.into_swapped()
+            },
+            spread_of_wins: wins as f64 / 100.0,
+            spread_of_losses: losses as f64 / 100.0,
+            longest_phase: longest_phase as u32,
         })
     }
 }

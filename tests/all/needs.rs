@@ -16,7 +16,7 @@ fn solver() -> Source {
 }
 
 fn under(source: &Source, moves: u32) -> Source {
-    source.clone().with_limits(moves.to_string().parse::<Limit>().unwrap())
+    source.clone().with_limits(Limit::moves(moves as u16))
 }
 
 fn found(source: &Source, endgame: &str, query: &Query) -> Vec<Chess> {
@@ -149,10 +149,10 @@ fn delayed_and_misleading_wins_are_those_that_single_probes_find() {
             let mut best = moves_without
                 .iter()
                 .filter(|ranked| ranked.verdict == Verdict::Win && ranked.plies() == without.plies);
-            let still_wins = |step| {
+            let still_wins = |mv| {
                 moves_with
                     .iter()
-                    .any(|ranked| ranked.step == step && ranked.verdict == Verdict::Win)
+                    .any(|ranked| ranked.step == mv && ranked.verdict == Verdict::Win)
             };
             misleading.extend(
                 (with.verdict == Verdict::Win && !best.any(|ranked| still_wins(ranked.step))).then(|| position.clone()),
@@ -197,12 +197,12 @@ fn only_moves_are_told_by_their_kind() {
             .map(|position| judge.moves(position).unwrap()[0].step)
             .collect();
         for kind in [MoveKind::Quiet, MoveKind::Capture, MoveKind::UnderPromotion] {
-            let expected = all.iter().zip(&only_moves).filter(|&(position, &step)| match kind {
+            let expected = all.iter().zip(&only_moves).filter(|&(position, &mv)| match kind {
                 MoveKind::Quiet => {
-                    !step.is_capture() && !step.is_promotion() && !position.clone().play(step).unwrap().is_check()
+                    !mv.is_capture() && !mv.is_promotion() && !position.clone().play(mv).unwrap().is_check()
                 }
-                MoveKind::Capture => step.is_capture(),
-                _ => step.promotion().is_some_and(|role| role != Role::Queen),
+                MoveKind::Capture => mv.is_capture(),
+                _ => mv.promotion().is_some_and(|role| role != Role::Queen),
             });
             let expected = fens(expected.map(|(position, _)| position));
             seen.extend((!expected.is_empty()).then(|| format!("{kind:?}")));

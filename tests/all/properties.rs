@@ -22,17 +22,17 @@ fn judge() -> Judge {
     Judge::new(Source::new(Tables::embedded()))
 }
 
-/// Positions with clocks at the boundary, where the faults are, and past it.
+/// Positions with clocks where the faults are: at the boundary, around seventy-five moves, and anywhere up to 160.
 fn positions(seed: u64, count: usize) -> Vec<Chess> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let judge = judge();
     let near_boundary = |endgame: &&str| {
         let position = random::position(endgame, 0, &mut rng);
         let plies = judge.judge(&position).unwrap().judgement.plies;
-        let clock = if rng.u8(..8) == 0 {
-            rng.u32(..149)
-        } else {
-            (99 + rng.u32(..3)).saturating_sub(plies)
+        let clock = match rng.u8(..8) {
+            0 => rng.u32(..=160),
+            1 => rng.u32(148..=151),
+            _ => (99 + rng.u32(..3)).saturating_sub(plies),
         };
         changed(&position, |setup| setup.halfmoves = clock)
     };
@@ -68,6 +68,20 @@ fn a_verdict_is_the_best_among_the_moves_and_the_open_claim() {
             best.verdict == by_moves || (can_claim && by_moves < Verdict::Draw),
             "{position:?}"
         );
+    }
+}
+
+#[test]
+fn a_mate_does_not_count_once_seventy_five_moves_have_drawn_the_game() {
+    for (clock, verdict) in [
+        (149, Verdict::Win),
+        (150, Verdict::CursedWin),
+        (160, Verdict::CursedWin),
+    ] {
+        let position = halfmove::parse_position(&format!("k7/8/1K6/8/8/8/8/7R w - - {clock} 120")).unwrap();
+        assert_eq!(judge().judge(&position).unwrap().judgement.verdict, verdict);
+        let best = judge().moves(&position).unwrap()[0];
+        assert_eq!((best.verdict, best.after.is_mate()), (verdict, true));
     }
 }
 
@@ -113,7 +127,7 @@ fn files_and_solver_give_the_same_answers_with_en_passant_too() {
             position
                 .legal_moves()
                 .into_iter()
-                .map(|step| position.clone().play(step).unwrap())
+                .map(|mv| position.clone().play(mv).unwrap())
                 .filter(|next| next.legal_ep_square().is_some()),
         );
     }

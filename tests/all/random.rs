@@ -15,17 +15,24 @@ pub fn position(endgame: &str, clock: u32, rng: &mut Rng) -> Chess {
     let men = [side(white, Color::White), side(black, Color::Black)].concat();
     loop {
         let board: Board = men.iter().map(|&man| (Square::new(rng.u32(..64)), man)).collect();
-        let setup = Setup {
-            turn: Color::from_white(rng.bool()),
-            halfmoves: clock,
-            board,
-            ..Setup::empty()
-        };
-        if setup.board.occupied().count() == men.len()
-            && let Ok(position) =
-                Chess::from_setup(setup, CastlingMode::Standard).or_else(PositionError::ignore_impossible_check)
+        let turn = Color::from_white(rng.bool());
+        if board.occupied().count() == men.len()
+            && let Some(position) = legal(board, turn, clock)
         {
             return position;
         }
     }
+}
+
+/// The position, if the side that is not to move is not in check. Whether a game could reach it does not matter.
+pub fn legal(board: Board, turn: Color, clock: u32) -> Option<Chess> {
+    let setup = Setup {
+        board,
+        turn,
+        halfmoves: clock,
+        ..Setup::empty()
+    };
+    Chess::from_setup(setup, CastlingMode::Standard)
+        .or_else(PositionError::ignore_impossible_check)
+        .ok()
 }

@@ -1,20 +1,23 @@
 //! Solving by default, and a store that is safe to keep.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
-use halfmove::{Limit, Source, Survey, SurveyOptions, Tables};
+use halfmove::shakmaty::{Bitboard, Board, Chess, Color, Position};
+use halfmove::{Judge, Limit, Precision, Source, Store, Survey, SurveyOptions, Tables, Verdict, parse_position};
 use serde_json::Value;
 
 use crate::command::{Desk, Ran, TABLES, cells, column, rows};
+use crate::random;
 
 const THREE_KNIGHTS: &str = "8/8/4k3/8/8/8/8/KNNN4 w";
 const PAWN: &str = "8/8/8/8/8/4k3/1P6/K7 w - - 0 1";
 
 /// The files in the folder `store`.
-fn stored(desk: &Desk) -> Vec<PathBuf> {
+pub fn stored(desk: &Desk) -> Vec<PathBuf> {
     let mut files: Vec<_> = fs::read_dir(desk.path("store"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -23,7 +26,7 @@ fn stored(desk: &Desk) -> Vec<PathBuf> {
     files
 }
 
-fn with_status(rows: &[Value], status: &str) -> Vec<String> {
+pub fn with_status(rows: &[Value], status: &str) -> Vec<String> {
     rows.iter()
         .filter(|row| row["status"] == status)
         .map(|row| cells(row, "material"))
@@ -31,13 +34,13 @@ fn with_status(rows: &[Value], status: &str) -> Vec<String> {
 }
 
 /// Seeded positions of some endgames, in the file `some.fen`.
-fn desk_with(endgames: &[&str]) -> Desk {
+pub fn desk_with(endgames: &[&str]) -> Desk {
     use halfmove::shakmaty::EnPassantMode;
     use halfmove::shakmaty::fen::Fen;
     let desk = Desk::new();
     let mut rng = fastrand::Rng::with_seed(1);
     let line = |endgame: &&str| {
-        let position = crate::random::position(endgame, rng.u32(..100), &mut rng);
+        let position = random::position(endgame, rng.u32(..100), &mut rng);
         format!("{}\n", Fen::from_position(&position, EnPassantMode::Legal))
     };
     desk.write(
@@ -49,11 +52,11 @@ fn desk_with(endgames: &[&str]) -> Desk {
 
 /// Sets the store's answers against those of the embedded files.
 #[track_caller]
-fn answers_rightly(desk: &Desk, options: &str) -> Ran {
+pub fn answers_rightly(desk: &Desk, options: &str) -> Ran {
     let ran = desk
         .run(&format!("probe some.fen --exact --solve --format json {options}"))
         .exits(0);
-    let from_files = desk.rows("probe some.fen --exact --no-store");
+    let from_files = desk.rows(&format!("probe some.fen --exact --no-store --tables '{TABLES}'"));
     assert!(column(&ran.rows(), "verdict plies") == column(&from_files, "verdict plies"));
     ran
 }
@@ -213,6 +216,91 @@ fn a_newer_format_and_other_files_are_left_alone() {
     assert_eq!((stored(&desk).len(), fs::read(path).unwrap()), (3, newer.into()));
 }
 
+#[test]
+fn a_users_own_part_file_is_left_alone() {
+    let desk = Desk::new();
+    desk.write("store/KRvK.part", "my notes").write("store/KQvK.part", "");
+    for line in ["store build KRvK", "store list", "store clean"] {
+        assert_eq!(
+            column(&desk.rows(&format!("{line} --store store")), "material"),
+            ["KRvK"]
+        );
+    }
+    assert_eq!(
+        (desk.read("store/KRvK.part"), stored(&desk).len()),
+        ("my notes".into(), 2)
+    );
+}
+
+#[test]
+fn cleaning_a_limit_removes_only_what_serves_no_other() {
+    let desk = Desk::new();
+    desk.run("store build KBNvK KRvK --limit 20,50 --store store").exits(0);
+    let before = stored(&desk);
+    assert!(with_status(&desk.rows("store clean --limit 75 --store store"), "removed").is_empty());
+    let dry_run = desk.rows("store clean --limit 20 --dry-run --store store");
+    assert_eq!(with_status(&dry_run, "would-remove"), ["KBNvK"]);
+    assert_eq!(stored(&desk), before);
+
+    desk.run("store clean --limit 20 --store store")
+        .exits(0)
+        .says("Removed 1 file")
+        .says("3 files left, serving other limits too");
+    assert!(with_status(&desk.rows("store plan KBNvK KRvK --store store"), "missing").is_empty());
+    assert_eq!(
+        with_status(&desk.rows("store plan KBNvK --limit 20 --store store"), "missing"),
+        ["KBNvK"]
+    );
+}
+
+#[test]
+fn cleans_at_once_share_the_work() {
+    let desk = Desk::new();
+    desk.run("store build --pieces 4 --store store").exits(0);
+    let removed: usize = thread::scope(|scope| {
+        let cleans = [(); 4].map(|()| scope.spawn(|| desk.rows("store clean --store store")));
+        cleans
+            .into_iter()
+            .map(|clean| with_status(&clean.join().unwrap(), "removed").len())
+            .sum()
+    });
+    assert_eq!((removed, stored(&desk).len()), (35, 0));
+}
+
+/// On NFS, deleting a file that another machine has mapped would crash the process there.
+#[test]
+fn a_file_that_is_being_read_is_not_removed() {
+    let desk = Desk::new();
+    desk.run("store build KQvK --store store").exits(0);
+    let judge = Judge::new(
+        Source::new(Tables::embedded())
+            .solving()
+            .with_store(Store::at(desk.path("store"))),
+    );
+    // One endgame is found in the store, and the other is solved into it.
+    for fen in ["8/8/8/8/8/8/k7/6KQ w", "8/8/8/8/8/8/k7/6KR w"] {
+        judge.judge(&parse_position(fen).unwrap()).unwrap();
+    }
+    assert_eq!(column(&desk.rows("store clean --store store"), "status"), ["in-use"; 2]);
+    drop(judge);
+    assert_eq!(
+        column(&desk.rows("store clean --store store"), "status"),
+        ["removed"; 2]
+    );
+}
+
+#[test]
+fn a_plan_counts_a_solution_once_for_all_the_limits_that_it_serves() {
+    let desk = Desk::new();
+    let line = "KBNvK --limit 31-35 --store store";
+    let plan = desk.rows(&format!("store plan {line}"));
+    assert_eq!(with_status(&plan, "shared").len(), 10);
+    assert_eq!(
+        with_status(&plan, "missing"),
+        with_status(&desk.rows(&format!("store build {line}")), "solved")
+    );
+}
+
 /// The files were written by the first release of the format. They must never be made again.
 #[test]
 fn the_first_format_opens_whole() {
@@ -243,40 +331,6 @@ fn the_first_format_opens_whole() {
 }
 
 #[test]
-fn a_store_that_cannot_be_written_costs_no_answer() {
-    let desk = desk_with(&["KPvK", "KRvKN"]);
-    desk.write("file", "in the way");
-    let ran = answers_rightly(&desk, "--store file/store").says("is not kept");
-    assert_eq!(ran.stderr.lines().count(), 1);
-    desk.run("store build KRvK --store file/store")
-        .exits(2)
-        .says("could not be kept");
-}
-
-/// A limit on the size of files fails a write as a full disk does.
-#[cfg(unix)]
-#[test]
-fn a_full_disk_costs_no_answer() {
-    let desk = desk_with(&["KRvKN", "KQvKP"]);
-    let line = "probe some.fen --exact --solve --format json";
-    let mut command = std::process::Command::new("sh");
-    let script = format!("trap '' XFSZ; ulimit -f 100; exec \"$0\" {line} --store store");
-    let ran = Ran::of(
-        command
-            .args(["-c", &script, env!("CARGO_BIN_EXE_halfmove")])
-            .current_dir(desk.path("")),
-    )
-    .exits(0)
-    .says("is not kept");
-    assert!(ran.stdout == desk.run(&format!("{line} --no-store")).stdout);
-    assert!(
-        column(&desk.rows("store list --store store"), "status")
-            .iter()
-            .all(|status| status == "stored")
-    );
-}
-
-#[test]
 fn killed_and_simultaneous_builds_leave_right_answers() {
     let desk = desk_with(&["KRBvKR", "KPvKP", "KQvKR", "KBPvK", "KRvKP"]);
     let mut rng = fastrand::Rng::with_seed(2);
@@ -287,16 +341,22 @@ fn killed_and_simultaneous_builds_leave_right_answers() {
             .spawn()
             .unwrap()
     };
-    for round in 0..24 {
-        let builds = [start(), start()];
-        thread::sleep(Duration::from_millis(rng.u64(..20 + 2 * round)));
+    let finished = || with_status(&desk.rows("store list --store store"), "stored").len();
+    for _ in 0..12 {
+        let before = finished();
+        let mut builds = [start(), start()];
+        // They are killed soon after they have got somewhere, however quick this machine is.
+        while finished() == before && builds[0].try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        thread::sleep(Duration::from_micros(rng.u64(..3000)));
         for mut build in builds {
             build.kill().unwrap();
             build.wait().unwrap();
         }
         assert!(with_status(&desk.rows("store list --store store"), "damaged").is_empty());
     }
-    let finished = with_status(&desk.rows("store list --store store"), "stored");
+    assert!(finished() >= 12);
     for build in [start(), start()] {
         let output = build.wait_with_output().unwrap();
         assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("warning"));
@@ -305,7 +365,7 @@ fn killed_and_simultaneous_builds_leave_right_answers() {
         with_status(&desk.rows("store list --store store"), "stored").len(),
         stored(&desk).len()
     );
-    assert!(!finished.is_empty());
+
     assert_eq!(answers_rightly(&desk, "--store store").stderr, "");
 }
 
@@ -313,8 +373,8 @@ fn killed_and_simultaneous_builds_leave_right_answers() {
 fn an_interrupted_build_goes_on_from_what_it_finished() {
     let desk = Desk::new();
     desk.run("store build KQvK KRvK --store store").exits(0);
-    desk.write("store/KPvK.part", "half of a file")
-        .write("store/KQvK.part", "");
+    desk.write("store/KPvK.depths.halfmove-part", "half of a file")
+        .write("store/KQvK.needs.halfmove-part", "");
     assert_eq!(
         with_status(&desk.rows("store list --store store"), "unfinished"),
         ["KQvK", "KPvK"]
@@ -332,37 +392,6 @@ fn an_interrupted_build_goes_on_from_what_it_finished() {
 }
 
 #[test]
-fn work_that_cannot_fit_is_refused_with_its_figure() {
-    let desk = Desk::new();
-    desk.write("g.pgn", r#"[FEN "4k3/7r/8/8/8/8/P7/R3K3 w"] 1. a4 *"#)
-        .write("p.fen", "4k3/7r/8/8/8/8/P7/R3K3 w");
-    for line in [
-        "games g.pgn",
-        "probe p.fen",
-        "store plan KRPvKR",
-        "survey KRPvKR",
-        "store build KRPvKR",
-        "find KRBvKR --count",
-        "survey KRBvKR",
-    ] {
-        let ran = desk
-            .run(&format!("{line} --memory 50M --store store"))
-            .exits(2)
-            .says("needs about")
-            .says("50 MB");
-        assert!(!ran.stderr.contains("Solving") && !desk.path("store").exists());
-    }
-    for line in ["games g.pgn", "probe p.fen", "survey KRNvKR"] {
-        let ran = desk
-            .run(&format!("{line} --memory 200M --out results"))
-            .exits(2)
-            .says("needs about");
-        assert!(ran.stderr.lines().count() == 1 && !desk.path("results").exists());
-    }
-    desk.run("survey KRvK --memory lots").exits(2).says("800M");
-}
-
-#[test]
 fn every_vector_level_writes_what_the_others_read() {
     let desk = desk_with(&["KRvKN", "KPvKP", "KBBvK"]);
     for level in ["baseline", "avx2"] {
@@ -377,13 +406,104 @@ fn every_vector_level_writes_what_the_others_read() {
     }
 }
 
+/// Of KNNvKP with Black to move. `--check` holds the figure against the generator's.
+fn published_cursed_wins_of_the_pawn() -> String {
+    cells(
+        &rows(&format!("survey KNNvKP --check --tables '{TABLES}'"))[1],
+        "cursed_win",
+    )
+}
+
+/// The wins of KPvK with White to move, with no limit while the pawn is on the board and `later` once it has promoted.
+///
+/// It shares nothing with the solver: it goes over shakmaty's moves until no further position turns out to be won,
+/// and takes the distances after a promotion from the Syzygy files.
+fn wins_of_the_pawn(later: Limit) -> usize {
+    let files = Judge::new(Source::new(Tables::embedded()));
+    let is_lost_in_time = |promoted: &Chess| {
+        let judgement = files
+            .judge_all(std::slice::from_ref(promoted), Precision::Plies)
+            .remove(0)
+            .unwrap()
+            .judgement;
+        judgement.verdict == Verdict::Loss && judgement.plies <= later.plies()
+    };
+    let positions = every_position_of_the_pawn();
+    let numbers: HashMap<&Chess, usize> = positions.iter().zip(0..).collect();
+
+    // For each position, whether White wins it, and the positions of KPvK that its moves lead to.
+    let mut is_won = vec![false; positions.len()];
+    let mut open = Vec::new();
+    for (number, position) in positions.iter().enumerate() {
+        let next = position
+            .legal_moves()
+            .into_iter()
+            .map(|mv| position.clone().play(mv).unwrap());
+        let (with_pawn, without): (Vec<_>, Vec<_>) = next.partition(|next| next.board().pawns().any());
+        if position.turn().is_white() && without.iter().any(is_lost_in_time) {
+            is_won[number] = true;
+        } else if position.turn().is_white() || (without.is_empty() && !position.is_stalemate()) {
+            open.push((number, Vec::from_iter(with_pawn.iter().map(|next| numbers[next]))));
+        }
+    }
+    loop {
+        let before = open.len();
+        open.retain(|(number, next)| {
+            let mut are_won = next.iter().map(|&next| is_won[next]);
+            let is_whites_turn = positions[*number].turn().is_white();
+            is_won[*number] = if is_whites_turn {
+                are_won.any(|won| won)
+            } else {
+                are_won.all(|won| won)
+            };
+            !is_won[*number]
+        });
+        if open.len() == before {
+            return positions
+                .iter()
+                .zip(is_won)
+                .filter(|(position, won)| *won && position.turn().is_white())
+                .count();
+        }
+    }
+}
+
+/// With the pawn on the queen's side, since mirror images count once.
+fn every_position_of_the_pawn() -> Vec<Chess> {
+    let mut positions = Vec::new();
+    for pawn in Bitboard::WEST & !Bitboard::BACKRANKS {
+        for white in !Bitboard::from(pawn) {
+            for black in !Bitboard::from(pawn).with(white) {
+                let men = [
+                    (pawn, Color::White.pawn()),
+                    (white, Color::White.king()),
+                    (black, Color::Black.king()),
+                ];
+                let board = Board::from_iter(men);
+                positions.extend(
+                    Color::ALL
+                        .map(|turn| random::legal(board.clone(), turn, 0))
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+    }
+    positions
+}
+
 #[test]
 fn no_limit_in_one_phase_leaves_the_curses_of_later_ones() {
     let cursed = |line: &str, side: usize| cells(&rows(&format!("survey {line}"))[side], "cursed_win");
-    assert_eq!(cursed("KNNvKP --limit KNNvKP=none", 1), "21754");
+    // The pawn's cursed wins are all cursed after it has queened, so they stay as the generator publishes them.
+    assert_eq!(
+        cursed("KNNvKP --limit KNNvKP=none", 1),
+        published_cursed_wins_of_the_pawn()
+    );
+    let by_plain_search = (wins_of_the_pawn(Limit::None) - wins_of_the_pawn(Limit::moves(2))).to_string();
     for limit in ["none", "1000"] {
         let limits = format!("--limit {limit},KQvK=2,KRvK=2");
-        assert_eq!(cursed(&format!("KPvK {limits}"), 0), "61711");
+        assert_eq!(cursed(&format!("KPvK {limits}"), 0), by_plain_search);
         let probed = rows(&format!("probe '{PAWN}' {limits}")).remove(0);
         assert_eq!(
             cells(&probed, "verdict cause exceptions"),

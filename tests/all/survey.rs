@@ -317,3 +317,19 @@ fn parts_merge_into_what_one_run_gives_or_are_refused() {
     }
     assert!(!desk.path("refused/outcomes.csv").exists() && desk.read("notes.txt") == "mine");
 }
+
+/// The files were written by the first release of the format. They must never be made again.
+#[test]
+fn parts_of_the_first_format_merge_and_are_what_is_written_today() {
+    let parts = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/part-1");
+    let desk = Desk::new();
+    for table in ["outcomes", "distances", "records", "squares"] {
+        let line = format!("survey KRvK KvKP --solve --limit 9,50 --print {table}");
+        assert!(
+            desk.rows(&format!("{line} --merge '{parts}'")) == desk.rows(&line),
+            "{table}"
+        );
+    }
+    desk.run("survey KPvK --solve --limit 9,50 --part new.json").exits(0);
+    assert!(desk.read("new.json") == std::fs::read_to_string(format!("{parts}/KPvK.json")).unwrap());
+}

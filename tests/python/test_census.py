@@ -1,6 +1,7 @@
 """The Snakemake workflow on one machine."""
 
 import os
+import runpy
 import subprocess
 
 # Stands in for halfmove. It notes each survey, and the first time that it is to do KRvKP it is killed at work.
@@ -8,7 +9,7 @@ WRAPPER = """#!/bin/sh
 if [ "$1" = survey ]; then echo "$2" >> surveyed; fi
 if [ "$2" = KRvKP ] && mkdir killed 2> /dev/null; then
     "$HALFMOVE" "$@" &
-    until [ -e census/store/KRvKP.part ] || ! kill -0 $!; do :; done
+    until [ -e census/store/KRvKP.depths.halfmove-part ] || ! kill -0 $!; do :; done
     kill -9 $!
     exit 137
 fi
@@ -38,3 +39,8 @@ def test_a_census_survives_a_killed_job_and_equals_a_single_run(root, halfmove, 
     assert len(files) > 8
     for file in files:
         assert file.read_bytes() == (tmp_path / "census" / file.name).read_bytes(), file.name
+
+
+def test_a_job_has_memory_beside_snakemakes_own_and_a_retry_has_more(root):
+    job = runpy.run_path(root / "workflow/census_plan.py")["Job"](after=[], memory=100_000_000)
+    assert [job.megabytes(attempt) for attempt in (1, 2, 3)] == [700, 1050, 1575]

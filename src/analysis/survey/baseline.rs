@@ -1,19 +1,31 @@
 //! The counts of an earlier `outcomes.csv`, however a spreadsheet has saved it since.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use crate::analysis::positions::CellReader;
-use crate::analysis::survey::{Counts, Survey, Tally};
+use super::{Counts, Survey, Tally};
 use crate::chess::rules::Verdict;
 use crate::error::{Error, Result};
 use crate::system::input::Lines;
 use crate::words::excerpt;
 
 const MAX_LINE: usize = 1 << 20;
+/// A spreadsheet saves truth in its own language.
+const TRUE: [&str; 9] = [
+    "true",
+    "1",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+    "истина",
+];
 
 /// What a row counts, without what makes no difference: letter case, and a filter on the side to move.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
     pub material: String,
     pub limit: String,
     pub turn: String,
@@ -22,128 +34,152 @@ pub struct Key {
     is_sample: bool,
 }
 
+fn plain_filter(filter: &str) -> String {
+    let filter = filter.to_lowercase();
+    filter.split("; ").filter(|part| !part.ends_with(" to move")).collect()
+}
+
 impl Key {
-    fn new(cells: [&str; 6]) -> Key {
-        let plain = |cell: &str| {
-            cell.to_lowercase()
-                .split("; ")
-                .filter(|part| !part.ends_with(" to move"))
-                .collect::<String>()
-        };
-        let [material, limit, turn, filter, exceptions, sample] = cells.map(plain);
-        // A spreadsheet saves truth in its own language.
-        let is_sample = [
-            "true",
-            "1",
-            "wahr",
-            "vrai",
-            "verdadero",
-            "verdadeiro",
-            "vero",
-            "waar",
-            "истина",
-        ]
-        .contains(&&*sample);
+    pub fn of(survey: &Survey, tally: &Tally) -> Key {
         Key {
-            material: material.to_uppercase().replace('V', "v"),
-            limit: limit.trim_end_matches(".0").into(),
-            turn,
-            filter,
-            exceptions,
-            is_sample,
+            material: survey.material.to_string(),
+            limit: survey.limit().to_string(),
+            turn: tally.turn.to_string(),
+            filter: plain_filter(&survey.filter.to_string()),
+            exceptions: survey.limits.exceptions().to_lowercase(),
+            is_sample: survey.is_sample,
+        }
+    }
+}
+
+/// The counts of an earlier survey, for a [`Check`](super::Check) to compare with.
+#[derive(Debug)]
+pub struct Baseline {
+    pub(super) name: String,
+    pub(super) rows: BTreeMap<Key, Row>,
+}
+
+#[derive(Debug)]
+pub(super) struct Row {
+    pub line: u64,
+    pub counts: Counts,
+}
+
+struct Header {
+    delimiter: u8,
+    names: Vec<String>,
+}
+
+/// One line's cells, by the names of their columns.
+struct Cells(BTreeMap<String, String>);
+
+fn split(line: &str, delimiter: u8) -> Vec<String> {
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader = builder
+        .has_headers(false)
+        .delimiter(delimiter)
+        .from_reader(line.as_bytes());
+    let record = reader.records().flatten().next().unwrap_or_default();
+    record.iter().map(|cell| cell.trim().into()).collect()
+}
+
+impl Header {
+    /// `None` if this line is not the header.
+    fn of(line: &str) -> Option<Header> {
+        let line = line
+            .to_lowercase()
+            .replace("cursed win", "cursed_win")
+            .replace("blessed loss", "blessed_loss");
+        let mut readings = [b',', b';', b'\t'].into_iter().map(|delimiter| Header {
+            delimiter,
+            names: split(&line, delimiter),
+        });
+        readings.find(|header| header.names.iter().any(|name| name == "material"))
+    }
+
+    /// `None` for an empty row.
+    fn cells(&self, line: &str) -> Option<Cells> {
+        let cells = split(line, self.delimiter);
+        let is_empty = cells.iter().all(String::is_empty);
+        // Of two columns of one name, the first counts.
+        (!is_empty).then(|| Cells(self.names.iter().cloned().zip(cells).rev().collect()))
+    }
+}
+
+impl Cells {
+    fn text(&self, column: &str) -> &str {
+        self.0.get(column).map_or("", String::as_str)
+    }
+
+    fn key(&self) -> Key {
+        Key {
+            material: self.text("material").to_uppercase().replace('V', "v"),
+            limit: self.text("limit").to_lowercase().trim_end_matches(".0").into(),
+            turn: self.text("turn").to_lowercase(),
+            filter: plain_filter(self.text("filter")),
+            exceptions: self.text("exceptions").to_lowercase(),
+            is_sample: TRUE.contains(&self.text("sample").to_lowercase().as_str()),
         }
     }
 
-    pub fn of(survey: &Survey, tally: &Tally) -> Key {
-        let cells = [
-            survey.material.to_string(),
-            survey.limit().to_string(),
-            tally.turn.to_string(),
-            survey.filter.to_string(),
-            survey.limits.exceptions(),
-            survey.is_sample.to_string(),
-        ];
-        Key::new(cells.each_ref().map(String::as_str))
-    }
-}
-
-pub struct Baseline {
-    pub name: String,
-    /// Each with its line.
-    pub rows: BTreeMap<Key, (u64, Counts)>,
-}
-
-/// The reader and the names of the columns, if this line is the header.
-fn header(line: &str) -> Option<(CellReader, Vec<String>)> {
-    let line = line
-        .to_lowercase()
-        .replace("d win", "d_win")
-        .replace("d loss", "d_loss");
-    [b',', b';', b'\t']
-        .map(CellReader::new)
-        .into_iter()
-        .find_map(|mut reader| {
-            let names = reader
-                .cells(&line)
-                .filter(|names| names.iter().any(|name| name == "material"))?;
-            Some((reader, names))
-        })
-}
-
-fn counts<'a>(cell: impl Fn(&str) -> &'a str) -> Result<Counts, String> {
-    let count = |column: &str| {
-        let digits = cell(column)
+    fn count(&self, column: &str) -> Result<u64, String> {
+        let text = self.text(column);
+        let digits = text
             .strip_suffix(".0")
-            .unwrap_or(cell(column))
+            .unwrap_or(text)
             .replace([',', ' ', '\u{a0}', '\u{202f}'], "");
-        let count = digits.parse::<u64>().ok().filter(|&count| count < u64::MAX / 8);
-        count.ok_or_else(|| {
-            format!(
+        // Five of them must add up without overflow.
+        match digits.parse::<u64>() {
+            Ok(count) if count < u64::MAX / 8 => Ok(count),
+            _ => Err(format!(
                 "the column `{column}` should hold a count, not `{}`",
-                excerpt(cell(column))
-            )
-        })
-    };
-    let mut counts = Counts::default();
-    for verdict in Verdict::ALL {
-        counts[verdict] = count(&verdict.name().replace('-', "_"))?;
+                excerpt(text)
+            )),
+        }
     }
-    if count("positions")? == counts.total() {
+
+    fn counts(&self) -> Result<Counts, String> {
+        let mut counts = Counts::default();
+        for verdict in Verdict::ALL {
+            counts[verdict] = self.count(&verdict.name().replace('-', "_"))?;
+        }
+        if self.count("positions")? != counts.total() {
+            return Err("the five verdicts do not add up to `positions`".into());
+        }
         Ok(counts)
-    } else {
-        Err("the five verdicts do not add up to `positions`".into())
     }
 }
 
 impl Baseline {
-    pub fn read(mut lines: Lines) -> Result<Baseline> {
-        let mut columns = None;
-        let mut rows = BTreeMap::new();
+    /// Reads the table `outcomes`, saved as CSV.
+    pub fn open(path: &Path) -> Result<Baseline> {
+        Baseline::read(Lines::open(path)?)
+    }
+
+    pub(crate) fn read(mut lines: Lines) -> Result<Baseline> {
+        let mut header: Option<Header> = None;
+        let mut rows = BTreeMap::<Key, Row>::new();
         while let Some(line) = lines.next_text(MAX_LINE)? {
             let fault = |what: String| Error::io(format!("{}:{}", lines.name, lines.number), what);
             let line = line.map_err(|error| fault(error.to_string()))?;
-            let Some((reader, names)) = &mut columns else {
-                columns = header(&line);
+            let Some(header) = &header else {
+                header = Header::of(&line);
                 continue;
             };
-            let cells = reader.cells(&line).unwrap_or_else(|| vec![line.clone()]);
-            if cells.iter().all(String::is_empty) {
-                continue;
-            }
-            let cell = |name: &str| {
-                names
-                    .iter()
-                    .position(|column| column == name)
-                    .and_then(|at| cells.get(at))
-                    .map_or("", String::as_str)
-            };
-            let key = Key::new(["material", "limit", "turn", "filter", "exceptions", "sample"].map(cell));
-            let counts = counts(cell).map_err(fault)?;
-            if let Some((line, _)) = rows
-                .insert(key, (lines.number, counts))
-                .filter(|&(_, earlier)| earlier != counts)
+            let Some(cells) = header.cells(&line) else { continue };
+            let counts = cells.counts().map_err(fault)?;
+            if let Some(earlier) = rows.insert(
+                cells.key(),
+                Row {
+                    line: lines.number,
+                    counts,
+                },
+            ) && earlier.counts != counts
             {
-                return Err(fault(format!("line {line} has other counts for the same positions")));
+                return Err(fault(format!(
+                    "line {} has other counts for the same positions",
+                    earlier.line
+                )));
             }
         }
         if rows.is_empty() {

@@ -2,21 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
 use crate::analysis::survey::Survey;
 use crate::chess::rules::Limit;
 
-/// Of surveys in which those of one endgame stand together, by rising limit.
+/// The surveys of each endgame, from a list in which they stand together, by rising limit.
 pub fn by_endgame(surveys: &[Survey]) -> impl Iterator<Item = &[Survey]> {
     surveys.chunk_by(|a, b| a.material == b.material)
 }
 
 /// The positions of one or more endgames under one limit.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Comparison {
     /// Those drawn by rule, with White to move and with Black.
     pub by_rule: [u64; 2],
+    /// Those that either side wins in theory.
     pub decided: u64,
     /// Those that the lowest limit draws.
     pub at_the_lowest: u64,
@@ -34,6 +36,7 @@ impl Comparison {
         }
     }
 
+    /// One survey, beside that of the same endgame under the `lowest` limit.
     pub fn of(survey: &Survey, lowest: &Survey) -> Comparison {
         Comparison::default().with(survey, lowest)
     }
@@ -41,14 +44,16 @@ impl Comparison {
     /// Over all the endgames, by general limit.
     pub fn totals(surveys: &[Survey]) -> BTreeMap<Limit, Comparison> {
         let mut totals = BTreeMap::<_, Comparison>::new();
-        for (survey, lowest) in by_endgame(surveys).flat_map(|limits| limits.iter().map(|survey| (survey, &limits[0])))
-        {
-            let total = totals.entry(survey.limits.general()).or_default();
-            *total = total.with(survey, lowest);
+        for of_endgame in by_endgame(surveys) {
+            for survey in of_endgame {
+                let total = totals.entry(survey.limits.general()).or_default();
+                *total = total.with(survey, &of_endgame[0]);
+            }
         }
         totals
     }
 
+    /// Those drawn by rule, with either side to move.
     pub fn total(self) -> u64 {
         self.by_rule.iter().sum()
     }
@@ -58,10 +63,12 @@ impl Comparison {
         self.total() as f64 / self.decided.max(1) as f64
     }
 
+    /// Those that the lowest limit draws, and this one does not.
     pub fn given_back(self) -> u64 {
         self.at_the_lowest.saturating_sub(self.total())
     }
 
+    /// Their share of all that the lowest limit draws.
     pub fn share_given_back(self) -> f64 {
         self.given_back() as f64 / self.at_the_lowest.max(1) as f64
     }

@@ -1,57 +1,55 @@
 //! Sets an endgame's files against the solver on seeded positions, where they are too large to be read whole.
 
 use fastrand::Rng;
-use shakmaty::fen::Fen;
-use shakmaty::{Color, EnPassantMode};
+use shakmaty::{Chess, Color};
 
 use super::sample::{BATCH, random_position};
+use crate::chess::fen::fen_of;
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::engine::plan::Source;
-use crate::error::{Error, Result};
-use crate::judge::{Judge, Precision, whereabouts};
+use crate::error::{Result, invalid};
+use crate::judge::{Judge, Judgement, Precision, whereabouts};
 
 const POSITIONS: u64 = 1_000_000;
 
+/// Fails if the files of `material` and the solver disagree on any of a million seeded positions.
 pub fn cross_check(source: &Source, material: Material) -> Result<()> {
-    let files = source.files_alone();
-    let solver = source.files_alone().solving();
-    files.check(material)?;
-    solver.solve([material])?;
-    let judges = [files, solver].map(Judge::new);
+    let files = Judge::new(source.files_alone());
+    let solver = Judge::new(source.files_alone().solving());
+    files.source().check(material)?;
+    solver.source().solve([material])?;
+
     let mut rng = Rng::with_seed(0);
     for done in (0..POSITIONS).step_by(BATCH as usize) {
-        let draw = |at: u64| {
-            random_position(
-                material,
-                Color::from_white(at.is_multiple_of(2)),
-                &Filter::default(),
-                &mut rng,
-            )
-        };
-        let positions = (done..POSITIONS.min(done + BATCH))
-            .map(draw)
-            .collect::<Result<Vec<_>>>()?;
-        let [read, solved] = judges.each_ref().map(|judge| {
+        let mut positions = Vec::new();
+        for number in done..POSITIONS.min(done + BATCH) {
+            let turn = Color::from_white(number.is_multiple_of(2));
+            positions.push(random_position(material, turn, &Filter::default(), &mut rng)?);
+        }
+        let judgements = |judge: &Judge| {
             judge.each_by(&positions, whereabouts, |prober, position| {
                 prober.judgement(position, Precision::Verdict)
             })
-        });
-        for ((position, read), solved) in positions.iter().zip(read).zip(solved) {
-            let read = read?;
-            let solved = solved?;
-            let allowed = read.dtz.abs()..=read.dtz.abs() + i32::from(read.rounded);
-            if read.verdict != solved.verdict || !allowed.contains(&solved.dtz.abs()) {
-                return Err(Error::Invalid(format!(
-                    "the files give {} with DTZ {} for {}, and the solver {} with {}",
-                    read.verdict,
-                    read.dtz,
-                    Fen::from_position(position, EnPassantMode::Legal),
-                    solved.verdict,
-                    solved.dtz
-                )));
-            }
+        };
+        for ((position, read), solved) in positions.iter().zip(judgements(&files)).zip(judgements(&solver)) {
+            compare(position, read?, solved?)?;
         }
+    }
+    Ok(())
+}
+
+fn compare(position: &Chess, read: Judgement, solved: Judgement) -> Result<()> {
+    let allowed = read.dtz.abs()..=read.dtz.abs() + i32::from(read.rounded);
+    if read.verdict != solved.verdict || !allowed.contains(&solved.dtz.abs()) {
+        invalid!(
+            "the files give {} with DTZ {} for {}, and the solver {} with {}",
+            read.verdict,
+            read.dtz,
+            fen_of(position),
+            solved.verdict,
+            solved.dtz
+        );
     }
     Ok(())
 }

@@ -6,45 +6,36 @@ mod comparison;
 mod count;
 mod cross_check;
 mod delays;
-mod merge;
+mod job;
 mod needs;
 mod part;
 mod sample;
+mod tables;
 mod tally;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color};
 
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits, Verdict};
-use crate::chess::symmetry::Symmetry;
-use crate::engine::plan::{MAX_MEN, Method, Source};
-use crate::error::{Error, Result, invalid};
+use crate::engine::plan::Method;
 
 pub use baseline::Baseline;
-
 pub use check::Check;
-
-pub use comparison::Comparison;
-pub use comparison::by_endgame;
-
+pub use comparison::{Comparison, by_endgame};
 pub use cross_check::cross_check;
 pub use delays::DelayCounts;
-
-pub use merge::merged;
-
-pub use part::Part;
-
+pub use job::Reach;
+pub use part::{Part, PartTerms};
 pub use sample::interval;
 #[cfg(any(test, fuzzing))]
 pub(crate) use sample::random_position;
+pub use tables::SurveyTable;
 pub use tally::{Counts, Tally};
 
-/// Positions for each side to move where an endgame is too large to visit whole.
-const DEFAULT_SAMPLE: u64 = 100_000;
-
 /// What to survey of an endgame.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SurveyOptions {
     /// Which positions count.
@@ -75,7 +66,7 @@ pub struct SurveyOptions {
 /// assert!(white.drawn_by_rule_at(36) > 0);
 /// # Ok::<(), halfmove::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Survey {
     /// The endgame.
@@ -92,101 +83,13 @@ pub struct Survey {
     pub sides: Vec<Tally>,
 }
 
-fn exact(source: &Source, material: Material, options: &SurveyOptions) -> Result<Vec<Tally>> {
-    let needs = options
-        .needs
-        .then(|| needs::census(source, material, &options.filter))
-        .transpose()?;
-    let delays = options
-        .delays
-        .then(|| delays::count(source, material, &options.filter))
-        .transpose()?;
-    let mut sides = count::count(source, material, options)?;
-    let symmetries = Symmetry::all(material.pawns() > 0).len() as u64;
-    for tally in &mut sides {
-        tally.delays = delays.map(|delays| delays[tally.turn]);
-        if let Some(census) = &needs {
-            let by_need = Tally::of_census(tally.turn, Limit::None, &census.0[tally.turn], symmetries, Vec::new());
-            tally.needs = by_need.distances;
-            tally.neediest = by_need.longest;
-        }
-    }
-    Ok(sides)
-}
-
 impl Survey {
-    /// Surveys one endgame.
-    pub fn of(source: &Source, material: Material, options: &SurveyOptions) -> Result<Survey> {
-        Survey::of_all(source, &[material], options)
-            .pop()
-            .expect("one endgame has one survey")
-    }
-
-    /// Surveys each endgame; one that fails does not stop the rest. Those that are solved share their sub-endgames.
-    pub fn of_all(source: &Source, endgames: &[Material], options: &SurveyOptions) -> Vec<Result<Survey>> {
-        let sample = |material| Survey::sample_size(source, material, options);
-        let is_solved = |&material: &Material| {
-            sample(material).is_none()
-                && source.method_of_whole(material) == Method::Solver
-                && Survey::check(source, material, options).is_ok()
-        };
-        // Several are solved under one announcement. A failure comes up again below.
-        if endgames.len() > 1 {
-            let _ = source.solve(endgames.iter().copied().filter(is_solved));
-            let can_be_found = |&material: &Material| options.needs && Survey::check(source, material, options).is_ok();
-            let _ = source.find_needs(endgames.iter().copied().filter(can_be_found));
-        }
-        let sides = |material: Material| {
-            Survey::check(source, material, options)?;
-            sample(material).map_or_else(
-                || exact(source, material, options),
-                |size| {
-                    source
-                        .prepare(material)
-                        .and_then(|()| sample::sample(source, material, size, options))
-                },
-            )
-        };
-        let survey = |&material: &Material| {
-            Ok(Survey {
-                sides: sides(material)?,
-                material,
-                limits: source.limits().clone(),
-                method: source.method(material),
-                filter: options.filter.clone(),
-                is_sample: sample(material).is_some(),
-            })
-        };
-        endgames.iter().map(survey).collect()
-    }
-
-    /// Finds what would stop a survey, without any long work.
-    pub fn check(source: &Source, material: Material, options: &SurveyOptions) -> Result<()> {
-        options.filter.check(material)?;
-        if (options.needs || options.delays) && Survey::sample_size(source, material, options).is_some() {
-            invalid!("{material} can only be sampled here, and --needs and --delayed take every position");
-        } else if options.needs {
-            Source::check_needs(material)?;
-        }
-        match Survey::sample_size(source, material, options).map(|_| source.check(material)) {
-            None => source.check_whole(material),
-            Some(Err(Error::NotSolved { .. })) => Ok(()),
-            Some(checked) => checked,
-        }
-    }
-
-    /// How many positions are drawn for each side to move, unless all are visited.
-    pub(crate) fn sample_size(source: &Source, material: Material, options: &SurveyOptions) -> Option<u64> {
-        let is_too_large = material.men() > MAX_MEN
-            || (material.men() == MAX_MEN && source.method_of_whole(material) == Method::Syzygy);
-        options.sample.or(is_too_large.then_some(DEFAULT_SAMPLE))
-    }
-
     /// The tally with `turn` to move, unless the filter leaves it out.
     pub fn side(&self, turn: Color) -> Option<&Tally> {
         self.sides.iter().find(|tally| tally.turn == turn)
     }
 
+    /// The limit in this endgame itself.
     pub fn limit(&self) -> Limit {
         self.limits.of(self.material)
     }
@@ -200,9 +103,15 @@ impl Survey {
         }
     }
 
-    /// The counts of all its sides to move.
+    /// The sum of `count` over its sides to move.
     pub fn sum(&self, count: impl Fn(&Tally) -> u64) -> u64 {
         self.sides.iter().map(count).sum()
+    }
+
+    /// Puts the endgames first in which the lowest limit draws the largest share of the decided positions.
+    pub fn rank(by_endgame: &mut [Vec<Survey>]) {
+        let key = |surveys: &[Survey]| surveys.first().map(|lowest| (lowest.bite(), lowest.material));
+        by_endgame.sort_by(|one, other| key(other).partial_cmp(&key(one)).expect("a share is a number"));
     }
 
     /// Positions that either side wins in theory.

@@ -25,10 +25,11 @@ pub(super) fn census(source: &Source, material: Material, filter: &Filter) -> Re
         });
     }
     for winner in Color::ALL.into_iter().filter(|&winner| material.men_of(winner) > 1) {
-        all.merge(match needs.swaps(material, winner) {
-            true => filtered(&needs, !winner, &filter.swapped())?.swapped(),
-            false => filtered(&needs, winner, filter)?,
-        });
+        if needs.swaps(material, winner) {
+            all.merge(filtered(&needs, !winner, &filter.swapped())?.swapped());
+        } else {
+            all.merge(filtered(&needs, winner, filter)?);
+        }
     }
     Ok(all)
 }
@@ -54,9 +55,9 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
             }
             true
         })?;
-        first
-            .pop_last()
-            .inspect(|&(_, (label, row))| census.add_records((layout, slice), label, [row]));
+        if let Some((_, (label, row))) = first.pop_last() {
+            census.add_records((layout, slice), label, [row]);
+        }
         Ok(census)
     };
     let blocks = layout

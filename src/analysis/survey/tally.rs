@@ -3,19 +3,51 @@
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Index, IndexMut};
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Piece};
 
 use super::DelayCounts;
+use crate::chess::as_text;
+use crate::chess::as_text::own_form;
 use crate::chess::rules::{Limit, Verdict, position};
 use crate::engine::solve::SideCensus;
 
 /// Positions by verdict.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "BTreeMap<Verdict, u64>", into = "BTreeMap<Verdict, u64>")]
 pub struct Counts([u64; 5]);
+
+own_form!(Counts);
+
+impl From<Counts> for BTreeMap<Verdict, u64> {
+    fn from(counts: Counts) -> BTreeMap<Verdict, u64> {
+        Verdict::ALL.map(|verdict| (verdict, counts[verdict])).into()
+    }
+}
+
+impl From<BTreeMap<Verdict, u64>> for Counts {
+    fn from(counts: BTreeMap<Verdict, u64>) -> Counts {
+        Counts::from_fn(|verdict| counts.get(&verdict).copied().unwrap_or(0))
+    }
+}
 
 impl Counts {
     pub(crate) fn from_fn(count: impl Fn(Verdict) -> u64) -> Counts {
-        Counts(std::array::from_fn(|at| count(-Verdict::ALL[at])))
+        let mut counts = Counts::default();
+        for verdict in Verdict::ALL {
+            counts[verdict] = count(verdict);
+        }
+        counts
+    }
+
+    /// From counts in the order of [`Verdict::ALL`].
+    pub(super) fn of_wins_first(mut counts: [u64; 5]) -> Counts {
+        counts.reverse();
+        Counts(counts)
+    }
+
+    pub(super) fn wins_first(self) -> [u64; 5] {
+        Verdict::ALL.map(|verdict| self[verdict])
     }
 
     /// All the positions.
@@ -69,27 +101,35 @@ impl IndexMut<Verdict> for Counts {
 
 impl AddAssign for Counts {
     fn add_assign(&mut self, other: Counts) {
-        self.0.iter_mut().zip(other.0).for_each(|(count, more)| *count += more);
+        for verdict in Verdict::ALL {
+            self[verdict] += other[verdict];
+        }
     }
 }
 
 /// An endgame's positions with one side to move, at clock 0.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// The side to move.
+    #[serde(with = "as_text")]
     pub turn: Color,
     /// Positions by verdict. Mirror images count once, and like pieces in each order.
     pub counts: Counts,
     /// Decided positions by verdict and plies: the distance, or the cursed depth where drawn by rule.
+    #[serde(with = "as_text")]
     pub distances: BTreeMap<(Verdict, u32), u64>,
     /// For each decided verdict, its most plies and a position that has them.
+    #[serde(with = "as_text")]
     pub longest: BTreeMap<Verdict, (u32, Chess)>,
     /// For each kind of man, the placements on the whole board with one on each square, from a1 to h8.
+    #[serde(with = "as_text")]
     pub squares: Vec<(Piece, [Counts; 64])>,
     /// If asked for: the positions decided in theory, by verdict there and the least limit that they need, in moves.
+    #[serde(with = "as_text")]
     pub needs: BTreeMap<(Verdict, u32), u64>,
     /// For each of those verdicts, the most moves needed and a position that needs them.
+    #[serde(with = "as_text")]
     pub neediest: BTreeMap<Verdict, (u32, Chess)>,
     /// If asked for: what the limit only delays.
     pub delays: Option<DelayCounts>,
@@ -132,9 +172,9 @@ impl Tally {
         }
         tally.counts[Verdict::Draw] = (census.legal / symmetries).saturating_sub(tally.counts.total());
         for (&verdict, (depth, board)) in &census.records {
-            tally
-                .longest
-                .extend(position(board.clone(), turn).map(|record| (verdict, (depth.shown(limit), record))));
+            if let Some(record) = position(board.clone(), turn) {
+                tally.longest.insert(verdict, (depth.shown(limit), record));
+            }
         }
         tally
     }
@@ -160,6 +200,7 @@ impl Tally {
         matching.map(|(_, count)| count).sum()
     }
 
+    /// The counts with a man of this kind on each square, if they were asked for.
     pub fn by_square(&self, piece: Piece) -> Option<&[Counts; 64]> {
         self.squares
             .iter()

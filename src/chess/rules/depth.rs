@@ -28,6 +28,14 @@ impl Depth {
         }
     }
 
+    /// The greatest distance that a limit allows.
+    pub fn longest_win(limit: Limit) -> Depth {
+        Depth {
+            cursed: false,
+            plies: limit.plies(),
+        }
+    }
+
     /// The reverse of `shown`, for a limit that is a number.
     pub fn of_shown(plies: u32, limit: Limit) -> Depth {
         match plies.checked_sub(limit.plies()) {
@@ -63,10 +71,7 @@ impl Depth {
     /// The most that the depth may be one quiet move later.
     pub fn previous(self, limit: Limit) -> Depth {
         if self.cursed && self.plies == 1 {
-            Depth {
-                cursed: false,
-                plies: limit.plies(),
-            }
+            Depth::longest_win(limit)
         } else {
             Depth {
                 plies: self.plies.saturating_sub(1),

@@ -44,11 +44,11 @@ impl Limit {
         }
     }
 
+    /// The limit in moves, unless there is none.
     pub fn in_moves(self) -> Option<u32> {
-        if let Limit::Moves(moves) = self {
-            Some(moves.get().into())
-        } else {
-            None
+        match self {
+            Limit::Moves(moves) => Some(moves.get().into()),
+            Limit::None => None,
         }
     }
 
@@ -113,6 +113,7 @@ impl Limits {
             .unwrap_or(self.general)
     }
 
+    /// The limit of the endgames that have none of their own.
     pub fn general(&self) -> Limit {
         self.general
     }
@@ -130,6 +131,7 @@ impl Limits {
         self.exceptions.values().copied().fold(self.general, Limit::min)
     }
 
+    /// Whether some endgame has its own limit.
     pub fn has_exceptions(&self) -> bool {
         !self.exceptions.is_empty()
     }

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Limit;
+use crate::chess::as_text::own_form;
 use crate::error::{Error, Result, invalid};
 
 /// The result with best play, for the side to move. Better verdicts sort later.
@@ -31,7 +32,13 @@ impl Verdict {
 
     /// The name used in tables, such as `cursed-win`.
     pub fn name(self) -> &'static str {
-        ["loss", "blessed-loss", "draw", "cursed-win", "win"][self as usize]
+        match self {
+            Verdict::Loss => "loss",
+            Verdict::BlessedLoss => "blessed-loss",
+            Verdict::Draw => "draw",
+            Verdict::CursedWin => "cursed-win",
+            Verdict::Win => "win",
+        }
     }
 
     /// Whether this is a cursed win or a blessed loss.
@@ -44,6 +51,15 @@ impl Verdict {
         match self {
             Verdict::CursedWin => Verdict::Win,
             Verdict::BlessedLoss => Verdict::Loss,
+            other => other,
+        }
+    }
+
+    /// The verdict once the rule has drawn the game.
+    pub(crate) fn drawn_by_rule(self) -> Verdict {
+        match self {
+            Verdict::Win => Verdict::CursedWin,
+            Verdict::Loss => Verdict::BlessedLoss,
             other => other,
         }
     }
@@ -83,6 +99,8 @@ impl Verdict {
         }
     }
 }
+
+own_form!(Verdict);
 
 impl Neg for Verdict {
     type Output = Verdict;

@@ -1,87 +1,120 @@
-//! What solving an endgame takes, estimated from its men and its published statistics. The factors are fitted to runs.
+//! What solving an endgame takes, estimated from its men and its published statistics.
+//!
+//! The factors are fitted to the runs in docs/performance.md. `pace` carries the times over to another machine.
 
-use super::{UNASKED_MEN, View};
+use super::UNASKED_MEN;
 use crate::chess::material::Material;
 use crate::engine::atlas::Layout;
 use crate::engine::solve::{Done, winners_of};
 use crate::syzygy::published::Published;
 
+const GIGABYTE: u64 = 1_000_000_000;
+/// What the program takes before it solves anything.
+pub(super) const BASE_MEMORY: u64 = 40 << 20;
+
+/// How much of an endgame an analysis needs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum View {
+    /// The verdicts at clock 0.
+    Verdicts,
+    /// Every position's depth too.
+    Layers,
+    /// And how many moves keep each verdict.
+    Moves,
+}
+
 #[derive(Debug, Clone, Copy)]
-pub struct Cost {
+pub(crate) struct Cost {
     /// Of one core.
     pub milliseconds: u64,
     /// Bytes at the peak, with room to spare.
     pub memory: u64,
+    /// The bytes that stay in the store, and those that are needed only during the work.
     pub disk: u64,
+    pub temporary_disk: u64,
     /// The share of the time that goes to finding layers, and how widely those are spread.
     layers_share: f64,
     spread: f64,
 }
 
-/// What the program takes before it solves anything.
-pub(super) const BASE_MEMORY: u64 = 40 << 20;
+/// Five men stay mostly in the processor's cache, and fit the memory whole.
+fn is_large(material: Material) -> bool {
+    material.men() > UNASKED_MEN
+}
+
+fn memory_to_solve(material: Material) -> u64 {
+    let (rows, rows_of_a_slice) = Layout::size(material);
+    match (is_large(material), material.pawns()) {
+        (false, 0) => 130 * rows,
+        (false, _) => 130 * rows_of_a_slice.max(1 << 20).min(rows) + 12 * rows,
+        (true, 0) => 800_000_000 + 24 * rows + 20 * Layout::listed_size(material),
+        // The most is held while an endgame without pawns is read, to see what promotions lead to.
+        (true, 1) => 6_500_000_000,
+        (true, _) => 5 * GIGABYTE,
+    }
+}
 
 impl Cost {
     pub fn of(material: Material) -> Cost {
-        let (rows, slice) = Layout::size(material);
-        let listed = Layout::listed_size(material) as f64;
+        let rows = Layout::listed_size(material) as f64;
         let winners = winners_of(material).len() as f64;
-        let pawns = material.pawns();
-        let is_large = material.men() > UNASKED_MEN;
-        let sides = if material == material.swapped() { 2.0 } else { 1.0 };
-        let [wins, losses] =
-            Published::of(material).map_or([0.0; 2], |known| known.spread.map(|spread| spread / sides));
-        // Five men stay mostly in the processor's cache.
-        let nanoseconds_a_row = match is_large {
-            true => [winners * if pawns > 0 { 80.0 } else { 38.0 }, 74.0 * (wins + losses)],
-            false => [winners * (30.0 + 20.0 * pawns as f64), 20.0 * (wins + losses)],
+        let pawns = material.pawns() as f64;
+        // Of like sides only White's winning is traced.
+        let traced_share = if material == material.swapped() { 0.5 } else { 1.0 };
+        let published = Published::of(material);
+        let spread_of_wins = published.map_or(0.0, |known| traced_share * known.spread_of_wins);
+        let spread = spread_of_wins + published.map_or(0.0, |known| traced_share * known.spread_of_losses);
+
+        // In nanoseconds a row: what every position takes, and what the layers do.
+        let (for_positions, for_layers) = match (is_large(material), material.pawns()) {
+            (false, _) => (winners * (30.0 + 20.0 * pawns), 20.0 * spread),
+            (true, 0) => (winners * 38.0, 74.0 * spread),
+            (true, _) => (winners * 80.0, 74.0 * spread),
         };
-        let all: f64 = nanoseconds_a_row.iter().sum();
-        let memory = match (is_large, pawns) {
-            (false, 0) => 130 * rows,
-            (false, _) => 130 * slice.max(1 << 20).min(rows) + 12 * rows,
-            (true, 0) => 800_000_000 + 24 * rows + 20 * listed as u64,
-            // The most is held while an endgame without pawns is read, to see what promotions lead to.
-            (true, 1) => 6_500_000_000,
-            (true, _) => 5_000_000_000,
-        };
+        let for_all = for_positions + for_layers;
+        let disk = 1000 + (rows * (0.1 * winners + 3.0 * spread_of_wins)) as u64;
+        // Layers that do not fit the memory wait in a file, a slice at a time.
+        let spills = is_large(material) && material.pawns() == 0;
         Cost {
-            milliseconds: 1 + (listed * all / 1e6) as u64,
-            memory,
-            disk: 1000 + (listed * (0.1 * winners + 3.0 * wins)) as u64,
-            layers_share: nanoseconds_a_row[1] / all,
-            spread: (wins + losses).max(0.01),
+            milliseconds: 1 + (rows * for_all / 1e6) as u64,
+            memory: memory_to_solve(material),
+            disk,
+            temporary_disk: if spills { 3 * disk } else { 0 },
+            layers_share: for_layers / for_all,
+            spread: spread.max(0.01),
         }
     }
 
     /// The same for finding what each position needs, which traces it many times over.
     pub(super) fn of_needs(material: Material) -> Cost {
-        let cost = Cost::of(material);
-        let memory = if material.men() > UNASKED_MEN {
-            cost.memory + 3_000_000_000
+        let mut cost = Cost::of(material);
+        cost.milliseconds *= 15;
+        cost.memory += if is_large(material) {
+            3 * GIGABYTE
         } else {
-            3 * cost.memory
+            2 * cost.memory
         };
-        Cost {
-            milliseconds: 15 * cost.milliseconds,
-            memory,
-            disk: 3 * cost.disk,
-            layers_share: 0.0,
-            ..cost
-        }
+        cost.disk *= 4;
+        cost.layers_share = 0.0;
+        cost
+    }
+
+    /// The same where both sides' winning is held at once, to be looked at or set against files.
+    pub fn of_view(material: Material, view: View) -> Cost {
+        let mut cost = Cost::of(material);
+        cost.memory += match view {
+            _ if is_large(material) => GIGABYTE,
+            View::Verdicts if material.pawns() == 0 => cost.memory / 2,
+            _ => cost.memory,
+        };
+        cost
     }
 
     /// The same for a view in which each slice is also looked at under other limits.
     pub(super) fn of_contrast(material: Material) -> Cost {
-        let cost = Cost::of_view(material, View::Layers);
-        Cost {
-            memory: if material.men() > UNASKED_MEN {
-                cost.memory + 2_000_000_000
-            } else {
-                2 * cost.memory
-            },
-            ..cost
-        }
+        let mut cost = Cost::of_view(material, View::Layers);
+        cost.memory += if is_large(material) { 2 * GIGABYTE } else { cost.memory };
+        cost
     }
 
     /// The share of the time that this part of the work takes.
@@ -95,16 +128,5 @@ impl Cost {
     /// The memory of a process that does nothing else.
     pub fn peak(self) -> u64 {
         self.memory + BASE_MEMORY
-    }
-
-    /// The same where both sides' winning is held at once, to be looked at or set against files.
-    pub fn of_view(material: Material, view: View) -> Cost {
-        let cost = Cost::of(material);
-        let memory = match view {
-            _ if material.men() > UNASKED_MEN => cost.memory + 1_000_000_000,
-            View::Verdicts if material.pawns() == 0 => cost.memory * 3 / 2,
-            _ => cost.memory * 2,
-        };
-        Cost { memory, ..cost }
     }
 }

@@ -10,124 +10,118 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(25);
 /// A wait is spoken of after so many tries.
 const QUIET_TRIES: u32 = 120;
 
-pub(super) struct Node {
-    /// The numbers of the tasks that must be done first.
-    pub after: Vec<usize>,
-    pub memory: u64,
+/// Some tasks, known by their numbers.
+pub(super) trait Work: Sync {
+    fn run(&self, task: usize) -> Result<Outcome>;
+
+    /// What a task takes while it runs.
+    fn memory(&self, task: usize) -> u64;
+
+    /// What all that run may take together. It is asked anew for each, since it may shrink.
+    fn memory_to_share(&self) -> u64;
+
+    /// Hears of a task that has been put off many times.
+    fn waits_long(&self, task: usize);
 }
 
 /// What came of starting a task.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
     Done,
-    /// Another process is at it; try again later.
-    Busy,
+    /// It is to be tried again later, as when another process is at it.
+    Again,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Waiting,
     Running,
-    Busy,
+    PutOff,
     Done,
 }
 
 /// Which tasks are at which point.
-struct Schedule<'a> {
-    nodes: &'a [Node],
+struct Schedule {
     states: Vec<State>,
     failure: Option<Error>,
-    memory: u64,
+}
+
+struct Runner<'a> {
+    /// For each task, those that must be done first.
+    after: &'a [Vec<usize>],
+    work: &'a dyn Work,
     at_once: usize,
+    schedule: Mutex<Schedule>,
 }
 
-impl Schedule<'_> {
-    /// Marks as running the first task that is ready and fits beside those that run. One alone always fits.
-    fn start(&mut self) -> Option<usize> {
-        let running = || (0..self.nodes.len()).filter(|&task| self.states[task] == State::Running);
-        let count = running().count();
-        let taken = running().map(|task| self.nodes[task].memory).sum::<u64>();
-        let can_start = |&task: &usize| {
-            self.states[task] == State::Waiting
-                && self.nodes[task]
-                    .after
-                    .iter()
-                    .all(|&earlier| self.states[earlier] == State::Done)
-                && (count == 0 || taken + self.nodes[task].memory <= self.memory)
-        };
-        let task = (0..self.nodes.len())
-            .find(can_start)
-            .filter(|_| count < self.at_once && self.failure.is_none())?;
-        self.states[task] = State::Running;
-        Some(task)
-    }
-}
-
-struct Runner<'a, F> {
-    schedule: Mutex<Schedule<'a>>,
-    work: F,
-}
-
-impl<'a, F: Fn(usize) -> Result<Outcome> + Sync> Runner<'a, F> {
-    fn schedule(&self) -> MutexGuard<'_, Schedule<'a>> {
+impl Runner<'_> {
+    fn schedule(&self) -> MutexGuard<'_, Schedule> {
         self.schedule.lock().expect("no holder panics")
+    }
+
+    /// Marks as running the first task that is ready and fits beside those that run. One alone always fits.
+    fn start_next(&self) -> Option<usize> {
+        let mut schedule = self.schedule();
+        let states = &schedule.states;
+        let tasks = 0..states.len();
+        let running: Vec<_> = tasks.clone().filter(|&task| states[task] == State::Running).collect();
+        if running.len() >= self.at_once || schedule.failure.is_some() {
+            return None;
+        }
+
+        let taken: u64 = running.iter().map(|&task| self.work.memory(task)).sum();
+        let is_ready = |task: usize| self.after[task].iter().all(|&earlier| states[earlier] == State::Done);
+        let fits = |task: usize| running.is_empty() || taken + self.work.memory(task) <= self.work.memory_to_share();
+        let task = tasks
+            .into_iter()
+            .find(|&task| states[task] == State::Waiting && is_ready(task) && fits(task))?;
+        schedule.states[task] = State::Running;
+        Some(task)
     }
 
     /// No task ever waits inside the pool, where it could hold up another that its thread has begun.
     fn launch<'s>(&'s self, scope: &rayon::Scope<'s>) {
-        while let Some(task) = { self.schedule().start() } {
+        while let Some(task) = self.start_next() {
             scope.spawn(move |scope| {
-                let outcome = (self.work)(task);
-                let mut schedule = self.schedule();
-                match outcome {
-                    Ok(Outcome::Done) => schedule.states[task] = State::Done,
-                    Ok(Outcome::Busy) => schedule.states[task] = State::Busy,
-                    Err(error) => schedule.failure = Some(error),
+                match self.work.run(task) {
+                    Ok(Outcome::Done) => self.schedule().states[task] = State::Done,
+                    Ok(Outcome::Again) => self.schedule().states[task] = State::PutOff,
+                    Err(error) => self.schedule().failure = Some(error),
                 }
-                drop(schedule);
                 self.launch(scope);
             });
         }
     }
 }
 
-/// Does `work` for each node, at most `at_once` at a time and within `memory`. Stops at the first failure.
-/// `waiting` hears of a task that has long been busy.
-pub(super) fn run(
-    nodes: &[Node],
-    memory: u64,
-    at_once: usize,
-    work: impl Fn(usize) -> Result<Outcome> + Sync,
-    waiting: impl Fn(usize),
-) -> Result<()> {
-    let schedule = Schedule {
-        nodes,
-        states: vec![State::Waiting; nodes.len()],
-        failure: None,
-        memory,
-        at_once,
-    };
+/// Does each task after those that `after` names for it, at most `at_once` at a time. Stops at the first failure.
+pub(super) fn run(after: &[Vec<usize>], work: &dyn Work, at_once: usize) -> Result<()> {
     let runner = Runner {
-        schedule: Mutex::new(schedule),
+        after,
         work,
+        at_once,
+        schedule: Mutex::new(Schedule {
+            states: vec![State::Waiting; after.len()],
+            failure: None,
+        }),
     };
-    let mut tries = vec![0; nodes.len()];
+    let mut tries = vec![0; after.len()];
     loop {
         rayon::scope(|scope| runner.launch(scope));
         let mut schedule = runner.schedule();
-        schedule.failure.take().map_or(Ok(()), Err)?;
+        if let Some(failure) = schedule.failure.take() {
+            return Err(failure);
+        }
         if schedule.states.iter().all(|&state| state == State::Done) {
             return Ok(());
         }
-        for (task, state) in schedule
-            .states
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, state)| **state == State::Busy)
-        {
-            *state = State::Waiting;
-            tries[task] = tries[task] + 1;
-            if tries[task] == QUIET_TRIES {
-                waiting(task);
+        for (task, state) in schedule.states.iter_mut().enumerate() {
+            if *state == State::PutOff {
+                *state = State::Waiting;
+                tries[task] += 1;
+                if tries[task] == QUIET_TRIES {
+                    work.waits_long(task);
+                }
             }
         }
         thread::sleep(BETWEEN_TRIES);
@@ -138,36 +132,69 @@ pub(super) fn run(
 mod tests {
     use super::*;
 
+    const TASKS: usize = 60;
+
+    #[derive(Default)]
+    struct Seen {
+        done: Vec<usize>,
+        put_off: Vec<usize>,
+        memory: u64,
+        most_memory: u64,
+    }
+
+    struct Watched {
+        after: Vec<Vec<usize>>,
+        memory: Vec<u64>,
+        seen: Mutex<Seen>,
+    }
+
+    impl Work for Watched {
+        fn run(&self, task: usize) -> Result<Outcome> {
+            let mut seen = self.seen.lock().unwrap();
+            if task.is_multiple_of(7) && !seen.put_off.contains(&task) {
+                seen.put_off.push(task);
+                return Ok(Outcome::Again);
+            }
+            assert!(self.after[task].iter().all(|earlier| seen.done.contains(earlier)));
+            seen.memory += self.memory[task];
+            seen.most_memory = seen.most_memory.max(seen.memory);
+            drop(seen);
+
+            thread::sleep(Duration::from_millis(2));
+            let mut seen = self.seen.lock().unwrap();
+            seen.memory -= self.memory[task];
+            seen.done.push(task);
+            Ok(Outcome::Done)
+        }
+
+        fn memory(&self, task: usize) -> u64 {
+            self.memory[task]
+        }
+
+        fn memory_to_share(&self) -> u64 {
+            10
+        }
+
+        fn waits_long(&self, task: usize) {
+            panic!("task {task} was put off only once");
+        }
+    }
+
     #[test]
     fn tasks_wait_for_their_turn_and_stay_within_the_memory() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let node = |task: usize| Node {
-            after: (0..task).filter(|_| rng.u8(..10) == 0).collect(),
-            memory: rng.u64(1..=6),
-        };
-        let nodes: Vec<_> = (0..60).map(node).collect();
-        // What is done, the memory in use, the most that ever was, and the tasks that were turned away once.
-        let seen = Mutex::new((Vec::new(), 0, 0, Vec::new()));
-        let work = |task: usize| {
-            let mut now = seen.lock().unwrap();
-            if task.is_multiple_of(7) && !now.3.contains(&task) {
-                now.3.push(task);
-                return Ok(Outcome::Busy);
-            }
-            assert!(nodes[task].after.iter().all(|earlier| now.0.contains(earlier)));
-            now.1 += nodes[task].memory;
-            now.2 = now.1.max(now.2);
-            drop(now);
-            thread::sleep(Duration::from_millis(2));
-            let mut now = seen.lock().unwrap();
-            now.1 -= nodes[task].memory;
-            now.0.push(task);
-            Ok(Outcome::Done)
+        let work = Watched {
+            after: (0..TASKS)
+                .map(|task| (0..task).filter(|_| rng.u8(..10) == 0).collect())
+                .collect(),
+            memory: (0..TASKS).map(|_| rng.u64(1..=6)).collect(),
+            seen: Mutex::default(),
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
-        pool.install(|| run(&nodes, 10, 8, work, |_| ())).unwrap();
-        let (done, _, most, _) = seen.into_inner().unwrap();
-        assert_eq!(done.len(), 60);
-        assert!((7..=10).contains(&most), "{most}");
+        pool.install(|| run(&work.after, &work, 8)).unwrap();
+
+        let seen = work.seen.into_inner().unwrap();
+        assert_eq!(seen.done.len(), TASKS);
+        assert!((7..=10).contains(&seen.most_memory), "{}", seen.most_memory);
     }
 }

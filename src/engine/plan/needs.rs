@@ -6,16 +6,20 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Position};
 
+use super::admit::Activity;
+use super::cost::Cost;
 use super::graph::Outcome;
-use super::solved::Solved;
-use super::solving::{Task, successors, tasks_for, with_successors};
-use super::{Cost, MAX_MEN, Source, UNASKED_MEN};
+use super::solved::{Solved, Within};
+use super::solving::Reporter;
+use super::source::Source;
+use super::tasks::{Task, successors, tasks_for, with_successors};
+use super::{MAX_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
 use crate::engine::atlas::{Chart, Entries, Known, Layer, Layout, Place, Room, SliceId, Wanted};
 use crate::engine::solve::{Census, Done, Ladder, Rungs, retrace};
 use crate::engine::store::{Contents, Header, Permit, Solution, Sought};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Remedy, Result, unsettled};
 
 /// Some endgames with no limit, and what their positions need.
 struct NeedsFiles {
@@ -23,26 +27,33 @@ struct NeedsFiles {
     needs: Solved,
 }
 
-struct Under<'a>(&'a NeedsFiles, u32);
+/// The same endgames under a limit of so many moves.
+struct Under<'a> {
+    files: &'a NeedsFiles,
+    moves: u32,
+}
 
 impl Known for Under<'_> {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
-        self.0.unlimited.charts_within(wanted, Some((&self.0.needs, self.1)))
+        let within = Within {
+            needs: &self.files.needs,
+            moves: self.moves,
+        };
+        self.files.unlimited.charts_within(wanted, Some(within))
     }
 }
 
 impl Rungs for NeedsFiles {
     fn under(&self, moves: u32) -> Box<dyn Known + '_> {
-        Box::new(Under(self, moves))
+        Box::new(Under { files: self, moves })
     }
 
     fn gains(&self, material: Material, turn: Color, winner: Color) -> Vec<u32> {
-        let Some(file) = self.needs.0.get(&material.normalized()) else {
+        let Some(file) = self.needs.solutions.get(&material.normalized()) else {
             return Vec::new();
         };
-        let layers = file.header.census.0[turn ^ (material != material.normalized())]
-            .decided
-            .keys();
+        let is_swapped = material != material.normalized();
+        let layers = file.header.census.0[turn ^ is_swapped].decided.keys();
         layers
             .filter(|(wins, _)| *wins == (turn == winner))
             .map(|(_, depth)| depth.plies)
@@ -68,7 +79,7 @@ pub(crate) struct Address {
 
 impl Needs {
     fn file(&self) -> &Solution {
-        &self.files.needs.0[&self.material]
+        self.files.needs.of(self.material)
     }
 
     pub fn layout(&self) -> &Arc<Layout> {
@@ -87,7 +98,10 @@ impl Needs {
 
     /// The endgame under a limit of so many moves.
     pub fn under(&self, moves: u32) -> impl Known {
-        Under(&self.files, moves)
+        Under {
+            files: &self.files,
+            moves,
+        }
     }
 
     /// A block's layers as they are kept, each with its need, for as long as `visit` returns `true`.
@@ -132,18 +146,20 @@ impl Needs {
     pub fn distances(&self, moves: u32, addresses: &[Address]) -> Result<Vec<Option<u32>>> {
         let mut distances = vec![None; addresses.len()];
         let mut by_block = FxHashMap::<_, Vec<_>>::default();
-        addresses.iter().enumerate().for_each(|(at, address)| {
+        for (number, address) in addresses.iter().enumerate() {
             by_block
                 .entry((address.turn, address.place.block))
                 .or_default()
-                .push(at)
-        });
-        let mut sink = |Layer { label, blocks, .. }| {
-            for (&(_, block), asked) in by_block.iter().filter(|((turn, _), _)| *turn == label.turn) {
-                let found = asked
-                    .iter()
-                    .filter(|&&at| blocks[block].has(addresses[at].place.row, addresses[at].place.lane));
-                found.for_each(|&at| distances[at] = Some(label.depth.plies));
+                .push(number);
+        }
+        let mut sink = |layer: Layer| {
+            for (&(turn, block), asked) in &by_block {
+                for &number in asked {
+                    let place = addresses[number].place;
+                    if turn == layer.label.turn && layer.blocks[block].has(place.row, place.lane) {
+                        distances[number] = Some(layer.label.depth.plies);
+                    }
+                }
             }
         };
         let slice = addresses[0].place.slice;
@@ -162,53 +178,54 @@ impl Needs {
 impl Source {
     /// Checks, without any long work, that the needs of a whole endgame can be found.
     pub(crate) fn check_needs(material: Material) -> Result<()> {
-        match material.men() {
-            men if men > MAX_MEN => Err(Error::TooManyMen(material)),
-            men if men > UNASKED_MEN && material.pawns() > 0 => {
-                invalid!(
-                    "{material}: --needs reaches five men, and six without pawns; compare limits such as --limit 50,60,75"
-                )
-            }
-            _ => Ok(()),
+        if material.men() > MAX_MEN {
+            return Err(Error::TooManyMen(material));
         }
+        if material.men() > UNASKED_MEN && material.pawns() > 0 {
+            unsettled!(
+                Remedy::CompareLimits,
+                "{material}: needs are found for five men, and six without pawns"
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn has_needs(&self, material: Material) -> bool {
-        self.store
-            .find(material.normalized(), Sought::Needs, &*self.progress)
-            .is_some()
+        self.find(material.normalized(), Sought::Needs).is_some()
+    }
+
+    /// What must be done for the store to have the needs of these endgames, and their solutions with no limit.
+    pub(crate) fn plan_needs(&self, wanted: impl IntoIterator<Item = Material>) -> Result<Vec<Task>> {
+        let unlimited = self.unlimited();
+        let mut tasks = tasks_for(wanted, |material| {
+            unlimited.sound(material).is_some() && self.find_sound(material, Sought::Needs).is_some()
+        })?;
+        for task in &mut tasks {
+            Source::check_needs(task.material)?;
+            task.cost = Cost::of_needs(task.material);
+        }
+        Ok(tasks)
     }
 
     /// Makes sure that the store has the needs of these endgames.
     pub(crate) fn find_needs(&self, wanted: impl IntoIterator<Item = Material>) -> Result<()> {
-        let wanted: Vec<_> = wanted.into_iter().collect();
-        wanted.iter().try_for_each(|&material| Source::check_needs(material))?;
-        let unlimited = self.unlimited();
-        let is_stored = |material| unlimited.sound(material).is_some() && self.sound_needs(material);
-        let mut tasks = tasks_for(wanted, is_stored);
-        tasks
-            .iter_mut()
-            .for_each(|task| task.cost = Cost::of_needs(task.material));
-        unlimited.announced_as(&tasks, None, true, |task| unlimited.climb(task), || Ok(()))
+        let tasks = self.plan_needs(wanted)?;
+        let job = self.announce(&tasks, Activity::Solving)?;
+        job.cover(self).unlimited().carry_out(&tasks, Source::find_needs_of_one)
     }
 
     pub(crate) fn needs(&self, material: Material) -> Result<Needs> {
+        Source::check_needs(material)?;
         let endgames = with_successors(material);
         self.find_needs(endgames.clone())?;
         Ok(Needs {
             material: material.normalized(),
-            files: self.unlimited().needs_of(endgames)?,
+            files: self.unlimited().needs_files(endgames)?,
             room: self.room.clone(),
         })
     }
 
-    fn sound_needs(&self, material: Material) -> bool {
-        self.store
-            .find_sound(material, Sought::Needs, &*self.progress)
-            .is_some()
-    }
-
-    fn needs_of(&self, endgames: BTreeSet<Material>) -> Result<NeedsFiles> {
+    fn needs_files(&self, endgames: BTreeSet<Material>) -> Result<NeedsFiles> {
         Ok(NeedsFiles {
             unlimited: self.solved(endgames.clone())?,
             needs: self.files_of(endgames, Sought::Needs)?,
@@ -216,33 +233,32 @@ impl Source {
     }
 
     /// Solves an endgame with no limit, and then finds its needs.
-    fn climb(&self, task: &Task) -> Result<Outcome> {
-        let material = task.material;
-        let progress = self.reporter(task);
-        if self.sound(material).is_none() && matches!(self.clone().unheard().solve_one(task)?, Outcome::Busy) {
-            return Ok(Outcome::Busy);
+    fn find_needs_of_one(&self, material: Material, progress: Reporter) -> Result<Outcome> {
+        // The solve is a small part of the work, and is not reported.
+        if self.sound(material).is_none() && self.solve_one(material, &|_| ())? == Outcome::Again {
+            return Ok(Outcome::Again);
         }
-        let Permit::Granted(writer) = self.store.claim(material, &*self.progress) else {
-            return Ok(Outcome::Busy);
+        let Permit::Granted(writer) = self.store.claim(material, Sought::Needs)? else {
+            return Ok(Outcome::Again);
         };
         // Another process may have finished it since the plan was made.
-        if !self.sound_needs(material) {
-            let ladder = Ladder {
-                layout: &writer.layout,
-                rungs: &self.needs_of(successors(material))?,
-                unlimited: &self.solved([material].into())?,
-                room: &self.room,
-                outlet: &|slice, winner, layers| writer.take_needs(slice, winner, layers),
-                progress: &|share| progress(Done::Share(share)),
-            };
-            let header = Header {
-                material,
-                contents: Contents::Needs,
-                census: ladder.climb()?,
-            };
-            self.store.publish(*writer, &header, &*self.progress);
+        if self.find_sound(material, Sought::Needs).is_some() {
+            return Ok(Outcome::Done);
         }
-        self.progress.solved(material);
+        let ladder = Ladder {
+            layout: &writer.layout,
+            rungs: &self.needs_files(successors(material))?,
+            unlimited: &self.solved([material].into())?,
+            room: &self.room,
+            outlet: &|slice, winner, layers| writer.take_needs(slice, winner, layers),
+            progress: &|share| progress(Done::Share(share)),
+        };
+        let header = Header {
+            material,
+            contents: Contents::Needs,
+            census: ladder.climb()?,
+        };
+        self.store.publish(*writer, &header)?;
         Ok(Outcome::Done)
     }
 }

@@ -8,42 +8,54 @@ use crate::engine::atlas::{Chart, Known, Layout, Wanted};
 use crate::engine::store::{Solution, Terms};
 use crate::error::Result;
 
-/// Files of the store, by their Syzygy names.
-pub(super) struct Solved(pub BTreeMap<Material, Arc<Solution>>);
+/// Files of the store.
+pub(super) struct Solved {
+    /// By their Syzygy names.
+    pub solutions: BTreeMap<Material, Arc<Solution>>,
+}
+
+/// Leaves undecided the positions that need a limit of more than so many moves.
+#[derive(Clone, Copy)]
+pub(super) struct Within<'a> {
+    pub needs: &'a Solved,
+    pub moves: u32,
+}
 
 impl Solved {
-    /// The terms on which all of them hold.
-    pub fn terms(&self) -> Terms {
-        let mut terms = Terms::default();
-        self.0
-            .values()
-            .flat_map(|solution| solution.header.contents.terms())
-            .for_each(|own| terms.add(own));
-        terms
+    /// The file of an endgame, in either colouring.
+    pub fn of(&self, material: Material) -> &Solution {
+        &self.solutions[&material.normalized()]
     }
 
-    /// With `needs`, positions that need more than that limit are left undecided.
-    pub fn charts_within(
-        &self,
-        Wanted {
+    /// The terms on which all of them hold.
+    pub fn terms(&self) -> Terms {
+        let mut all = Terms::default();
+        for terms in self
+            .solutions
+            .values()
+            .filter_map(|solution| solution.header.contents.terms())
+        {
+            all.add(terms);
+        }
+        all
+    }
+
+    pub fn charts_within(&self, wanted: Wanted, within: Option<Within>) -> Result<Vec<Arc<Chart>>> {
+        let Wanted {
             material,
             turn,
             winners,
             scope,
-        }: Wanted,
-        needs: Option<(&Solved, u32)>,
-    ) -> Result<Vec<Arc<Chart>>> {
-        let name = material.normalized();
-        let chart = |&winner| match material.men_of(winner) {
-            1 => Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner, scope),
-            _ => self.0[&name].chart(
-                (turn, winner),
-                material != name,
-                scope,
-                needs.map(|(needs, moves)| (&*needs.0[&name], moves)),
-            ),
+        } = wanted;
+        let chart = |winner| {
+            if material.men_of(winner) == 1 {
+                return Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner, scope);
+            }
+            let is_swapped = material != material.normalized();
+            let needs = within.map(|within| (within.needs.of(material), within.moves));
+            self.of(material).chart((turn, winner), is_swapped, scope, needs)
         };
-        winners.iter().map(|winner| chart(winner).map(Arc::new)).collect()
+        winners.iter().map(|&winner| chart(winner).map(Arc::new)).collect()
     }
 }
 

@@ -1,132 +1,111 @@
-//! Where verdicts come from: Syzygy files where they can say, the store and the solver elsewhere.
+//! What every analysis draws its verdicts from.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::progress::{OnlyWarnings, Progress, Silent};
+use super::progress::{Audience, Progress};
 use super::{MAX_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits};
-use crate::chess::table_name::Metric;
 use crate::engine::atlas::Room;
 use crate::engine::store::{Solution, Sought, Store};
 use crate::error::{Error, Result};
 use crate::system::cancel::Cancel;
 use crate::syzygy::Tables;
 
-/// How a result was made.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// Read from Syzygy files.
-    Syzygy,
-    /// Worked out by retrograde analysis, now or earlier.
-    Solver,
-}
-
-impl Method {
-    /// The name used in tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Method::Syzygy => "syzygy",
-            Method::Solver => "solver",
-        }
-    }
-}
-
-/// What the solver is for where the limit is fifty moves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Solving {
+/// What the solver is for where files could serve.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Solving {
     Nothing,
     TheRest,
     Everything,
 }
 
+/// What it means if the store cannot be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keeping {
+    /// The work goes on in memory, if it fits.
+    IfPossible,
+    /// The work has failed.
+    Required,
+}
+
 /// Tables, a store and limits: what every analysis draws its verdicts from.
 ///
 /// Syzygy files serve wherever every phase of play has a limit of fifty moves. Elsewhere the solver does.
-/// Six men are solved only for a survey of that endgame; single positions are judged once the store has it.
+/// Six men are solved only on request; single positions are judged once the store has their endgame.
 #[derive(Clone)]
 pub struct Source {
     tables: Tables,
     pub(super) store: Store,
     limits: Limits,
-    solving: Solving,
+    pub(super) solving: Solving,
+    pub(super) keeping: Keeping,
     pub(super) memory: Option<u64>,
     pub(crate) room: Room,
-    pub(super) progress: Arc<dyn Progress>,
+    pub(super) audience: Audience,
 }
 
 impl Source {
     /// These tables, under the fifty-move rule, with a temporary store. A missing file is an error.
     pub fn new(tables: Tables) -> Source {
-        let store = Store::temporary();
-        let limits = Limits::default();
-        let solving = Solving::Nothing;
-        let room = Room::default();
         Source {
             tables,
-            store,
-            limits,
-            solving,
+            store: Store::temporary(),
+            limits: Limits::default(),
+            solving: Solving::Nothing,
+            keeping: Keeping::IfPossible,
             memory: None,
-            room,
-            progress: Arc::new(Silent),
+            room: Room::default(),
+            audience: Audience::nobody(),
         }
     }
 
     /// Sets other limits than fifty moves.
-    pub fn with_limits(self, limits: impl Into<Limits>) -> Source {
-        Source {
-            limits: limits.into(),
-            ..self
-        }
+    pub fn with_limits(mut self, limits: impl Into<Limits>) -> Source {
+        self.limits = limits.into();
+        self
     }
 
     /// Uses the solver even at fifty moves. Files serve only for seven men, and for single positions of six men whose
     /// endgame is not in the store.
-    pub fn solving(self) -> Source {
-        Source {
-            solving: Solving::Everything,
-            ..self
-        }
+    pub fn solving(mut self) -> Source {
+        self.solving = Solving::Everything;
+        self
     }
 
-    /// Uses the solver for the endgames whose files are missing, and for whole endgames of six men.
-    pub fn solving_the_rest(self) -> Source {
-        Source {
-            solving: Solving::TheRest,
-            ..self
-        }
+    /// Uses the solver for the endgames whose files are missing, and for whole endgames of six men. It also answers
+    /// for single positions where it is exact at no cost: of up to four men, or of an endgame that the store has.
+    pub fn solving_the_rest(mut self) -> Source {
+        self.solving = Solving::TheRest;
+        self
     }
 
     /// Keeps what is solved in `store`, and looks there first.
-    pub fn with_store(self, store: Store) -> Source {
-        Source {
-            room: Room {
-                folder: store.folder().map(Into::into),
-                ..self.room
-            },
-            store,
-            ..self
-        }
+    pub fn with_store(mut self, store: Store) -> Source {
+        self.room.folder = store.folder_to_work_in().map(Into::into);
+        self.store = store;
+        self
+    }
+
+    /// Fails as soon as a solution cannot be kept in the store. Otherwise that is a warning, and work that fits goes
+    /// on in memory.
+    pub fn keeping_everything(mut self) -> Source {
+        self.keeping = Keeping::Required;
+        self
     }
 
     /// Solves within so many bytes of memory, instead of what is available. Work that cannot fit is refused.
-    pub fn with_memory(self, bytes: u64) -> Source {
-        Source {
-            memory: Some(bytes),
-            ..self
-        }
+    pub fn with_memory(mut self, bytes: u64) -> Source {
+        self.memory = Some(bytes);
+        self
     }
 
     /// Reports long work to `progress`.
-    pub fn with_progress(self, progress: impl Progress + 'static) -> Source {
-        Source {
-            progress: Arc::new(progress),
-            ..self
-        }
+    pub fn with_progress(mut self, progress: impl Progress + 'static) -> Source {
+        self.audience = Audience::of(progress);
+        self
     }
 
     /// Lets `cancel` stop all long work that draws on this source.
@@ -145,67 +124,26 @@ impl Source {
         &self.limits
     }
 
-    /// Where the verdicts and distances of `material` come from.
-    pub fn method(&self, material: Material) -> Method {
-        self.method_needing(material, |_| true)
+    /// Whether the solver may stand in for files that are missing.
+    pub(crate) fn may_solve(&self) -> bool {
+        self.solving != Solving::Nothing
     }
 
-    /// Where its verdicts alone come from. They take no DTZ file.
-    pub(crate) fn method_of_verdicts(&self, material: Material) -> Method {
-        self.method_needing(material, |metric| metric == Metric::Wdl)
+    /// The Syzygy files.
+    pub fn tables(&self) -> &Tables {
+        &self.tables
     }
 
-    /// Where they come from for an analysis of the whole endgame. Files of six men are too large to read whole.
-    pub fn method_of_whole(&self, material: Material) -> Method {
-        let files_serve = self.limits.are_fifty_from(material) || self.limits == Limit::None.into();
-        match material.men() {
-            MAX_MEN if self.solving == Solving::Nothing && files_serve => Method::Syzygy,
-            MAX_MEN => Method::Solver,
-            _ => self.method(material),
-        }
-    }
-
-    fn method_needing(&self, material: Material, is_needed: fn(Metric) -> bool) -> Method {
-        let lacks_files = || self.tables.missing(material).iter().any(|name| is_needed(name.metric));
-        let are_fifty = self.limits.are_fifty_from(material);
-        match self.solving {
-            Solving::Nothing if are_fifty => Method::Syzygy,
-            _ if self.has_no_distances(material) => Method::Syzygy,
-            _ if !are_fifty || self.has_solved_six(material) => Method::Solver,
-            Solving::Everything if material.men() <= UNASKED_MEN || lacks_files() => Method::Solver,
-            Solving::TheRest if material.men() <= MAX_MEN && lacks_files() => Method::Solver,
-            _ => Method::Syzygy,
-        }
-    }
-
-    fn has_solved_six(&self, material: Material) -> bool {
-        material.men() == MAX_MEN && self.stored(material.normalized()).is_some()
-    }
-
-    /// Whether there is no limit and only WDL files can speak for `material`. They give verdicts, and nothing plies.
-    pub(crate) fn has_no_distances(&self, material: Material) -> bool {
-        let could_be_solved = material.men() == MAX_MEN && self.solving != Solving::Nothing;
-        material.men() > UNASKED_MEN
-            && self.limits == Limit::None.into()
-            && !self.has_solved_six(material)
-            && (!could_be_solved || self.tables.require_verdicts(material).is_ok())
+    /// Where solutions are kept.
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     /// The same files under the fifty-move rule, and no solver.
     pub(crate) fn files_alone(&self) -> Source {
-        Source {
-            limits: Limits::default(),
-            solving: Solving::Nothing,
-            ..self.clone()
-        }
-    }
-
-    /// The same, where only warnings are heard.
-    pub(super) fn unheard(self) -> Source {
-        Source {
-            progress: Arc::new(OnlyWarnings(Arc::clone(&self.progress))),
-            ..self
-        }
+        let mut files = self.clone().with_limits(Limits::default());
+        files.solving = Solving::Nothing;
+        files
     }
 
     /// The solver, with no limit.
@@ -213,76 +151,67 @@ impl Source {
         self.clone().with_limits(Limit::None).solving()
     }
 
-    pub fn tables(&self) -> &Tables {
-        &self.tables
-    }
-
     /// Every endgame that the solver or a file could cover, bare kings included, under its Syzygy name.
-    pub(crate) fn endgames(&self) -> impl Iterator<Item = Material> + use<> {
-        Material::all(MAX_MEN)
-            .into_iter()
-            .chain(self.tables.endgames())
-            .chain([Material::default()])
+    pub(crate) fn endgames(&self) -> BTreeSet<Material> {
+        let mut endgames = Material::all(MAX_MEN);
+        endgames.extend(self.tables.endgames());
+        endgames.insert(Material::default());
+        endgames
     }
 
     /// Those of them whose positions can be judged.
     pub(crate) fn covered(&self) -> impl Iterator<Item = Material> {
-        // Looking for each six-man endgame in the store would take longer than many a run.
-        let mut candidates = self.tables.endgames();
-        candidates.extend(self.store.endgames().into_iter().chain(Material::all(UNASKED_MEN)));
+        // Up to five men the solver covers whatever files do not, and asking the store of each would take long.
+        let all_small_ones = self.may_solve();
+        let mut candidates = Material::all(UNASKED_MEN);
+        candidates.extend(self.tables.endgames());
+        candidates.extend(self.store.endgames());
+        candidates.insert(Material::default());
         candidates
             .into_iter()
-            .chain([Material::default()])
-            .filter(|&material| self.check(material).is_ok())
-    }
-
-    pub(crate) fn store(&self) -> &Store {
-        &self.store
-    }
-
-    /// Checks, without any long work, that single positions of `material` can be judged.
-    pub fn check(&self, material: Material) -> Result<()> {
-        match self.method(material) {
-            Method::Syzygy if self.has_no_distances(material) => self.tables.require_verdicts(material),
-            Method::Syzygy => self.tables.require(material),
-            Method::Solver if self.has_solved_six(material) => Ok(()),
-            Method::Solver => self.check_unasked(material),
-        }
-    }
-
-    /// Checks that `material` may be solved for the sake of single positions.
-    pub(crate) fn check_unasked(&self, material: Material) -> Result<()> {
-        match material.men() {
-            ..=UNASKED_MEN => Ok(()),
-            MAX_MEN => Err(Error::NotSolved {
-                endgame: material.normalized(),
-                limit: self.limits.to_string(),
-            }),
-            _ => Err(Error::TooManyMen(material)),
-        }
+            .filter(move |&material| (all_small_ones && material.men() <= UNASKED_MEN) || self.check(material).is_ok())
     }
 
     /// Solves an endgame that the user has named, if its positions cannot be judged otherwise.
     pub fn prepare(&self, material: Material) -> Result<()> {
-        if let Err(Error::NotSolved { .. }) = self.check(material) {
-            self.solve([material])
-        } else {
-            Ok(())
+        match self.check(material) {
+            Err(Error::NotSolved { .. }) => self.solve([material]),
+            _ => Ok(()),
         }
     }
 
     /// The stored solution of an endgame under its Syzygy name. Its parts are checked as they are read.
     pub(crate) fn stored(&self, material: Material) -> Option<Arc<Solution>> {
-        self.store.find(material, Sought::Under(&self.limits), &*self.progress)
+        self.find(material, Sought::Under(&self.limits))
     }
 
     /// The same, checked throughout.
-    pub fn sound(&self, material: Material) -> Option<Arc<Solution>> {
+    pub(crate) fn sound(&self, material: Material) -> Option<Arc<Solution>> {
+        self.find_sound(material, Sought::Under(&self.limits))
+    }
+
+    pub(super) fn find(&self, material: Material, sought: Sought) -> Option<Arc<Solution>> {
         self.store
-            .find_sound(material, Sought::Under(&self.limits), &*self.progress)
+            .find(material, sought, &|message| self.audience.warn(message))
+    }
+
+    pub(super) fn find_sound(&self, material: Material, sought: Sought) -> Option<Arc<Solution>> {
+        self.store
+            .find_sound(material, sought, &|message| self.audience.warn(message))
     }
 
     pub(crate) fn discard(&self, solution: &Arc<Solution>) {
-        self.store.discard(solution, &*self.progress);
+        self.store.discard(solution, &|message| self.audience.warn(message));
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source")
+            .field("store", &self.store)
+            .field("limits", &self.limits)
+            .field("solving", &self.solving)
+            .field("memory", &self.memory)
+            .finish_non_exhaustive()
     }
 }

@@ -4,39 +4,66 @@ use std::sync::Arc;
 
 use shakmaty::{ByColor, Color};
 
-use super::solving::{Task, successors, with_successors};
-use super::{Cost, MAX_MEN, Method, Source};
+use super::MAX_MEN;
+use super::admit::Activity;
+use super::cost::{Cost, View};
+use super::route::{Need, Route};
+use super::source::Source;
+use super::tasks::{Task, successors, with_successors};
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Known, Layout, Refuge, Scope, Slice, SliceId, Zeroing};
-use crate::engine::solve::{Census, Job, Outlet, Viewer};
-use crate::engine::store::Permit;
-use crate::engine::unpack;
-use crate::engine::unpack::{Files, Inflated, Inspection};
-use crate::error::{Error, Result, invalid};
+use crate::engine::atlas::{Archive, Known, Layout, Refuge, Scope, Slice, SliceId, Zeroing};
+use crate::engine::solve::{Census, Job, Outlet, Traced, Viewer};
+use crate::engine::store::{Permit, Sought, Writer};
+use crate::engine::unpack::{self, Files, Inflated, Inspection};
+use crate::error::{Error, Remedy, Result, unsettled};
 
 pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
 
-/// How much of an endgame an analysis needs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum View {
-    /// The verdicts at clock 0.
-    Verdicts,
-    /// Every position's depth too.
-    Layers,
-    /// And how many moves keep each verdict.
-    Moves,
+/// An analysis that is to be shown each slice.
+struct Visit<'a, 'b> {
+    view: View,
+    visitor: &'a mut Visitor<'b>,
+}
+
+/// How much of an endgame's own files is set against what is traced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Comparing {
+    /// All but a WDL file that has the official checksum.
+    WhatIsInDoubt,
+    Everything,
+}
+
+/// Stores what is traced for an analysis. A disk that fails costs the keeping, and not the analysis.
+struct OnTheWay<'a>(&'a Writer);
+
+impl Outlet for OnTheWay<'_> {
+    fn take(&self, slice: SliceId, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
+        match self.0.take(slice, winner, traced, layers) {
+            Err(Error::NotKept { .. }) => Ok(()),
+            taken => taken,
+        }
+    }
+}
+
+impl Task {
+    /// Going through an endgame that adds nothing to the store.
+    pub(crate) fn of_view(material: Material, view: View) -> Task {
+        let cost = Cost::of_view(material, view);
+        Task { material, cost }.keeping_nothing()
+    }
 }
 
 impl Source {
     /// Checks, without any long work, that the whole of `material` can be shown.
     pub(crate) fn check_whole(&self, material: Material) -> Result<()> {
-        match (self.method_of_whole(material), material.men()) {
-            (Method::Solver, ..=MAX_MEN) => Ok(()),
-            (Method::Syzygy, ..=unpack::MAX_MEN) => self.check(material),
-            (Method::Syzygy, MAX_MEN) => {
-                invalid!("files of six men are not read whole; add --solve to solve {material}")
-            }
+        match (self.route(material, Need::Whole), material.men()) {
+            (Route::Solver, ..=MAX_MEN) => Ok(()),
+            (_, ..=unpack::MAX_MEN) => self.tables().require(material),
+            (_, MAX_MEN) => unsettled!(
+                Remedy::AllowSolving,
+                "{material} has six men, whose files are not read whole"
+            ),
             _ => Err(Error::TooManyMen(material)),
         }
     }
@@ -46,53 +73,51 @@ impl Source {
         self.show(material, None)
     }
 
-    /// Shows `visit` every slice of an endgame, in the colouring given, and returns its census.
-    pub(crate) fn view(&self, material: Material, view: View, visit: &mut Visitor) -> Result<Census> {
-        self.show(material, Some((view, visit)))
+    /// Shows `visitor` every slice of an endgame, in the colouring given, and returns its census.
+    pub(crate) fn view(&self, material: Material, view: View, visitor: &mut Visitor) -> Result<Census> {
+        self.check_whole(material)?;
+        self.check_memory(&[Task::of_view(material, view)])?;
+        self.show(material, Some(Visit { view, visitor }))
     }
 
-    fn show(&self, material: Material, asked: Option<(View, &mut Visitor)>) -> Result<Census> {
+    fn show(&self, material: Material, visit: Option<Visit>) -> Result<Census> {
         self.check_whole(material)?;
-        let task = Task {
-            material,
-            cost: Cost::of_view(material, asked.as_ref().map_or(View::Verdicts, |(view, _)| *view)),
-        };
-        if asked.is_some() {
-            self.room_for([&task])?;
+        if self.route(material, Need::Whole) != Route::Solver {
+            self.tables().open_all(material)?;
+            return self.unpack(material, &Files::new(self.tables()), Comparing::WhatIsInDoubt, visit);
         }
+        match visit {
+            Some(visit) if visit.view > View::Verdicts || !self.can_chart(material) => self.trace(material, visit),
+            visit => self.read_stored(material, visit),
+        }
+    }
+
+    /// Whether there is room to make an endgame's charts from its stored file.
+    fn can_chart(&self, material: Material) -> bool {
         // The other colouring is made from whole planes, and of like sides the store has only White's winning.
         let is_as_stored = material == material.normalized() && material != material.swapped();
-        let fits = || is_as_stored || material.pawns() > 0 || self.room.holds_all_planes(&Layout::new(material));
-        match (self.method_of_whole(material), asked) {
-            (Method::Syzygy, asked) => {
-                self.tables().open_all(material)?;
-                self.audited(&task, &Files::new(self.tables()), false, asked)
-            }
-            (Method::Solver, Some((view, visit))) if view > View::Verdicts || !fits() => self.trace(&task, view, visit),
-            (Method::Solver, asked) => {
-                self.solve([material])?;
-                let known = self.solved([material.normalized()].into())?;
-                if let Some((_, visit)) = asked {
-                    self.show_charts(material, &known, visit)?;
-                }
-                let census = known.0[&material.normalized()].header.census.clone();
-                Ok(if material == material.normalized() {
-                    census
-                } else {
-                    census.swapped()
-                })
-            }
+        is_as_stored || material.pawns() > 0 || self.room.holds_all_planes(&Layout::new(material))
+    }
+
+    fn read_stored(&self, material: Material, visit: Option<Visit>) -> Result<Census> {
+        self.solve([material])?;
+        let known = self.solved([material.normalized()].into())?;
+        if let Some(visit) = visit {
+            self.show_charts(material, &known, visit.visitor)?;
         }
+        let census = known.of(material).header.census.clone();
+        Ok(if material == material.normalized() {
+            census
+        } else {
+            census.swapped()
+        })
     }
 
     /// Checks that a view of `material` has the room to look at each slice under other limits too.
     pub(crate) fn check_contrast(&self, material: Material) -> Result<()> {
         self.check_whole(material)?;
-        self.room_for([&Task {
-            material,
-            cost: Cost::of_contrast(material),
-        }])
-        .map(drop)
+        let cost = Cost::of_contrast(material);
+        self.check_memory(&[Task { material, cost }.keeping_nothing()])
     }
 
     /// The verdicts of an endgame with no limit, and of those that it leads to. `None` if the limits change nothing.
@@ -101,17 +126,16 @@ impl Source {
         let unlimited = self.unlimited();
         let endgames = with_successors(material);
         unlimited.solve(endgames.clone())?;
-        Ok(Some(unlimited.solved(endgames)?).filter(|solved| !solved.terms().hold_under(self.limits())))
+        let solved = unlimited.solved(endgames)?;
+        let limits_matter = !solved.terms().hold_under(self.limits());
+        Ok(limits_matter.then_some(solved))
     }
 
     /// Where White holds in these slices of `material`.
     pub(crate) fn refuge(&self, material: Material, slices: &[SliceId]) -> Result<Refuge> {
         self.check_whole(material)?;
-        self.room_for([&Task {
-            material,
-            cost: Cost::of_view(material, View::Verdicts),
-        }])?;
-        if self.method_of_whole(material) == Method::Syzygy {
+        self.check_memory(&[Task::of_view(material, View::Verdicts)])?;
+        if self.route(material, Need::Whole) != Route::Solver {
             self.tables().open_all(material)?;
             return Refuge::new(material, slices, &Files::new(self.tables()), &self.room);
         }
@@ -120,53 +144,53 @@ impl Source {
         Refuge::new(material, slices, &self.solved(endgames)?, &self.room)
     }
 
-    fn show_charts(&self, material: Material, known: &dyn Known, visit: &mut Visitor) -> Result<()> {
-        let layout = &Layout::new(material);
-        let zeroing = &Zeroing::new(layout);
-        let limit = self.limits().of(material);
-        let all = Vec::from_iter(layout.slices());
-        let mut scopes: Vec<_> = all
-            .chunks(self.room.slices_to_read(layout))
-            .map(|slices| Scope {
-                slices: Some(slices),
-                ..Scope::default()
-            })
-            .collect();
-        if layout.pawns == 0 && !self.room.holds_all_planes(layout) {
-            let blocks = layout.block_count();
-            let stride = self.room.rows.div_ceil(layout.rows());
-            scopes = (0..blocks)
-                .step_by(stride)
-                .map(|first| Scope {
-                    blocks: Some((first, blocks.min(first + stride))),
-                    ..scopes[0]
-                })
+    /// The parts in which an endgame's charts are read, so that each fits the room.
+    fn parts<'a>(&self, layout: &Layout, all_slices: &'a [SliceId]) -> Vec<Scope<'a>> {
+        let of_slices = |slices| Scope {
+            slices: Some(slices),
+            ..Scope::default()
+        };
+        if layout.pawns > 0 || self.room.holds_all_planes(layout) {
+            return all_slices
+                .chunks(self.room.slices_to_read(layout))
+                .map(of_slices)
                 .collect();
         }
-        for scope in scopes {
-            let chart = |winner, turn| known.part(material, (turn, winner), scope);
-            let both = |winner| {
-                Ok::<_, Error>(ByColor {
-                    white: chart(winner, Color::White)?,
-                    black: chart(winner, Color::Black)?,
+        let blocks = layout.block_count();
+        let stride = self.room.rows.div_ceil(layout.rows());
+        let of_blocks = |first: usize| Scope {
+            blocks: Some((first, blocks.min(first + stride))),
+            ..of_slices(all_slices)
+        };
+        (0..blocks).step_by(stride).map(of_blocks).collect()
+    }
+
+    fn show_charts(&self, material: Material, known: &dyn Known, visitor: &mut Visitor) -> Result<()> {
+        let layout = &Layout::new(material);
+        let zeroing = &Zeroing::new(layout);
+        let all_slices = Vec::from_iter(layout.slices());
+        for scope in self.parts(layout, &all_slices) {
+            let charts_of = |winner| {
+                Result::<_>::Ok(ByColor {
+                    white: known.part(material, (Color::White, winner), scope)?,
+                    black: known.part(material, (Color::Black, winner), scope)?,
                 })
             };
             let charts = ByColor {
-                white: both(Color::White)?,
-                black: both(Color::Black)?,
+                white: charts_of(Color::White)?,
+                black: charts_of(Color::Black)?,
             };
-            for &number in scope.slices.unwrap_or(&all) {
+            for &number in scope.slices.unwrap_or(&all_slices) {
+                self.cancel().check()?;
                 let (first, end) = scope.blocks.unwrap_or((0, layout.blocks(number).len()));
-                let charts = Some(charts.as_ref());
-                let layers = ByColor::default();
-                visit(&Slice {
+                visitor(&Slice {
                     layout,
                     number,
                     stretch: first..end,
-                    limit,
+                    limit: self.limits().of(material),
                     zeroing,
-                    charts,
-                    layers,
+                    charts: Some(charts.as_ref()),
+                    layers: ByColor::default(),
                     exits: None,
                 })?;
             }
@@ -175,100 +199,130 @@ impl Source {
     }
 
     /// Traces one endgame from its stored successors: a file has only the winner's depths, and none in order.
-    fn trace(&self, task: &Task, view: View, visit: &mut Visitor) -> Result<Census> {
-        let material = task.material;
-        let name = task.material.normalized();
-        let is_new = self.sound(name).is_none();
-        // What is traced under its Syzygy name is stored on the way.
-        let tasks = self.plan(
+    fn trace(&self, material: Material, visit: Visit) -> Result<Census> {
+        let name = material.normalized();
+        // What is traced under its Syzygy name is stored on the way. The other colouring has that solved first.
+        let stores_it = name == material && self.sound(name).is_none();
+        let first = if name == material {
             successors(material)
-                .into_iter()
-                .chain((name != material).then_some(name)),
-        )?;
-        self.announced(&tasks, Some(task), is_new || !tasks.is_empty(), || {
-            let writer = match (is_new && name == material).then(|| self.store.claim(name, &*self.progress)) {
-                Some(Permit::Granted(writer)) => Some(writer),
-                Some(Permit::Busy) | None => None,
-            };
-            let layout = Arc::new(Layout::new(material));
-            let known = self.solved(successors(material))?;
-            let outlet = writer.as_deref().map(|writer| writer as &dyn Outlet);
-            let job = Job {
-                layout: &layout,
-                limit: self.limits().of(material),
-                known: &known,
-                outlet,
-                room: &self.room,
-                progress: &self.reporter(task),
-            };
-            let viewer = Viewer {
-                wants_layers: &|_, _| true,
-                counts_moves: view == View::Moves,
-                group_of: &|_| 0,
-                view: visit,
-            };
-            let census = job.run(Some(viewer))?;
-            if let Some(writer) = writer {
-                self.publish(*writer, census.clone(), known.terms());
-            }
-            self.progress.solved(material);
-            Ok(census)
-        })
+        } else {
+            with_successors(material)
+        };
+        let earlier = self.plan(first)?;
+        let mut task = Task::of_view(material, visit.view);
+        if stores_it {
+            task.cost = Cost::of_view(material, visit.view);
+        }
+        let activity = if stores_it || !earlier.is_empty() {
+            Activity::Solving
+        } else {
+            Activity::Reading
+        };
+        let job = self.announce(&[&earlier[..], &[task]].concat(), activity)?;
+
+        let source = job.cover(self);
+        source.carry_out(&earlier, Source::solve_one)?;
+        let writer = if stores_it { source.writer_if_free(name) } else { None };
+        let census = source.trace_into(writer, &task, visit)?;
         // Another process may have been writing it, and what was found here is still to be judged.
-        .and_then(|census| self.solve([name]).map(|()| census))
+        source.solve([name])?;
+        Ok(census)
+    }
+
+    /// A failure comes up again when the endgame is solved by itself.
+    fn writer_if_free(&self, material: Material) -> Option<Box<Writer>> {
+        match self.store.claim(material, Sought::Under(self.limits())) {
+            Ok(Permit::Granted(writer)) => Some(writer),
+            Ok(Permit::Busy) | Err(_) => None,
+        }
+    }
+
+    fn trace_into(&self, writer: Option<Box<Writer>>, task: &Task, visit: Visit) -> Result<Census> {
+        let material = task.material;
+        let known = self.solved(successors(material))?;
+        let outlet = writer.as_deref().map(OnTheWay);
+        let job = Job {
+            layout: &Arc::new(Layout::new(material)),
+            limit: self.limits().of(material),
+            known: &known,
+            outlet: outlet.as_ref().map(|outlet| outlet as &dyn Outlet),
+            room: &self.room,
+            progress: &self.reporter(task),
+        };
+        let census = job.run(Some(Viewer {
+            wants_layers: &|_, _| true,
+            counts_moves: visit.view == View::Moves,
+            group_of: &|_| 0,
+            view: visit.visitor,
+        }))?;
+        if let Some(writer) = writer {
+            let published = self.publish(*writer, census.clone(), known.terms());
+            published.or_else(|why| self.go_on_without_disk(why))?;
+            self.flush()?;
+        }
+        self.audience.progress.solved(material);
+        Ok(census)
     }
 
     /// For each endgame, sets all that its files hold against the solver.
     pub fn compare_with_solver(&self, endgames: &[Material]) -> Result<Vec<Result<()>>> {
         let solver = self.files_alone().solving();
-        let can_be_read = |material: &&Material| self.tables().require(**material).is_ok();
-        solver.solve(
-            endgames
-                .iter()
-                .filter(can_be_read)
-                .flat_map(|&material| successors(material)),
-        )?;
+        let readable = endgames
+            .iter()
+            .filter(|&&material| self.tables().require(material).is_ok());
+        solver.solve(readable.flat_map(|&material| successors(material)))?;
         let compare = |&material: &Material| {
             self.tables().require(material)?;
-            let task = Task {
+            self.unpack(
                 material,
-                cost: Cost::of_view(material, View::Layers),
-            };
-            self.audited(&task, &solver.solved(successors(material))?, true, None)
-                .map(drop)
+                &solver.solved(successors(material))?,
+                Comparing::Everything,
+                None,
+            )?;
+            Ok(())
         };
         Ok(endgames.iter().map(compare).collect())
     }
 
     /// Traces an endgame from `known`, and sets each slice against its own files before anyone sees it.
-    fn audited(
+    fn unpack(
         &self,
-        task: &Task,
+        material: Material,
         known: &dyn Known,
-        thorough: bool,
-        mut asked: Option<(View, &mut Visitor)>,
+        comparing: Comparing,
+        mut visit: Option<Visit>,
     ) -> Result<Census> {
-        let layout = &Arc::new(Layout::new(task.material));
+        let view = visit.as_ref().map_or(View::Verdicts, |visit| visit.view);
+        let task = Task::of_view(
+            material,
+            if comparing == Comparing::Everything {
+                View::Layers
+            } else {
+                view
+            },
+        );
+        let announcement = self.announce(&[task], Activity::Reading)?;
+        let source = announcement.cover(self);
+
+        let layout = &Arc::new(Layout::new(material));
+        let inspection = Inspection::new(self.tables(), layout, comparing == Comparing::Everything)?;
+        let mut inflated = Inflated::default();
         let job = Job {
             layout,
             limit: Limit::FIFTY,
             known,
             outlet: None,
             room: &self.room,
-            progress: &self.reporter(task),
+            progress: &source.reporter(&task),
         };
-        let audit = Inspection::new(self.tables(), layout, thorough)?;
-        let mut inflated = Inflated::default();
-        let view = asked.as_ref().map_or(View::Verdicts, |(view, _)| *view);
-        let viewer = Viewer {
-            wants_layers: &|slice, turn| view > View::Verdicts || audit.wants_layers(slice, turn),
+        job.run(Some(Viewer {
+            wants_layers: &|slice, turn| view > View::Verdicts || inspection.wants_layers(slice, turn),
             counts_moves: view == View::Moves,
-            group_of: &|slice| audit.group_of(slice),
+            group_of: &|slice| inspection.group_of(slice),
             view: &mut |slice| {
-                audit.check(slice, &mut inflated)?;
-                asked.as_mut().map_or(Ok(()), |(_, visit)| visit(slice))
+                inspection.check(slice, &mut inflated)?;
+                visit.as_mut().map_or(Ok(()), |visit| (visit.visitor)(slice))
             },
-        };
-        self.announced(&[], Some(task), false, || job.run(Some(viewer)))
+        }))
     }
 }

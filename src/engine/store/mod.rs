@@ -5,26 +5,27 @@ mod folder;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
 mod header;
+mod names;
 mod needs;
 mod plane_code;
+mod publish;
 mod rank_code;
 mod ranking;
 mod records;
 mod solution;
+mod spool;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 mod writer;
 
-pub use folder::Condition;
-pub use folder::Listed;
-pub(crate) use folder::Permit;
 pub use folder::Store;
-pub use header::Sought;
-pub(crate) use header::{Contents, Header};
-
-pub use solution::Solution;
+pub(crate) use header::{Contents, Header, Sought};
+pub(crate) use publish::Permit;
+pub(crate) use solution::Solution;
 pub(crate) use terms::Terms;
+pub(crate) use upkeep::{Checking, Condition, Listed, Removal};
 pub(crate) use writer::Writer;
 
 const _: () = assert!(

@@ -5,10 +5,11 @@ use std::fmt;
 
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits};
+use crate::engine::solve::Census;
 
 /// What the limit of one phase of play must be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Term {
+pub(crate) enum Term {
     /// The phase never reaches a limit of so many moves.
     AtLeast(u32),
     /// It ran into this one.
@@ -17,23 +18,19 @@ pub enum Term {
 
 /// A term for an endgame and for each that it leads to, under their Syzygy names.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Terms(pub BTreeMap<Material, Term>);
+pub(crate) struct Terms(pub BTreeMap<Material, Term>);
 
 impl Terms {
-    /// For one phase, whose longest distance under `limit` is `plies`.
-    pub fn of_phase(material: Material, limit: Limit, plies: u32, has_curses: bool) -> Terms {
-        let is_binding = has_curses && plies == limit.plies();
-        Terms(
-            [(
-                material,
-                if is_binding {
-                    Term::Exactly(plies / 2)
-                } else {
-                    Term::AtLeast(plies.div_ceil(2))
-                },
-            )]
-            .into(),
-        )
+    /// For one phase, which was solved under `limit`.
+    pub fn of_phase(material: Material, limit: Limit, census: &Census) -> Terms {
+        let plies = census.longest();
+        let is_binding = census.has_curses() && plies == limit.plies();
+        let term = if is_binding {
+            Term::Exactly(plies / 2)
+        } else {
+            Term::AtLeast(plies.div_ceil(2))
+        };
+        Terms(BTreeMap::from([(material, term)]))
     }
 
     /// Adds terms that were made under the same limits.
@@ -53,13 +50,16 @@ impl Terms {
         })
     }
 
+    /// Whether it ran into some limit, and so serves no other.
+    pub fn serve_one_limit(&self) -> bool {
+        self.binding().next().is_some()
+    }
+
+    /// The phases that ran into their limit, each with that limit in moves.
     fn binding(&self) -> impl Iterator<Item = (Material, u32)> {
-        self.0.iter().filter_map(|(&material, term)| {
-            if let Term::Exactly(moves) = term {
-                Some((material, *moves))
-            } else {
-                None
-            }
+        self.0.iter().filter_map(|(&material, term)| match term {
+            Term::Exactly(moves) => Some((material, *moves)),
+            Term::AtLeast(_) => None,
         })
     }
 

@@ -1,134 +1,104 @@
-//! Writes a solution as its slices are traced. A disk that fails costs the keeping, not the solution.
+//! Writes a solution as its slices are traced.
 
-use std::fs::File;
-use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::{fs, io};
 
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use super::block::{Section, Subject};
+use super::folder::locked;
 use super::header::{Header, PADDING, PREAMBLE, preamble};
 use super::solution::{Bytes, ENTRY, checksum, entry_number};
+use super::spool::Spool;
 use crate::engine::atlas::{Archive, Layout, SliceId, Stage};
 use crate::engine::solve::{Outlet, Traced, winners_of};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Blocks coded before their bytes are written.
 const BLOCKS_AT_ONCE: usize = 16;
 
-/// The files that this process is writing.
-pub(super) static OWN_PARTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// A file in the making, which goes on in memory if the disk fails it.
-pub(super) struct Spool {
-    file: Option<File>,
-    /// Its name in the store's folder, while it has one. Dropping the spool removes that.
-    pub part: Option<PathBuf>,
-    /// Its entry in `OWN_PARTS`.
-    claimed: Option<PathBuf>,
-    held: Vec<u8>,
-    len: u64,
-    /// Why the disk was given up.
-    pub failure: Option<io::Error>,
-}
-
-impl Spool {
-    pub fn new(file: Option<File>, part: Option<PathBuf>) -> Spool {
-        OWN_PARTS.lock().expect("no holder panics").extend(part.clone());
-        let mut spool = Spool {
-            file,
-            claimed: part.clone(),
-            part,
-            held: Vec::new(),
-            len: 0,
-            failure: None,
-        };
-        spool.append(&[0; PREAMBLE]);
-        spool
-    }
-
-    fn give_up_the_disk(&mut self, error: io::Error) {
-        // What cannot be read back fails its checksum later.
-        if let Some(mut file) = self.file.take() {
-            let _ = file
-                .rewind()
-                .and_then(|()| (&file).take(self.len).read_to_end(&mut self.held));
-            self.part.take().map(fs::remove_file);
-        }
-        self.held.resize(self.len as usize, 0);
-        self.failure = Some(error);
-    }
-
-    fn append(&mut self, bytes: &[u8]) {
-        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(bytes)) {
-            self.give_up_the_disk(error);
-        }
-        if self.file.is_none() {
-            self.held.extend_from_slice(bytes);
-        }
-        self.len += bytes.len() as u64;
-    }
-
-    fn finish(&mut self, preamble: [u8; PREAMBLE]) -> Bytes {
-        let mapped = |file: &mut File| {
-            file.rewind()
-                .and_then(|()| file.write_all(&preamble))
-                .and_then(|()| Bytes::of(file))
-        };
-        match self.file.as_mut().map(mapped) {
-            Some(Ok(bytes)) => return bytes,
-            Some(Err(error)) => self.give_up_the_disk(error),
-            None => {}
-        }
-        self.held[..PREAMBLE].copy_from_slice(&preamble);
-        Bytes::Held(std::mem::take(&mut self.held))
-    }
-}
-
-impl Drop for Spool {
-    fn drop(&mut self) {
-        self.part.take().map(fs::remove_file);
-        // A map of the file would keep it locked.
-        self.file.as_ref().map(File::unlock);
-        let mut own = OWN_PARTS.lock().expect("no holder panics");
-        own.iter()
-            .position(|part| Some(part) == self.claimed.as_ref())
-            .map(|at| own.swap_remove(at));
-    }
-}
-
 pub(crate) struct Writer {
     pub layout: Arc<Layout>,
     winners: Vec<Color>,
-    /// With the directory.
-    spool: Mutex<(Spool, Vec<[u8; ENTRY]>)>,
+    file: Mutex<FileSoFar>,
+}
+
+struct FileSoFar {
+    spool: Spool,
+    /// To name in an error.
+    folder: PathBuf,
+    length: u64,
+    directory: Vec<[u8; ENTRY]>,
+    /// A write that failed has left a gap, so the file can never be finished.
+    failure: Option<Error>,
+}
+
+impl FileSoFar {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.failure.is_none()
+            && let Err(error) = self.spool.append(bytes)
+        {
+            self.failure = Some(Error::not_kept(&self.folder, error));
+        }
+        self.length += bytes.len() as u64;
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// A section that is coded, and not yet in the file.
+struct Coded {
+    /// Its number in the directory.
+    entry: usize,
+    section: Section,
+    /// Where it begins among the sections of its kind that were coded with it.
+    start: usize,
+    length: usize,
+    checksum: u32,
+}
+
+impl Coded {
+    fn directory_entry(&self, start_in_file: u64) -> [u8; ENTRY] {
+        let mut entry = [0; ENTRY];
+        entry[..8].copy_from_slice(&start_in_file.to_le_bytes());
+        entry[8..12].copy_from_slice(&(self.length as u32).to_le_bytes());
+        entry[12..].copy_from_slice(&self.checksum.to_le_bytes());
+        entry
+    }
 }
 
 impl Writer {
-    pub(super) fn new(layout: Arc<Layout>, spool: Spool) -> Writer {
+    pub(super) fn new(layout: Arc<Layout>, spool: Spool, folder: PathBuf) -> Result<Writer> {
         let winners = winners_of(layout.material);
-        let directory = vec![[0; ENTRY]; entry_number(&layout, winners.len(), 0, Section::Wins)];
-        Writer {
+        let entries = entry_number(&layout, winners.len(), 0, Section::Wins);
+        let mut file = FileSoFar {
+            spool,
+            folder,
+            length: 0,
+            directory: vec![[0; ENTRY]; entries],
+            failure: None,
+        };
+        file.append(&[0; PREAMBLE])?;
+        Ok(Writer {
             layout,
             winners,
-            spool: Mutex::new((spool, directory)),
+            file: Mutex::new(file),
+        })
+    }
+
+    /// Adds the directory and the header, and gives the whole file for reading.
+    pub(super) fn finish(self, header: &Header) -> Result<(Bytes, Spool)> {
+        let mut file = self.file.into_inner().expect("no holder panics");
+        let directory = std::mem::take(&mut file.directory).into_flattened();
+        let summary = header.summary();
+        let preamble = preamble(file.length, directory.len() as u32, &summary);
+        file.append(&[&directory, summary.as_bytes(), &[0; PADDING]].concat())?;
+        match file.spool.finish(&preamble) {
+            Ok(bytes) => Ok((bytes, file.spool)),
+            Err(error) => Err(Error::not_kept(&file.folder, error)),
         }
     }
 
-    pub(super) fn finish(self, header: &Header) -> (Bytes, Spool) {
-        let (mut spool, directory) = self.spool.into_inner().expect("no holder panics");
-        let directory = directory.as_flattened();
-        let summary = header.summary();
-        let preamble = preamble(spool.len, directory.len() as u32, &summary);
-        spool.append(&[directory, summary.as_bytes(), &[0; PADDING]].concat());
-        (spool.finish(preamble), spool)
-    }
-}
-
-impl Writer {
     /// Writes a slice's sections for one winner. `code` appends those of a block, given by its number.
     pub(super) fn write(
         &self,
@@ -136,40 +106,42 @@ impl Writer {
         code: impl Fn(usize, &mut [Vec<u8>; 3]) -> Result<()> + Sync,
     ) -> Result<()> {
         let layout = &*self.layout;
-        let side = self
-            .winners
-            .iter()
-            .position(|&side| side == winner)
-            .expect("this side's winning is kept");
+        let side = self.winners.iter().position(|&side| side == winner);
+        let side = side.expect("this side's winning is kept");
         let chunks = layout.blocks(slice).par_chunks(BLOCKS_AT_ONCE).enumerate();
         chunks.try_for_each_init(Default::default, |sections: &mut [Vec<u8>; 3], (chunk, blocks)| {
-            let mut entries = Vec::new();
             sections.iter_mut().for_each(Vec::clear);
-            for number in (chunk * BLOCKS_AT_ONCE..).take(blocks.len()) {
+            let mut coded = Vec::new();
+            let first = chunk * BLOCKS_AT_ONCE;
+            for block in first..first + blocks.len() {
                 let starts = sections.each_ref().map(Vec::len);
-                code(number, sections)?;
-                for ((section, bytes), start) in Section::ALL.into_iter().zip(&*sections).zip(starts) {
-                    let entry = entry_number(layout, side, layout.block_number(slice, number), section);
-                    entries.push((
+                code(block, sections)?;
+                for section in Section::ALL {
+                    let entry = entry_number(layout, side, layout.block_number(slice, block), section);
+                    let start = starts[section as usize];
+                    let bytes = &sections[section as usize][start..];
+                    coded.push(Coded {
                         entry,
                         section,
                         start,
-                        bytes.len() - start,
-                        checksum(entry, &bytes[start..]),
-                    ));
+                        length: bytes.len(),
+                        checksum: checksum(entry, bytes),
+                    });
                 }
             }
-            // Like sections lie together, so that reading verdicts brings few depths into memory.
-            let (spool, directory) = &mut *self.spool.lock().expect("no holder panics");
-            for (entry, section, start, length, sum) in entries {
-                let start = start + sections[..section as usize].iter().map(Vec::len).sum::<usize>();
-                directory[entry] =
-                    (u128::from(spool.len + start as u64) | (length as u128) << 64 | u128::from(sum) << 96)
-                        .to_le_bytes();
-            }
-            spool.append(&sections.concat());
-            Ok(())
+            self.append(&coded, sections)
         })
+    }
+
+    /// Like sections lie together, so that reading verdicts brings few depths into memory.
+    fn append(&self, coded: &[Coded], sections: &[Vec<u8>; 3]) -> Result<()> {
+        let mut file = locked(&self.file);
+        for one in coded {
+            let earlier_kinds: usize = sections[..one.section as usize].iter().map(Vec::len).sum();
+            let start_in_file = file.length + (earlier_kinds + one.start) as u64;
+            file.directory[one.entry] = one.directory_entry(start_in_file);
+        }
+        file.append(&sections.concat())
     }
 }
 

@@ -1,0 +1,156 @@
+//! Before long work begins: refusing what cannot fit the memory or the disk, and announcing the rest.
+
+use std::sync::Arc;
+
+use super::UNASKED_MEN;
+use super::cost::BASE_MEMORY;
+use super::pace::pace_for;
+use super::progress::Progress;
+use super::source::{Keeping, Source};
+use super::tasks::{Estimate, Task};
+use crate::error::{Error, Result};
+use crate::system::machine::available_memory;
+
+/// What an announced job does to its endgames.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Solving,
+    Reading,
+}
+
+/// A job that has been announced, until this is dropped.
+pub(crate) struct Announcement {
+    /// Who has heard of it. Nobody has if it has no tasks, or is part of a larger job.
+    heard_by: Option<Arc<dyn Progress>>,
+    pace: Option<f64>,
+}
+
+impl Announcement {
+    /// The same source, whose work counts toward this job and is not announced again.
+    pub fn cover(&self, source: &Source) -> Source {
+        let mut covered = source.clone();
+        covered.audience.pace = self.pace;
+        covered
+    }
+}
+
+impl Drop for Announcement {
+    fn drop(&mut self) {
+        if let Some(progress) = &self.heard_by {
+            progress.end();
+        }
+    }
+}
+
+impl Source {
+    /// Announces a whole job, unless it cannot fit.
+    pub(crate) fn announce(&self, tasks: &[Task], activity: Activity) -> Result<Announcement> {
+        self.cancel().check()?;
+        self.check_memory(tasks)?;
+        self.make_way_on_disk(tasks)?;
+        if tasks.is_empty() || self.audience.pace.is_some() {
+            return Ok(Announcement {
+                heard_by: None,
+                pace: self.audience.pace,
+            });
+        }
+
+        let endgames: Vec<_> = tasks.iter().map(|task| task.material).collect();
+        let estimate = Estimate::of(tasks);
+        let progress = &self.audience.progress;
+        progress.estimate(estimate.memory, estimate.disk);
+        progress.begin(
+            &endgames,
+            activity == Activity::Solving,
+            (1000.0 * estimate.core_seconds) as u64,
+        );
+        Ok(Announcement {
+            heard_by: Some(Arc::clone(progress)),
+            pace: Some(pace_for(tasks.iter().map(|task| task.cost.milliseconds).sum())),
+        })
+    }
+
+    /// The memory of the whole process, for its work and for solutions that no file holds.
+    pub(super) fn memory_granted(&self) -> u64 {
+        let what_there_is = || available_memory().saturating_add(self.store.held_in_memory());
+        self.memory.unwrap_or_else(what_there_is)
+    }
+
+    /// What a task takes, its solution included if no file is to hold that.
+    pub(super) fn memory_of(&self, task: &Task) -> u64 {
+        // A buffer that grows may be copied once.
+        let solution = if self.store.has_no_disk() {
+            2 * task.cost.disk
+        } else {
+            0
+        };
+        task.cost.memory + solution
+    }
+
+    /// What is not for tasks to share.
+    pub(super) fn memory_taken(&self) -> u64 {
+        BASE_MEMORY + self.store.held_in_memory()
+    }
+
+    /// Checks that each task fits the memory when its turn comes.
+    pub(crate) fn check_memory(&self, tasks: &[Task]) -> Result<()> {
+        let mut taken = self.memory_taken();
+        let mut peaks = Vec::new();
+        for task in tasks {
+            peaks.push((taken + self.memory_of(task), task.material));
+            if self.store.has_no_disk() {
+                taken += task.cost.disk;
+            }
+        }
+        let Some((needs, endgame)) = peaks.into_iter().max() else {
+            return Ok(());
+        };
+        let has = self.memory_granted();
+        if needs > has {
+            Err(Error::Memory { endgame, needs, has })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Checks that the solutions fit the disk, beside the largest temporary file.
+    pub(crate) fn check_disk(&self, tasks: &[Task]) -> Result<()> {
+        let kept: u64 = tasks.iter().map(|task| task.cost.disk).sum();
+        let temporary = tasks.iter().map(|task| task.cost.temporary_disk).max().unwrap_or(0);
+        let needs = kept + temporary;
+        if needs == 0 {
+            return Ok(());
+        }
+        match self.store.free_disk() {
+            Some(has) if has < needs => Err(Error::Disk {
+                folder: self.store.disk().display().to_string(),
+                needs,
+                has,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Where the disk is too full, five men may still be solved into memory.
+    fn make_way_on_disk(&self, tasks: &[Task]) -> Result<()> {
+        let Err(full) = self.check_disk(tasks) else {
+            return Ok(());
+        };
+        if tasks.iter().any(|task| task.material.men() > UNASKED_MEN) {
+            return Err(full);
+        }
+        self.go_on_without_disk(full)?;
+        self.check_memory(tasks)
+    }
+
+    /// Holds further solutions in memory, unless keeping them is the point of the job.
+    pub(super) fn go_on_without_disk(&self, why: Error) -> Result<()> {
+        if self.keeping == Keeping::Required {
+            return Err(why);
+        }
+        if self.store.give_up_the_disk() {
+            self.audience.warn(&format!("{why}, so what is solved now is not kept"));
+        }
+        Ok(())
+    }
+}
