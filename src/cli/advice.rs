@@ -1,6 +1,6 @@
 //! The library's errors name no option. This says which one helps.
 
-use halfmove::{Error, Remedy};
+use halfmove::error::{Error, Remedy};
 
 /// An error's message, with the option or command that would settle it.
 pub(super) fn explained(error: &Error) -> String {

@@ -4,6 +4,7 @@ use std::io;
 use std::io::Write;
 
 use clap::CommandFactory;
+use clap::builder::StyledStr;
 use clap_mangen::roff::{Roff, bold, roman};
 use halfmove::error::Result;
 
@@ -37,40 +38,42 @@ impl Completions {
     }
 }
 
-/// A section for a command and for each one under it, so that one page holds them all.
-fn describe(command: &clap::Command, path: &str, page: &mut Vec<u8>) -> io::Result<()> {
-    for command in command.get_subcommands() {
-        let path = format!("{path} {}", command.get_name());
-        let mut roff = Roff::new();
-        roff.control("SH", [path.to_uppercase().as_str()])
-            .text([roman(command.get_about().map(ToString::to_string).unwrap_or_default())]);
-        for argument in command.get_arguments() {
-            let values = argument
+/// `--limit N`, or `ENDGAME`.
+fn name_of(argument: &clap::Arg) -> String {
+    let mut words = Vec::from_iter(argument.get_long().map(|long| format!("--{long}")));
+    if argument.get_action().takes_values() {
+        words.extend(
+            argument
                 .get_value_names()
                 .unwrap_or_default()
                 .iter()
-                .filter(|_| argument.get_action().takes_values());
-            let words: Vec<_> = argument
-                .get_long()
-                .map(|long| format!("--{long}"))
-                .into_iter()
-                .chain(values.map(ToString::to_string))
-                .collect();
-            let name = if words.is_empty() {
-                argument.get_id().as_str().to_uppercase()
-            } else {
-                words.join(" ")
-            };
-            roff.control("TP", [])
-                .text([bold(name)])
-                .text([roman(argument.get_help().map(ToString::to_string).unwrap_or_default())]);
+                .map(ToString::to_string),
+        );
+    }
+    if words.is_empty() {
+        argument.get_id().as_str().to_uppercase()
+    } else {
+        words.join(" ")
+    }
+}
+
+/// A section for each command under this one, and under those, so that one page holds them all.
+fn describe(parent: &clap::Command, path: &str, page: &mut Vec<u8>) -> io::Result<()> {
+    let plain = |text: Option<&StyledStr>| roman(text.map(ToString::to_string).unwrap_or_default());
+    for command in parent.get_subcommands() {
+        let path = format!("{path} {}", command.get_name());
+        let mut roff = Roff::new();
+        roff.control("SH", [path.to_uppercase().as_str()]);
+        roff.text([plain(command.get_about())]);
+        for argument in command.get_arguments() {
+            roff.control("TP", []);
+            roff.text([bold(name_of(argument))]);
+            roff.text([plain(argument.get_help())]);
         }
-        roff.control("PP", [])
-            .control("nf", [])
-            .text([roman(
-                command.get_after_help().map(ToString::to_string).unwrap_or_default(),
-            )])
-            .control("fi", []);
+        // The examples keep their lines.
+        roff.control("PP", []).control("nf", []);
+        roff.text([plain(command.get_after_help())]);
+        roff.control("fi", []);
         page.write_all(roff.to_roff().as_bytes())?;
         describe(command, &path, page)?;
     }

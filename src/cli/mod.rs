@@ -93,10 +93,11 @@ pub fn main() -> ExitCode {
         .build();
     let mut run = Run::new(common);
     // Inside the pool, the thousands of small parallel steps start without waking a thread.
-    match pool
-        .map_err(|error| Error::io("--threads", error))
-        .and_then(|pool| pool.install(|| dispatch(command, &mut run)))
-    {
+    let outcome = match pool {
+        Ok(pool) => pool.install(|| dispatch(command, &mut run)),
+        Err(error) => Err(Error::io("--threads", error)),
+    };
+    match outcome {
         Ok(()) | Err(Error::Closed) => {}
         Err(error) => run.fatal(&error),
     }
@@ -106,7 +107,7 @@ pub fn main() -> ExitCode {
 /// Returns early with a fault of the arguments.
 macro_rules! invalid {
     ($($message:tt)*) => {
-        return Err(halfmove::Error::Invalid(format!($($message)*)))
+        return Err(halfmove::error::Error::Invalid(format!($($message)*)))
     };
 }
 use invalid;

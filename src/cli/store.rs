@@ -3,9 +3,10 @@
 use halfmove::analysis::inventory::{CleanOptions, Inventory, Status};
 use halfmove::chess::material::Material;
 use halfmove::engine::plan::MAX_MEN;
-use halfmove::error::Result;
+use halfmove::error::{Error, Result};
 
 use super::invalid;
+use super::progress::note;
 use super::run::{Results, Run};
 use crate::report::store;
 use crate::report::store::Action;
@@ -83,7 +84,11 @@ impl Args {
             Command::Plan(wanted) => {
                 let plan = Inventory::plan(&run.sources()?, &wanted.all())?;
                 for obstacle in plan.obstacles {
-                    run.fault(obstacle);
+                    match obstacle {
+                        // A plan is often made for another disk.
+                        Error::Disk { .. } => note(format_args!("warning: {obstacle}")),
+                        _ => run.fault(obstacle),
+                    }
                 }
                 (plan.inventory, Action::Planned(plan.estimate))
             }

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use halfmove::error::{Error, Result};
 use polars::io::parquet::write::BatchedWriter;
-use polars::prelude::{DataFrame, ParquetWriter};
+use polars::prelude::{DataFrame, ParquetWriter, PolarsResult};
 use same_file::Handle;
 use tempfile::TempPath;
 
@@ -66,11 +66,8 @@ pub(super) struct Folder {
 impl Folder {
     /// Fails now, before any long work, if the folder cannot be written or holds a file that is in the way.
     pub fn create(path: &Path, intent: Intent) -> Result<Folder> {
-        let made = path
-            .ancestors()
-            .take_while(|folder| !folder.exists())
-            .map(Into::into)
-            .collect();
+        let missing = path.ancestors().take_while(|folder| !folder.exists());
+        let made = missing.map(Into::into).collect();
         let folder = Folder {
             path: path.into(),
             intent,
@@ -95,45 +92,42 @@ impl Folder {
 
     /// Refuses to replace the files of these names, or to remove this command's earlier ones, where that loses data.
     fn check(&self, manifest: &Manifest, names: &[String]) -> Result<()> {
-        let own = manifest
-            .0
-            .iter()
-            .filter(|file| file.command == self.intent.command)
-            .map(|file| &file.name);
-        let present = |name: &String| Some(self.path.join(name)).filter(|path| path.symlink_metadata().is_ok());
-        let mut touched = names.iter().chain(own).filter_map(present);
-        if let Some(input) = touched.find(|path| path.is_file() && self.intent.reads(path)) {
-            return Err(Error::io(
-                input,
-                "this is an input, and --out would replace it; choose another folder",
-            ));
-        }
-        for path in names.iter().filter_map(present) {
-            if path.is_dir() {
+        let own = manifest.files.iter().filter(|file| file.command == self.intent.command);
+        for name in names.iter().chain(own.map(|file| &file.name)) {
+            let path = self.path.join(name);
+            if path.is_file() && self.intent.reads(&path) {
                 return Err(Error::io(
                     path,
-                    "this folder has the name of a result; choose another with --out",
+                    "this is an input, and --out would replace it; choose another folder",
                 ));
             }
-            let mut writers = manifest
-                .0
-                .iter()
-                .filter(|file| path.ends_with(&file.name))
-                .map(|file| &file.command);
-            let why = match writers.next_back() {
-                _ if self.intent.force => continue,
-                _ if !(path.is_file() && manifest.vouches_for(&path)) => {
-                    "halfmove did not write this file, or it was changed since".into()
-                }
-                Some(other) if other != self.intent.command => format!("this is a result of `halfmove {other}`"),
-                _ => continue,
-            };
-            return Err(Error::io(
-                path,
-                format_args!("{why}, and --out would replace it; choose another folder, or add --force"),
-            ));
+        }
+        for name in names {
+            self.check_replacing(manifest, &self.path.join(name))?;
         }
         Ok(())
+    }
+
+    fn check_replacing(&self, manifest: &Manifest, path: &Path) -> Result<()> {
+        if path.is_dir() {
+            return Err(Error::io(
+                path,
+                "this folder has the name of a result; choose another with --out",
+            ));
+        }
+        if self.intent.force || path.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        let is_unchanged = path.is_file() && manifest.vouches_for(path);
+        let why = match manifest.writer_of(path).filter(|_| is_unchanged) {
+            Some(command) if command == self.intent.command => return Ok(()),
+            Some(other) => format!("this is a result of `halfmove {other}`"),
+            None => "halfmove did not write this file, or it was changed since".into(),
+        };
+        Err(Error::io(
+            path,
+            format_args!("{why}, and --out would replace it; choose another folder, or add --force"),
+        ))
     }
 
     pub fn path(&self) -> &Path {
@@ -156,35 +150,38 @@ impl Folder {
 
     pub fn append_parquet(&mut self, name: &str, frame: &DataFrame) -> Result<()> {
         let path = self.path.join(name);
-        if !self.parquet.contains_key(name) {
-            let file = self
-                .file(name)
-                .and_then(|file| file.try_clone())
-                .map_err(|error| Error::io(&path, error))?;
-            self.parquet.insert(
-                name.into(),
-                ParquetWriter::new(file)
-                    .batched(frame.schema())
-                    .map_err(|error| Error::io(&path, error))?,
-            );
-        }
-        self.parquet
-            .get_mut(name)
-            .expect("it was just added")
-            .write_batch(frame)
-            .map_err(|error| Error::io(&path, error))
+        let mut append = || -> PolarsResult<()> {
+            if !self.parquet.contains_key(name) {
+                let file = self.file(name)?.try_clone()?;
+                self.parquet
+                    .insert(name.into(), ParquetWriter::new(file).batched(frame.schema())?);
+            }
+            self.parquet
+                .get_mut(name)
+                .expect("it was just added")
+                .write_batch(frame)
+        };
+        append().map_err(|error| Error::io(path, error))
     }
 
     /// Copies `contents` to a temporary name in the folder.
-    fn stage(&self, name: &str, contents: &mut impl io::Read) -> Result<(TempPath, Stamp)> {
+    fn stage(&self, name: &str, contents: &mut impl io::Read) -> Result<Staged> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let staged = builder.tempfile_in(&self.path).and_then(|mut staged| {
-            let stamp = Stamp::copy(contents, staged.as_file_mut())?;
-            Ok((staged.into_temp_path(), stamp))
-        });
-        staged.map_err(|error| Error::io(self.path.join(name), error))
+        let target = self.path.join(name);
+        let failed = |error| Error::io(&target, error);
+        let mut copy = builder.tempfile_in(&self.path).map_err(failed)?;
+        let stamp = Stamp::copy(contents, copy.as_file_mut()).map_err(failed)?;
+        Ok(Staged {
+            copy: copy.into_temp_path(),
+            target,
+            stamp,
+        })
+    }
+
+    fn stage_manifest(&self, files: Vec<Written>) -> Result<Staged> {
+        self.stage(manifest::NAME, &mut Manifest { files }.text().as_bytes())
     }
 
     /// Puts this run's files in the place of all that the same command wrote here before.
@@ -195,51 +192,60 @@ impl Folder {
                 .map_err(|error| Error::io(self.path.join(name), error))?;
         }
         let earlier = Manifest::of(&self.path);
-        let names = self.files.keys().cloned().collect::<Vec<_>>();
+        let names: Vec<_> = self.files.keys().cloned().collect();
         self.check(&earlier, &names)?;
+
         let mut staged = Vec::new();
         let mut written = Vec::new();
         for (name, mut file) in std::mem::take(&mut self.files) {
             file.rewind().map_err(|error| Error::io(self.path.join(&name), error))?;
-            let (copy, stamp) = self.stage(&name, &mut file)?;
-            staged.push((copy, name.clone()));
+            let stamp = staged.push_mut(self.stage(&name, &mut file)?).stamp;
             written.push(Written {
                 command: self.intent.command.into(),
                 name,
                 stamp,
             });
         }
-        let untouched = earlier.0.iter().filter(|file| !names.contains(&file.name)).cloned();
+        let untouched = earlier.files.iter().filter(|file| !names.contains(&file.name)).cloned();
         let (stale, others): (Vec<_>, Vec<_>) = untouched.partition(|file| file.command == self.intent.command);
-        let record = |files: &[Written]| {
-            let text = Manifest([files, &written].concat()).text();
-            Ok((
-                self.stage(manifest::NAME, &mut text.as_bytes())?.0,
-                manifest::NAME.to_owned(),
-            ))
-        };
-        let persist = |(copy, name): (TempPath, String)| {
-            copy.persist(self.path.join(&name))
-                .map_err(|error| Error::io(self.path.join(name), error.error))
-        };
+
         // Until the last step the record vouches for both sets, so an interruption disowns no file.
-        let both = record(&earlier.0)?;
-        let last = record(&others)?;
-        [both].into_iter().chain(staged).try_for_each(persist)?;
-        for path in stale
-            .iter()
-            .map(|file| self.path.join(&file.name))
-            .filter(|path| earlier.vouches_for(path))
-        {
-            fs::remove_file(&path).map_err(|error| Error::io(&path, error))?;
+        let of_both_sets = self.stage_manifest([&earlier.files[..], &written].concat())?;
+        let of_the_new_set = self.stage_manifest([others, written].concat())?;
+        of_both_sets.persist()?;
+        for file in staged {
+            file.persist()?;
         }
-        persist(last)
+        for file in stale {
+            let path = self.path.join(file.name);
+            if earlier.vouches_for(&path) {
+                fs::remove_file(&path).map_err(|error| Error::io(&path, error))?;
+            }
+        }
+        of_the_new_set.persist()
+    }
+}
+
+/// A whole file under a temporary name.
+struct Staged {
+    copy: TempPath,
+    target: PathBuf,
+    stamp: Stamp,
+}
+
+impl Staged {
+    fn persist(self) -> Result<()> {
+        self.copy
+            .persist(&self.target)
+            .map_err(|error| Error::io(&self.target, error.error))
     }
 }
 
 impl Drop for Folder {
     /// A run without results leaves no folder behind. One that holds anything cannot be removed.
     fn drop(&mut self) {
-        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        for folder in &self.made {
+            let _ = fs::remove_dir(folder);
+        }
     }
 }

@@ -85,12 +85,11 @@ impl Output {
     }
 
     pub fn print(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.closed {
+            return Ok(());
+        }
         let mut stdout = io::stdout().lock();
-        match if self.closed {
-            Ok(())
-        } else {
-            stdout.write_all(bytes).and_then(|()| stdout.flush())
-        } {
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 self.closed = true;
                 if self.outlives_reader {

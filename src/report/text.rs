@@ -1,5 +1,6 @@
 //! Numbers and tables for people to read.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fmt::Display;
 
@@ -52,39 +53,31 @@ pub(crate) fn spelled(verdict: Verdict) -> String {
 }
 
 pub(crate) fn sources(methods: impl IntoIterator<Item = Method>) -> &'static str {
-    match methods.into_iter().fold((false, false), |(files, solver), method| {
-        (files || method == Method::Syzygy, solver || method == Method::Solver)
-    }) {
+    let methods = BTreeSet::from_iter(methods);
+    match (methods.contains(&Method::Syzygy), methods.contains(&Method::Solver)) {
         (true, true) => "Syzygy files and the solver",
         (false, true) => "the solver",
-        _ => "Syzygy files",
+        (_, false) => "Syzygy files",
     }
 }
 
 /// Users' text, unable to move the cursor or break a row.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') {
-                ' '
-            } else {
-                c
-            }
-        })
-        .collect()
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 /// Breaks prose at spaces to fit a terminal.
 pub(crate) fn wrapped(text: &str) -> String {
-    let columns = console::Term::stdout()
-        .size_checked()
-        .map(|(_, columns)| usize::from(columns).min(100));
-    let whole_words = |columns| {
-        textwrap::Options::new(columns)
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+    let Some((_, columns)) = console::Term::stdout().size_checked() else {
+        return text.into();
     };
-    columns.map_or_else(|| text.into(), |columns| textwrap::fill(text, whole_words(columns)))
+    let options = textwrap::Options::new(usize::from(columns).min(100));
+    textwrap::fill(
+        text,
+        options
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }
 
 /// The sentence that a summary leads with.

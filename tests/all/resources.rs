@@ -39,10 +39,15 @@ fn work_that_cannot_fit_is_refused_with_its_figure() {
 #[test]
 fn work_that_cannot_fit_the_disk_is_refused_at_once() {
     let desk = Desk::new();
-    // Each of these takes hundreds of terabytes.
-    for line in ["store build --pieces 6", "survey KPPvKPP", "store plan KPPvKPP"] {
-        let limits = "--limit 1-400,KQvK=1";
-        let ran = desk.run(&format!("{line} {limits} --memory 1T --store store")).exits(2);
+    // Each of these takes tens of terabytes.
+    for (line, code) in [
+        ("store build --pieces 6", 2),
+        ("survey KPPvKPP", 2),
+        ("store plan KPPvKPP", 0),
+    ] {
+        let ran = desk
+            .run(&format!("{line} --limit 1-200 --memory 1T --store store"))
+            .exits(code);
         let ran = ran.says("TB of disk, and store has");
         assert!(!ran.stderr.contains("Solving") && !desk.path("store").exists());
     }

@@ -74,6 +74,7 @@ impl Verdict {
         self as i64 - Verdict::Draw as i64
     }
 
+    /// Whether this is a win or a cursed win.
     pub fn wins_in_theory(self) -> bool {
         self > Verdict::Draw
     }
