@@ -11,7 +11,7 @@ use std::{env, fs};
 use clap::Parser;
 use halfmove::{AuditOptions, Auditor, Judge, Limit, Precision, Source, Store, Survey, SurveyOptions, Tables};
 
-use self::timing::{HEADING, Measured, files_in, measure, report, run, time};
+use self::timing::{HEADING, Measured, Peer, files_in, measure, report, run, time};
 
 const THREADS: usize = 2;
 const SURVEYED: [&str; 5] = ["KRBvKR", "KNNvKP", "KBBvKN", "KBNvKQ", "KRPvKR"];
@@ -56,7 +56,9 @@ fn absolute(path: &Path) -> PathBuf {
 }
 
 fn clear(store: &Path) {
-    files_in(store).for_each(|file| fs::remove_file(file).unwrap());
+    for file in files_in(store) {
+        fs::remove_file(file).unwrap();
+    }
 }
 
 impl Bench {
@@ -109,15 +111,13 @@ impl Bench {
         measure(runs, command, &folders, || clear(&self.empty))
     }
 
-    fn generator(&self, name: &str) -> Option<(&str, f64)> {
+    fn generator(&self, name: &str) -> Option<Peer> {
         let folder = absolute(self.options.generator.as_ref()?);
         let mut command = Command::new(folder.join(if name.contains('P') { "rtbgenp" } else { "rtbgen" }));
         command.args(["-t", &THREADS.to_string(), "-g", "--stats", name]);
         let tables = env::join_paths(self.folders().into_iter().chain([self.data("partial-tables")])).unwrap();
-        Some((
-            "the generator",
-            run(command.env("RTBPATH", tables).current_dir(&self.scratch), None).0,
-        ))
+        command.env("RTBPATH", tables).current_dir(&self.scratch);
+        Some(Peer::timed("the generator", &command, None))
     }
 
     fn survey(&self) {
@@ -128,8 +128,7 @@ impl Bench {
                 let ours = self.measure(3, &self.halfmove(&line, &self.empty));
                 let source = self.source(options, &self.empty);
                 clear(&self.empty);
-                let library =
-                    time(|| _ = Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap());
+                let library = time(|| Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap());
                 report(&line, &ours, Some(library), generator);
             }
         }
@@ -148,13 +147,16 @@ impl Bench {
 
     /// No other tool finds needs, so the peer is one solve of the same endgame.
     fn needs(&self) {
-        let [solve, needs] = ["--solve", "--needs"]
-            .map(|option| self.measure(3, &self.halfmove(&format!("survey KNNvKP {option}"), &self.empty)));
+        let solve = self.measure(3, &self.halfmove("survey KNNvKP --solve", &self.empty));
+        let needs = self.measure(3, &self.halfmove("survey KNNvKP --needs", &self.empty));
         report(
             "survey KNNvKP --needs",
             &needs,
             None,
-            Some(("survey --solve", solve.warm)),
+            Some(Peer {
+                name: "survey --solve",
+                seconds: solve.warm,
+            }),
         );
         run(&self.halfmove("survey KNNvKP --needs", &self.built), None);
         let at_random_clocks = inputs::fen_lines(&inputs::positions(&["KNNvKP"], 1000));
@@ -176,13 +178,16 @@ impl Bench {
     fn six(&self) {
         for name in ["KBBvKNN", "KRNvKNN"] {
             let line = format!("survey {name} --solve");
-            let [ours, alone] =
-                [THREADS, 1].map(|threads| self.measure(1, &self.on_threads(threads, &line, &self.empty)));
+            let ours = self.measure(1, &self.halfmove(&line, &self.empty));
+            let alone = self.measure(1, &self.on_threads(1, &line, &self.empty));
             report(
                 &format!("{line}, two threads against one"),
                 &ours,
                 None,
-                Some(("one thread", alone.warm)),
+                Some(Peer {
+                    name: "one thread",
+                    seconds: alone.warm,
+                }),
             );
             clear(&self.empty);
             report(&line, &ours, None, self.generator(name));
@@ -196,9 +201,10 @@ impl Bench {
             fs::write(&file, inputs::fen_lines(&positions)).unwrap();
             let fathom = self.options.fathom.as_ref().filter(|_| runs > 1);
             let fathom = fathom.map(|binary| {
-                (
+                Peer::timed(
                     "Fathom",
-                    run(Command::new(absolute(binary)).arg(self.path_list()), Some(&file)).0,
+                    Command::new(absolute(binary)).arg(self.path_list()),
+                    Some(&file),
                 )
             });
             for options in &["", "--solve", "--tables"][..runs] {
@@ -239,14 +245,8 @@ impl Bench {
             let file = self.scratch.join("games.pgn");
             fs::write(&file, once.repeat(copies)).unwrap();
             let peer = self.options.pgn_extract.as_ref().filter(|_| runs > 1).map(|binary| {
-                (
-                    "pgn-extract",
-                    run(
-                        Command::new(absolute(binary)).args(["--repetition", "-s"]).arg(&file),
-                        None,
-                    )
-                    .0,
-                )
+                let mut command = Command::new(absolute(binary));
+                Peer::timed("pgn-extract", command.args(["--repetition", "-s"]).arg(&file), None)
             });
             for options in ["", "--limit 75"] {
                 let ours = self.measure(runs, &self.halfmove(&format!("games games.pgn {options}"), &self.built));
@@ -264,12 +264,9 @@ impl Bench {
 
     fn verify(&self) {
         let ours = self.measure(3, &self.halfmove("tables verify --tables", &self.empty));
-        let md5sum = run(
-            Command::new("md5sum").args(self.folders().iter().flat_map(|folder| files_in(folder))),
-            None,
-        )
-        .0;
-        report("tables verify", &ours, None, Some(("md5sum", md5sum)));
+        let mut md5sum = Command::new("md5sum");
+        md5sum.args(self.folders().iter().flat_map(|folder| files_in(folder)));
+        report("tables verify", &ours, None, Some(Peer::timed("md5sum", &md5sum, None)));
     }
 }
 
@@ -306,7 +303,9 @@ fn main() {
         );
     }
     println!("{HEADING}");
-    jobs.into_iter()
-        .filter(|(name, _)| wants(name))
-        .for_each(|(_, job)| job(&bench));
+    for (name, job) in jobs {
+        if wants(name) {
+            job(&bench);
+        }
+    }
 }

@@ -41,12 +41,14 @@ pub fn published() -> BTreeMap<String, BTreeSet<String>> {
             "Black" => turn = "black",
             "" | "0" => {}
             "Longest" => {
-                _ = all
-                    .entry(endgame.clone())
+                let without_the_position = line.split(';').next().unwrap();
+                all.entry(endgame.clone())
                     .or_default()
-                    .insert(line.split(';').next().unwrap().into())
+                    .insert(without_the_position.into());
             }
-            _ => _ = all.entry(endgame.clone()).or_default().insert(format!("{turn} {line}")),
+            _ => {
+                all.entry(endgame.clone()).or_default().insert(format!("{turn} {line}"));
+            }
         }
     }
     all
@@ -133,9 +135,9 @@ fn the_store_gives_the_published_statistics_and_the_files_values() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut en_passant = 0;
     let folders = ["tables/starter", "tables/more", "partial-tables"];
-    folders
-        .iter()
-        .for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
+    for folder in folders {
+        library.add_directory(data(folder)).unwrap();
+    }
     let names = folders
         .into_iter()
         .flat_map(files)

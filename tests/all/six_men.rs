@@ -95,9 +95,9 @@ fn a_stored_endgame_agrees_with_the_library_on_the_real_file() {
     let mut library = Tablebase::new();
     let mut rng = fastrand::Rng::with_seed(6);
     desk.run("store build KBNvKNN --store s").exits(0);
-    ["tables/starter", "tables/more"]
-        .iter()
-        .for_each(|folder| _ = library.add_directory(data(folder)).unwrap());
+    for folder in ["tables/starter", "tables/more"] {
+        library.add_directory(data(folder)).unwrap();
+    }
     let positions: Vec<_> = ["KBNvKNN", "KNNvKBN"]
         .repeat(100_000)
         .iter()
@@ -128,6 +128,19 @@ fn a_stored_endgame_agrees_with_the_library_on_the_real_file() {
         ),
         ["true,syzygy"; 2]
     );
+}
+
+/// It leads to four other endgames of six men, and has wins that the rule takes away.
+#[test]
+#[ignore = "reads HALFMOVE_TEST_DATA"]
+fn an_endgame_with_a_pawn_has_the_published_statistics() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = Source::new(Tables::embedded())
+        .solving()
+        .with_store(Store::at(folder.path()));
+    let survey = Survey::of(&source, "KNNvKNP".parse().unwrap(), &SurveyOptions::default()).unwrap();
+    assert!(survey.drawn_at(0) > 0);
+    assert_eq!(as_published(&survey), published()["KNNvKNP"]);
 }
 
 #[test]
