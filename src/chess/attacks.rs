@@ -14,13 +14,15 @@ pub(crate) fn attacked_from(square: Square, piece: Piece, occupied: u64) -> u64 
         Role::Queen => attacks::bishop_attacks(square, occupied) | attacks::rook_attacks(square, occupied),
         Role::King => attacks::king_attacks(square),
     };
-    attacked.0
+    attacked.into()
 }
 
 /// The square in front of a pawn.
 #[inline(always)]
 pub(crate) fn ahead(pawn: Square, color: Color) -> Square {
-    Square::new((pawn as u32).wrapping_add_signed(color.fold_wb(8, -8)) & 63)
+    let one_rank = color.fold_wb(8, -8);
+    // The mask spares a check of the range.
+    Square::new((pawn as u32).wrapping_add_signed(one_rank) & 63)
 }
 
 /// The set that holds one square.

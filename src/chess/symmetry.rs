@@ -1,26 +1,30 @@
 //! The mirror images and rotations of the board.
 
-use shakmaty::{Bitboard, Square};
+use shakmaty::{Bitboard, Board, Square};
 
+/// From a1 to h8.
 pub(crate) const LONG_DIAGONAL: u64 = 0x8040_2010_0804_0201;
-
-/// Mirrors files (bit 0), then ranks (bit 1), then swaps files with ranks (bit 2).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Symmetry(u8);
-
+/// The outermost files and ranks.
 pub(crate) const EDGE: Bitboard = Bitboard(0xff81_8181_8181_81ff);
 
+/// One of the eight: mirrors files (bit 0), then ranks (bit 1), then swaps files with ranks (bit 2).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Symmetry(u8);
+
+const MIRRORS_FILES: u8 = 1;
+const MIRRORS_RANKS: u8 = 2;
+const TRANSPOSES: u8 = 4;
+
+/// By symmetry and square.
 static IMAGES: [[Square; 64]; 8] = {
     let mut images = [[Square::A1; 64]; 8];
     let mut at = 0;
     while at < 8 * 64 {
         let symmetry = Symmetry((at / 64) as u8);
-        let mirrored = (at % 64) as u8 ^ symmetry.mirror_mask();
-        let image = if symmetry.transposes() {
-            transpose(mirrored)
-        } else {
-            mirrored
-        };
+        let mut image = (at % 64) as u8 ^ symmetry.mirror_mask();
+        if symmetry.transposes() {
+            image = transpose(image);
+        }
         images[at / 64][at % 64] = Square::new(image as u32);
         at += 1;
     }
@@ -36,15 +40,19 @@ pub(crate) const fn transpose(square: u8) -> u8 {
 impl Symmetry {
     pub const IDENTITY: Symmetry = Symmetry(0);
 
-    pub const fn new(files: bool, ranks: bool, transposes: bool) -> Symmetry {
-        Symmetry(files as u8 | (ranks as u8) << 1 | (transposes as u8) << 2)
+    pub const fn new(mirrors_files: bool, mirrors_ranks: bool, transposes: bool) -> Symmetry {
+        Symmetry(
+            mirrors_files as u8 * MIRRORS_FILES + mirrors_ranks as u8 * MIRRORS_RANKS + transposes as u8 * TRANSPOSES,
+        )
     }
 
     /// The symmetries that keep a position's value, the identity first. Pawns allow only the first two.
     pub fn all(with_pawns: bool) -> impl ExactSizeIterator<Item = Symmetry> + Clone {
-        (0..if with_pawns { 2 } else { 8 }).map(Symmetry)
+        let count = if with_pawns { 2 } else { 8 };
+        (0..count).map(Symmetry)
     }
 
+    /// From 0 to 7.
     #[inline(always)]
     pub fn number(self) -> usize {
         usize::from(self.0 & 7)
@@ -52,31 +60,34 @@ impl Symmetry {
 
     /// What to xor with a square's number to mirror it.
     pub const fn mirror_mask(self) -> u8 {
-        (self.0 & 1) * 7 + (self.0 >> 1 & 1) * 56
+        self.mirrors_files() as u8 * 0b000_111 + self.mirrors_ranks() as u8 * 0b111_000
     }
 
     pub const fn mirrors_files(self) -> bool {
-        self.0 & 1 != 0
+        self.0 & MIRRORS_FILES != 0
     }
 
     pub const fn mirrors_ranks(self) -> bool {
-        self.0 & 2 != 0
+        self.0 & MIRRORS_RANKS != 0
     }
 
     pub const fn transposes(self) -> bool {
-        self.0 & 4 != 0
+        self.0 & TRANSPOSES != 0
     }
 
+    /// Each undoes itself, except the two quarter turns, which undo each other.
     #[inline(always)]
     pub fn inverse(self) -> Symmetry {
         Symmetry([0, 1, 2, 3, 4, 6, 5, 7][self.number()])
     }
 
+    /// The image of a square.
     #[inline(always)]
     pub fn square(self, square: Square) -> Square {
         IMAGES[self.number()][square as usize]
     }
 
+    /// The image of a set of squares.
     #[inline(always)]
     pub fn squares(self, squares: u64) -> u64 {
         let mut squares = Bitboard(squares);
@@ -89,7 +100,12 @@ impl Symmetry {
         if self.transposes() {
             squares = squares.flip_diagonal();
         }
-        squares.0
+        squares.into()
+    }
+
+    /// The image of a board.
+    pub fn board(self, board: &Board) -> Board {
+        board.iter().map(|(square, man)| (self.square(square), man)).collect()
     }
 }
 

@@ -1,23 +1,27 @@
 //! `halfmove fortress`
 
+use std::collections::BTreeMap;
+
 use clap::ValueEnum;
-use halfmove::analysis::fortress::{Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters};
+use halfmove::analysis::fortress::{Basis, Defence, Discovery, Ranking, Strengths, breaks, safe_squares, shelters};
 use halfmove::chess::fen::{parse_position, with_clock};
 use halfmove::chess::filter::Filter;
 use halfmove::chess::material::Material;
-use halfmove::error::Result;
+use halfmove::error::{Error, Result};
 use halfmove::judge::Judge;
 use halfmove::teach::lessons::Guide;
 use halfmove::teach::named::Named;
 use shakmaty::{Chess, Color, Position};
 
+use super::advice::advice;
 use super::inputs::{is_position, rejoined};
+use super::names;
 use super::options::{FilterArgs, Side};
 use super::progress::note;
 use super::run::{Results, Run};
 use crate::cli::invalid;
-use crate::report::fortress::Basis;
-use crate::report::{Output, fortress};
+use crate::report::Output;
+use crate::report::fortress::{EndgameReport, PositionReport, write_breaks, write_setups, write_squares};
 
 /// Find the zones within which the defender holds for ever, and show how
 #[derive(clap::Args)]
@@ -60,12 +64,35 @@ enum Rank {
     Siege,
 }
 
+impl From<Rank> for Ranking {
+    fn from(rank: Rank) -> Ranking {
+        match rank {
+            Rank::Theory => Ranking::Theory,
+            Rank::Strength => Ranking::Strength,
+            Rank::Rule => Ranking::Rule,
+            Rank::Siege => Ranking::Siege,
+        }
+    }
+}
+
 impl Args {
+    pub fn run(self, run: &mut Run) -> Result<()> {
+        let input = rejoined(&self.input).join(" ");
+        if is_position(&input) {
+            self.of_position(run, &parse_position(&input)?, None)
+        } else if let Some(named) = Named::find(&input) {
+            self.of_position(run, &named.position(), Some(named))
+        } else {
+            let material = input.parse().map_err(|error| names::unknown(&input, &error))?;
+            self.of_endgame(run, material)
+        }
+    }
+
     fn attacker(&self, material: Material) -> Color {
         self.attacker.map_or(material.attacker(), Color::from)
     }
 
-    fn of_position(&self, run: &Run, position: &Chess, named: Option<&Named>) -> Result<Output> {
+    fn of_position(&self, run: &mut Run, position: &Chess, named: Option<&Named>) -> Result<()> {
         if self.filter.filter() != Filter::default() || self.rank.is_some() {
             invalid!("filters and --rank are for an endgame, not a position");
         }
@@ -75,106 +102,111 @@ impl Args {
         };
         let mut out = run.output(results, &[])?;
         let judge = Judge::new(run.source()?);
-        let position = &with_clock(position, self.clock.unwrap_or(position.halfmoves()));
-        let material = Material::of(position.board());
-        let attacker = self.attacker(material);
-        judge.source().prepare(material)?;
-        let men = if out.wants("squares") {
-            safe_squares(&judge, position, attacker)?
-        } else {
-            Vec::new()
-        };
-        fortress::write_squares(&mut out, &men)?;
-        if out.summarizes() || out.wants("fortresses") {
-            let defence = Defence::of(&judge, position, attacker)?;
-            let taught = defence.fortress().filter(|_| out.has_folder());
-            let guide = taught.map(|fortress| Guide::of(&judge, fortress)).transpose()?;
-            let limits = judge.source().limits().clone();
-            let method = defence.judgement.method;
-            let basis = Basis {
-                material,
-                limits,
-                method,
-                filter: Filter::default(),
-            };
-            fortress::write_defence(&mut out, (&defence, named), (guide.as_ref(), &men), &basis)?;
+        let position = with_clock(position, self.clock.unwrap_or(position.halfmoves()));
+
+        match self.report_position(&mut out, &judge, &position, named) {
+            Ok(()) => run.finish(out),
+            Err(error @ Error::NotSolved { endgame, .. }) => {
+                run.fatal(&error);
+                run.advise_building(judge.source(), &BTreeMap::from([(endgame, 1)]), "position");
+                Ok(())
+            }
+            Err(error) => Err(error),
         }
-        Ok(out)
     }
 
-    fn of_endgame(&self, run: &Run, material: Material) -> Result<Output> {
-        let source = run.source()?;
-        let attacker = self.attacker(material);
-        let filter = self.filter.filter().with_natural_bishops(material);
-        filter.check(material)?;
+    fn report_position(&self, out: &mut Output, judge: &Judge, position: &Chess, named: Option<&Named>) -> Result<()> {
+        let attacker = self.attacker(Material::of(position.board()));
+        let mut men = Vec::new();
+        if out.wants("squares") {
+            men = safe_squares(judge, position, attacker)?;
+            write_squares(out, &men)?;
+        }
+        if !out.summarizes() && !out.wants("fortresses") {
+            return Ok(());
+        }
+
+        let defence = Defence::of(judge, position, attacker)?;
+        let guide = match defence.fortress() {
+            Some(fortress) if out.has_folder() => Some(Guide::of(judge, fortress)?),
+            _ => None,
+        };
+        let report = PositionReport {
+            defence: &defence,
+            named,
+            guide: guide.as_ref(),
+            men: &men,
+            basis: &Basis::of_defence(judge.source(), &defence),
+        };
+        report.write(out)?;
+        if let Some(advice) = defence.remedy.and_then(advice) {
+            note(format_args!("A zone is looked for only in a solved endgame; {advice}."));
+        }
+        Ok(())
+    }
+
+    fn of_endgame(&self, run: &Run, material: Material) -> Result<()> {
         if self.clock.is_some() {
             invalid!("--clock is for a position; a fortress holds at any clock");
-        } else if filter.turn == Some(!attacker) {
-            invalid!("a fortress is stated with the attacker to move, and here that is {attacker}");
         }
-        let tables = ["fortresses", "shelters", "setups", "breaks"];
-        let mut out = run.output(
-            Results {
-                plots: &["fortresses"],
-                ..Results::of("fortress", &tables)
-            },
-            &[],
-        )?;
-        let basis = Basis {
-            material,
-            limits: source.limits().clone(),
-            method: source.method_of_whole(material),
-            filter,
+        let judge = Judge::new(run.source()?);
+        let basis = Basis::of_endgame(judge.source(), material, self.attacker(material), self.filter.filter())?;
+        let results = Results {
+            plots: &["fortresses"],
+            ..Results::of("fortress", &["fortresses", "shelters", "setups", "breaks"])
         };
-        let judge = Judge::new(source.clone());
-        let top = usize::from(self.top);
-        let filter = &basis.filter;
-        match Strengths::check(material, attacker) {
-            _ if !out.wants("setups") && !out.wants("breaks") => {}
-            Err(error) if !out.prints("setups") && !out.prints("breaks") => note(format_args!("{error}.")),
-            _ => {
-                let ranking = self.rank.map_or(Ranking::Strength, |rank| {
-                    [Ranking::Theory, Ranking::Strength, Ranking::Rule, Ranking::Siege][rank as usize]
-                });
-                let strengths = Strengths::of(&source, material, attacker, filter, ranking)?;
-                let mut broken = Vec::new();
-                fortress::write_setups(&mut out, &strengths, &basis)?;
-                for (setup, _) in strengths.0.iter().take(top).filter(|_| out.wants("breaks")) {
-                    broken.extend(
-                        breaks(&judge, material, attacker, filter, setup)?
-                            .into_iter()
-                            .map(|position| (*setup, position)),
-                    );
-                }
-                fortress::write_breaks(&mut out, &broken)?;
+        let mut out = run.output(results, &[])?;
+
+        if out.wants("setups") || out.wants("breaks") {
+            let are_printed = out.prints("setups") || out.prints("breaks");
+            match Strengths::check(&basis) {
+                Ok(()) => self.report_setups(&mut out, &judge, &basis)?,
+                Err(error) if are_printed => return Err(error),
+                // The folder can do without these two tables.
+                Err(error) => note(format_args!("{error}.")),
             }
         }
         if out.summarizes() || out.wants("fortresses") || out.wants("shelters") {
-            let found = Discovery::of(&source, material, attacker, filter)?;
-            let rule = if out.summarizes() || out.wants("shelters") {
-                shelters(&source, material, attacker, filter)?
-            } else {
-                Vec::new()
-            };
-            let taught = found.fortresses.iter().take(top).filter(|_| out.has_folder());
-            let guides = taught
-                .map(|fortress| Guide::of(&judge, fortress))
-                .collect::<Result<Vec<_>>>()?;
-            fortress::write_discovery(&mut out, (&found, &rule), (top, &guides), &basis)?;
+            self.report_fortresses(&mut out, &judge, &basis)?;
         }
-        Ok(out)
+        run.finish(out)
     }
 
-    pub fn run(self, run: &mut Run) -> Result<()> {
-        let input = rejoined(&self.input).join(" ");
-        let out = match Named::find(&input) {
-            _ if is_position(&input) => self.of_position(run, &parse_position(&input)?, None),
-            Some(named) => self.of_position(run, &named.position(), Some(named)),
-            None => self.of_endgame(
-                run,
-                input.parse().map_err(|error| super::names::unknown(&input, &error))?,
-            ),
+    fn report_setups(&self, out: &mut Output, judge: &Judge, basis: &Basis) -> Result<()> {
+        let ranking = self.rank.map(Ranking::from).unwrap_or_default();
+        let strengths = Strengths::of(judge.source(), basis, ranking)?;
+        write_setups(out, &strengths, basis)?;
+
+        if out.wants("breaks") {
+            let mut found = Vec::new();
+            for ranked in strengths.setups.iter().take(self.top.into()) {
+                found.extend(breaks(judge, basis, &ranked.setup)?);
+            }
+            write_breaks(out, &found)?;
+        }
+        Ok(())
+    }
+
+    fn report_fortresses(&self, out: &mut Output, judge: &Judge, basis: &Basis) -> Result<()> {
+        let discovery = Discovery::of(judge.source(), basis.material, basis.attacker, &basis.filter)?;
+        let shelters = if out.summarizes() || out.wants("shelters") {
+            shelters(judge.source(), basis)?
+        } else {
+            Vec::new()
         };
-        run.finish(out?)
+        let mut guides = Vec::new();
+        if out.has_folder() {
+            for fortress in discovery.fortresses.iter().take(self.top.into()) {
+                guides.push(Guide::of(judge, fortress)?);
+            }
+        }
+        let report = EndgameReport {
+            discovery: &discovery,
+            shelters: &shelters,
+            top: self.top.into(),
+            guides: &guides,
+            basis,
+        };
+        report.write(out)
     }
 }

@@ -1,7 +1,7 @@
 //! `halfmove names`
 
 use halfmove::error::{Error, Result};
-use halfmove::teach::named::LIBRARY;
+use halfmove::teach::named::Named;
 
 use super::run::{Results, Run};
 use crate::report::fortress::write_names;
@@ -23,13 +23,8 @@ impl Args {
 
 /// For an argument that is neither an endgame, as `error` says, nor a name.
 pub(super) fn unknown(argument: &str, error: &Error) -> Error {
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(name, &argument.to_lowercase());
-    let nearest = LIBRARY
-        .iter()
-        .map(|named| named.name)
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    Error::Invalid(match nearest.filter(|name| likeness(name) > 0.6) {
-        Some(name) => format!("`{argument}` is not a named position; did you mean {name}?"),
+    Error::Invalid(match Named::nearest(argument) {
+        Some(named) => format!("`{argument}` is not a named position; did you mean {}?", named.name),
         None => format!("{error} (`halfmove names` lists the named positions.)"),
     })
 }

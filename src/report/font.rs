@@ -7,6 +7,19 @@ use skrifa::metrics::GlyphMetrics;
 use skrifa::outline::OutlinePen;
 use skrifa::{FontRef, MetadataProvider};
 
+/// The font's copyright and permission notice, which must go with every copy of the binary.
+pub(crate) const LICENCE: &str = include_str!("../../licenses/DejaVu.txt");
+
+/// A comment for a document that embeds outlines of the font, with the copyright lines of the notice.
+pub(super) fn credit() -> String {
+    let mut comment = String::from("<!-- The chess pieces are outlines from the font DejaVu Sans.");
+    for line in LICENCE.lines().filter(|line| line.starts_with("Copyright")) {
+        let (copyright, _) = line.split_once(" All Rights Reserved.").unwrap_or((line, ""));
+        comment += &format!(" {copyright}");
+    }
+    comment + " DejaVu's changes are in the public domain. The licence comes with halfmove, as licenses/DejaVu.txt. -->"
+}
+
 /// The font's units in one em.
 const EM: f64 = 2048.0;
 

@@ -7,6 +7,7 @@ use shakmaty::{Chess, Color, Move, Position};
 use super::charts::{Drawing, Width};
 use super::{TextTable, board};
 
+/// A board on a page, with what stands under it.
 pub(crate) struct Diagram {
     pub svg: String,
     pub title: String,
@@ -15,28 +16,36 @@ pub(crate) struct Diagram {
 }
 
 impl Diagram {
-    /// Each arrow is a move and its colour.
-    pub fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
-        let arrows: String = arrows
-            .iter()
-            .map(|&(step, color)| board::arrow(step, Color::White, color))
-            .collect();
-        let drawing = board::drawing(position.board(), Color::White, &[]) + &arrows;
+    pub fn of(position: &Chess, title: String, caption: String) -> Diagram {
         Diagram {
-            svg: board::element(position.board(), &drawing),
-            ..Diagram::of(position, String::new(), String::new())
+            title,
+            caption,
+            ..Diagram::with_arrows(position, &[])
         }
     }
 
-    pub fn of(position: &Chess, title: String, caption: String) -> Diagram {
+    /// Each arrow is a move and its colour.
+    pub fn with_arrows(position: &Chess, arrows: &[(Move, &str)]) -> Diagram {
+        let mut drawing = board::drawing(position.board(), Color::White, &[]);
+        for &(mv, color) in arrows {
+            drawing += &board::arrow(mv, Color::White, color);
+        }
+        Diagram::drawn(position, &drawing)
+    }
+
+    /// With a drawing of the caller's, and no title or caption.
+    pub(super) fn drawn(position: &Chess, drawing: &str) -> Diagram {
         Diagram {
-            svg: board::inline(position.board(), Color::White, &[]),
-            title,
-            caption,
+            svg: board::element(position.board(), drawing),
+            title: String::new(),
+            caption: String::new(),
             fen: Some(fen_of(position)),
         }
     }
 }
+
+/// Its start, in bold, and the rest.
+pub(super) type Paragraph = (String, String);
 
 pub(super) fn analysis_link(fen: &str) -> String {
     format!("https://lichess.org/analysis/standard/{}", fen.replace(' ', "_"))
@@ -47,8 +56,8 @@ enum Element {
     /// A heading that begins a printed page.
     Chapter(String),
     Subheading(String),
-    /// A diagram, with paragraphs beside it. Each has a bold start.
-    Exhibit(Diagram, Vec<(String, String)>),
+    /// A diagram, with paragraphs beside it.
+    Exhibit(Diagram, Vec<Paragraph>),
     Text(String),
     Plot {
         svg: String,
@@ -58,6 +67,33 @@ enum Element {
     },
     Table(TextTable),
     Diagrams(Vec<Diagram>),
+}
+
+impl Element {
+    /// The text that a reader sees in it, other than headings.
+    fn texts(&self) -> Vec<&String> {
+        match self {
+            Element::Heading(_) | Element::Chapter(_) | Element::Subheading(_) => Vec::new(),
+            Element::Exhibit(_, paragraphs) => paragraphs.iter().map(|(_, text)| text).collect(),
+            Element::Text(text) => vec![text],
+            Element::Plot { svg, caption, .. } => vec![svg, caption],
+            Element::Table(table) => {
+                let names = table.columns.iter().map(|(name, _)| name);
+                names.chain(table.rows.iter().flatten()).collect()
+            }
+            Element::Diagrams(diagrams) => {
+                let texts = diagrams.iter().flat_map(|diagram| [&diagram.title, &diagram.caption]);
+                texts.collect()
+            }
+        }
+    }
+}
+
+/// A line of the table of contents.
+struct Part<'a> {
+    /// That of the heading's block, from 1.
+    number: usize,
+    heading: &'a str,
 }
 
 #[derive(Template)]
@@ -97,7 +133,7 @@ impl Page {
         self.add(Element::Subheading(text.into()))
     }
 
-    pub(super) fn exhibit(&mut self, diagram: Diagram, paragraphs: Vec<(String, String)>) -> &mut Page {
+    pub(super) fn exhibit(&mut self, diagram: Diagram, paragraphs: Vec<Paragraph>) -> &mut Page {
         self.add(Element::Exhibit(diagram, paragraphs))
     }
 
@@ -130,48 +166,31 @@ impl Page {
         })
     }
 
-    /// Each heading, with the number of its block.
-    fn contents(&self) -> Vec<(usize, &str)> {
-        let blocks = (1..).zip(&self.blocks);
-        blocks
-            .filter_map(|(number, block)| {
-                if let Element::Heading(text) | Element::Chapter(text) = block {
-                    Some((number, &**text))
-                } else {
-                    None
-                }
-            })
-            .collect()
+    fn contents(&self) -> Vec<Part<'_>> {
+        let mut parts = Vec::new();
+        for (number, block) in (1..).zip(&self.blocks) {
+            if let Element::Heading(heading) | Element::Chapter(heading) = block {
+                parts.push(Part { number, heading });
+            }
+        }
+        parts
     }
 
     /// The part that a row's first cell names, or whose heading begins with that name and a colon.
     fn part_for(&self, cell: &str) -> Option<usize> {
+        // The mark of a sample is no part of the name.
         let name = cell.trim_end_matches(" ~");
-        self.contents()
-            .into_iter()
-            .find(|(_, heading)| *heading == name || heading.split_once(": ").is_some_and(|(start, _)| start == name))
-            .map(|(number, _)| number)
+        let is_named = |part: &Part| match part.heading.strip_prefix(name) {
+            Some(rest) => rest.is_empty() || rest.starts_with(": "),
+            None => false,
+        };
+        self.contents().into_iter().find(is_named).map(|part| part.number)
     }
 
     /// Whether the page has this word, and so should explain it.
     fn speaks_of(&self, word: &str) -> bool {
-        let has = |text: &str| text.to_lowercase().contains(word);
-        has(&self.lead)
-            || self.blocks.iter().any(|block| match block {
-                Element::Text(text) => has(text),
-                Element::Plot { svg, caption, .. } => has(svg) || has(caption),
-                Element::Table(table) => table
-                    .columns
-                    .iter()
-                    .map(|(name, _)| name)
-                    .chain(table.rows.iter().flatten())
-                    .any(|cell| has(cell)),
-                Element::Diagrams(diagrams) => diagrams
-                    .iter()
-                    .any(|diagram| has(&diagram.title) || has(&diagram.caption)),
-                Element::Exhibit(_, paragraphs) => paragraphs.iter().any(|(_, text)| has(text)),
-                Element::Heading(_) | Element::Chapter(_) | Element::Subheading(_) => false,
-            })
+        let mut texts = self.blocks.iter().flat_map(Element::texts).chain([&self.lead]);
+        texts.any(|text| text.to_lowercase().contains(word))
     }
 
     fn pieces(&self) -> &str {

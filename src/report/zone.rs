@@ -1,57 +1,75 @@
 //! A zone on a board.
+//!
+//! Lettered squares go together: each man may take any of his, wherever on theirs the others stand. The squares that
+//! serve only in some set-ups are marked faintly, with no letter.
 
 use halfmove::analysis::fortress::Zone;
-use shakmaty::{Board, Color, Square};
+use shakmaty::{Bitboard, Board, Color, Square};
 
-use super::board;
+use super::board::{self, Paint};
 
-/// For a square that the king uses, one that a piece uses, and one that both use.
-const PAINT: [&str; 3] = ["#8ec6e8", "#f3c55c", "#a9d3a0"];
+const FOR_THE_KING: &str = "#8ec6e8";
+const FOR_A_PIECE: &str = "#f3c55c";
+const FOR_BOTH: &str = "#a9d3a0";
 
-/// Each square of the zone, with the letters of the men who use it.
-fn letters(zone: &Zone) -> Vec<(Square, String)> {
-    let beats = zone.beats();
-    let of_square = |square: Square| {
-        let users = beats.iter().filter(|beat| beat.squares.contains(square));
-        (square, users.map(|beat| beat.man.role.upper_char()).collect::<String>())
-    };
-    Square::ALL
-        .map(of_square)
-        .into_iter()
-        .filter(|(_, letters)| !letters.is_empty())
-        .collect()
+/// What a diagram shows of a zone.
+struct Marks {
+    /// By square: the letters of the men who use it.
+    letters: [String; 64],
+    /// The other squares of the zone.
+    conditional: Bitboard,
+}
+
+impl Marks {
+    fn of(zone: &Zone, men: &Board) -> Marks {
+        let mut marks = Marks {
+            letters: std::array::from_fn(|_| String::new()),
+            conditional: zone.squares().iter().flat_map(|man| man.squares).collect(),
+        };
+        for man in zone.free_squares(men) {
+            marks.conditional &= !man.squares;
+            for square in man.squares {
+                let letters = &mut marks.letters[square as usize];
+                if !letters.contains(man.piece.role.upper_char()) {
+                    letters.push(man.piece.role.upper_char());
+                }
+            }
+        }
+        marks
+    }
+}
+
+/// Whether a diagram of `men` has squares that serve only in some set-ups.
+pub(super) fn has_conditional_squares(men: &Board, zone: &Zone) -> bool {
+    Marks::of(zone, men).conditional.any()
 }
 
 pub(super) fn drawing(men: &Board, bottom: Color, zone: &Zone) -> String {
-    let letters = letters(zone);
-    let paint = |letters: &str| {
-        PAINT[if letters == "K" {
-            0
-        } else {
-            1 + usize::from(letters.contains('K'))
-        }]
-        .into()
-    };
-    let painted: Vec<_> = letters
-        .iter()
-        .map(|(square, letters)| (*square, paint(letters), letters.as_str()))
-        .collect();
+    let marks = Marks::of(zone, men);
+    let mut painted = Vec::new();
+    for (square, letters) in Square::ALL.into_iter().zip(&marks.letters) {
+        let (color, label) = match letters.as_str() {
+            "" if marks.conditional.contains(square) => ("none", "•"),
+            "" => continue,
+            "K" => (FOR_THE_KING, "K"),
+            letters if letters.contains('K') => (FOR_BOTH, letters),
+            letters => (FOR_A_PIECE, letters),
+        };
+        painted.push(Paint { square, color, label });
+    }
     board::drawing(men, bottom, &painted)
 }
 
-/// For the terminal: the zone's empty squares are marked `*`.
+/// For the terminal: empty squares are marked `*`, or `+` if they serve only in some set-ups.
 pub(super) fn grid(men: &Board, zone: &Zone) -> Vec<String> {
-    let letters = letters(zone);
-    let empty = |square| {
-        if letters.iter().any(|&(used, _)| used == square) {
-            '*'
-        } else {
-            '·'
-        }
-    };
+    let marks = Marks::of(zone, men);
     board::grid(2, |square| {
-        men.piece_at(square)
-            .map_or_else(|| empty(square), |man| man.char())
-            .into()
+        let sign = match men.piece_at(square) {
+            Some(man) => man.char(),
+            None if marks.conditional.contains(square) => '+',
+            None if marks.letters[square as usize].is_empty() => '·',
+            None => '*',
+        };
+        sign.into()
     })
 }

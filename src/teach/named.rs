@@ -1,21 +1,41 @@
 //! The library of named positions. docs/fortresses.md gives the sources of the names.
 
+use serde::Serialize;
 use shakmaty::san::SanPlus;
-use shakmaty::{Board, Chess, Move, Position, attacks};
+use shakmaty::{Chess, Color, Move, Position, attacks};
 
 use crate::analysis::fortress::Fortress;
-use crate::chess::fen::parse_position;
+use crate::analysis::table::Table;
+use crate::chess::fen::{fen_of, parse_position};
+use crate::chess::material::{Material, role_name};
 use crate::chess::rules::position;
 use crate::chess::symmetry::Symmetry;
+use crate::words::{capitalized, list};
 
+/// A misspelt name is at least so like the right one, from 0 to 1.
+const LIKENESS: f64 = 0.6;
+
+/// A well-known position.
+///
+/// ```
+/// use halfmove::teach::named::Named;
+///
+/// let named = Named::find("The Szén position").expect("the library has it");
+/// assert_eq!((named.name, named.material().to_string()), ("szen", "KRBvKR".into()));
+/// ```
+#[derive(Debug, Serialize)]
 pub struct Named {
+    /// What a user types, such as `safe-corner`.
     pub name: &'static str,
-    /// The title is understood too.
+    /// Other names that are understood, beside the title.
     aliases: &'static [&'static str],
+    /// Its heading.
     pub title: &'static str,
+    /// The board and the side to move.
     pub fen: &'static str,
-    /// The thematic first move.
+    /// The thematic first move, in SAN.
     key: &'static str,
+    /// What it teaches, in a sentence or two.
     pub idea: &'static str,
 }
 
@@ -184,76 +204,112 @@ pub static LIBRARY: [Named; 20] = [
 ];
 
 impl Named {
+    /// By name or title, whatever the capitals, accents and punctuation.
     pub fn find(name: &str) -> Option<&'static Named> {
-        let plain = |name: &str| {
-            let name = deunicode::deunicode(name).to_lowercase();
-            name.trim_start_matches("the ")
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
-        let names = |named: &'static Named| {
-            [named.name, named.title]
-                .into_iter()
-                .chain(named.aliases.iter().copied())
-        };
-        LIBRARY
-            .iter()
-            .find(|named| names(named).any(|own| plain(own) == plain(name)))
+        let wanted = plain(name);
+        LIBRARY.iter().find(|named| {
+            let mut names = [&named.name, &named.title].into_iter().chain(named.aliases);
+            names.any(|name| plain(name) == wanted)
+        })
     }
 
-    /// The position of the library that a fortress holds, in some mirror image or colouring, give or take a step of
+    /// The one that a misspelt name probably means.
+    pub fn nearest(name: &str) -> Option<&'static Named> {
+        let name = name.to_lowercase();
+        let likeness = |named: &Named| strsim::normalized_damerau_levenshtein(named.name, &name);
+        let alike = LIBRARY.iter().filter(|named| likeness(named) > LIKENESS);
+        alike.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    }
+
+    /// The position of the library that a fortress holds, in some mirror image or colouring, give or take a move of
     /// the defending king.
     pub fn held_by(fortress: &Fortress) -> Option<&'static Named> {
-        let king = (!fortress.attacker()).king();
-        let holds = |image: Chess| {
-            let from = image.board().king_of(king.color).expect("both kings are on the board");
-            (attacks::king_attacks(from) & !image.board().occupied())
-                .with(from)
-                .into_iter()
-                .any(|to| {
-                    let board = image
-                        .board()
-                        .iter()
-                        .map(|(square, man)| (if man == king { to } else { square }, man));
-                    position(board.collect(), image.turn()).is_some_and(|near| fortress.holds(&near))
-                })
-        };
-        LIBRARY.iter().find(|named| images(&named.position()).any(holds))
+        let defender = !fortress.attacker();
+        LIBRARY.iter().find(|named| {
+            let images = images(&named.position());
+            let mut nearby = images.iter().flat_map(|image| with_king_nearby(image, defender));
+            nearby.any(|position| fortress.holds(&position))
+        })
     }
 
+    /// The position, at clock 0.
     pub fn position(&self) -> Chess {
         parse_position(self.fen).expect("the named positions are legal")
     }
 
-    /// The position and its thematic move, with the colours `swapped` or not.
-    pub fn coloured(&self, swapped: bool) -> (Chess, Move) {
-        let own = self.position();
-        let other = position(own.board().clone().into_mirrored(), !own.turn()).expect("a mirror image is legal");
-        if swapped {
-            (other, self.key_move().to_mirrored())
-        } else {
-            (own, self.key_move())
-        }
+    /// Its endgame.
+    pub fn material(&self) -> Material {
+        Material::of(self.position().board())
     }
 
-    fn key_move(&self) -> Move {
+    /// The position and its thematic move, with the colours `swapped` or not.
+    pub fn coloured(&self, swapped: bool) -> (Chess, Move) {
+        let position = self.position();
         let key: SanPlus = self.key.parse().expect("the key is a move");
-        key.san.to_move(&self.position()).expect("the key is legal")
+        let key = key.san.to_move(&position).expect("the key is legal");
+        if swapped {
+            (with_colours_swapped(&position), key.to_mirrored())
+        } else {
+            (position, key)
+        }
     }
 }
 
-fn images(original: &Chess) -> impl Iterator<Item = Chess> {
-    let of_symmetry = |symmetry: Symmetry| {
-        let board: Board = original
-            .board()
-            .iter()
-            .map(|(square, man)| (symmetry.square(square), man))
-            .collect();
-        [
-            position(board.clone(), original.turn()),
-            position(board.into_mirrored(), !original.turn()),
-        ]
-    };
-    Symmetry::all(original.board().pawns().any())
-        .flat_map(of_symmetry)
-        .flatten()
+/// The table `names`: a row for each position of the [`LIBRARY`].
+pub fn table() -> Table {
+    Table::of(&LIBRARY)
+        .with("name", |named| named.name)
+        .with("title", |named| named.title)
+        .with("material", Named::material)
+        .with("fen", |named| fen_of(&named.position()))
+        .with("idea", |named| named.idea)
+        .done()
+}
+
+/// A fortress's title in the library, or else its main set-up: `King g1, pawn h2`.
+pub fn title_of(fortress: &Fortress) -> String {
+    if let Some(named) = Named::held_by(fortress) {
+        return named.title.into();
+    }
+    let men = fortress.home().men();
+    capitalized(list(
+        men.map(|(man, square)| format!("{} {square}", role_name(man.role))),
+    ))
+}
+
+/// Only the letters and digits of a name, small and without accents or a leading "the".
+fn plain(name: &str) -> String {
+    let name = deunicode::deunicode(name).to_lowercase();
+    let letters = name.trim_start_matches("the ").chars();
+    letters.filter(|letter| letter.is_alphanumeric()).collect()
+}
+
+fn with_colours_swapped(original: &Chess) -> Chess {
+    position(original.board().clone().into_mirrored(), !original.turn()).expect("a mirror image is legal")
+}
+
+/// Every mirror image, in both colourings.
+fn images(original: &Chess) -> Vec<Chess> {
+    let mut images = Vec::new();
+    for symmetry in Symmetry::all(original.board().pawns().any()) {
+        let image = position(symmetry.board(original.board()), original.turn()).expect("a mirror image is legal");
+        images.push(with_colours_swapped(&image));
+        images.push(image);
+    }
+    images
+}
+
+/// The position itself, and the legal ones with the king of `side` on a neighbouring square.
+fn with_king_nearby(original: &Chess, side: Color) -> Vec<Chess> {
+    let from = original.board().king_of(side).expect("both kings are on the board");
+    let mut positions = vec![original.clone()];
+    for to in attacks::king_attacks(from) & !original.board().occupied() {
+        let mut board = original.board().clone();
+        board.discard_piece_at(from);
+        board.set_piece_at(to, side.king());
+        if let Some(moved) = position(board, original.turn()) {
+            positions.push(moved);
+        }
+    }
+    positions
 }

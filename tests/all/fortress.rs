@@ -1,158 +1,48 @@
-//! `fortress`. Every zone is proved again here, with shakmaty's moves and plain probes.
+//! `fortress` and `names`. Every zone is proved again here, and every rule is read back.
 
-use std::collections::{BTreeSet, HashMap};
+mod guards;
+mod prover;
+mod rule;
 
-use halfmove::shakmaty::{Board, Chess, Color, Move, Piece, Position, Square};
-use halfmove::{Judge, Source, Store, Tables, Verdict, parse_position};
-use serde_json::Value;
-use shakmaty_syzygy::Tablebase;
+use halfmove::shakmaty::{Board, Color, Position, Square};
+use halfmove::{Judge, Limit, Source, Tables, Verdict, parse_position};
 
+use self::prover::Prover;
 use crate::command::{Desk, TABLES, cells, column, rows};
 
-struct Prover {
-    files: Tablebase<Chess>,
-    /// For the five-man endgames after a promotion, of which the repository has no files.
-    judge: Judge,
-}
-
-fn set_up(board: &Board, defender: Color) -> BTreeSet<String> {
-    board
-        .iter()
-        .filter(|(_, man)| man.color == defender)
-        .map(|(square, man)| format!("{}{square}", man.char()))
-        .collect()
-}
-
-impl Prover {
-    fn new(desk: &Desk) -> Prover {
-        let mut files = Tablebase::new();
-        files.add_directory(TABLES).unwrap();
-        let source = Source::new(Tables::embedded())
-            .solving()
-            .with_store(Store::at(desk.path("prover")));
-        Prover {
-            files,
-            judge: Judge::new(source),
-        }
-    }
-
-    /// Whether the defender does not lose in theory, just after a capture or promotion.
-    fn survives(&mut self, position: &Chess, defender: Color) -> bool {
-        let sign = match self.files.probe_wdl_after_zeroing(position) {
-            Ok(wdl) => wdl.signum(),
-            Err(_) => self
-                .judge
-                .judge(position)
-                .unwrap()
-                .judgement
-                .verdict
-                .cmp(&Verdict::Draw) as i32,
-        };
-        if position.turn() == defender {
-            sign >= 0
-        } else {
-            sign <= 0
-        }
-    }
-
-    /// Whether the defender can draw for ever from `fen`, attacker to move, with each move ending in the zone.
-    fn holds(&mut self, zone: &str, fen: &str) -> bool {
-        let start = parse_position(fen).unwrap();
-        let defender = !start.turn();
-        let zone: BTreeSet<BTreeSet<String>> = zone
-            .split(';')
-            .map(|men| men.split(' ').map(Into::into).collect())
-            .collect();
-        let mut positions = vec![start.clone()];
-        let mut numbers = HashMap::from([(start, 0)]);
-        // For each position: those that lead to it, and how many more of its moves must fail before it does.
-        let mut parents = vec![Vec::new()];
-        let mut lives = Vec::new();
-        let mut failed = Vec::new();
-        while let Some(position) = positions.get(lives.len()).cloned() {
-            let number = lives.len();
-            let defends = position.turn() == defender;
-            let after = |step: &Move| position.clone().play(*step).unwrap();
-            let (stops, goes_on): (Vec<_>, Vec<_>) = position
-                .legal_moves()
-                .into_iter()
-                .partition(|step| step.is_capture() || step.is_promotion());
-            let good = stops
-                .iter()
-                .filter(|step| self.survives(&after(step), defender))
-                .count();
-            let is_held = if defends {
-                good > 0 || position.is_stalemate()
-            } else {
-                false
-            };
-            let next = goes_on
-                .iter()
-                .map(after)
-                .filter(|next| !is_held && (!defends || zone.contains(&set_up(next.board(), defender))));
-            let next: Vec<_> = next.collect();
-            lives.push(if defends { next.len() } else { 1 });
-            if !is_held && if defends { next.is_empty() } else { good < stops.len() } {
-                lives[number] = 0;
-                failed.push(number);
-                continue;
-            }
-            for next in next {
-                let child = *numbers.entry(next.clone()).or_insert_with(|| {
-                    positions.push(next);
-                    parents.push(Vec::new());
-                    positions.len() - 1
-                });
-                parents[child].push(number);
-            }
-        }
-        while let Some(child) = failed.pop() {
-            for &parent in &parents[child] {
-                failed.extend((lives[parent] == 1).then_some(parent));
-                lives[parent] = lives[parent].saturating_sub(1);
-            }
-        }
-        lives[0] > 0
-    }
-
-    fn confirms(&mut self, row: &Value) {
-        let zone = cells(row, "zone");
-        assert_eq!(zone.split(';').count().to_string(), cells(row, "size"));
-        assert!(self.holds(&zone, &cells(row, "fen")), "{row}");
-    }
-}
-
+/// Checks the zones that are known, which are in tests/data/fortresses.csv, against those that are found.
 #[test]
 fn the_textbook_fortresses_get_zones_as_small_as_those_known() {
     let desk = Desk::new();
-    let mut prover = Prover::new(&desk);
+    let prover = Prover::new(&desk);
     for line in include_str!("../data/fortresses.csv").lines().skip(1) {
         let [name, fen, size, known] = line.split(',').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
         let size = size.parse::<u64>().unwrap();
+        assert!(prover.holds(known, fen), "{name}");
+        if size <= 13 {
+            // The proof here can fail: it does when the known zone lacks a set-up.
+            let (without_the_last, _) = known.rsplit_once(';').unwrap();
+            assert!(!prover.holds(without_the_last, fen), "{name}");
+        }
+
         let board = parse_position(fen).unwrap().board().clone();
-        // The proof here can fail: it does when the known zone lacks a set-up.
-        assert!(
-            prover.holds(known, fen) && (size > 13 || !prover.holds(known.rsplit_once(';').unwrap().0, fen)),
-            "{name}"
-        );
-        let mut mirrored = board.clone();
-        mirrored.flip_horizontal();
-        for fen in [
+        let mut flipped = board.clone();
+        flipped.flip_horizontal();
+        let images = [
             format!("{board} w"),
-            format!("{mirrored} w"),
+            format!("{flipped} w"),
             format!("{} b", board.into_mirrored()),
-        ] {
+        ];
+        let most = if size > 4 { size + size / 4 } else { size };
+        for fen in images {
             let [row] = &desk.rows(&format!("fortress '{fen}'"))[..] else {
                 panic!("none for {fen}")
             };
-            assert!(
-                row["size"].as_u64().unwrap() <= if size > 4 { size + size / 4 } else { size },
-                "{row}"
-            );
+            assert!(row["size"].as_u64().unwrap() <= most, "{row}");
             assert!(cells(row, "fen").starts_with(&fen), "{row}");
-            prover.confirms(row);
+            prover.confirm(row);
         }
         assert_eq!(desk.rows(&format!("fortress \"{name}\"")).len(), 1, "{name}");
     }
@@ -161,7 +51,7 @@ fn the_textbook_fortresses_get_zones_as_small_as_those_known() {
 #[test]
 fn an_endgames_fortresses_are_found_from_its_name_alone() {
     let desk = Desk::new();
-    let mut prover = Prover::new(&desk);
+    let prover = Prover::new(&desk);
     for (endgame, expected) in [
         ("KQvKBN", &["The Karstedt fortress"][..]),
         ("KQvKBB", &["Lolli's two bishops"]),
@@ -174,19 +64,26 @@ fn an_endgames_fortresses_are_found_from_its_name_alone() {
     ] {
         let found = desk.rows(&format!("fortress {endgame}"));
         let first = column(&found[..found.len().min(5)], "name");
-        assert!(
-            expected.iter().all(|name| first.iter().any(|found| found == name)),
-            "{endgame}: {first:?}"
-        );
-        found.iter().for_each(|row| prover.confirms(row));
+        for name in expected {
+            assert!(first.contains(&name.to_string()), "{endgame}: {first:?}");
+        }
+        for row in &found {
+            prover.confirm(row);
+        }
     }
+}
+
+#[test]
+fn an_endgame_without_a_fortress_is_told_why() {
+    let desk = Desk::new();
     assert!(desk.rows("fortress KQvKR").is_empty());
     desk.run("fortress KQvKR").exits(0).says("No fortress was found");
     desk.run("fortress KBvK").exits(0).says("needs no fortress");
-    assert_eq!(
-        desk.rows("fortress KBPvK --threads 1"),
-        desk.rows("fortress KBPvK --threads 3")
-    );
+}
+
+#[test]
+fn the_fortresses_do_not_depend_on_the_threads() {
+    assert_eq!(rows("fortress KBPvK --threads 1"), rows("fortress KBPvK --threads 3"));
 }
 
 #[test]
@@ -233,7 +130,7 @@ fn a_defender_in_check_keeps_the_move() {
 }
 
 #[test]
-fn the_page_teaches_each_fortress_and_the_rule_has_its_section() {
+fn the_page_teaches_each_fortress_and_credits_its_pieces() {
     let desk = Desk::new();
     desk.run("fortress KQvKP --out page").exits(0);
     let page = desk.read("page/report.html");
@@ -246,6 +143,14 @@ fn the_page_teaches_each_fortress_and_the_rule_has_its_section() {
         assert_eq!(page.matches(part).count(), 2, "{part}");
     }
     assert!(page.contains("would be stalemate"));
+    for document in [&page, &desk.read("page/fortresses.svg")] {
+        assert!(document.contains("outlines from the font DejaVu Sans. Copyright (c) 2003 by Bitstream, Inc."));
+    }
+}
+
+#[test]
+fn the_rule_shelters_a_king_behind_a_blockaded_pawn() {
+    let desk = Desk::new();
     let shelters = desk.rows(&format!(
         "fortress KNNvKP --blockaded --print shelters --tables '{TABLES}'"
     ));
@@ -266,15 +171,8 @@ fn every_named_position_is_what_the_library_says() {
     assert_eq!(probed.len(), 20);
     for (named, row) in names.iter().zip(probed) {
         assert_eq!(cells(&row, "id fen"), cells(named, "name fen"));
-        assert_eq!(
-            row["verdict"],
-            if wins.contains(&&*cells(named, "name")) {
-                "win"
-            } else {
-                "draw"
-            },
-            "{row}"
-        );
+        let is_a_win = wins.contains(&cells(named, "name").as_str());
+        assert_eq!(row["verdict"], if is_a_win { "win" } else { "draw" }, "{row}");
     }
 }
 
@@ -313,17 +211,20 @@ fn the_right_and_the_wrong_bishop_are_told_apart() {
 fn a_set_ups_strength_is_what_single_probes_give() {
     let setups = rows("fortress KRvKP --limit 5 --print setups");
     let row = setups.iter().find(|row| row["setup"] == "kc4 pd4").unwrap();
-    let judge = Judge::new(Source::new(Tables::embedded()).with_limits("5".parse::<halfmove::Limit>().unwrap()));
+    let judge = Judge::new(Source::new(Tables::embedded()).with_limits("5".parse::<Limit>().unwrap()));
     let mut verdicts = Vec::new();
-    for (king, rook) in (0..64 * 64).map(|both| (both / 64, both % 64)) {
-        let men = [(26, 'k'), (27, 'p'), (king, 'K'), (rook, 'R')]
-            .map(|(square, letter)| (Square::new(square), Piece::from_char(letter).unwrap()));
-        let board: Board = men.into_iter().collect();
-        if let Some(position) = parse_position(&format!("{board} w"))
-            .ok()
-            .filter(|_| board.occupied().count() == 4)
-        {
-            verdicts.push(judge.judge(&position).unwrap().judgement.verdict);
+    for king in Square::ALL {
+        for rook in Square::ALL {
+            let mut board = Board::empty();
+            board.set_piece_at(Square::C4, Color::Black.king());
+            board.set_piece_at(Square::D4, Color::Black.pawn());
+            board.set_piece_at(king, Color::White.king());
+            board.set_piece_at(rook, Color::White.rook());
+            if board.occupied().count() == 4
+                && let Ok(position) = parse_position(&format!("{board} w"))
+            {
+                verdicts.push(judge.judge(&position).unwrap().judgement.verdict);
+            }
         }
     }
     let held = |lost: &dyn Fn(Verdict) -> bool| {

@@ -1,44 +1,55 @@
 //! How one position is held: inside a fortress, on the way to one, by the rule, by active play, or not at all.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shakmaty::{Chess, Color, Move, Position, Role};
+use serde::Serialize;
+use shakmaty::{Bitboard, Chess, Color, Move, Piece, Position, Role, Square};
 
-use super::Fortress;
-use super::attack::{Attack, Class};
-use super::hold::{ATTACKER, Hold};
-use super::search::{Effort, SMALL, burden, core, is_small, smallest};
-use super::siege::{Siege, Spot, Stand};
+use super::attack::{ATTACKER, Attack, AttackClass, DEFENDER};
+use super::graph::{DefenderSquares, Node, SetUpGraph};
+use super::proof::Proof;
+use super::proved::Fortress;
+use super::search::{Complexity, Core, Effort, SMALL, is_small, smallest};
+use super::setup::check_size;
 use super::viewpoint::Viewpoint;
+use super::way::way_into;
+use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{Verdict, after};
 use crate::engine::atlas::{Layout, Refuge, SliceId};
 use crate::engine::plan::Source;
-use crate::error::Result;
+use crate::error::{Remedy, Result};
 use crate::judge::{Judge, Judgement, Precision};
 
-/// For each of two searches that run side by side.
+/// Searches that run side by side, each with its own seed.
+const SEARCHES: u64 = 2;
+/// For each of them.
 const EFFORT: Effort = Effort {
     work: 500_000_000,
     widest: 3 * SMALL,
     patience: 300,
 };
-/// The longest way into a fortress that is looked for, in moves.
-const LONGEST_WAY: usize = 15;
+/// For making the core of a zone smaller.
+const CORE_EFFORT: Effort = Effort {
+    work: EFFORT.work / 4,
+    ..EFFORT
+};
 
 /// How the defender stands.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Standing {
     /// The zone holds the position.
     Inside(Box<Fortress>),
     /// These moves keep the draw and end in a position that the zone holds.
-    OnTheWay(Box<Fortress>, Vec<Move>),
+    OnTheWay(Box<Fortress>, #[serde(with = "as_text")] Vec<Move>),
     /// The draw comes soon, by a capture, a promotion, stalemate or perpetual check.
     Brief,
     /// Drawn, and no small zone was found.
     Active,
-    /// Drawn, in an endgame that cannot be read whole.
+    /// Drawn, in an endgame that cannot be read whole, or that has six men and is not in the store.
     NotSearched,
     /// Lost in theory, and drawn by rule: with so many moves to spare, where that is known.
     Sheltered(Option<u32>),
@@ -59,111 +70,142 @@ pub enum Standing {
 /// assert!(defence.fortress().is_some_and(|fortress| fortress.holds(&wrong_bishop)));
 /// # Ok::<(), halfmove::Error>(())
 /// ```
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Defence {
     /// The position.
+    #[serde(with = "as_text")]
     pub position: Chess,
     /// The side that tries to win.
+    #[serde(with = "as_text")]
     pub attacker: Color,
     /// Its verdict, for the side to move.
     pub judgement: Judgement,
     /// What that rests on.
     pub standing: Standing,
+    /// What would let a zone be looked for, where the standing is [`Standing::NotSearched`] and anything would.
+    pub remedy: Option<Remedy>,
 }
 
 impl Defence {
     /// Judges the position, and if it is drawn looks for a small zone that holds it.
+    ///
+    /// This never solves an endgame of six men; it uses one that the store has. A position that cannot be judged, such
+    /// as one with more men than any table, is an error at once.
     pub fn of(judge: &Judge, position: &Chess, attacker: Color) -> Result<Defence> {
+        let source = judge.source();
         let material = Material::of(position.board());
-        judge.source().prepare(material)?;
+
+        // This comes first, since it refuses a board so full that even listing its later endgames would never end.
         let judgement = judge.one(|prober| prober.judgement(position, Precision::Plies))?;
-        let standing = match if position.turn() == attacker {
-            judgement.verdict
-        } else {
-            -judgement.verdict
-        } {
+
+        let mut remedy = None;
+        let standing = match verdict_for(attacker, position.turn(), &judgement) {
+            Verdict::Win => Standing::Lost,
+            Verdict::CursedWin => Standing::Sheltered(moves_to_spare(judge, position, &judgement)),
+            Verdict::Loss | Verdict::BlessedLoss => Standing::Winning,
             Verdict::Draw if position.is_game_over() => Standing::Brief,
-            Verdict::Draw if judge.source().check_whole(material).is_err() => Standing::NotSearched,
-            Verdict::Draw => match search(judge.source(), position, attacker)? {
-                Standing::Active => by_a_pawn_move(judge, position, attacker)?.unwrap_or(Standing::Active),
+            Verdict::Draw if check_size(material).is_err() => Standing::NotSearched,
+            Verdict::Draw if would_solve_six_men(source, material) => {
+                remedy = Some(Remedy::Solve(material.normalized()));
+                Standing::NotSearched
+            }
+            Verdict::Draw if source.check_whole(material).is_err() => Standing::NotSearched,
+            Verdict::Draw => match search(source, position, attacker)? {
+                Standing::Active if position.turn() != attacker => search_after_pawn_moves(judge, position)?,
                 standing => standing,
             },
-            Verdict::CursedWin => Standing::Sheltered(match judgement.spare() {
-                Some(late) => Some((late.unsigned_abs() as u32).div_ceil(2)),
-                None => {
-                    let needs = judge.needs(std::slice::from_ref(position)).remove(0).ok().flatten();
-                    needs
-                        .and_then(|needs| needs.checked_sub(judgement.limit.plies() / 2))
-                        .filter(|&spare| spare > 0)
-                }
-            }),
-            Verdict::Win => Standing::Lost,
-            Verdict::Loss | Verdict::BlessedLoss => Standing::Winning,
         };
         Ok(Defence {
             position: position.clone(),
             attacker,
             judgement,
             standing,
+            remedy,
         })
     }
 
     /// The fortress that the defender is in, or on his way to.
     pub fn fortress(&self) -> Option<&Fortress> {
-        if let Standing::Inside(fortress) | Standing::OnTheWay(fortress, _) = &self.standing {
-            Some(fortress)
-        } else {
-            None
+        match &self.standing {
+            Standing::Inside(fortress) | Standing::OnTheWay(fortress, _) => Some(fortress),
+            _ => None,
         }
     }
 }
 
+/// The verdict for `side`, of a position in which it is the move of `turn`.
+pub(super) fn verdict_for(side: Color, turn: Color, judgement: &Judgement) -> Verdict {
+    if side == turn {
+        judgement.verdict
+    } else {
+        -judgement.verdict
+    }
+}
+
+/// A search reads the whole endgame, and those that are one capture or promotion away.
+fn would_solve_six_men(source: &Source, material: Material) -> bool {
+    let mut read = material.successors().chain([material]).map(Material::normalized);
+    read.any(|endgame| source.check_unasked(endgame).is_err() && source.stored(endgame).is_none())
+}
+
+/// By how many moves a cursed win is too slow.
+fn moves_to_spare(judge: &Judge, position: &Chess, judgement: &Judgement) -> Option<u32> {
+    if let Some(late) = judgement.spare() {
+        return Some((late.unsigned_abs() as u32).div_ceil(2));
+    }
+    // The win is too long from any clock, so only the limit that it needs can say. That is often out of reach.
+    let Some(Ok(Some(needed))) = judge.needs(std::slice::from_ref(position)).pop() else {
+        return None;
+    };
+    let allowed = judgement.limit.plies() / 2;
+    (needed > allowed).then(|| needed - allowed)
+}
+
 /// A zone leaves the defender's pawns where they are, but his first move may put one where it belongs.
-fn by_a_pawn_move(judge: &Judge, position: &Chess, attacker: Color) -> Result<Option<Standing>> {
-    let is_push = |mv: &Move| mv.role() == Role::Pawn && !mv.is_capture() && !mv.is_promotion();
-    for push in position
-        .legal_moves()
-        .into_iter()
-        .filter(|mv| position.turn() != attacker && is_push(mv))
-    {
-        let pushed = after(position, push);
-        if pushed.legal_ep_square().is_none() && judge.one(|prober| prober.fresh_verdict(&pushed))? == Verdict::Draw {
-            match search(judge.source(), &pushed, attacker)? {
-                Standing::Inside(fortress) => return Ok(Some(Standing::OnTheWay(fortress, vec![push]))),
-                Standing::OnTheWay(fortress, way) => {
-                    return Ok(Some(Standing::OnTheWay(fortress, [vec![push], way].concat())));
-                }
-                _ => {}
+fn search_after_pawn_moves(judge: &Judge, position: &Chess) -> Result<Standing> {
+    let attacker = !position.turn();
+    for mv in position.legal_moves() {
+        if mv.role() != Role::Pawn || mv.is_capture() || mv.is_promotion() {
+            continue;
+        }
+        let pushed = after(position, mv);
+        if pushed.legal_ep_square().is_some() || judge.one(|prober| prober.fresh_verdict(&pushed))? != Verdict::Draw {
+            continue;
+        }
+        match search(judge.source(), &pushed, attacker)? {
+            Standing::Inside(fortress) => return Ok(Standing::OnTheWay(fortress, vec![mv])),
+            Standing::OnTheWay(fortress, mut way) => {
+                way.insert(0, mv);
+                return Ok(Standing::OnTheWay(fortress, way));
             }
+            _ => {}
         }
     }
-    Ok(None)
+    Ok(Standing::Active)
 }
 
 /// The slices that play can be in while the defender's pawns stand still and the attacker's keep their files.
 fn slices_near(position: &Chess) -> Vec<SliceId> {
     let board = position.board();
-    let layout = Layout::new(Material::of(position.board()));
-    let mut placements = vec![Vec::new()];
-    for (square, pawn) in board.iter().filter(|(_, man)| man.role == Role::Pawn) {
-        let ranks = if pawn.color == ATTACKER {
-            1..7
+    let mut placements: Vec<Vec<(Piece, Square)>> = vec![Vec::new()];
+    for (own_square, pawn) in board.iter().filter(|(_, man)| man.role == Role::Pawn) {
+        let squares = if pawn.color == ATTACKER {
+            Bitboard::from(own_square.file()) & !Bitboard::BACKRANKS
         } else {
-            square.rank() as u32..square.rank() as u32 + 1
+            Bitboard::from(own_square)
         };
-        let squares = ranks.map(|rank| shakmaty::Square::new(8 * rank + square.file() as u32));
-        let with = |square| {
-            placements
-                .iter()
-                .filter(move |pawns: &&Vec<_>| pawns.iter().all(|&(_, other)| other != square))
-                .map(move |pawns| [&pawns[..], &[(pawn, square)]].concat())
-        };
-        placements = squares.flat_map(with).collect();
+        for others in std::mem::take(&mut placements) {
+            let taken: Bitboard = others.iter().map(|&(_, square)| square).collect();
+            for square in squares & !taken {
+                placements.push([&others[..], &[(pawn, square)]].concat());
+            }
+        }
     }
-    let mut slices: Vec<_> = placements
-        .into_iter()
-        .map(|pawns| layout.slice_with(pawns.into_iter()))
-        .collect();
+
+    let layout = Layout::new(Material::of(board));
+    let slice_with = |pawns: Vec<_>| layout.slice_with(pawns.into_iter());
+    let mut slices: Vec<_> = placements.into_iter().map(slice_with).collect();
     slices.sort_unstable();
     slices.dedup();
     slices
@@ -172,128 +214,71 @@ fn slices_near(position: &Chess) -> Vec<SliceId> {
 fn best_zone(
     refuge: &Refuge,
     attack: &Attack,
-    start: Spot,
-    known: Option<&[Stand]>,
+    start: Node,
+    known: Option<&[DefenderSquares]>,
     effort: Effort,
-) -> Option<Vec<Stand>> {
-    let search = |seed| smallest(&Siege::new(refuge, attack), start, known.map(Into::into), effort, seed);
-    (0..2)
-        .into_par_iter()
-        .filter_map(search)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .min_by_key(|zone| burden(zone))
+) -> Option<Vec<DefenderSquares>> {
+    let search = |seed| smallest(&SetUpGraph::new(refuge, attack), start, known, effort, seed);
+    let zones: Vec<_> = (0..SEARCHES).into_par_iter().filter_map(search).collect();
+    zones.into_iter().min_by_key(|zone| Complexity::of(zone))
 }
 
+/// How a drawn position is held without a pawn move.
 fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing> {
+    source.cancel().check()?;
     let viewpoint = Viewpoint::of(position.board(), attacker);
-    let inner = viewpoint.inward_position(position);
-    let Some(attack) = Attack::new(Class::of(inner.board(), ATTACKER)).map(Arc::new) else {
+    let searched = viewpoint.position_for_search(position);
+    let Some(attack) = Attack::new(AttackClass::of(searched.board(), ATTACKER)).map(Arc::new) else {
         return Ok(Standing::NotSearched);
     };
-    let refuge = source.refuge(Material::of(inner.board()), &slices_near(&inner))?;
-    let siege = Siege::new(&refuge, &attack);
-    let start = siege.spot(&inner).expect("the class is the position's");
-    if start.turn != ATTACKER && siege.waiting(&siege.post(&start.stand))[start.row] & start.lane == 0 {
+    let refuge = source.refuge(Material::of(searched.board()), &slices_near(&searched))?;
+    let graph = SetUpGraph::new(&refuge, &attack);
+    let start = graph.node(&searched).expect("the class is the position's");
+    if start.turn == DEFENDER && !start.attackers.is_in(graph.waiting(&graph.entry(&start.setup))) {
         return Ok(Standing::Brief);
     }
-    let Some(zone) = best_zone(&refuge, &attack, start, None, EFFORT) else {
+
+    let zone = best_zone(&refuge, &attack, start, None, EFFORT);
+    source.cancel().check()?;
+    let Some(zone) = zone else {
         return Ok(Standing::Active);
     };
-    let Some(mut whole) = Fortress::prove(&siege, &attack, &zone, start, viewpoint) else {
+    let Some(mut fortress) = Fortress::prove(&graph, &attack, &zone, start, viewpoint) else {
         return Ok(Standing::Brief);
     };
-    let inner_core = core(&siege, &zone, start)
-        .filter(|(core, _)| core.len() < zone.len())
-        .and_then(|(core, home)| {
-            let core = best_zone(
-                &refuge,
-                &attack,
-                home,
-                Some(&core),
-                Effort {
-                    work: EFFORT.work / 4,
-                    ..EFFORT
-                },
-            )?;
-            Fortress::prove(&siege, &attack, &core, home, viewpoint)
-        });
-    // A zone that is hardly smaller is no reason to go anywhere.
-    let worth_going =
-        |core: &Fortress| is_small(&core.stands) && (5 * core.zone.size() <= 4 * zone.len() || !is_small(&zone));
-    if let Some(core) = inner_core
-        .filter(worth_going)
-        .filter(|core| !core.stands.contains(&start.stand))
-    {
-        let wider: Vec<_> = zone
-            .iter()
-            .chain(core.stands.iter().filter(|stand| !zone.contains(stand)))
-            .copied()
-            .collect();
-        if let Some(way) = way_into(&core, &Hold::new(&siege, &wider), position) {
-            return Ok(Standing::OnTheWay(Box::new(core), way));
+
+    if let Some(goal) = smaller_goal(&refuge, &graph, &fortress, start) {
+        let mut both = zone.clone();
+        both.extend(goal.setups.iter().filter(|setup| !zone.contains(setup)));
+        if let Some(way) = way_into(&goal, &Proof::new(&graph, &both), position) {
+            return Ok(Standing::OnTheWay(Box::new(goal), way));
         }
     }
     if !is_small(&zone) {
         return Ok(Standing::Active);
     }
-    let shown = if position.turn() == attacker {
-        Some(position.clone())
+
+    fortress.position = if position.turn() == attacker {
+        position.clone()
     } else {
-        whole.replies(position).first().map(|&reply| after(position, reply))
+        let replies = fortress.replies(position);
+        after(position, *replies.first().expect("a held position has a reply"))
     };
-    whole.position = shown.expect("a held position has a reply");
-    Ok(Standing::Inside(Box::new(whole)))
+    Ok(Standing::Inside(Box::new(fortress)))
 }
 
-/// A line in which the attacker comes nearer, and the defender takes the shortest safe way into `goal`.
-fn way_into(goal: &Fortress, wider: &Hold, start: &Chess) -> Option<Vec<Move>> {
-    let siege = wider.siege;
-    let attacker = goal.attacker();
-    let mut steps: Vec<_> = wider
-        .posts
-        .iter()
-        .map(|post| goal.stands.contains(&post.stand).then_some(0))
-        .collect();
-    let mut queue: VecDeque<_> = (0..steps.len()).filter(|&post| steps[post].is_some()).collect();
-    while let Some(post) = queue.pop_front() {
-        for other in siege
-            .moves(&wider.posts[post])
-            .iter()
-            .filter_map(|(stand, _)| wider.number_of(stand))
-        {
-            if steps[other].is_none() {
-                steps[other] = steps[post].map(|steps: u32| steps + 1);
-                queue.push_back(other);
-            }
-        }
+/// A fortress that the defender is not in yet, and that is simpler than the `whole` zone that holds `start`.
+fn smaller_goal(refuge: &Refuge, graph: &SetUpGraph, whole: &Fortress, start: Node) -> Option<Fortress> {
+    let core = Core::of(graph, &whole.setups, start)?;
+    if core.zone.len() >= whole.setups.len() {
+        return None;
     }
-    let mut position = start.clone();
-    let mut way = Vec::new();
-    let mut seen = Vec::new();
-    while way.len() < 2 * LONGEST_WAY && !(position.turn() == attacker && goal.holds(&position)) {
-        let rate = |mv: Move| {
-            let next = Some(after(&position, mv))
-                .filter(|next| !mv.is_capture() && !mv.is_promotion() && !seen.contains(next))?;
-            let spot = siege
-                .spot(&goal.viewpoint.inward_position(&next))
-                .filter(|&spot| wider.holds(spot))?;
-            let kings = next.board().kings();
-            let left = steps[wider.number_of(&spot.stand)?]?;
-            let cost = match position.turn() == attacker {
-                true => (next.is_check(), kings.first()?.distance(kings.last()?)),
-                false => (!goal.holds(&next), left),
-            };
-            Some((cost, mv))
-        };
-        let (_, mv) = position
-            .legal_moves()
-            .into_iter()
-            .filter_map(rate)
-            .min_by_key(|&(cost, _)| cost)?;
-        position.play_unchecked(mv);
-        seen.push(position.clone());
-        way.push(mv);
+    let zone = best_zone(refuge, &whole.attack, core.home, Some(&core.zone), CORE_EFFORT)?;
+
+    // A zone that is hardly smaller is no reason to go anywhere.
+    let is_much_smaller = 5 * zone.len() <= 4 * whole.setups.len() || !is_small(&whole.setups);
+    if !is_small(&zone) || !is_much_smaller || zone.contains(&start.setup) {
+        return None;
     }
-    goal.holds(&position).then_some(way)
+    Fortress::prove(graph, &whole.attack, &zone, core.home, whole.viewpoint)
 }

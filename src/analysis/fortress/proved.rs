@@ -1,105 +1,132 @@
 //! A zone together with its proof: every position that it holds.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::sync::Arc;
 
-use shakmaty::{Bitboard, Board, Chess, Color, Move, Position, Role};
+use serde::Serialize;
+use shakmaty::{Board, Chess, Color, Move, Position, Role};
 
-use super::attack::{Attack, Class};
-use super::hold::{ATTACKER, Hold, Sets};
-use super::siege::{Siege, Spot, Stand, stand_of};
+use super::attack::{ATTACKER, Attack, AttackClass};
+use super::graph::{DefenderSquares, Node, SetUpGraph, defenders};
+use super::proof::{PositionSet, Proof};
+use super::setup::SetUp;
 use super::viewpoint::Viewpoint;
-use super::{SetUp, Zone};
+use super::zone::Zone;
+use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::after;
 use crate::chess::symmetry::EDGE;
 
+/// The position that shows a fortress is the best of so many.
+const CANDIDATES: usize = 50_000;
+
 /// A zone, with every position that it is proved to hold.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Fortress {
     /// The set-ups that the defender keeps to.
     pub zone: Zone,
     /// One that it holds, with the attacker to move.
+    #[serde(with = "as_text")]
     pub position: Chess,
     /// How many it holds, with the attacker to move.
     pub positions: u64,
     /// The same shape elsewhere on the board.
     pub copies: Vec<Fortress>,
+    #[serde(skip)]
     pub(super) viewpoint: Viewpoint,
+    #[serde(skip)]
     pub(super) attack: Arc<Attack>,
-    pub(super) stands: Vec<Stand>,
-    held: Sets,
+    /// The zone as the search has it.
+    #[serde(skip)]
+    pub(super) setups: Vec<DefenderSquares>,
+    #[serde(skip)]
+    held: PositionSet,
     /// Those in which the attacker, to move, can manoeuvre for ever.
+    #[serde(skip)]
     lasting: Vec<u64>,
 }
 
-/// Lower for a position that shows a fortress better: under pressure, with nothing hanging, and with play still to come.
-fn awkwardness(position: &Chess) -> (bool, u32) {
-    let board = position.board();
-    let attacker = position.turn();
-    let target = board.king_of(!attacker).expect("both kings are on the board");
-    let hangs = position
-        .clone()
-        .swap_turn()
-        .map_or(true, |swapped| !swapped.capture_moves().is_empty());
-    let of_man = |(square, man): (shakmaty::Square, shakmaty::Piece)| match man.role {
-        Role::King => 3 * square.distance(target),
-        Role::Pawn => 2 * (attacker.relative_rank(square.rank()) as u32).abs_diff(5),
-        _ => square.distance(target).abs_diff(3),
-    };
-    let off_centre = |square: shakmaty::Square| 4 * u32::from(EDGE.contains(square));
-    let men = board.iter().filter(|(_, man)| man.color == attacker);
-    (
-        hangs,
-        men.map(|man| of_man(man) + if man.1.role == Role::Pawn { 0 } else { off_centre(man.0) })
-            .sum::<u32>()
-            + 2 * position.capture_moves().len() as u32,
-    )
+/// Less for a position that shows a fortress better: under pressure, with nothing hanging, and with play still to come.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Awkwardness {
+    /// The attacker, who is to move, is in check or has a man to lose.
+    attacker_hangs: bool,
+    penalty: u32,
+}
+
+impl Awkwardness {
+    fn of(position: &Chess) -> Awkwardness {
+        let board = position.board();
+        let attacker = position.turn();
+        let target = board.king_of(!attacker).expect("both kings are on the board");
+
+        let mut penalty = 2 * position.capture_moves().len() as u32;
+        for (square, man) in board.iter().filter(|(_, man)| man.color == attacker) {
+            // The king belongs close, a pawn on the sixth rank, and a piece three squares away.
+            penalty += match man.role {
+                Role::King => 3 * square.distance(target),
+                Role::Pawn => 2 * (attacker.relative_rank(square.rank()) as u32).abs_diff(5),
+                _ => square.distance(target).abs_diff(3),
+            };
+            if man.role != Role::Pawn && EDGE.contains(square) {
+                penalty += 4;
+            }
+        }
+
+        let attacker_hangs = match position.clone().swap_turn() {
+            Ok(defender_to_move) => !defender_to_move.capture_moves().is_empty(),
+            Err(_) => true,
+        };
+        Awkwardness {
+            attacker_hangs,
+            penalty,
+        }
+    }
 }
 
 impl Fortress {
-    /// Proves that `stands` hold `start`, and that they are a fortress for it.
+    /// Proves that `setups` hold `start`, and that they are a fortress for it.
     pub(super) fn prove(
-        siege: &Siege,
+        graph: &SetUpGraph,
         attack: &Arc<Attack>,
-        stands: &[Stand],
-        start: Spot,
+        setups: &[DefenderSquares],
+        start: Node,
         viewpoint: Viewpoint,
     ) -> Option<Fortress> {
-        let hold = Some(Hold::new(siege, stands)).filter(|hold| hold.holds(start))?;
-        let lasting = hold.lasting_from(start);
-        let count = |set: &[u64]| {
-            let distinct = set
-                .iter()
-                .enumerate()
-                .filter(|&(at, _)| attack.is_distinct(at % hold.rows()));
-            distinct.map(|(_, lanes)| u64::from(lanes.count_ones())).sum::<u64>()
+        let proof = Proof::new(graph, setups);
+        if !proof.holds(start) {
+            return None;
+        }
+
+        // It is shown in the set-up that has the most lasting positions.
+        let lasting = proof.lasting_from(start);
+        let lasting_in = |setup: usize| proof.part(&lasting, setup);
+        let home = proof
+            .numbers()
+            .max_by_key(|&setup| (attack.count(lasting_in(setup)), Reverse(setups[setup])))?;
+        let shown = Node::all_in(setups[home], lasting_in(home))
+            .filter_map(|node| graph.position(node))
+            .take(CANDIDATES)
+            .min_by_key(Awkwardness::of)?;
+
+        let for_user = |setup: &DefenderSquares| {
+            let men = setup.iter().zip(&graph.defenders);
+            SetUp::of(men.map(|(&square, &man)| viewpoint.man_for_user(square, man)))
         };
-        let home = (0..stands.len()).max_by_key(|&post| (count(hold.part(&lasting, post)), Reverse(stands[post])))?;
-        let spots = spots(stands[home], hold.part(&lasting, home));
-        let shown = spots
-            .filter_map(|spot| siege.position(spot))
-            .take(50_000)
-            .min_by_key(awkwardness)?;
-        let set_up = |stand: &Stand| {
-            SetUp::of(
-                stand
-                    .iter()
-                    .copied()
-                    .zip(siege.defenders.iter().copied())
-                    .map(|man| viewpoint.outward_man(man)),
-            )
-        };
+        let mut zone = Zone::new(setups.iter().map(for_user).collect());
+        zone.is_forgiving = proof.is_forgiving();
+
         Some(Fortress {
-            zone: Zone::new(stands.iter().map(set_up).collect()),
-            position: viewpoint.outward_position(&shown),
-            positions: count(&hold.held[ATTACKER]),
+            zone,
+            position: viewpoint.position_for_user(&shown),
+            positions: attack.count(&proof.held[ATTACKER]),
             copies: Vec::new(),
             viewpoint,
             attack: Arc::clone(attack),
-            stands: stands.into(),
-            lasting: hold.lasting(),
-            held: hold.held,
+            setups: setups.into(),
+            lasting: proof.lasting(),
+            held: proof.held,
         })
     }
 
@@ -115,75 +142,76 @@ impl Fortress {
 
     /// The set-up of `position`.
     pub fn home(&self) -> SetUp {
-        SetUp::of(
-            self.position
-                .board()
-                .iter()
-                .filter(|(_, man)| man.color != self.attacker()),
-        )
+        SetUp::on(self.position.board(), !self.attacker()).expect("the position is one of the zone's")
     }
 
     /// The class of attack in words.
     pub fn attack(&self) -> String {
-        Class::of(self.position.board(), self.attacker()).to_string()
+        AttackClass::of(self.position.board(), self.attacker()).to_string()
     }
 
     /// Whether the zone has the position's set-up and holds it. With the defender to move, play must go on.
     pub fn holds(&self, position: &Chess) -> bool {
-        Material::of(position.board()) == self.material()
-            && self.holds_inwardly(
-                &self.viewpoint.inward(position.board()),
-                self.viewpoint.side(position.turn()),
-            )
+        if Material::of(position.board()) != self.material() {
+            return false;
+        }
+        let board = self.viewpoint.board_for_search(position.board());
+        self.holds_in_search(&board, self.viewpoint.side(position.turn()))
     }
 
-    pub(super) fn holds_inwardly(&self, board: &Board, turn: Color) -> bool {
-        let post = self.stands.iter().position(|stand| *stand == stand_of(board));
-        let place = post.zip(self.attack.place(board));
-        place.is_some_and(|(post, (row, lane))| self.held[turn][post * self.attack.rows.len() + row] & lane != 0)
+    /// The same, for a board of this endgame as the search has it.
+    pub(super) fn holds_in_search(&self, board: &Board, turn: Color) -> bool {
+        let Some(node) = Node::of(board, turn, &self.attack) else {
+            return false;
+        };
+        let mut parts = self.parts(&self.held[turn]);
+        parts.any(|(setup, held)| setup == node.setup && node.attackers.is_in(held))
+    }
+
+    /// Each set-up with its part of a set.
+    fn parts<'s>(&self, set: &'s [u64]) -> impl Iterator<Item = (DefenderSquares, &'s [u64])> {
+        self.setups.iter().copied().zip(set.chunks(self.attack.rows.len()))
     }
 
     /// The defender's moves that stay within the zone, and hold.
     pub fn replies(&self, position: &Chess) -> Vec<Move> {
-        position
-            .legal_moves()
-            .into_iter()
-            .filter(|&mv| self.holds(&after(position, mv)))
-            .collect()
+        let moves = position.legal_moves().into_iter();
+        moves.filter(|&mv| self.holds(&after(position, mv))).collect()
     }
 
-    /// About `most` of the positions, attacker to move, in which the siege goes on; those that show it best first.
+    fn lasting_nodes(&self) -> impl Iterator<Item = Node> {
+        let parts = self.parts(&self.lasting);
+        parts.flat_map(|(setup, lasting)| Node::all_in(setup, lasting))
+    }
+
+    /// About `most` of the positions, attacker to move, in which he can play on for ever; those that show it best first.
     pub(crate) fn siege_positions(&self, most: usize) -> Vec<Chess> {
-        let all = || {
-            self.stands
-                .iter()
-                .zip(self.lasting.chunks(self.attack.rows.len()))
-                .flat_map(|(&stand, set)| spots(stand, set))
-        };
-        let defenders = super::siege::defenders(Material::of(&self.viewpoint.inward(self.position.board())));
-        let stride = all().count() / (20 * most) + 1;
-        let inner = all()
+        let defenders = defenders(Material::of(&self.viewpoint.board_for_search(self.position.board())));
+        let stride = self.lasting_nodes().count() / (20 * most) + 1;
+        let mut positions: Vec<_> = self
+            .lasting_nodes()
             .step_by(stride)
-            .filter_map(|spot| spot.position(&defenders, &self.attack));
-        let mut positions: Vec<_> = inner.map(|inner| self.viewpoint.outward_position(&inner)).collect();
-        positions.sort_by_cached_key(awkwardness);
-        // The odd ones have their own traps, such as a piece that only seems to hang.
-        let odd = positions.split_off(positions.len().min(3 * most / 4));
-        let stride = odd.len().div_ceil(most.div_ceil(4)).max(1);
-        positions.extend(odd.into_iter().step_by(stride));
+            .filter_map(|node| node.position(&defenders, &self.attack))
+            .map(|position| self.viewpoint.position_for_user(&position))
+            .collect();
+        positions.sort_by_cached_key(Awkwardness::of);
+
+        // A quarter are awkward ones, which have their own traps, such as a piece that only seems to hang.
+        let awkward = positions.split_off(positions.len().min(3 * most / 4));
+        let stride = awkward.len().div_ceil(most.div_ceil(4)).max(1);
+        positions.extend(awkward.into_iter().step_by(stride));
         positions
     }
 }
 
-/// The positions of one set-up's part of a set, with the attacker to move.
-pub(super) fn spots(stand: Stand, set: &[u64]) -> impl Iterator<Item = Spot> {
-    let of_row = move |(row, &lanes): (usize, &u64)| {
-        Bitboard(lanes).into_iter().map(move |king| Spot {
-            stand,
-            row,
-            lane: 1 << king as u32,
-            turn: ATTACKER,
-        })
-    };
-    set.iter().enumerate().flat_map(of_row)
+/// Leaves out the proof, which is large.
+impl fmt::Debug for Fortress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fortress")
+            .field("zone", &self.zone)
+            .field("position", &self.position)
+            .field("positions", &self.positions)
+            .field("copies", &self.copies)
+            .finish_non_exhaustive()
+    }
 }

@@ -1,8 +1,8 @@
-//! The search always has Black attack, in one mirror image. A frame leads from there to the user's board and back.
+//! The search always has Black attack, in one mirror image. A viewpoint leads from there to the user's board and back.
 
 use shakmaty::{Board, Chess, Color, Piece, Position, Square};
 
-use super::hold::ATTACKER;
+use super::attack::ATTACKER;
 use crate::chess::rules::position;
 use crate::chess::symmetry::Symmetry;
 
@@ -10,19 +10,26 @@ use crate::chess::symmetry::Symmetry;
 pub(super) struct Viewpoint {
     /// On the user's board.
     pub attacker: Color,
+    /// From the search's board to the user's.
     pub symmetry: Symmetry,
 }
 
 impl Viewpoint {
-    /// The frame in which all mirror images and both colourings of a board look the same.
+    /// The one from which the search sees all mirror images and both colourings of a board as the same.
     pub fn of(board: &Board, attacker: Color) -> Viewpoint {
-        let frames = Symmetry::all(board.pawns().any()).map(|symmetry| Viewpoint { attacker, symmetry });
-        frames
-            .min_by_key(|viewpoint| viewpoint.inward(board).to_string())
+        Symmetry::all(board.pawns().any())
+            .map(|symmetry| Viewpoint { attacker, symmetry })
+            .min_by_key(|viewpoint| viewpoint.board_for_search(board).to_string())
             .expect("the identity is a symmetry")
     }
 
-    fn recoloured(self, (square, man): (Square, Piece)) -> (Square, Piece) {
+    /// A side on one board as that on the other.
+    pub fn side(self, side: Color) -> Color {
+        if self.attacker == ATTACKER { side } else { !side }
+    }
+
+    /// Swapping the colours turns the board upside down, so that pawns keep their direction.
+    fn recoloured(self, square: Square, man: Piece) -> (Square, Piece) {
         if self.attacker == ATTACKER {
             (square, man)
         } else {
@@ -30,27 +37,21 @@ impl Viewpoint {
         }
     }
 
-    pub fn outward_man(self, (square, man): (Square, Piece)) -> (Square, Piece) {
-        self.recoloured((self.symmetry.square(square), man))
+    pub fn man_for_user(self, square: Square, man: Piece) -> (Square, Piece) {
+        self.recoloured(self.symmetry.square(square), man)
     }
 
-    pub fn inward(self, board: &Board) -> Board {
-        let men = board.iter().map(|man| self.recoloured(man));
-        men.map(|(square, man)| (self.symmetry.inverse().square(square), man))
-            .collect()
+    pub fn board_for_search(self, board: &Board) -> Board {
+        let recoloured = board.iter().map(|(square, man)| self.recoloured(square, man));
+        self.symmetry.inverse().board(&recoloured.collect())
     }
 
-    /// A side on one board as that on the other.
-    pub fn side(self, side: Color) -> Color {
-        side ^ (self.attacker != ATTACKER)
+    pub fn position_for_search(self, given: &Chess) -> Chess {
+        position(self.board_for_search(given.board()), self.side(given.turn())).expect("a mirror image is legal")
     }
 
-    pub fn inward_position(self, outer: &Chess) -> Chess {
-        position(self.inward(outer.board()), self.side(outer.turn())).expect("a mirror image is legal")
-    }
-
-    pub fn outward_position(self, inner: &Chess) -> Chess {
-        let board = inner.board().iter().map(|man| self.outward_man(man)).collect();
-        position(board, self.side(inner.turn())).expect("a mirror image is legal")
+    pub fn position_for_user(self, found: &Chess) -> Chess {
+        let men = found.board().iter().map(|(square, man)| self.man_for_user(square, man));
+        position(men.collect(), self.side(found.turn())).expect("a mirror image is legal")
     }
 }

@@ -4,9 +4,19 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use shakmaty::{File, Rank, Square};
 
-use super::{Drawing, Heading, INK, LEFT, MUTED, Width, canvas, write};
+use super::canvas::{Area, Drawn, MARGIN, Pen, canvas};
+use super::{Drawing, Heading, INK, MUTED, Width, blend};
+use crate::report::text::percent;
 
+/// The side of a square and of a board, in pixels.
 const CELL: i32 = 35;
+const BOARD: i32 = 8 * CELL;
+/// The scale under a board has so many shades.
+const SHADES: i32 = 28;
+
+const PALEST: RGBColor = RGBColor(250, 250, 250);
+const EMPTY_DARK: RGBColor = RGBColor(0xe2, 0xe5, 0xe9);
+const EMPTY_LIGHT: RGBColor = RGBColor(0xf1, 0xf2, 0xf4);
 
 pub(in crate::report) struct Heat {
     pub title: &'static str,
@@ -29,82 +39,79 @@ fn cell_text(share: f64) -> String {
     }
 }
 
-pub(in crate::report) struct HeatMaps(pub Heading, pub [Heat; 3]);
+/// The colour of text that can be read on a background.
+fn ink_on(RGBColor(red, green, blue): RGBColor) -> RGBColor {
+    let brightness = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue);
+    if brightness < 135.0 { WHITE } else { INK }
+}
+
+impl Heat {
+    /// With the board's top left corner at this point.
+    fn draw(&self, area: &Area, left: i32, top: i32) -> Drawn {
+        Pen::new(14.0, INK)
+            .within(BOARD)
+            .write(area, self.title, (left, top - 17))?;
+        for square in Square::ALL {
+            let x = left + CELL * square.file() as i32;
+            let y = top + CELL * (7 - square.rank() as i32);
+            self.draw_square(area, square, x, y)?;
+        }
+
+        let bottom = top + BOARD;
+        let pen = Pen::new(12.0, MUTED).centred();
+        for (file, rank) in File::ALL.into_iter().zip(Rank::ALL) {
+            let middle = CELL * file as i32 + CELL / 2;
+            pen.write(area, &file.to_string(), (left + middle, bottom + 10))?;
+            pen.write(area, &rank.to_string(), (left - 9, bottom - middle))?;
+        }
+        self.draw_scale(area, left, bottom + 28)
+    }
+
+    fn draw_square(&self, area: &Area, square: Square, x: i32, y: i32) -> Drawn {
+        let share = self.shares[square as usize];
+        let color = match share {
+            Some(share) if self.full > 0.0 => blend(PALEST, self.color, share / self.full),
+            Some(_) => PALEST,
+            None if square.is_dark() => EMPTY_DARK,
+            None => EMPTY_LIGHT,
+        };
+        area.draw(&Rectangle::new([(x, y), (x + CELL - 1, y + CELL - 1)], color.filled()))?;
+        if let Some(share) = share {
+            let pen = Pen::new(12.0, ink_on(color)).centred().within(CELL - 4);
+            pen.write(area, &cell_text(share), (x + CELL / 2, y + CELL / 2))?;
+        }
+        Ok(())
+    }
+
+    fn draw_scale(&self, area: &Area, left: i32, top: i32) -> Drawn {
+        let width = BOARD / SHADES;
+        for number in 0..SHADES {
+            let x = left + width * number;
+            let color = blend(PALEST, self.color, f64::from(number) / f64::from(SHADES - 1));
+            area.draw(&Rectangle::new([(x, top), (x + width, top + 9)], color.filled()))?;
+        }
+        let pen = Pen::new(12.0, MUTED);
+        pen.write(area, "0%", (left, top + 21))?;
+        pen.anchored(HPos::Right)
+            .write(area, &percent(self.full), (left + BOARD, top + 21))
+    }
+}
+
+pub(in crate::report) struct HeatMaps {
+    pub heading: Heading,
+    pub maps: [Heat; 3],
+}
 
 impl Drawing for HeatMaps {
     fn svg(&self, width: Width) -> String {
-        let (across, down) = if width == Width::Page {
-            (8 * CELL + 38, 0)
-        } else {
-            (0, 8 * CELL + 104)
+        // From one board to the next.
+        let (across, down) = match width {
+            Width::Page => (BOARD + 38, 0),
+            Width::Phone => (0, BOARD + 104),
         };
-        canvas(width, &self.0, &[], (8 * CELL + 98 + 2 * down) as u32, |area| {
-            for (map, number) in self.1.iter().zip(0..) {
-                let left = LEFT + 16 + number * across;
-                let top = 32 + number * down;
-                let shade = |depth: f64| {
-                    let blend = |channel: u8| (250.0 + (f64::from(channel) - 250.0) * depth) as u8;
-                    RGBColor(blend(map.color.0), blend(map.color.1), blend(map.color.2))
-                };
-                let bottom = top + 8 * CELL;
-                write(area, map.title, (left, top - 17), (14.0, INK, HPos::Left), 8 * CELL)?;
-                for square in Square::ALL {
-                    let x = left + CELL * square.file() as i32;
-                    let y = top + CELL * (7 - square.rank() as i32);
-                    let depth =
-                        map.shares[square as usize].map(|share| if map.full > 0.0 { share / map.full } else { 0.0 });
-                    let empty = if square.is_dark() {
-                        RGBColor(0xe2, 0xe5, 0xe9)
-                    } else {
-                        RGBColor(0xf1, 0xf2, 0xf4)
-                    };
-                    area.draw(&Rectangle::new(
-                        [(x, y), (x + CELL - 1, y + CELL - 1)],
-                        depth.map_or(empty, shade).filled(),
-                    ))?;
-                    if let Some((share, depth)) = map.shares[square as usize].zip(depth) {
-                        let RGBColor(red, green, blue) = shade(depth);
-                        let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 135.0;
-                        write(
-                            area,
-                            &cell_text(share),
-                            (x + CELL / 2, y + CELL / 2),
-                            (12.0, if is_dark { WHITE } else { INK }, HPos::Center),
-                            CELL - 4,
-                        )?;
-                    }
-                }
-                for line in 0..8 {
-                    let middle = CELL * line as i32 + CELL / 2;
-                    write(
-                        area,
-                        &File::new(line).to_string(),
-                        (left + middle, bottom + 10),
-                        (12.0, MUTED, HPos::Center),
-                        CELL,
-                    )?;
-                    write(
-                        area,
-                        &Rank::new(line).to_string(),
-                        (left - 9, bottom - middle),
-                        (12.0, MUTED, HPos::Center),
-                        CELL,
-                    )?;
-                }
-                for step in 0..28 {
-                    area.draw(&Rectangle::new(
-                        [(left + 10 * step, bottom + 28), (left + 10 * step + 10, bottom + 37)],
-                        shade(f64::from(step) / 27.0).filled(),
-                    ))?;
-                }
-                write(area, "0%", (left, bottom + 49), (12.0, MUTED, HPos::Left), 100)?;
-                write(
-                    area,
-                    &crate::report::text::percent(map.full),
-                    (left + 8 * CELL, bottom + 49),
-                    (12.0, MUTED, HPos::Right),
-                    100,
-                )?;
+        canvas(width, &self.heading, &[], BOARD + 98 + 2 * down, |area| {
+            for (number, map) in (0..).zip(&self.maps) {
+                map.draw(area, MARGIN + 16 + number * across, 32 + number * down)?;
             }
             Ok(())
         })

@@ -1,22 +1,21 @@
 //! Wins by distance on a log scale. Cursed wins get a panel of their own, because their number is no distance.
 
+use std::collections::BTreeMap;
+
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Axis, BLUE, Drawing, Drawn, Heading, ORANGE, Width, axes, canvas, upright, whole_numbers};
+use super::axes::{Axes, Axis, axes, upright, whole_numbers};
+use super::canvas::{Area, Drawn, canvas};
+use super::{BLUE, Drawing, Heading, ORANGE, Width};
 
 /// Where the bars stand, so that a count of one has some height.
 const FLOOR: f64 = -0.4;
-
-fn power_of_ten(exponent: &f64) -> String {
-    let thousands = *exponent as usize / 3;
-    let rest = *exponent as usize % 3;
-    if exponent.fract() == 0.0 {
-        format!("{}{}", 10u32.pow(rest as u32), ["", "k", "M", "G"][thousands.min(3)])
-    } else {
-        String::new()
-    }
-}
+/// In pixels, on a page and where two panels are stacked on a phone.
+const HEIGHT: i32 = 400;
+const STACKED_HEIGHT: i32 = 300;
+/// The axis reaches a limit up to this even where no win does.
+const FARTHEST_LIMIT: u32 = 200;
 
 pub(in crate::report) struct Histogram {
     pub heading: Heading,
@@ -25,98 +24,130 @@ pub(in crate::report) struct Histogram {
     pub unit: &'static str,
     pub counted: &'static str,
     /// Counts by that measure. Those past the limit are drawn by rule.
-    pub wins: Vec<(u32, u64)>,
+    pub wins: BTreeMap<u32, u64>,
     /// Counts by cursed depth.
-    pub cursed: Vec<(u32, u64)>,
+    pub cursed: BTreeMap<u32, u64>,
     pub limit: Option<u32>,
+}
+
+/// `10k`
+fn power_of_ten(exponent: &f64) -> String {
+    if exponent.fract() != 0.0 {
+        return String::new();
+    }
+    let exponent = *exponent as usize;
+    let suffix = ["", "k", "M", "G"][(exponent / 3).min(3)];
+    format!("{}{suffix}", 10u32.pow(exponent as u32 % 3))
+}
+
+fn longest(counts: &BTreeMap<u32, u64>) -> f64 {
+    counts.keys().next_back().map_or(1.0, |&length| f64::from(length))
+}
+
+fn draw_bars(chart: &mut Axes, counts: &BTreeMap<u32, u64>, color: impl Fn(u32) -> RGBColor) -> Drawn {
+    chart.draw_series(counts.iter().map(|(&length, &count)| {
+        let x = f64::from(length);
+        let corners = [(x - 0.42, FLOOR), (x + 0.42, (count as f64).log10())];
+        Rectangle::new(corners, color(length).filled())
+    }))?;
+    Ok(())
+}
+
+impl Histogram {
+    fn is_late(&self, length: u32) -> bool {
+        self.limit.is_some_and(|limit| length > limit)
+    }
+
+    /// Both panels have the same upright axis. `y_title` may be empty.
+    fn panel<'a, 'b>(&self, area: &'a Area<'b>, x: Axis, y_title: &str) -> Drawn<Axes<'a, 'b>> {
+        let counts = self.wins.values().chain(self.cursed.values());
+        let decades = counts.map(|&count| (count as f64).log10().ceil()).fold(1.0, f64::max);
+        let y = Axis {
+            title: y_title,
+            range: FLOOR..decades,
+            labels: decades as usize + 1,
+            format: power_of_ten,
+        };
+        axes(area, x, y, if y_title.is_empty() { 42 } else { 62 })
+    }
+
+    fn y_title(&self) -> String {
+        format!("{} (log scale)", self.counted)
+    }
+
+    /// Where the axis of the wins ends.
+    fn wins_end(&self) -> f64 {
+        let limit = self.limit.filter(|&limit| limit <= FARTHEST_LIMIT).unwrap_or(0);
+        longest(&self.wins).max(limit.into()) + 1.5
+    }
+
+    fn draw_wins(&self, area: &Area, width: Width) -> Drawn {
+        let x = Axis {
+            title: &format!("{} ({})", self.measure, self.unit),
+            range: 0.0..self.wins_end(),
+            labels: if width == Width::Page { 11 } else { 6 },
+            format: whole_numbers,
+        };
+        let mut chart = self.panel(area, x, &self.y_title())?;
+        draw_bars(
+            &mut chart,
+            &self.wins,
+            |length| if self.is_late(length) { ORANGE } else { BLUE },
+        )?;
+
+        if let Some(limit) = self.limit
+            && f64::from(limit) < self.wins_end()
+        {
+            let label = format!("limit: {limit} {}", self.unit);
+            upright(&mut chart, f64::from(limit) + 0.55, &label, HPos::Right)?;
+        }
+        Ok(())
+    }
+
+    fn draw_both(&self, area: &Area, width: Width) -> Drawn {
+        // With no limit of its own a phase's cursed depths count from 1.
+        let start = f64::from(self.limit.unwrap_or(0));
+        let wins_span = self.wins_end();
+        let cursed_span = (longest(&self.cursed) + 2.0 - start).max(0.45 * wins_span);
+
+        let share_of_wins = (wins_span / (wins_span + cursed_span)).max(0.4);
+        let (first, second) = match width {
+            Width::Page => area.split_horizontally((f64::from(width.pixels()) * share_of_wins) as u32),
+            Width::Phone => area.split_vertically(STACKED_HEIGHT),
+        };
+        self.draw_wins(&first, width)?;
+
+        let x = Axis {
+            title: "Cursed depth (not a distance)",
+            range: start..start + cursed_span,
+            labels: 7,
+            format: whole_numbers,
+        };
+        let y_title = match width {
+            Width::Page => String::new(),
+            Width::Phone => self.y_title(),
+        };
+        draw_bars(&mut self.panel(&second, x, &y_title)?, &self.cursed, |_| ORANGE)
+    }
 }
 
 impl Drawing for Histogram {
     fn svg(&self, width: Width) -> String {
-        let Histogram { wins, cursed, unit, .. } = self;
-        let decades = wins
-            .iter()
-            .chain(cursed)
-            .map(|&(_, count)| (count as f64).log10().ceil())
-            .fold(1.0, f64::max);
-        let longest = |bars: &[(u32, u64)]| bars.last().map_or(1.0, |&(plies, _)| f64::from(plies));
-        let boundary = self.limit.map(f64::from);
-        let y_title = format!("{} (log scale)", self.counted);
-        let is_late = |length: u32| self.limit.is_some_and(|limit| length > limit);
-        let panel = |area: &Area, x: Axis, bars: &[(u32, u64)], is_first: bool| -> Drawn {
-            let is_titled = is_first || width == Width::Phone;
-            let y = Axis {
-                title: if is_titled { &y_title } else { "" },
-                range: FLOOR..decades,
-                labels: decades as usize + 1,
-                format: &power_of_ten,
-            };
-            let mut chart = axes(area, x, y, if is_titled { 62 } else { 42 })?;
-            let bar = |&(length, count): &(u32, u64)| {
-                let color = if is_first && !is_late(length) { BLUE } else { ORANGE };
-                Rectangle::new(
-                    [
-                        (f64::from(length) - 0.42, FLOOR),
-                        (f64::from(length) + 0.42, (count as f64).log10()),
-                    ],
-                    color.filled(),
-                )
-            };
-            chart.draw_series(bars.iter().map(bar))?;
-            match boundary.filter(|&boundary| is_first && boundary < chart.x_range().end) {
-                Some(boundary) => upright(
-                    &mut chart,
-                    boundary + 0.55,
-                    &format!("limit: {boundary} {unit}"),
-                    HPos::Right,
-                ),
-                None => Ok(()),
-            }
+        let mut legend = vec![("Won within the limit".into(), BLUE)];
+        if !self.cursed.is_empty() || self.wins.keys().any(|&length| self.is_late(length)) {
+            legend.push(("Cursed: won in theory, drawn by rule".into(), ORANGE));
+        }
+        if self.cursed.is_empty() {
+            return canvas(width, &self.heading, &legend, HEIGHT, |area| {
+                self.draw_wins(area, width)
+            });
+        }
+        let height = match width {
+            Width::Page => HEIGHT,
+            Width::Phone => 2 * STACKED_HEIGHT,
         };
-        let mut legend = vec![("Won within the limit".to_owned(), BLUE)];
-        let has_curses = !cursed.is_empty() || wins.iter().any(|&(length, _)| is_late(length));
-        legend.extend(has_curses.then(|| ("Cursed: won in theory, drawn by rule".into(), ORANGE)));
-        let is_stacked = width == Width::Phone && !cursed.is_empty();
-        canvas(
-            width,
-            &self.heading,
-            &legend,
-            if is_stacked { 600 } else { 400 },
-            |area| {
-                let end = boundary
-                    .filter(|&boundary| boundary <= 200.0)
-                    .unwrap_or(0.0)
-                    .max(longest(wins))
-                    + 1.5;
-                let title = format!("{} ({unit})", self.measure);
-                let labels = if width == Width::Page { 11 } else { 6 };
-                let measure = Axis {
-                    title: &title,
-                    range: 0.0..end,
-                    labels,
-                    format: &whole_numbers,
-                };
-                if cursed.is_empty() {
-                    return panel(area, measure, wins, true);
-                }
-                // With no limit of its own a phase's cursed depths count from 1.
-                let boundary = boundary.unwrap_or(0.0);
-                let span = (longest(cursed) + 2.0 - boundary).max(0.45 * end);
-                let (first, second) = match is_stacked {
-                    true => area.split_vertically(300),
-                    false => {
-                        area.split_horizontally((f64::from(width.pixels()) * (end / (end + span)).max(0.4)) as u32)
-                    }
-                };
-                panel(&first, measure, wins, true)?;
-                let depth = Axis {
-                    title: "Cursed depth (not a distance)",
-                    range: boundary..boundary + span,
-                    labels: 7,
-                    format: &whole_numbers,
-                };
-                panel(&second, depth, cursed, false)
-            },
-        )
+        canvas(width, &self.heading, &legend, height, |area| {
+            self.draw_both(area, width)
+        })
     }
 }

@@ -1,38 +1,113 @@
 //! How one position is held.
 
-use halfmove::analysis::fortress::{Defence, SafeSquares, Standing};
+use std::slice;
+
+use halfmove::analysis::fortress::{Basis, Defence, Fortress, SafeSquares, Standing, tables};
 use halfmove::chess::fen::fen_of;
 use halfmove::chess::rules::{Cause, Verdict, side_name};
 use halfmove::error::Result;
 use halfmove::teach::lessons::{Guide, Step, race};
-use halfmove::teach::named::Named;
+use halfmove::teach::named::{Named, title_of};
 use shakmaty::Position;
 
-use super::{Basis, chapter, squares, table, title};
+use super::{basis_in_words, chapter, squares};
 use crate::report::page::Diagram;
 use crate::report::pgn::line_in_words;
-use crate::report::text::{aside, headline, wrapped};
+use crate::report::text::{aside, headline, spelled, wrapped};
 use crate::report::{Output, Page, board, counted, zone};
 
+pub(crate) struct PositionReport<'a> {
+    pub defence: &'a Defence,
+    /// If the position was given by name.
+    pub named: Option<&'a Named>,
+    /// For the page.
+    pub guide: Option<&'a Guide>,
+    /// For the page.
+    pub men: &'a [SafeSquares],
+    pub basis: &'a Basis,
+}
+
+impl PositionReport<'_> {
+    pub fn write(&self, out: &mut Output) -> Result<()> {
+        let fortresses = self.defence.fortress().map_or(&[][..], slice::from_ref);
+        out.table("fortresses", || tables::fortresses(fortresses, title_of, self.basis))?;
+        out.say(self.summary())?;
+        out.page(|| self.page())
+    }
+
+    /// The name that was given, or else that of the fortress.
+    fn known_as(&self) -> Option<&Named> {
+        self.named.or_else(|| Named::held_by(self.defence.fortress()?))
+    }
+
+    fn summary(&self) -> String {
+        let position = &self.defence.position;
+        let fortress = self.defence.fortress();
+        let grid = match fortress {
+            Some(fortress) => zone::grid(position.board(), &fortress.zone),
+            None => board::letters(position.board()),
+        };
+        let mut text = format!("{}\n\n{}\n", headline(&finding(self.defence)), board::abreast(&[grid]));
+        if let Some(named) = self.known_as() {
+            text += &wrapped(&format!("{}. {}", named.title, named.idea));
+            text += "\n";
+        }
+
+        let mut details = format!("{}. {}", fen_of(position), basis_in_words(self.basis));
+        if let Some(fortress) = fortress {
+            details = format!("{} {details}", self.key_to_the_grid(fortress));
+        }
+        text + &aside(&details)
+    }
+
+    fn key_to_the_grid(&self, fortress: &Fortress) -> String {
+        let setups = counted(fortress.zone.size() as u64, "set-up");
+        let positions = counted(fortress.positions, "position");
+        let mut key = format!("* marks the zone, whose {setups} are proved to hold {positions}.");
+        if zone::has_conditional_squares(self.defence.position.board(), &fortress.zone) {
+            key += " + marks a square that serves only in some of them.";
+        }
+        key
+    }
+
+    fn page(&self) -> Page {
+        let position = &self.defence.position;
+        let fortress = self.defence.fortress();
+        let named = self.known_as();
+        let title = match named {
+            Some(named) => named.title.into(),
+            None => self.basis.material.in_words(),
+        };
+        // A fortress's chapter gives its idea.
+        let caption = match named {
+            Some(named) if fortress.is_none() => named.idea.into(),
+            _ => String::new(),
+        };
+
+        let mut page = Page::new(title, finding(self.defence));
+        let turn = format!("{} to move", side_name(position.turn()));
+        page.diagrams([Diagram::of(position, turn, caption)]);
+        page.text(basis_in_words(self.basis));
+        if let Some((fortress, guide)) = fortress.zip(self.guide) {
+            chapter::add(&mut page, &title_of(fortress), fortress, guide);
+        }
+        squares::add(&mut page, position, self.men);
+        page
+    }
+}
+
 fn finding(defence: &Defence) -> String {
-    let Defence {
-        position,
-        judgement,
-        standing,
-        ..
-    } = defence;
+    let position = &defence.position;
+    let judgement = &defence.judgement;
     let attacker = side_name(defence.attacker);
     let defender = side_name(!defence.attacker);
-    let moves = |plies: u32| counted(plies.div_ceil(2).into(), "move");
-    match standing {
+    match &defence.standing {
         Standing::Inside(fortress) => format!("{defender} holds a fortress: {}.", fortress.zone.in_words()),
         Standing::OnTheWay(fortress, way) => {
+            let rule = fortress.zone.in_words();
             let way: Vec<_> = way.iter().map(|&mv| Step::plain(mv)).collect();
-            format!(
-                "{defender} draws by heading for a fortress: {}. One way there is {}.",
-                fortress.zone.in_words(),
-                line_in_words(position, &way)
-            )
+            let way = line_in_words(position, &way);
+            format!("{defender} draws by heading for a fortress: {rule}. One way there is {way}.")
         }
         Standing::Brief if position.is_stalemate() => "The game is drawn by stalemate.".into(),
         Standing::Brief if position.is_game_over() => "The game is drawn: neither side can mate.".into(),
@@ -46,9 +121,10 @@ fn finding(defence: &Defence) -> String {
             "The position is drawn. No zone was looked for, since its endgame cannot be read whole.".into()
         }
         Standing::Sheltered(spare) => {
-            let spare = spare.map_or(String::new(), |spare| {
-                format!(", with {} to spare", counted(spare.into(), "move"))
-            });
+            let spare = match *spare {
+                Some(moves) => format!(", with {} to spare", counted(moves.into(), "move")),
+                None => String::new(),
+            };
             let why = match judgement.cause {
                 Some(Cause::Clock) => race(attacker, judgement),
                 _ => "the win is too long even from a count of 0".into(),
@@ -57,75 +133,21 @@ fn finding(defence: &Defence) -> String {
         }
         Standing::Lost if position.is_checkmate() => format!("{defender} is mated."),
         Standing::Lost if !judgement.has_distance => format!("The position is lost for {defender}."),
-        Standing::Lost => format!(
-            "The position is lost for {defender}: {attacker} forces mate, a capture or a pawn move within {}.",
-            moves(judgement.plies)
+        Standing::Lost => {
+            let moves = counted(judgement.plies.div_ceil(2).into(), "move");
+            format!(
+                "The position is lost for {defender}: {attacker} forces mate, a capture or a pawn move within {moves}."
+            )
+        }
+        Standing::Winning if judgement.verdict.with_rule() == Verdict::Draw => {
+            format!("{defender} wins in theory, and needs no fortress.")
+        }
+        Standing::Winning => format!("{defender} wins, and needs no fortress."),
+        // The library may tell more cases apart than are worded here. The verdict is true of any.
+        _ => format!(
+            "The position is a {} for {}.",
+            spelled(judgement.verdict),
+            side_name(position.turn())
         ),
-        Standing::Winning => {
-            let how = if judgement.verdict.with_rule() == Verdict::Draw {
-                "wins in theory"
-            } else {
-                "wins"
-            };
-            format!("{defender} {how}, and needs no fortress.")
-        }
     }
-}
-
-pub(crate) fn write_squares(out: &mut Output, men: &[SafeSquares]) -> Result<()> {
-    squares::table(out, men)
-}
-
-/// `guide` and `men` are for the page.
-pub(crate) fn write_defence(
-    out: &mut Output,
-    (defence, named): (&Defence, Option<&Named>),
-    (guide, men): (Option<&Guide>, &[SafeSquares]),
-    basis: &Basis,
-) -> Result<()> {
-    let position = &defence.position;
-    let fortress = defence.fortress();
-    let lead = finding(defence);
-    table(out, fortress.map_or(&[], std::slice::from_ref), basis)?;
-    let grid = fortress.map_or_else(
-        || board::letters(position.board()),
-        |fortress| zone::grid(position.board(), &fortress.zone),
-    );
-    let mut text = format!("{}\n\n{}\n", headline(&lead), board::abreast(&[grid]));
-    let named = named.or_else(|| Named::held_by(fortress?));
-    text.extend(named.map(|named| wrapped(&format!("{}. {}", named.title, named.idea)) + "\n"));
-    let proof = fortress.map_or(String::new(), |fortress| {
-        let size = counted(fortress.zone.size() as u64, "set-up");
-        let held = counted(fortress.positions, "position");
-        let some = if fortress.zone.is_free() {
-            ""
-        } else {
-            " Not all the squares go together; --print fortresses lists the set-ups."
-        };
-        format!("* marks the zone, whose {size} are proved to hold {held}.{some} ")
-    });
-    out.say(format!(
-        "{text}{}",
-        aside(&format!("{proof}{}. {}", fen_of(position), basis.in_words()))
-    ))?;
-    out.page(|| {
-        let mut page = Page::new(
-            named.map_or_else(|| basis.material.in_words(), |named| named.title.into()),
-            lead,
-        );
-        let turn = format!("{} to move", side_name(position.turn()));
-        page.diagrams([Diagram::of(
-            position,
-            turn,
-            named
-                .filter(|_| fortress.is_none())
-                .map_or(String::new(), |named| named.idea.into()),
-        )]);
-        page.text(basis.in_words());
-        if let Some((fortress, guide)) = fortress.zip(guide) {
-            chapter::add(&mut page, &title(fortress), fortress, guide);
-        }
-        squares::plot(&mut page, position, men);
-        page
-    })
 }

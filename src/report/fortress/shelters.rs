@@ -1,80 +1,43 @@
 //! The rule fortresses of an endgame.
 
 use halfmove::analysis::fortress::Shelter;
-use halfmove::analysis::table::Table;
-use halfmove::error::Result;
-use halfmove::words::joined;
-use shakmaty::{Color, Square};
+use halfmove::words::{joined, list};
+use shakmaty::{Board, Color, Square};
 
-use super::Basis;
+use crate::report::board::Paint;
 use crate::report::page::Diagram;
 use crate::report::text::percent;
-use crate::report::{Output, Page, TextTable, board};
+use crate::report::{Page, TextTable, board};
 
 const SHELTERED: &str = "#e0a9c8";
 const SHOWN: usize = 12;
 
-fn pawns(shelter: &Shelter) -> String {
-    shelter
-        .pawns
-        .iter()
-        .map(|(square, pawn)| format!("{}{square}", pawn.char()))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
+pub(super) const MEANING: &str = "A rule fortress is lost in theory and drawn only by the move limit. \
+    The king is sheltered on a square if the limit saves most of the placements that are lost from there. \
+    A corner's share counts only those with the attacker's king close.";
 
+/// `Pawn on d4`
 fn place(shelter: &Shelter) -> String {
-    let squares: Vec<Square> = shelter.pawns.occupied().into_iter().collect();
-    match squares.len() {
-        0 => "Anywhere".into(),
-        1 => format!("Pawn on {}", squares[0]),
+    let squares: Vec<_> = shelter.pawns.iter().map(|&(_, square)| square).collect();
+    match squares[..] {
+        [] => "Anywhere".into(),
+        [only] => format!("Pawn on {only}"),
         _ => format!("Pawns on {}", joined(&squares, "and")),
     }
 }
 
-/// The safest corner and its share, unless mirror images make all alike.
-fn corner(shelter: &Shelter) -> Option<(Square, f64)> {
-    shelter
-        .corners()
-        .first()
-        .copied()
-        .filter(|_| shelter.pawns.occupied().any())
-}
-
-pub(super) fn table(out: &mut Output, shelters: &[Shelter], basis: &Basis) -> Result<()> {
-    out.table("shelters", || {
-        let squares = |row: &Shelter| {
-            row.king_squares()
-                .into_iter()
-                .map(|square| square.to_string())
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let frame = (Table::of(shelters)
-            .with("material", |_| basis.material)
-            .with("pawns", pawns))
-        .with("holds_in_theory", |row| row.all.in_theory())
-        .with("holds_with_rule", |row| row.all.with_rule())
-        .with("king_squares", squares)
-        .with("corner", |row| corner(row).map(|(corner, _)| corner.to_string()))
-        .with("corner_saved", |row| corner(row).map(|(_, share)| share));
-        basis.added_to(frame)
-    })
-}
-
-pub(super) const MEANING: &str = "A rule fortress is lost in theory and drawn only by the move limit. The king is sheltered on a square \
-    if the limit saves most of the placements that are lost from there. A corner's share counts only those with the attacker's king close.";
-
 pub(super) fn listing(shelters: &[Shelter]) -> TextTable {
     let row = |shelter: &Shelter| {
+        let run_to = match shelter.corners().first() {
+            Some(corner) => format!("{} ({} saved)", corner.square, percent(corner.saved)),
+            None => String::new(),
+        };
         [
             place(shelter),
             percent(shelter.all.in_theory()),
             percent(shelter.all.with_rule()),
             shelter.king_squares().count().to_string(),
-            corner(shelter).map_or(String::new(), |(corner, share)| {
-                format!("{corner} ({} saved)", percent(share))
-            }),
+            run_to,
         ]
     };
     let names = [
@@ -89,46 +52,44 @@ pub(super) fn listing(shelters: &[Shelter]) -> TextTable {
         .compact()
 }
 
-pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
-    let diagram = |shelter: &Shelter| {
-        let safest = corner(shelter).map(|(corner, _)| corner);
-        let squares = shelter.king_squares() | safest.into_iter().collect::<shakmaty::Bitboard>();
-        let paint = |square| {
-            (
-                square,
-                if shelter.king_squares().contains(square) {
-                    SHELTERED
-                } else {
-                    "none"
-                }
-                .into(),
-                if Some(square) == safest { "★" } else { "" },
-            )
-        };
-        let corners: Vec<_> = shelter
-            .corners()
-            .iter()
-            .filter(|_| safest.is_some())
-            .map(|&(corner, share)| format!("{corner} {}", percent(share)))
-            .collect();
-        let corners = safest.map_or(String::new(), |_| format!(" Corners: {}.", corners.join(", ")));
-        Diagram {
-            svg: board::inline(
-                &shelter.pawns,
-                Color::White,
-                &squares.into_iter().map(paint).collect::<Vec<_>>(),
-            ),
-            title: place(shelter),
-            caption: format!(
-                "The limit saves {} of the lost placements.{corners}",
-                percent(shelter.all.saved().unwrap_or(0.0))
-            ),
-            fen: None,
+fn diagram(shelter: &Shelter) -> Diagram {
+    let corners = shelter.corners();
+    let safest = corners.first().map(|corner| corner.square);
+    let sheltered = shelter.king_squares();
+
+    let mut painted = Vec::new();
+    for square in Square::ALL {
+        let is_safest = Some(square) == safest;
+        if sheltered.contains(square) || is_safest {
+            let color = if sheltered.contains(square) { SHELTERED } else { "none" };
+            let label = if is_safest { "★" } else { "" };
+            painted.push(Paint { square, color, label });
         }
-    };
-    page.chapter("Rule fortresses").text(format!(
+    }
+
+    let saved = percent(shelter.all.saved().unwrap_or(0.0));
+    let mut caption = format!("The limit saves {saved} of the lost placements.");
+    if !corners.is_empty() {
+        let shares = corners
+            .iter()
+            .map(|corner| format!("{} {}", corner.square, percent(corner.saved)));
+        caption += &format!(" Corners: {}.", list(shares));
+    }
+
+    let pawns: Board = shelter.pawns.iter().map(|&(pawn, square)| (square, pawn)).collect();
+    Diagram {
+        svg: board::inline(&pawns, Color::White, &painted),
+        title: place(shelter),
+        caption,
+        fen: None,
+    }
+}
+
+pub(super) fn add(page: &mut Page, shelters: &[Shelter]) {
+    page.chapter("Rule fortresses");
+    page.text(format!(
         "{MEANING} Sheltered squares are pink, and a star marks the corner to run to."
     ));
-    page.table(listing(shelters))
-        .diagrams(shelters.iter().take(SHOWN).map(diagram));
+    page.table(listing(shelters));
+    page.diagrams(shelters.iter().take(SHOWN).map(diagram));
 }

@@ -5,97 +5,96 @@ use halfmove::chess::material::piece_name;
 use halfmove::chess::rules::{Limit, Verdict, side_name};
 use shakmaty::Piece;
 
-use super::limits::in_words;
-use super::summary;
-use super::summary::{label, method};
+use super::limits::label_with_limit;
+use super::summary::listings::SharesBySquare;
+use super::summary::sentences::{label, method};
 use crate::report::charts::{
     BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
 };
-use crate::report::text::{percent, share};
+use crate::report::text::{capitalized, percent, share, spelled};
 
-const BARS: usize = 30;
+const MOST_BARS: usize = 30;
 
-fn heading(title: String, survey: &Survey) -> Heading {
-    let turn = survey
-        .filter
-        .turn
-        .is_none()
-        .then(|| format!("{} to move. ", side_name(survey.counts_for(survey.winner()).0.turn)));
-    Heading {
-        title: if survey.is_sample {
-            format!("{title} (estimate)")
-        } else {
-            title
-        },
-        subtitle: format!("{}{}.", turn.unwrap_or_default(), method(survey)),
+/// For a chart of the stronger side's wins.
+fn heading(mut title: String, survey: &Survey) -> Heading {
+    if survey.is_sample {
+        title += " (estimate)";
+    }
+    let mut subtitle = format!("{}.", method(survey));
+    // A filter on the turn is part of the method already.
+    if survey.filter.turn.is_none() {
+        let (tally, _) = survey.counts_for(survey.winner());
+        subtitle = format!("{} to move. {subtitle}", side_name(tally.turn));
+    }
+    Heading { title, subtitle }
+}
+
+/// The surveys that fit one chart.
+struct Selection<'a> {
+    surveys: Vec<&'a Survey>,
+    /// What to call each.
+    name: fn(&Survey) -> String,
+    /// This says what is left out.
+    subtitle: String,
+}
+
+impl<'a> Selection<'a> {
+    /// As many of the ranked endgames as have all their limits within `room`, and at least one.
+    fn of(ranked: &[&'a [Survey]], room: usize, method: &str) -> Selection<'a> {
+        let limits = ranked[0].len();
+        let shown = (room / limits).clamp(1, ranked.len());
+        let mut subtitle = match shown {
+            _ if shown == ranked.len() => String::new(),
+            1 => "The endgame that the rule bites most. ".into(),
+            _ => format!("The {shown} of {} endgames that the rule bites most. ", ranked.len()),
+        };
+        if limits == 1 {
+            subtitle += &format!("Limit {}. ", ranked[0][0].limits.general());
+        }
+        Selection {
+            surveys: ranked[..shown].iter().copied().flatten().collect(),
+            name: if limits == 1 { label } else { label_with_limit },
+            subtitle: format!("{subtitle}{method}."),
+        }
     }
 }
 
-/// The surveys of as many of the ranked endgames as have all their limits within `room`, and at least one endgame's.
-/// Each comes with its name, and the subtitle says what is left out.
-fn fitting<'a>(ranked: &[&'a [Survey]], room: usize, note: &str) -> (Vec<(&'a Survey, String)>, String) {
-    let shown = (room / ranked[0].len()).clamp(1, ranked.len());
-    let has_one_limit = ranked[0].len() == 1;
-    let some = (shown < ranked.len()).then(|| match shown {
-        1 => "The endgame that the rule bites most. ".into(),
-        _ => format!("The {shown} of {} endgames that the rule bites most. ", ranked.len()),
-    });
-    let limit = has_one_limit.then(|| format!("Limit {}. ", ranked[0][0].limits.general()));
-    let name = |survey| {
-        if has_one_limit {
-            label(survey)
-        } else {
-            format!("{}, {}", label(survey), in_words(survey.limit()))
-        }
-    };
-    let surveys = ranked[..shown]
-        .iter()
-        .copied()
-        .flatten()
-        .map(|survey| (survey, name(survey)))
-        .collect();
-    (
+pub(super) fn verdict_shares(ranked: &[&[Survey]], method: &str) -> Bars {
+    let Selection {
         surveys,
-        format!("{}{}{note}.", some.unwrap_or_default(), limit.unwrap_or_default()),
-    )
-}
-
-pub(super) fn verdict_shares(ranked: &[&[Survey]], note: &str) -> Bars {
-    let (surveys, subtitle) = fitting(ranked, BARS, note);
-    let row = |(survey, name): (&Survey, String)| {
+        name,
+        subtitle,
+    } = Selection::of(ranked, MOST_BARS, method);
+    let mut rows = Vec::new();
+    for survey in surveys {
         let attacker = survey.material.attacker();
         let all = survey.sum(|tally| tally.counts.total());
-        let of = |verdict| {
-            share(
-                survey.sum(|tally| tally.counts.seen_by(tally.turn == attacker)[verdict]),
-                all,
-            )
-        };
-        (
-            name,
-            Verdict::ALL.map(of).into(),
-            format!("{} of decided drawn by rule", percent(survey.bite())),
-        )
-    };
-    let names = ["Win", "Cursed win", "Draw", "Blessed loss", "Loss"];
+        let shares = Verdict::ALL.map(|verdict| {
+            let count = survey.sum(|tally| tally.counts.seen_by(tally.turn == attacker)[verdict]);
+            share(count, all)
+        });
+        let note = format!("{} of decided drawn by rule", percent(survey.bite()));
+        rows.push((name(survey), shares.into(), note));
+    }
+    let parts = Verdict::ALL.map(|verdict| (capitalized(spelled(verdict)), color_of(verdict)));
     Bars {
         heading: Heading {
             title: "Verdicts for the side with more material, at clock 0".into(),
             subtitle,
         },
-        parts: names
-            .into_iter()
-            .zip(Verdict::ALL)
-            .map(|(name, verdict)| (name.into(), color_of(verdict)))
-            .collect(),
-        rows: surveys.into_iter().map(row).collect(),
+        parts: parts.into(),
+        rows,
         axis: "Share of all positions",
         shares: true,
     }
 }
 
-pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
-    let (surveys, subtitle) = fitting(ranked, PALETTE.len(), note);
+pub(super) fn against_the_clock(ranked: &[&[Survey]], method: &str) -> Graph {
+    let Selection {
+        surveys,
+        name,
+        subtitle,
+    } = Selection::of(ranked, PALETTE.len(), method);
     let title = match ranked {
         [only] => format!(
             "{}: decided positions drawn by rule, against the clock",
@@ -103,47 +102,31 @@ pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
         ),
         _ => "Decided positions drawn by rule, against the clock".into(),
     };
-    let heading = Heading { title, subtitle };
-    let clocks = surveys
-        .iter()
-        .filter_map(|(survey, _)| survey.limit().in_moves())
-        .max()
-        .map_or(100, |moves| 2 * moves);
-    let all = surveys.len();
+    let longest_limit = surveys.iter().filter_map(|survey| survey.limit().in_moves()).max();
+    let clocks = 2 * longest_limit.unwrap_or(50);
     let mut graph = Graph::new(
-        heading,
+        Heading { title, subtitle },
         "Clock: plies since a capture or pawn move",
         0.0..f64::from(clocks),
         "Drawn by rule, of the decided positions",
     );
     graph.y_in_percent = true;
-    for (number, (survey, name)) in surveys.into_iter().enumerate() {
-        let end = survey.limit().plies().min(clocks);
-        let points = (0..end)
-            .map(|clock| {
-                (
-                    f64::from(clock),
-                    100.0 * share(survey.drawn_at(clock), survey.decided()),
-                )
-            })
-            .collect();
-        // Of many limits only the ends are named, and the shades run between them.
-        let (name, color) = match all > PALETTE.len() {
-            true => (
-                if number == 0 || number + 1 == all {
-                    name
-                } else {
-                    String::new()
-                },
-                shade(number, all),
-            ),
-            false => (name, PALETTE[number]),
-        };
+
+    // Of many limits only the ends are named, and the shades run between them.
+    let are_many = surveys.len() > PALETTE.len();
+    for (number, survey) in surveys.iter().enumerate() {
+        let is_named = !are_many || number == 0 || number + 1 == surveys.len();
+        let drawn_at = |clock: u32| 100.0 * share(survey.drawn_at(clock), survey.decided());
+        let own_clocks = 0..survey.limit().plies().min(clocks);
         graph.series.push(Series {
-            name,
-            color,
+            name: if is_named { name(survey) } else { String::new() },
+            color: if are_many {
+                shade(number, surveys.len())
+            } else {
+                PALETTE[number]
+            },
             stroke: Stroke::Line,
-            points,
+            points: own_clocks.map(|clock| (clock.into(), drawn_at(clock))).collect(),
         });
     }
     graph
@@ -151,20 +134,19 @@ pub(super) fn against_the_clock(ranked: &[&[Survey]], note: &str) -> Graph {
 
 pub(super) fn distances(survey: &Survey) -> Histogram {
     let winner = survey.winner();
-    let (tally, _) = survey.counts_for(survey.winner());
-    let bars = |verdict: Verdict| {
-        let verdict = if tally.turn == winner { verdict } else { -verdict };
-        tally
-            .distances
-            .range((verdict, 0)..=(verdict, u32::MAX))
-            .map(|(&(_, plies), &count)| (plies, count))
-            .collect()
+    let (tally, _) = survey.counts_for(winner);
+    let by_plies = |for_the_winner: Verdict| {
+        let verdict = if tally.turn == winner {
+            for_the_winner
+        } else {
+            -for_the_winner
+        };
+        let counts = tally.distances.range((verdict, 0)..=(verdict, u32::MAX));
+        counts.map(|(&(_, plies), &count)| (plies, count)).collect()
     };
+    let title = format!("{}: how long {}'s wins take", survey.material, side_name(winner));
     Histogram {
-        heading: heading(
-            format!("{}: how long {}'s wins take", survey.material, side_name(winner)),
-            survey,
-        ),
+        heading: heading(title, survey),
         measure: "Distance to zeroing",
         unit: "plies",
         counted: if survey.is_sample {
@@ -172,18 +154,18 @@ pub(super) fn distances(survey: &Survey) -> Histogram {
         } else {
             "Positions"
         },
-        wins: bars(Verdict::Win),
-        cursed: bars(Verdict::CursedWin),
+        wins: by_plies(Verdict::Win),
+        cursed: by_plies(Verdict::CursedWin),
         limit: (survey.limit() != Limit::None).then(|| survey.limit().plies()),
     }
 }
 
 pub(super) fn by_square(survey: &Survey, piece: Piece) -> Option<HeatMaps> {
-    let [in_theory, with_rule] = summary::shares_by_square(survey, piece)?;
-    let taken = std::array::from_fn(|square| {
-        in_theory[square]
-            .zip(with_rule[square])
-            .map(|(all, kept)| if all > 0.0 { 1.0 - kept / all } else { 0.0 })
+    let SharesBySquare { in_theory, with_rule } = SharesBySquare::of(survey, piece)?;
+    let cursed = std::array::from_fn(|square| {
+        let all = in_theory[square]?;
+        let kept = with_rule[square]?;
+        Some(if all > 0.0 { 1.0 - kept / all } else { 0.0 })
     });
     let highest = |shares: &[Option<f64>; 64]| shares.iter().flatten().copied().fold(0.0, f64::max);
     let maps = [
@@ -202,20 +184,18 @@ pub(super) fn by_square(survey: &Survey, piece: Piece) -> Option<HeatMaps> {
         Heat {
             title: "Cursed (% of theoretical wins)",
             color: ORANGE,
-            shares: taken,
-            full: highest(&taken),
+            shares: cursed,
+            full: highest(&cursed),
         },
     ];
-    Some(HeatMaps(
-        heading(
-            format!(
-                "{}: {}'s wins by the square of the {}",
-                survey.material,
-                side_name(survey.winner()),
-                piece_name(piece)
-            ),
-            survey,
-        ),
+    let winner = side_name(survey.winner());
+    let title = format!(
+        "{}: {winner}'s wins by the square of the {}",
+        survey.material,
+        piece_name(piece)
+    );
+    Some(HeatMaps {
+        heading: heading(title, survey),
         maps,
-    ))
+    })
 }

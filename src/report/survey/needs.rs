@@ -1,214 +1,227 @@
 //! The least limit that an endgame's positions need.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use halfmove::analysis::survey::Survey;
-use halfmove::chess::fen::fen_of;
 use halfmove::chess::rules::{Verdict, side_name};
-use shakmaty::{Chess, Position};
+use shakmaty::Position;
 
+use super::summary::listings::Record;
+use super::summary::sentences::clauses;
 use super::summary::{DETAILED, RANKED};
 use crate::report::charts::{Graph, Heading, Histogram, Mark, PALETTE, Series, Stroke};
-use crate::report::page::Diagram;
 use crate::report::text::{headline, percent, share};
 use crate::report::{Page, TextTable, counted, grouped};
 
 /// The limits that a summary speaks of, where an endgame needs more.
 const MILESTONES: [u32; 8] = [10, 25, 50, 60, 75, 100, 150, 200];
+/// The endgames that get a section of the page.
 const SECTIONS: usize = 6;
 
-/// The surveys that have needs, each with the most that it needs; the greatest first.
-fn ranked(surveys: &[Survey]) -> Vec<(&Survey, u32)> {
-    let mut ranked: Vec<_> = surveys
-        .iter()
-        .filter_map(|survey| Some((survey, survey.most_needed()?)))
-        .collect();
-    ranked.sort_by_key(|&(_, most)| Reverse(most));
-    ranked
+/// A survey that has needs.
+struct Needs<'a> {
+    survey: &'a Survey,
+    /// The most moves that any of its positions needs.
+    most: u32,
 }
 
-fn finding(survey: &Survey, most: u32) -> String {
-    let count = survey.decided() - survey.decided_within(most - 1);
-    let those = if count == 1 { "position needs" } else { "positions need" };
-    let has_like_men = survey.material.pieces().count() > survey.material.kinds().count();
-    format!(
-        "{} needs at most {}, and {} {those} that many{}.{}",
-        survey.material,
-        counted(most.into(), "move"),
-        grouped(count),
-        if has_like_men {
-            ", with like pieces in each order"
-        } else {
-            ""
-        },
-        if survey.limits.has_exceptions() {
-            " A need is one limit for every phase, so it leaves out the exceptions."
-        } else {
-            ""
+impl Needs<'_> {
+    /// The greatest first.
+    fn ranked(surveys: &[Survey]) -> Vec<Needs<'_>> {
+        let mut ranked = Vec::new();
+        for survey in surveys {
+            if let Some(most) = survey.most_needed() {
+                ranked.push(Needs { survey, most });
+            }
         }
-    )
-}
+        ranked.sort_by_key(|needs| Reverse(needs.most));
+        ranked
+    }
 
-fn milestones(survey: &Survey, most: u32) -> TextTable {
-    let limits: BTreeSet<_> = MILESTONES
-        .into_iter()
-        .filter(|&moves| moves < most)
-        .chain([most])
-        .collect();
-    let row = |moves: u32| {
-        let within = survey.decided_within(moves);
-        let all = survey.decided();
-        [
-            moves.to_string(),
-            grouped(within),
-            grouped(all - within),
-            percent(share(all - within, all)),
-        ]
-    };
-    TextTable::new([">limit", ">still decided", ">drawn by rule", ">of decided"]).with_rows(limits.into_iter().map(row))
-}
+    /// How many positions need more than so many moves.
+    fn beyond(&self, moves: u32) -> u64 {
+        self.survey.decided() - self.survey.decided_within(moves)
+    }
 
-fn overview(ranked: &[(&Survey, u32)]) -> TextTable {
-    let row = |&(survey, most): &(&Survey, u32)| {
-        let beyond = [50, 75].map(|moves| grouped(survey.decided() - survey.decided_within(moves)));
-        [survey.material.to_string(), most.to_string()]
+    fn finding(&self) -> String {
+        let material = self.survey.material;
+        let most = counted(self.most.into(), "move");
+        let neediest = match self.beyond(self.most - 1) {
+            1 => "1 position needs".into(),
+            count => format!("{} positions need", grouped(count)),
+        };
+        let mut text = format!("{material} needs at most {most}, and {neediest} that many");
+        if material.pieces().count() > material.kinds().count() {
+            text += ", with like pieces in each order";
+        }
+        text += ".";
+        if self.survey.limits.has_exceptions() {
+            text += " A need is one limit for every phase, so it leaves out the exceptions.";
+        }
+        text
+    }
+
+    fn milestones(&self) -> TextTable {
+        let limits = MILESTONES
             .into_iter()
-            .chain(beyond)
+            .filter(|&moves| moves < self.most)
+            .chain([self.most]);
+        let row = |moves: u32| {
+            [
+                moves.to_string(),
+                grouped(self.survey.decided_within(moves)),
+                grouped(self.beyond(moves)),
+                percent(share(self.beyond(moves), self.survey.decided())),
+            ]
+        };
+        TextTable::new([">limit", ">still decided", ">drawn by rule", ">of decided"]).with_rows(limits.map(row))
+    }
+
+    /// For each side that wins, a position that needs most.
+    fn records(&self) -> Vec<Record<'_>> {
+        let mut records = Vec::new();
+        for winner in [self.survey.winner(), !self.survey.winner()] {
+            let by_turn = self.survey.sides.iter().filter_map(|tally| {
+                let verdict = if tally.turn == winner {
+                    Verdict::Win
+                } else {
+                    Verdict::Loss
+                };
+                tally.neediest.get(&verdict)
+            });
+            let neediest = by_turn.max_by_key(|(moves, position)| (*moves, position.turn() == winner));
+            if let Some((moves, position)) = neediest {
+                records.push(Record {
+                    title: format!("{}'s win that needs most", side_name(winner)),
+                    length: counted((*moves).into(), "move"),
+                    position,
+                });
+            }
+        }
+        records
+    }
+
+    fn histogram(&self, method: &str) -> Histogram {
+        let survey = self.survey;
+        let mut wins = BTreeMap::new();
+        for (&(_, moves), count) in survey.sides.iter().flat_map(|tally| &tally.needs) {
+            *wins.entry(moves).or_default() += count;
+        }
+        Histogram {
+            heading: Heading {
+                title: format!("{}: the limit that each win needs", survey.material),
+                subtitle: method.into(),
+            },
+            measure: "Least limit needed",
+            unit: "moves",
+            counted: "Decided positions",
+            wins,
+            cursed: BTreeMap::new(),
+            // A need holds for every phase, so it says nothing of exceptions.
+            limit: if survey.limits.has_exceptions() {
+                None
+            } else {
+                survey.limit().in_moves()
+            },
+        }
+    }
+}
+
+fn overview(ranked: &[Needs]) -> TextTable {
+    let row = |needs: &Needs| {
+        [
+            needs.survey.material.to_string(),
+            needs.most.to_string(),
+            grouped(needs.beyond(50)),
+            grouped(needs.beyond(75)),
+        ]
     };
     TextTable::new(["endgame", ">needs at most", ">need over 50", ">need over 75"]).with_rows(ranked.iter().map(row))
 }
 
-/// For each side that wins, a position that needs most: whose win it is, and the moves.
-fn neediest(survey: &Survey) -> impl Iterator<Item = (String, u32, &Chess)> {
-    [survey.winner(), !survey.winner()].into_iter().filter_map(|winner| {
-        let records = survey.sides.iter().filter_map(|tally| {
-            tally.neediest.get(&if tally.turn == winner {
-                Verdict::Win
-            } else {
-                Verdict::Loss
-            })
-        });
-        let (moves, position) = records.max_by_key(|(moves, position)| (*moves, position.turn() == winner))?;
-        Some((format!("{}'s win that needs most", side_name(winner)), *moves, position))
-    })
-}
-
+/// Its paragraphs.
 pub(super) fn terminal(surveys: &[Survey]) -> Vec<String> {
-    let ranked = ranked(surveys);
+    let mut ranked = Needs::ranked(surveys);
     if ranked.len() > DETAILED {
-        return vec![
-            headline(&finding(ranked[0].0, ranked[0].1)),
-            overview(&ranked[..ranked.len().min(RANKED)]).to_string(),
-        ];
+        ranked.truncate(RANKED);
+        return vec![headline(&ranked[0].finding()), overview(&ranked).to_string()];
     }
-    let of_survey = |(survey, most)| {
-        let records =
-            neediest(survey).map(|(title, moves, position)| [title, counted(moves.into(), "move"), fen_of(position)]);
-        [
-            headline(&finding(survey, most)),
-            milestones(survey, most).to_string(),
-            TextTable::new(["", ">", ""]).with_rows(records).to_string(),
-        ]
-    };
-    ranked.into_iter().flat_map(of_survey).collect()
+    let mut paragraphs = Vec::new();
+    for needs in ranked {
+        paragraphs.push(headline(&needs.finding()));
+        paragraphs.push(needs.milestones().to_string());
+        paragraphs.push(Record::table(&needs.records()).to_string());
+    }
+    paragraphs
 }
 
-fn curve(ranked: &[(&Survey, u32)], note: &str) -> Graph {
-    let some = (ranked.len() > PALETTE.len())
-        .then(|| format!("The {} of {} endgames that need most. ", PALETTE.len(), ranked.len()));
+fn curves(ranked: &[Needs], method: &str) -> Graph {
+    let subtitle = if ranked.len() > PALETTE.len() {
+        format!(
+            "The {} of {} endgames that need most. {method}",
+            PALETTE.len(),
+            ranked.len()
+        )
+    } else {
+        method.into()
+    };
     let heading = Heading {
         title: "Wins against the limit".into(),
-        subtitle: format!("{}{note}", some.unwrap_or_default()),
+        subtitle,
     };
+    let greatest = ranked[0].most;
+    let limits = 0.0..f64::from(greatest + 1);
     let mut graph = Graph::new(
         heading,
         "Limit (moves)",
-        0.0..f64::from(ranked[0].1 + 1),
+        limits,
         "Won in time, of the decided positions",
     );
     graph.y_in_percent = true;
-    for (&(survey, most), color) in ranked.iter().zip(PALETTE) {
-        let points = (1..=most).map(|moves| {
-            (
-                f64::from(moves),
-                100.0 * share(survey.decided_within(moves), survey.decided()),
-            )
-        });
+
+    for (&Needs { survey, most }, color) in ranked.iter().zip(PALETTE) {
+        let won_within = |moves: u32| 100.0 * share(survey.decided_within(moves), survey.decided());
         graph.series.push(Series {
             name: format!("{}, to {most}", survey.material),
             color,
             stroke: Stroke::Line,
-            points: points.collect(),
+            points: (1..=most).map(|moves| (moves.into(), won_within(moves))).collect(),
         });
     }
-    graph.marks.extend(
-        [50, 75]
-            .into_iter()
-            .filter(|&moves| moves < ranked[0].1)
-            .map(|moves| Mark {
+    for moves in [50, 75] {
+        if moves < greatest {
+            graph.marks.push(Mark {
                 x: moves.into(),
                 label: moves.to_string(),
-            }),
-    );
+            });
+        }
+    }
     graph
 }
 
-fn histogram(survey: &Survey, note: &str) -> Histogram {
-    let mut counts = BTreeMap::new();
-    survey
-        .sides
-        .iter()
-        .flat_map(|tally| &tally.needs)
-        .for_each(|(&(_, moves), count)| *counts.entry(moves).or_default() += count);
-    Histogram {
-        heading: Heading {
-            title: format!("{}: the limit that each win needs", survey.material),
-            subtitle: note.into(),
-        },
-        measure: "Least limit needed",
-        unit: "moves",
-        counted: "Decided positions",
-        wins: counts.into_iter().collect(),
-        cursed: Vec::new(),
-        // A need holds for every phase, so it says nothing of exceptions.
-        limit: survey.limit().in_moves().filter(|_| !survey.limits.has_exceptions()),
-    }
-}
-
 pub(super) fn add_to(page: &mut Page, surveys: &[Survey]) {
-    let ranked = ranked(surveys);
-    let Some(&(first, most)) = ranked.first() else { return };
-    let filter = Some(first.filter.to_string()).filter(|filter| !filter.is_empty());
-    let note = format!(
-        "From the solver{}.",
-        filter.map_or(String::new(), |filter| format!("; {filter}"))
-    );
-    page.heading("The limit that wins need").text(finding(first, most));
-    page.plot("curve", &curve(&ranked, &note), "Every limit is exact, and holds in all later phases too. A curve ends at the least limit that takes no win away.");
+    let ranked = Needs::ranked(surveys);
+    let Some(first) = ranked.first() else { return };
+    let method = clauses(["From the solver".into(), first.survey.filter.to_string()]) + ".";
+
+    page.heading("The limit that wins need");
+    page.text(first.finding());
+    let caption = "Every limit is exact, and holds in all later phases too. \
+        A curve ends at the least limit that takes no win away.";
+    page.plot("curve", &curves(&ranked, &method), caption);
     if ranked.len() > 1 {
         page.table(overview(&ranked));
     }
-    for &(survey, most) in ranked.iter().take(SECTIONS) {
+
+    for needs in ranked.iter().take(SECTIONS) {
+        let material = needs.survey.material;
         if ranked.len() > 1 {
-            page.subheading(survey.material.to_string());
+            page.subheading(material.to_string());
         }
-        page.table(milestones(survey, most));
-        page.plot(
-            format!("{}-needs", survey.material),
-            &histogram(survey, &note),
-            "Each bar counts the positions that this limit decides and no lower one does.",
-        );
-        page.diagrams(neediest(survey).map(|(title, moves, position)| {
-            Diagram::of(
-                position,
-                title,
-                format!(
-                    "{}; {} to move.",
-                    counted(moves.into(), "move"),
-                    side_name(position.turn())
-                ),
-            )
-        }));
+        page.table(needs.milestones());
+        let caption = "Each bar counts the positions that this limit decides and no lower one does.";
+        page.plot(format!("{material}-needs"), &needs.histogram(&method), caption);
+        page.diagrams(needs.records().iter().map(Record::diagram));
     }
 }
