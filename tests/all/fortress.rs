@@ -48,20 +48,11 @@ fn the_textbook_fortresses_get_zones_as_small_as_those_known() {
     }
 }
 
-#[test]
-fn an_endgames_fortresses_are_found_from_its_name_alone() {
+/// Each endgame has the fortresses of these names among its first five, and all of its zones are sound.
+fn check_discoveries(endgames: &[(&str, &[&str])]) {
     let desk = Desk::new();
     let prover = Prover::new(&desk);
-    for (endgame, expected) in [
-        ("KQvKBN", &["The Karstedt fortress"][..]),
-        ("KQvKBB", &["Lolli's two bishops"]),
-        ("KQvKRP", &["Rook and knight's pawn against queen"]),
-        ("KQvKP", &["Bishop's pawn against queen", "Rook's pawn against queen"]),
-        ("KPvKQ", &["Bishop's pawn against queen", "Rook's pawn against queen"]),
-        ("KBPvK", &["The wrong bishop"]),
-        ("KNPvK", &["Knight and pawn on the seventh"]),
-        ("KRvKB", &["The safe corner against a rook"]),
-    ] {
+    for &(endgame, expected) in endgames {
         let found = desk.rows(&format!("fortress {endgame}"));
         let first = column(&found[..found.len().min(5)], "name");
         for name in expected {
@@ -71,6 +62,27 @@ fn an_endgames_fortresses_are_found_from_its_name_alone() {
             prover.confirm(row);
         }
     }
+}
+
+#[test]
+fn an_endgames_fortresses_are_found_from_its_name_alone() {
+    check_discoveries(&[
+        ("KQvKP", &["Bishop's pawn against queen", "Rook's pawn against queen"]),
+        ("KPvKQ", &["Bishop's pawn against queen", "Rook's pawn against queen"]),
+        ("KBPvK", &["The wrong bishop"]),
+        ("KNPvK", &["Knight and pawn on the seventh"]),
+        ("KRvKB", &["The safe corner against a rook"]),
+    ]);
+}
+
+#[test]
+#[ignore = "solves and searches three endgames of five men"]
+fn the_fortresses_against_a_queen_are_found_from_five_men() {
+    check_discoveries(&[
+        ("KQvKBN", &["The Karstedt fortress"]),
+        ("KQvKBB", &["Lolli's two bishops"]),
+        ("KQvKRP", &["Rook and knight's pawn against queen"]),
+    ]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use halfmove::{
 };
 use serde_json::json;
 
-use crate::command::Desk;
+use crate::command::{Desk, Ran, data};
 
 const MIDDLEGAME: &str = "r1bq1rk1/pp2bppp/2n1pn2/3p4/3P4/2NBPN2/PP3PPP/R1BQ1RK1 w - - 0 9";
 const SIX_MEN: &str = "6k1/5p2/4r3/8/7P/3K4/8/Q7 w";
@@ -68,6 +68,17 @@ fn a_position_never_has_six_men_solved() {
 
     let refused = Defence::of(&Judge::new(source()), &parse_position(SIX_MEN).unwrap(), Color::White);
     assert!(matches!(refused, Err(Error::NotSolved { .. })), "{refused:?}");
+}
+
+#[test]
+#[ignore = "needs the test data"]
+fn a_draw_from_files_of_six_men_has_nothing_solved_for_its_zone() {
+    let desk = Desk::new();
+    let mut command = desk.command("fortress '8/8/2nkn3/8/8/2NKB3/8/8 w' --store store");
+    command.env("SYZYGY_PATH", data("tables"));
+    let ran = Ran::of(&mut command).exits(0);
+    ran.says("No zone was looked for").says("halfmove store build KBNvKNN");
+    assert!(desk.rows("store list --store store").is_empty());
 }
 
 #[test]

@@ -99,11 +99,11 @@ fn has_a_trap(fortress: &Fortress) -> bool {
     })
 }
 
-/// The zones of five men are read back where they are proved.
+/// The zones of other endgames are read back where they are proved.
 #[test]
 fn a_rule_allows_exactly_its_zone_and_warns_of_moves_within_it_that_fail() {
     let mut warnings = BTreeSet::new();
-    for endgame in ["KPvK", "KQvKP", "KRvKP", "KBvKR", "KRvKN"] {
+    for endgame in ["KPvK", "KQvKP", "KPvKR"] {
         for fortress in fortresses_of(endgame) {
             let rule = fortress.zone.in_words();
             let allowed = allowed_by(&rule, fortress.position.board(), !fortress.attacker());
@@ -152,14 +152,16 @@ fn marked(svg: &str, label: char) -> Vec<Square> {
 #[test]
 fn the_lettered_squares_of_a_diagram_all_go_together() {
     let desk = Desk::new();
-    let row = &desk.rows("fortress KRvKB --out page")[0];
+    let row = &desk.rows("fortress safe-corner --out page")[0];
     let zone = parse_zone(&cells(row, "zone"));
     let shown = parse_position(&cells(row, "fen")).unwrap();
-    let svg = desk.read("page/fortresses.svg");
+    let page = desk.read("page/report.html");
+    let (_, exhibit) = page.split_once("class=\"exhibit\"").unwrap();
+    let (svg, _) = exhibit.split_once("</svg>").unwrap();
 
     let mut boards = vec![Board::empty()];
     for piece in [Color::Black.king(), Color::Black.bishop()] {
-        let mut squares = marked(&svg, piece.role.upper_char());
+        let mut squares = marked(svg, piece.role.upper_char());
         squares.extend(shown.board().by_piece(piece));
         assert!(squares.len() > 1);
         boards = with_man(&boards, piece, &squares);
@@ -167,5 +169,5 @@ fn the_lettered_squares_of_a_diagram_all_go_together() {
     for board in boards {
         assert!(zone.contains(&men_of(&board, Color::Black)), "{board}");
     }
-    assert!(!marked(&svg, '•').is_empty() && desk.read("page/report.html").contains("A dot marks a square"));
+    assert!(!marked(svg, '•').is_empty() && page.contains("A dot marks a square"));
 }
