@@ -71,7 +71,7 @@ fn a_position_never_has_six_men_solved() {
 }
 
 #[test]
-#[ignore = "needs the test data"]
+#[ignore = "reads HALFMOVE_TEST_DATA"]
 fn a_draw_from_files_of_six_men_has_nothing_solved_for_its_zone() {
     let desk = Desk::new();
     let mut command = desk.command("fortress '8/8/2nkn3/8/8/2NKB3/8/8 w' --store store");
