@@ -127,11 +127,14 @@ impl Case {
         }
     }
 
-    /// A large case within the sorted `zone` that has one of the `seeds`.
-    pub fn largest(seeds: &[SetUp], zone: &[SetUp]) -> Case {
-        let cases = seeds.iter().flat_map(|seed| Case::grown_from(seed, zone));
-        let largest = cases.min_by_key(|case| Reverse(case.setups().len()));
-        largest.expect("there is a seed")
+    /// A large case within the sorted `zone`. It has the `wanted` set-up, which must be one of the zone's.
+    pub fn largest(zone: &[SetUp], wanted: Option<SetUp>) -> Case {
+        let largest = zone
+            .iter()
+            .flat_map(|seed| Case::grown_from(seed, zone))
+            .filter(|case| wanted.is_none_or(|setup| case.setups().contains(&setup)))
+            .min_by_key(|case| Reverse(case.setups().len()));
+        largest.expect("each set-up is in a case")
     }
 
     /// A few cases that together allow all of the sorted `zone` and nothing else, the largest first.

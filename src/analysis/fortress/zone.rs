@@ -71,10 +71,7 @@ impl Zone {
         if self.is_free() {
             return self.squares();
         }
-        match self.setup_on(board) {
-            Some(setup) => Case::largest(&[setup], &self.setups).men,
-            None => Case::largest(&self.setups, &self.setups).men,
-        }
+        Case::largest(&self.setups, self.setup_on(board)).men
     }
 
     /// The rule, which allows exactly these set-ups: `knight on e5, king on g8 or h7, bishop on g7 or h8`.
