@@ -2,25 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use clap::ValueEnum;
 use halfmove::MoveKind;
-use halfmove::analysis::find;
-use halfmove::analysis::find::{Delay, Found, Order, Pick, Query, Zugzwang, ZugzwangKind};
-use halfmove::analysis::positions::{BatchStats, Record};
-use halfmove::analysis::table::Table;
+use halfmove::analysis::find::{Delay, ListOptions, Query, Sort, ZugzwangKind};
 use halfmove::chess::material::Material;
 use halfmove::chess::rules::Verdict;
+use halfmove::engine::plan::Source;
 use halfmove::error::Result;
-use halfmove::judge::{Judge, Precision};
 
 use super::choices::one_of;
 use super::options::FilterArgs;
 use super::progress::note;
-use super::rows::answer;
 use super::run::{Results, Run};
 use crate::cli::invalid;
-use crate::report::probe::Columns;
-use crate::report::{Format, Page, counted, probe};
+use crate::report::probe as report;
+use crate::report::{Format, Page, counted, sources};
 
 /// List or count a class of positions, each once up to symmetry
 #[derive(clap::Args)]
@@ -62,7 +57,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["sort", "top", "sample"])]
     count: bool,
     /// Sort by distance
-    #[arg(long, value_name = "ORDER", ignore_case = true, num_args = 0..=1, default_missing_value = "longest")]
+    #[arg(long, value_name = "ORDER", ignore_case = true, num_args = 0..=1, default_missing_value = "longest", value_parser = one_of::<Sort>())]
     sort: Option<Sort>,
     /// Only the first N by distance, the longest unless --sort says otherwise
     #[arg(long, value_name = "N", conflicts_with = "sample")]
@@ -77,23 +72,12 @@ pub(super) struct Args {
     filter: FilterArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Sort {
-    Longest,
-    Shortest,
-}
-
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>> {
-    let (least, most) = text
-        .split_once("..")
-        .or_else(|| text.split_once('-'))
-        .unwrap_or((text, text));
-    let bound = |text: &str, open: u32| {
-        if text.trim().is_empty() {
-            Ok(open)
-        } else {
-            text.trim().parse()
-        }
+    let ends = text.split_once("..").or_else(|| text.split_once('-'));
+    let (least, most) = ends.unwrap_or((text, text));
+    let bound = |text: &str, if_open: u32| match text.trim() {
+        "" => Ok(if_open),
+        number => number.parse(),
     };
     match (bound(least, 0), bound(most, u32::MAX)) {
         (Ok(least), Ok(most)) if least <= most => Ok(least..=most),
@@ -105,146 +89,83 @@ impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
         let source = run.source()?;
         let material = self.endgame;
-        let mut query = Query::default();
-        query.filter = self.filter.filter();
-        query.verdicts = self.verdict;
-        query.clock = self.clock;
-        query.plies = self.plies;
-        query.needs = self.needs;
-        query.delay = self
-            .misleading
-            .then_some(Delay::Misleading)
-            .or(self.delayed.then_some(Delay::Delayed));
-        query.zugzwang = self.zugzwang;
-        query.only_move = self.only_move;
-        let results = if self.count {
-            // The bare number is printed in any format.
-            run.common.format = Format::Text;
-            run.common.print = None;
-            Results::of("find", &["count"])
-        } else {
-            let files = &["report.html", "positions.epd"];
-            Results {
-                plots: &["boundary"],
-                files,
-                ..Results::of("find", &["positions", "endgames"])
-            }
-        };
-        let mut out = run.output(results, &[])?;
         if material == material.swapped() {
             note(format_args!(
                 "Both sides of {material} have the same men. A position and its colour reverse count as two."
             ));
         }
         if self.count {
-            let count = query.count(&source, material)?;
-            out.say(count)?;
-            out.table("count", || {
-                Table::of(&[()])
-                    .with("material", |()| material)
-                    .with("limit", |()| source.limits().to_string())
-                    .with("positions", |()| count)
-                    .with("source", |()| source.method(material).name())
-                    .with("sample", |()| false)
-                    .with("filter", |()| query.to_string())
-                    .done()
-            })?;
-            out.page(|| {
-                Page::new(
-                    format!("Positions of {material}"),
-                    format!("{}: {query}.", counted(count, "position")),
-                )
-            })?;
-            return run.finish(out);
+            self.count(run, &source)
+        } else {
+            self.list(run, &source)
         }
+    }
 
-        let judge = Judge::new(source.clone());
-        let mut stats = BatchStats::default();
-        let columns = Columns {
-            plies: true,
-            needs: query.needs.is_some(),
-            zugzwang: query.zugzwang.is_some(),
-            ..Columns::default()
-        };
-        let mut take = |found: Vec<Found>| {
-            let record = |found: &Found| Record::new(String::new(), "", Ok(found.position.clone()));
-            let wants_epd = out.wants_epd();
-            let mut rows = answer(&judge, found.iter().map(record).collect(), Precision::Verdict, |_| {
-                wants_epd
-            });
-            for (row, found) in rows.iter_mut().zip(&found) {
-                // The atlas has already settled what the table rounds.
-                let judgement = &mut row.answer.as_mut().map_err(|error| error.clone())?.judgement;
-                judgement.plies = found.plies;
-                judgement.exact = true;
-                stats.add(&found.position, judgement);
-            }
-            let positions = |wanted| {
-                found
-                    .iter()
-                    .filter(|_| wanted)
-                    .map(|found| found.position.clone())
-                    .collect::<Vec<_>>()
-            };
-            for (row, needs) in rows.iter_mut().zip(judge.needs(&positions(columns.needs))) {
-                row.needs = needs?;
-            }
-            for (row, zugzwang) in rows
-                .iter_mut()
-                .zip(judge.each(&positions(columns.zugzwang), Zugzwang::of))
-            {
-                row.zugzwang = Some(zugzwang?);
-            }
-            probe::write_rows(&mut out, &rows, &columns)?;
-            if out.summarizes() && !rows.is_empty() {
-                out.say(probe::listing(&rows, &columns))
-            } else {
-                Ok(())
-            }
-        };
-        let sort = self.sort.or(self.top.map(|_| Sort::Longest)).map(|sort| {
-            if matches!(sort, Sort::Longest) {
-                Order::Longest
-            } else {
-                Order::Shortest
-            }
-        });
-        match self.sample.map(|_| Order::Random).or(sort) {
-            None => query.stream(&source, material, &mut take)?,
-            Some(order) => {
-                let mut found = find::pick(
-                    &source,
-                    material,
-                    &[Pick {
-                        query,
-                        order,
-                        most: self.sample.or(self.top),
-                        seed: self.seed,
-                    }],
-                )?
-                .remove(0);
-                if let Some(sort) = sort {
-                    found.sort_by_key(|found| {
-                        if sort == Order::Longest {
-                            u32::MAX - found.plies
-                        } else {
-                            found.plies
-                        }
-                    });
-                }
-                let mut rest = found.into_iter();
-                take(rest.by_ref().take(find::BATCH).collect())?;
-                while rest.len() > 0 {
-                    take(rest.by_ref().take(find::BATCH).collect())?;
-                }
-            }
+    fn query(&self) -> Query {
+        let mut query = Query::default();
+        query.filter = self.filter.filter();
+        query.verdicts = self.verdict.clone();
+        query.clock = self.clock;
+        query.plies = self.plies.clone();
+        query.needs = self.needs.clone();
+        query.zugzwang = self.zugzwang;
+        query.only_move = self.only_move;
+        if self.misleading {
+            query.delay = Some(Delay::Misleading);
+        } else if self.delayed {
+            query.delay = Some(Delay::Delayed);
         }
-        probe::statistics(&mut out, &stats, source.limits(), false)?;
-        out.page(|| probe::statistics_page(&format!("Positions of {material}"), &stats, source.limits()))?;
+        query
+    }
+
+    fn title(&self) -> String {
+        format!("Positions of {}", self.endgame)
+    }
+
+    fn count(&self, run: &mut Run, source: &Source) -> Result<()> {
+        // The bare number is printed in any format.
+        run.common.format = Format::Text;
+        run.common.print = None;
+        let mut out = run.output(Results::of("find", &["count"]), &[])?;
+
+        let query = self.query();
+        let count = query.count(source, self.endgame)?;
+
+        out.say(count)?;
+        out.table("count", || query.count_table(source, self.endgame, count))?;
+        out.page(|| Page::new(self.title(), format!("{}: {query}.", counted(count, "position"))))?;
+        run.finish(out)
+    }
+
+    fn list(&self, run: &mut Run, source: &Source) -> Result<()> {
+        let results = Results {
+            command: "find",
+            tables: &["positions", "endgames"],
+            plots: &["boundary"],
+            files: &["report.html", "positions.epd"],
+        };
+        let mut out = run.output(results, &[])?;
+
+        let mut options = ListOptions::default();
+        options.sort = self.sort;
+        options.top = self.top;
+        options.sample = self.sample;
+        options.seed = self.seed;
+        options.keeping_moves = out.wants_epd();
+        let summary = self.query().list(source, self.endgame, &options, |batch| {
+            report::write_rows(&mut out, &batch)?;
+            if out.summarizes() && !batch.rows.is_empty() {
+                out.say(report::listing(&batch))?;
+            }
+            Ok(())
+        })?;
+
+        out.table("endgames", || summary.endgames_table())?;
+        out.page(|| report::page(&self.title(), &summary))?;
+        let found = counted(summary.rows(), "position");
         note(format_args!(
-            "{}, from {}.",
-            counted(stats.total().total(), "position"),
-            crate::report::sources([source.method(material)])
+            "{found}, from {}.",
+            sources([source.method(self.endgame)])
         ));
         run.finish(out)
     }

@@ -2,102 +2,71 @@
 
 use std::path::{Path, PathBuf};
 
-use halfmove::analysis::positions::{Batches, Input, Reading};
+use halfmove::analysis::positions::{POSITION_ENDINGS, ending_of};
 use halfmove::chess::fen::looks_like_position;
 use halfmove::error::Error;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::run::Run;
 use crate::report::is_result;
 
+pub(super) use halfmove::analysis::positions::holds_positions;
+
 pub(super) const GAMES: &[&str] = &["pgn"];
-pub(super) const POSITIONS: &[&str] = &["fen", "epd", "csv", "tsv", "jsonl", "ndjson", "parquet"];
-const PACKED: [&str; 3] = [".zst", ".gz", ".bz2"];
+pub(super) const POSITIONS: &[&str] = POSITION_ENDINGS;
 
 /// The file at `path`; or, for a folder, those under it that have one of these endings and are no results of ours.
 pub(super) fn files(run: &mut Run, path: &Path, endings: &[&str]) -> Vec<PathBuf> {
     if !path.is_dir() {
         return vec![path.into()];
     }
-    let is_wanted = |name: &str| {
-        let bare = PACKED
-            .iter()
-            .find_map(|packed| name.strip_suffix(packed))
-            .unwrap_or(name);
-        bare.rsplit_once('.')
-            .is_some_and(|(_, ending)| ending == "zip" || endings.contains(&ending))
+
+    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_wanted = |entry: &DirEntry| {
+        let ending = ending_of(entry.path()).unwrap_or_default();
+        let has_ending = ending == "zip" || endings.contains(&ending.as_str());
+        entry.file_type().is_file() && has_ending && !is_result(entry.path())
     };
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
     let mut found = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
-    {
+    for entry in walk.into_iter().filter_entry(is_visible) {
         match entry {
-            Ok(entry)
-                if entry.file_type().is_file() && is_wanted(&entry.file_name().to_string_lossy().to_lowercase()) =>
-            {
-                found.extend(Some(entry.into_path()).filter(|path| !is_result(path)));
-            }
+            Ok(entry) if is_wanted(&entry) => found.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => run.fault(error),
         }
     }
+
     if found.is_empty() {
-        run.fault(Error::io(
-            path,
-            format_args!("this folder holds no .{} file", endings.join(", .")),
-        ));
+        let endings = endings.join(", .");
+        run.fault(Error::io(path, format_args!("this folder holds no .{endings} file")));
     }
     found
-}
-
-/// Whether a file's name says that it holds positions, and not games.
-pub(super) fn holds_positions(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
-    let bare = PACKED
-        .iter()
-        .find_map(|packed| name.strip_suffix(packed))
-        .unwrap_or(&name);
-    match bare.rsplit_once('.').map(|(_, ending)| ending) {
-        Some(ending) if POSITIONS.contains(&ending) => true,
-        Some("pgn" | "zip") => false,
-        // Any other ending says nothing, so the first line must.
-        _ => {
-            path.is_file() && {
-                let reading = Reading {
-                    column: None,
-                    overrides_clocks: true,
-                };
-                let records = Batches::new(vec![Input::File(path.display().to_string())], reading, &mut drop)
-                    .next_batch(1, &mut drop);
-                records
-                    .first()
-                    .is_some_and(|record| record.position.is_ok() && !record.text.starts_with('['))
-            }
-        }
-    }
 }
 
 /// Puts together again each FEN that was typed without quotes.
 pub(super) fn rejoined(arguments: &[String]) -> Vec<String> {
     let mut joined: Vec<String> = Vec::new();
     for argument in arguments {
-        let continues = |fen: &&mut String| {
-            let fields = fen.split([' ', '_']).count();
-            // After the four fields, a dash is standard input.
-            let is_field = if argument == "-" {
-                fields < 4
-            } else {
-                !Path::new(argument).exists()
-            };
-            let is_short = argument.chars().count() <= 10 && !argument.contains('.');
-            fields < 6 && is_field && is_short && is_position(fen)
-        };
-        match joined.last_mut().filter(continues) {
-            Some(fen) => *fen += &format!(" {argument}"),
-            None => joined.push(argument.clone()),
+        match joined.last_mut() {
+            Some(fen) if is_next_field(argument, fen) => *fen += &format!(" {argument}"),
+            _ => joined.push(argument.clone()),
         }
     }
     joined
+}
+
+fn is_next_field(argument: &str, fen: &str) -> bool {
+    let fields_so_far = fen.split([' ', '_']).count();
+    if fields_so_far >= 6 || !is_position(fen) {
+        return false;
+    }
+    if argument == "-" {
+        // After the first four fields, a dash is standard input.
+        return fields_so_far < 4;
+    }
+    let is_short = argument.chars().count() <= 10 && !argument.contains('.');
+    is_short && !Path::new(argument).exists()
 }
 
 /// Whether an argument is meant as a position and not as a file.

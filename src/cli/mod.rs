@@ -14,7 +14,7 @@ mod options;
 mod practise;
 mod probe;
 mod progress;
-mod rows;
+
 mod run;
 mod squares;
 mod store;

@@ -1,44 +1,59 @@
 //! Against the figures in `tests/data`, which other programs computed for this project.
 
-use halfmove::{Source, Survey, SurveyOptions, Tables, Verdict};
+use halfmove::{Limit, Query, Source, Survey, SurveyOptions, Tables, Verdict, ZugzwangKind};
 
 use crate::command::{Desk, TABLES, cells, column};
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
 
+/// A row of other-limits.csv.
+#[derive(Debug, PartialEq, serde::Deserialize)]
+struct Figures {
+    material: String,
+    limit: String,
+    turn: String,
+    win: u64,
+    undecided: u64,
+    loss: u64,
+    longest_win: u32,
+    longest_loss: u32,
+    zugzwangs: u64,
+}
+
 #[test]
 fn other_limits() {
-    let desk = Desk::new();
-    let solver = Source::new(Tables::embedded()).solving();
-    let rows: Vec<Vec<_>> = include_str!("../data/other-limits.csv")
-        .lines()
-        .skip(1)
-        .map(|line| line.split(',').collect())
+    let mut file = csv::Reader::from_path(format!("{DATA}/other-limits.csv")).unwrap();
+    let rows: Vec<Figures> = file
+        .records()
+        .map(|row| row.unwrap().deserialize(None).unwrap())
         .collect();
     assert_eq!(rows.len(), 30);
-    for pair in rows.chunks(2) {
-        let name = pair[0][0];
-        let limit = pair[0][1];
-        let source = solver.clone().with_limits(limit.parse::<halfmove::Limit>().unwrap());
-        let survey = Survey::of(&source, name.parse().unwrap(), &SurveyOptions::default()).unwrap();
-        let zugzwangs = desk
-            .run(&format!("find {name} --zugzwang --count --solve --limit {limit}"))
-            .exits(0)
-            .stdout;
-        for (row, tally) in pair.iter().zip(&survey.sides) {
+
+    let solver = Source::new(Tables::embedded()).solving();
+    let mut zugzwangs = Query::default();
+    zugzwangs.zugzwang = Some(ZugzwangKind::Any);
+    for both_sides in rows.chunks(2) {
+        let Figures { material, limit, .. } = &both_sides[0];
+        let endgame = material.parse().unwrap();
+        let source = solver.clone().with_limits(limit.parse::<Limit>().unwrap());
+        let survey = Survey::of(&source, endgame, &SurveyOptions::default()).unwrap();
+        let zugzwangs = zugzwangs.count(&source, endgame).unwrap();
+
+        for (expected, tally) in both_sides.iter().zip(&survey.sides) {
             let counts = tally.counts;
             let longest = |verdict| tally.longest.get(&verdict).map_or(0, |(plies, _)| *plies);
-            let undecided = counts[Verdict::Draw] + counts.drawn_by_rule();
-            let found = format!(
-                "{},{},{undecided},{},{},{},{}",
-                tally.turn,
-                counts[Verdict::Win],
-                counts[Verdict::Loss],
-                longest(Verdict::Win),
-                longest(Verdict::Loss),
-                zugzwangs.trim()
-            );
-            assert_eq!(found, row[2..].join(","), "{name} under {limit}");
+            let found = Figures {
+                material: material.clone(),
+                limit: limit.clone(),
+                turn: tally.turn.to_string(),
+                win: counts[Verdict::Win],
+                undecided: counts[Verdict::Draw] + counts.drawn_by_rule(),
+                loss: counts[Verdict::Loss],
+                longest_win: longest(Verdict::Win),
+                longest_loss: longest(Verdict::Loss),
+                zugzwangs,
+            };
+            assert_eq!(&found, expected);
         }
     }
 }
@@ -70,24 +85,15 @@ fn verdicts_at_the_boundary_from_files_and_from_the_solver() {
 
 #[test]
 fn rounded_values_are_settled_as_the_solver_has_them() {
-    let from_files = column(
-        &Desk::new().rows(&format!("probe '{DATA}/boundary-130.fen' --tables '{TABLES}'")),
-        "verdict spare",
-    );
-    let covered: Vec<_> = include_str!("../data/boundary-130.fen")
-        .lines()
-        .zip(from_files)
-        .filter(|(_, row)| row != "unknown,")
-        .collect();
-    let (fens, from_files): (Vec<_>, Vec<_>) = covered.into_iter().unzip();
-    assert!(fens.len() >= 20);
+    let desk = Desk::new();
+    let mut from_files = desk.rows(&format!("probe '{DATA}/boundary-130.fen' --tables '{TABLES}'"));
+    from_files.retain(|row| row["verdict"] != "unknown");
+    assert!(from_files.len() >= 20);
+
+    desk.write("covered.fen", column(&from_files, "fen").join("\n"));
+    let from_solver = desk.rows("probe covered.fen --solve");
     assert_eq!(
-        column(
-            &Desk::new()
-                .write("some.fen", fens.join("\n"))
-                .rows("probe some.fen --solve"),
-            "verdict spare"
-        ),
-        from_files
+        column(&from_solver, "verdict spare"),
+        column(&from_files, "verdict spare")
     );
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use halfmove::analysis::find::ListOptions;
 use halfmove::shakmaty::{Board, Position};
-use halfmove::{Judge, Source, Tables, parse_position};
+use halfmove::{Cancel, Error, Judge, Query, Source, Tables, parse_position};
 
 use crate::command::{Desk, TABLES, column, rows};
 
@@ -61,6 +62,18 @@ fn only_moves_are_those_that_single_probes_find() {
     }
 }
 
+/// A board's eight mirror images. The first two are those that pawns allow.
+fn images(board: &Board) -> Vec<Board> {
+    let mut images = vec![board.clone()];
+    for flip in [Board::flip_horizontal, Board::flip_vertical, Board::flip_diagonal] {
+        for mut image in images.clone() {
+            flip(&mut image);
+            images.push(image);
+        }
+    }
+    images
+}
+
 #[test]
 fn each_position_is_listed_once_up_to_symmetry() {
     for (query, symmetries) in [("KBBvK --plies 0-2", 8), ("KPPvK --on P=a2 --on K=b5 --turn black", 2)] {
@@ -68,18 +81,11 @@ fn each_position_is_listed_once_up_to_symmetry() {
         let mut seen = HashSet::new();
         for fen in column(&found, "fen") {
             let position = parse_position(&fen).unwrap();
-            let image = |number: u32| {
-                let flips = [Board::flip_horizontal, Board::flip_vertical, Board::flip_diagonal];
-                let mut board = position.board().clone();
-                (0..3)
-                    .filter(|bit| number >> bit & 1 != 0)
-                    .for_each(|bit| flips[bit](&mut board));
-                board.to_string()
-            };
-            assert!(
-                seen.insert(((0..symmetries).map(image).min(), position.turn())),
-                "{fen}"
-            );
+            let least_image = images(position.board())[..symmetries]
+                .iter()
+                .map(Board::to_string)
+                .min();
+            assert!(seen.insert((least_image, position.turn())), "{fen}");
         }
         assert_eq!(found.len() as u64, count(query));
     }
@@ -97,10 +103,9 @@ fn sorting_sampling_and_epd() {
         ["1", "1"]
     );
     let sample = |more| rows(&format!("find KRvKP --sample 20 {more}"));
-    assert_eq!(
-        (sample("--threads 1").len(), sample("--threads 1")),
-        (20, sample("--threads 3"))
-    );
+    let on_one_thread = sample("--threads 1");
+    assert_eq!(on_one_thread.len(), 20);
+    assert_eq!(on_one_thread, sample("--threads 3"));
     assert_ne!(sample("--seed 1"), sample(""));
     let desk = Desk::new();
     desk.write(
@@ -129,7 +134,8 @@ fn a_short_list_is_the_start_of_the_whole_one() {
     Desk::new()
         .run("find KBNvK --sort")
         .exits(2)
-        .says("more than 2000000 positions");
+        .says("more than 2000000 positions")
+        .says("--top");
 }
 
 #[test]
@@ -151,4 +157,34 @@ fn a_zugzwang_is_listed_if_it_matches_with_either_side_to_move() {
             "{query}"
         );
     }
+}
+
+#[test]
+fn no_match_still_gives_a_header() {
+    for order in ["", "--top 3"] {
+        let ran = Desk::new()
+            .run(&format!("find KRvK --verdict cursed-win --format csv {order}"))
+            .exits(0);
+        assert!(ran.stdout.starts_with("fen,id,clock,verdict"), "{}", ran.stdout);
+        assert_eq!(ran.stdout.lines().count(), 1);
+    }
+}
+
+#[test]
+fn cancelling_stops_a_list() {
+    let cancel = Cancel::new();
+    let source = Source::new(Tables::embedded()).with_cancel(cancel.clone());
+    let endgame = "KRvK".parse().unwrap();
+    let mut batches = 0;
+    let listed = Query::default().list(&source, endgame, &ListOptions::default(), |_| {
+        batches += 1;
+        cancel.cancel();
+        Ok(())
+    });
+    assert!(matches!(listed, Err(Error::Cancelled)));
+    assert_eq!(batches, 1);
+    assert!(matches!(
+        Query::default().count(&source, endgame),
+        Err(Error::Cancelled)
+    ));
 }

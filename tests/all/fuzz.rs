@@ -50,52 +50,98 @@ fn mutate(sound: &[u8], rng: &mut Rng) -> Vec<u8> {
         match rng.u8(..8) {
             0 => bytes.truncate(at),
             1 => bytes.insert(at, rng.u8(..)),
-            2 => drop(bytes.drain(at..end)),
-            _ => drop(bytes.splice(at..end, rng.choice(pieces).unwrap().bytes())),
+            2 => {
+                bytes.drain(at..end);
+            }
+            _ => {
+                bytes.splice(at..end, rng.choice(pieces).unwrap().bytes());
+            }
         }
     }
     bytes
 }
 
+fn mutate_text(sound: &str, rng: &mut Rng) -> String {
+    String::from_utf8_lossy(&mutate(sound.as_bytes(), rng)).into_owned()
+}
+
 #[test]
-fn names_and_positions() {
+fn names() {
     let mut rng = Rng::with_seed(1);
     let mut read = 0;
-    let names =
-        (0..rounds(2000)).flat_map(|_| String::from_utf8_lossy(&mutate(b"K2R+B vs KR", &mut rng)).parse::<Material>());
-    assert!(
-        names
-            .inspect(|&material| assert_eq!(material.to_string().parse::<Material>().unwrap(), material))
-            .count()
-            > 20
-    );
+    for _ in 0..rounds(2000) {
+        if let Ok(material) = mutate_text("K2R+B vs KR", &mut rng).parse::<Material>() {
+            assert_eq!(material.to_string().parse::<Material>().unwrap(), material);
+            read += 1;
+        }
+    }
+    assert!(read > 20);
+}
+
+#[test]
+fn positions() {
+    let mut rng = Rng::with_seed(1);
+    let mut read = 0;
     for _ in 0..rounds(20_000) {
         for sound in [
             "r3k2r/8/8/3pP3/8/8/8/R3K2R w KQkq d6 0 9 id \"a\"; hmvc 3;",
             "https://lichess.org/editor?fen=8%2F8/8/8/8/8/k7/6KR_w_-_-_0_1",
         ] {
-            read += usize::from(parse_position(&String::from_utf8_lossy(&mutate(sound.as_bytes(), &mut rng))).is_ok());
+            read += usize::from(parse_position(&mutate_text(sound, &mut rng)).is_ok());
         }
     }
     assert!(read > 1000);
 }
 
-#[test]
-fn spreadsheets() {
+/// Probes 200 mutations of a file. Many rows must still be judged, and many refused.
+fn probe_mutations(sound: &str) {
     let desk = Desk::new();
     let mut rng = Rng::with_seed(2);
-    let sound = "Title\nid;FEN;clock;note\n1;8/8/8/8/8/8/k7/6KR w - - 0 1;3;\"a\nb\"\n2;8/8/8/8/8/8/k7/6KQ b;99;c\n";
+    let names: Vec<_> = (0..200).map(|number| format!("{number}.txt")).collect();
     for _ in 0..rounds(2) {
-        let names: Vec<_> = (0..200).map(|number| format!("{number}.csv")).collect();
-        names
-            .iter()
-            .for_each(|name| _ = desk.write(name, mutate(sound.as_bytes(), &mut rng)));
+        for name in &names {
+            desk.write(name, mutate(sound.as_bytes(), &mut rng));
+        }
         let rows = desk
             .run(&format!("probe {} --format json", names.join(" ")))
             .exits(2)
             .rows();
         let judged = rows.iter().filter(|row| !row["verdict"].is_null()).count();
         assert!(judged > 50 && rows.len() - judged > 50, "{judged} of {}", rows.len());
+    }
+}
+
+#[test]
+fn spreadsheets() {
+    probe_mutations(
+        "Title\nid;FEN;clock;note\n1;8/8/8/8/8/8/k7/6KR w - - 0 1;3;\"a\nb\"\n2;8/8/8/8/8/8/k7/6KQ b;99;c\n",
+    );
+}
+
+#[test]
+fn json() {
+    probe_mutations(include_str!("../../fuzz/seeds/array.json"));
+}
+
+#[test]
+fn parquet() {
+    let desk = Desk::new();
+    desk.run("find KRvK --sample 20 --out found").exits(0);
+    let sound = std::fs::read(desk.path("found/positions.parquet")).unwrap();
+
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..rounds(1) {
+        for number in 0..200 {
+            let mut bytes = sound.clone();
+            bytes[rng.usize(4..sound.len())] = rng.u8(..);
+            desk.write(&format!("damaged/{number}.parquet"), bytes);
+        }
+        let ran = desk
+            .run("probe damaged --format json")
+            .exits(2)
+            .says("cannot be read, and is left empty");
+        assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
+        assert!(ran.rows().len() > 2000);
     }
 }
 
@@ -112,8 +158,10 @@ fn games() {
     for round in 0..rounds(5000) {
         let pgn = mutate(if round % 10 == 0 { &famous[..1500] } else { ending }, &mut rng);
         let count = |item| {
-            if let Item::Game(game) = item {
-                *if game.error.is_some() { &mut broken } else { &mut sound } += 1;
+            match item {
+                Item::Game(game) if game.error.is_some() => broken += 1,
+                Item::Game(_) => sound += 1,
+                _ => {}
             }
             Ok(())
         };

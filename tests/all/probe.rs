@@ -1,5 +1,9 @@
 //! `probe`, and the files that it reads.
 
+mod library;
+mod records;
+mod report;
+
 use crate::command::{Desk, TABLES, cells, column, rows};
 
 const PHILIDOR: &str = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 72 120";
@@ -9,7 +13,7 @@ const LATE: &str = "8/8/6k1/3B4/3K4/4N3/8/8 w - - 54 106";
 fn the_boundary_is_settled() {
     let probe = |fen| {
         cells(
-            &rows(&format!("probe '{fen}' --exact"))[0],
+            &rows(&format!("probe '{fen}' --exact --tables '{TABLES}'"))[0],
             "verdict cause dtz rounded plies spare claim",
         )
     };
@@ -33,7 +37,7 @@ fn one_position_is_explained() {
         .says("White wins in theory but needs 29 plies and has 28.")
         .says("Rf8+");
     Desk::new()
-        .run(&format!("probe '{LATE}' --clock 0"))
+        .run(&format!("probe '{LATE}' --clock 0 --tables '{TABLES}'"))
         .exits(0)
         .says("46 or 47 plies");
 }
@@ -67,19 +71,15 @@ fn needs_is_the_least_limit_that_wins() {
         desk.run("find KRvKP --sample 25 --clock 3 --format epd").stdout,
     );
     for row in desk.rows("probe some.epd --needs") {
-        let verdict = |limit: u64| {
-            cells(
-                &desk.rows(&format!("probe '{}' --limit {limit}", cells(&row, "fen")))[0],
-                "verdict",
-            )
+        let is_decided_under = |limit: u64| {
+            let probed = desk.rows(&format!("probe '{}' --limit {limit}", cells(&row, "fen")));
+            probed[0]["verdict"] == "win" || probed[0]["verdict"] == "loss"
         };
         match row["needs"].as_u64() {
             None => assert_eq!(row["verdict"], "draw"),
             Some(needs) => {
-                assert!(
-                    !verdict(needs).contains('-') && (needs == 1 || verdict(needs - 1).contains('-')),
-                    "{row}"
-                )
+                assert!(is_decided_under(needs), "{row}");
+                assert!(needs == 1 || !is_decided_under(needs - 1), "{row}");
             }
         }
     }
@@ -112,7 +112,9 @@ fn files_as_people_save_them_read_alike() {
     ];
     for form in forms {
         let found = column(
-            &Desk::new().write("file", &form).rows("probe file"),
+            &Desk::new()
+                .write("file", &form)
+                .rows(&format!("probe file --tables '{TABLES}'")),
             "clock verdict dtz",
         );
         assert_eq!(
@@ -158,16 +160,22 @@ fn bad_lines_are_named_and_the_rest_answered() {
     assert!(
         cells(&ran.rows()[4], "error").contains("castling") && cells(&ran.rows()[5], "error").contains("KRPvKR.rtbw")
     );
+}
+
+#[test]
+fn a_fault_names_its_cause() {
+    let desk = Desk::new();
     desk.write("two.csv", format!("fen,clock\n{PHILIDOR},3\n"))
         .run("probe two.csv")
         .exits(2)
-        .says("the clock column says 3");
+        .says("the clock column says 3")
+        .says("or give --clock");
     desk.run(&format!("probe '{LATE}' --needs --clock 140000"))
         .exits(2)
         .says("more than 500 moves");
     let unclosed = desk
         .write("open.csv", format!("fen,note\n{PHILIDOR},\"oops\n{LATE},\"fine\"\n"))
-        .run("probe open.csv --format json");
+        .run(&format!("probe open.csv --format json --tables '{TABLES}'"));
     assert_eq!(
         column(
             &unclosed.exits(2).says("open.csv:2: a quote is not closed").rows(),
@@ -217,10 +225,6 @@ fn a_clock_that_is_not_plain_is_never_taken_for_zero() {
         desk.write("file", text).run("probe file").exits(2).says(cause);
         assert_eq!(column(&desk.rows("probe file --clock 71"), "verdict"), ["win"]);
     }
-    desk.write("file", format!("[{{\"fen\": \"{board}\", \"clock\": 72}}]"))
-        .run("probe file")
-        .exits(2)
-        .says("JSON Lines");
     for typed in ["-- 72 120", "– – 72 120", "- - 72/120"] {
         desk.run(&format!("probe {board} {typed}"))
             .exits(0)
@@ -263,6 +267,12 @@ fn epd_has_every_right_move_and_keeps_what_it_was_given() {
         epd("8/4r3/8/4B1R1/3K4/8/8/2k5 w - - 59 100 bm Kc3; c0 \"a; b\"; dm 30; source book;"),
         "8/4r3/8/4B1R1/3K4/8/8/2k5 w - - bm Kc3 Kd3; hmvc 59; fmvn 100; verdict \"win\"; wdl 2; dtz 41; limit 50; \
          input_bm \"Kc3\"; c0 \"a; b\"; dm 30; source \"book\";\n"
+    );
+    let numbers = epd(r#"8/8/8/8/8/8/k7/6KR w - - id 7; c0 "1984"; c1 1984; c2 ""; noop;"#);
+    assert!(numbers.contains(r#" id "7";"#), "{numbers}");
+    assert!(
+        numbers.ends_with(" c0 \"1984\"; c1 1984; c2 \"\"; noop;\n"),
+        "{numbers}"
     );
     assert!(epd("8/8/8/8/8/8/k7/6KR b").starts_with("8/8/8/8/8/8/k7/6KR b - - hmvc 0; fmvn 1; verdict \"loss\";"));
 }

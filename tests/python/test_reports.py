@@ -6,19 +6,26 @@ import pytest
 GAME = '[Round "{}"]\n[Result "*"]\n\n1. e4 *\n\n'
 
 
-def test_every_csv_loads_with_the_defaults_of_polars(halfmove, tmp_path):
-    games, positions = tmp_path / "games.pgn", tmp_path / "positions.csv"
+def test_every_csv_has_the_rows_of_its_parquet_in_their_order(halfmove, tmp_path):
+    games = tmp_path / "games.pgn"
     games.write_text(GAME.format(1) * 5000 + GAME.format("2.1") + GAME.format("?"))
+    positions = tmp_path / "positions.csv"
     positions.write_text("id,fen,note\n" + "7,8/8/8/8/8/8/k7/6KR w,1\n" * 150 + "last,8/8/8/8/8/8/k7/6KQ w,2.5\n")
     halfmove("games", games, "--out", tmp_path / "games")
     halfmove("probe", positions, "--limit", "50,KQvK=none", "--out", tmp_path / "probe")
     halfmove("survey", "KBNvK", "KRvKP", "--limit", "1-60,none", "--needs", "--delayed", "--out", tmp_path / "survey")
-    tables = {f"{file.parent.name}/{file.stem}": pl.read_csv(file) for file in tmp_path.glob("*/*.csv")}
+
+    tables = {}
+    for file in tmp_path.glob("*/*.csv"):
+        typed = pl.read_parquet(file.with_suffix(".parquet"))
+        assert pl.read_csv(file, schema=typed.schema).equals(typed), file
+        tables[f"{file.parent.name}/{file.stem}"] = typed
     assert len(tables) == 20
-    for name, table in tables.items():
-        assert table.height == pl.read_parquet(tmp_path / f"{name}.parquet").height, name
-    assert tables["games/games"]["round"].to_list()[-3:] == ["1", "2.1", "?"]
-    assert all(tables[f"survey/{name}"]["limit_moves"].max() == 60 for name in ("outcomes", "clock", "squares"))
+    assert tables["games/games"]["round"].to_list() == ["1"] * 5000 + ["2.1", "?"]
+    for name in ("outcomes", "clock", "squares"):
+        table = tables[f"survey/{name}"]
+        assert table["limit"][0] == "1"
+        assert table["limit_moves"].max() == 60
 
 
 @pytest.mark.parametrize("command", ["survey KRvKP KBNvK --limit 20,50", "games notebooks/famous.pgn"])

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::ZugzwangKind;
 use crate::chess::filter::Filter;
 use crate::chess::rules::Verdict;
@@ -11,7 +13,8 @@ use crate::engine::plan::View;
 use crate::words::list;
 
 /// How a limit bears on a win that it does not take away.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Delay {
     /// Won or lost under the limit, at a greater distance than with none.
     Delayed,
@@ -53,50 +56,70 @@ pub struct Query {
 }
 
 impl Query {
-    /// How much of the endgame it takes to tell the matches, and to list them with their plies.
-    pub(super) fn view(&self, lists: bool) -> View {
-        match () {
-            () if self.only_move.is_some() => View::Moves,
-            () if lists || self.clock > 0 || self.plies.is_some() || self.needs.is_some() || self.delay.is_some() => {
-                View::Layers
-            }
-            () => View::Verdicts,
+    /// How much of the endgame it takes to tell the matches.
+    pub(super) fn view_to_count(&self) -> View {
+        let goes_by_distance = self.clock > 0 || self.plies.is_some() || self.needs.is_some() || self.delay.is_some();
+        if self.only_move.is_some() {
+            View::Moves
+        } else if goes_by_distance {
+            View::Layers
+        } else {
+            View::Verdicts
         }
+    }
+
+    /// How much it takes to give their plies too.
+    pub(super) fn view_to_list(&self) -> View {
+        self.view_to_count().max(View::Layers)
     }
 }
 
 /// The conditions in words.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let span = |range: &RangeInclusive<u32>, unit| match range.end() {
-            &u32::MAX => format!("{} {unit} or more", range.start()),
-            most => format!("{} to {most} {unit}", range.start()),
-        };
-        let delay = self.delay.map(|delay| match delay {
-            Delay::Delayed => "delayed by the limit",
-            Delay::Misleading => "no move that is best with no limit wins",
-        });
-        let zugzwang = self.zugzwang.map(|kind| match kind {
-            ZugzwangKind::Any => "reciprocal zugzwang",
-            ZugzwangKind::HalfPoint => "half-point zugzwang",
-            ZugzwangKind::FullPoint => "full-point zugzwang",
-            ZugzwangKind::RuleOnly => "zugzwang only under the rule",
-        });
-        let only_move = self.only_move.map(|kind| match kind {
-            MoveKind::Any => "only move",
-            MoveKind::Quiet => "only move, a quiet one",
-            MoveKind::Capture => "only move, a capture",
-            MoveKind::UnderPromotion => "only move, an under-promotion",
-        });
-        let mut parts = vec![
-            format!("clock {}", self.clock),
-            self.filter.to_string(),
-            list(&self.verdicts),
-        ];
-        parts.extend(self.plies.iter().map(|range| span(range, "plies")));
-        parts.extend(self.needs.iter().map(|range| format!("needs {}", span(range, "moves"))));
-        parts.extend([delay, zugzwang, only_move].into_iter().flatten().map(String::from));
-        parts.retain(|part| !part.is_empty());
-        f.write_str(&parts.join("; "))
+        write!(f, "clock {}", self.clock)?;
+        if self.filter != Filter::default() {
+            write!(f, "; {}", self.filter)?;
+        }
+        if !self.verdicts.is_empty() {
+            write!(f, "; {}", list(&self.verdicts))?;
+        }
+        if let Some(plies) = &self.plies {
+            write!(f, "; {}", range_in_words(plies, "plies"))?;
+        }
+        if let Some(moves) = &self.needs {
+            write!(f, "; needs {}", range_in_words(moves, "moves"))?;
+        }
+        if let Some(delay) = self.delay {
+            f.write_str(match delay {
+                Delay::Delayed => "; delayed by the limit",
+                Delay::Misleading => "; no move that is best with no limit wins",
+            })?;
+        }
+        if let Some(kind) = self.zugzwang {
+            f.write_str(match kind {
+                ZugzwangKind::Any => "; reciprocal zugzwang",
+                ZugzwangKind::HalfPoint => "; half-point zugzwang",
+                ZugzwangKind::FullPoint => "; full-point zugzwang",
+                ZugzwangKind::RuleOnly => "; zugzwang only under the rule",
+            })?;
+        }
+        if let Some(kind) = self.only_move {
+            f.write_str(match kind {
+                MoveKind::Any => "; only move",
+                MoveKind::Quiet => "; only move, a quiet one",
+                MoveKind::Capture => "; only move, a capture",
+                MoveKind::UnderPromotion => "; only move, an under-promotion",
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn range_in_words(range: &RangeInclusive<u32>, unit: &str) -> String {
+    let least = range.start();
+    match *range.end() {
+        u32::MAX => format!("{least} {unit} or more"),
+        most => format!("{least} to {most} {unit}"),
     }
 }

@@ -2,13 +2,14 @@
 
 use shakmaty::{ByColor, Color};
 
-use super::sieve::Sieve;
+use super::sieve::{Passing, Sieve};
 use super::{Delay, Query};
 use crate::chess::material::Material;
 use crate::chess::rules::Verdict;
 use crate::engine::atlas::{Entries, MoveCounter, Seen, Slice, Verdicts};
 use crate::engine::plan::Source;
 use crate::error::Result;
+use crate::system::cancel::Cancel;
 use crate::system::machine::vectorized;
 
 /// Matching positions of one row that share their plies.
@@ -25,100 +26,7 @@ pub(super) struct Matches {
 pub(super) struct Scanner<'a> {
     query: &'a Query,
     sieves: Vec<Sieve>,
-}
-
-/// A query, with what it needs to know of one slice.
-struct Conditions<'a> {
-    query: &'a Query,
-    /// What passes each sieve.
-    passing: Vec<ByColor<Vec<Vec<Entries>>>>,
-    moves: ByColor<Option<MoveCounter<'a>>>,
-}
-
-/// Keeps only what is in one of these sets.
-fn narrow<'a>(kept: &mut Vec<u64>, sets: impl Iterator<Item = &'a Entries>) {
-    let mut within = vec![0; kept.len()];
-    sets.for_each(|set| set.iter().for_each(|(row, lanes)| within[row] |= lanes & kept[row]));
-    *kept = within;
-}
-
-impl Conditions<'_> {
-    /// The lanes of each row of a block that meet them all. `others` are the verdicts with the other side to move.
-    fn met(&self, seen: &Seen, verdicts: &[Verdicts], others: &[Verdicts]) -> Vec<u64> {
-        let &Seen {
-            slice,
-            number,
-            block,
-            turn,
-            ..
-        } = seen;
-        let query = self.query;
-        let allowed = if query.verdicts.is_empty() {
-            &Verdict::ALL[..]
-        } else {
-            &query.verdicts
-        };
-        let matching = |verdicts: &Verdicts| {
-            let lanes = allowed.iter().fold(0, |lanes, &verdict| lanes | verdicts.of(verdict));
-            // A later clock may take away what the limit only delays.
-            match query.delay {
-                Some(Delay::Misleading) => lanes & verdicts.of(Verdict::Win),
-                Some(Delay::Delayed) => lanes & verdicts.firm,
-                None => lanes,
-            }
-        };
-        let mut kept: Vec<_> = verdicts.iter().map(matching).collect();
-        if let Some(kind) = query.zugzwang {
-            kept.iter_mut()
-                .zip(verdicts.iter().zip(others))
-                .for_each(|(kept, (&own, &other))| *kept &= kind.lanes(own, other));
-        }
-        if let Some(range) = &query.plies {
-            let layers = seen
-                .layers
-                .iter()
-                .filter(|(label, _)| range.contains(&label.depth.shown(slice.limit)));
-            narrow(&mut kept, layers.map(|(_, found)| &**found));
-        }
-        self.passing
-            .iter()
-            .for_each(|sets| narrow(&mut kept, sets[turn].iter().filter_map(|blocks| blocks.get(number))));
-        if kept.iter().any(|&lanes| lanes != 0) {
-            for (row, (kept, filtered)) in kept
-                .iter_mut()
-                .zip(query.filter.rows(slice.zeroing, block, turn))
-                .enumerate()
-            {
-                *kept &= filtered;
-                if *kept != 0 {
-                    *kept &= slice.layout.distinct(block, &slice.layout.squares(block, row));
-                }
-            }
-            self.moves[turn]
-                .as_ref()
-                .inspect(|moves| moves.keep_only_moves(number, verdicts, &mut kept));
-        }
-        kept
-    }
-
-    /// The lanes of each row of a block that are listed, and its verdicts.
-    fn listed(&self, seen: &Seen) -> Result<(Vec<u64>, Vec<Verdicts>)> {
-        let verdicts = seen.verdicts(self.query.clock);
-        if self.query.zugzwang.is_none() {
-            return Ok((self.met(seen, &verdicts, &[]), verdicts));
-        }
-        let rival = seen.slice.see(seen.number, !seen.turn)?;
-        let others = rival.verdicts(self.query.clock);
-        let mut kept = self.met(seen, &verdicts, &others);
-        // A placement that matches with either side to move is listed once: with a side that loses, White first.
-        if self.query.filter.turn.is_none() && kept.iter().any(|&lanes| lanes != 0) {
-            for (row, also) in self.met(&rival, &others, &verdicts).into_iter().enumerate() {
-                kept[row] &=
-                    !also | (verdicts[row].of(Verdict::Loss) & seen.turn.fold_wb(!0, !others[row].of(Verdict::Loss)));
-            }
-        }
-        Ok((kept, verdicts))
-    }
+    cancel: Cancel,
 }
 
 impl<'a> Scanner<'a> {
@@ -127,6 +35,7 @@ impl<'a> Scanner<'a> {
         Ok(Scanner {
             query,
             sieves: Sieve::all(source, material, query)?,
+            cancel: source.cancel().clone(),
         })
     }
 
@@ -137,69 +46,197 @@ impl<'a> Scanner<'a> {
         add: impl Fn(&mut T, Matches) + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let query = self.query;
-        let passing = self
-            .sieves
-            .iter()
-            .map(|sieve| sieve.passing(slice))
-            .collect::<Result<_>>()?;
         let mut conditions = Conditions {
-            query,
-            passing,
-            moves: ByColor::default(),
+            query: self.query,
+            passing: Vec::new(),
+            move_counters: ByColor::default(),
         };
-        for turn in query.filter.turns() {
-            // Counting one side's moves takes gigabytes at six men, so the other's are kept only for zugzwangs.
-            for side in [!turn, turn] {
-                let kind = query.only_move.filter(|_| side == turn || query.zugzwang.is_some());
-                let earlier = conditions.moves[side].take().filter(|_| kind.is_some());
-                conditions.moves[side] = earlier
-                    .map(Ok)
-                    .or_else(|| kind.map(|kind| MoveCounter::new(slice, side, query.clock, kind)))
-                    .transpose()?;
-            }
-            let look = |seen: Seen| {
-                let (kept, verdicts) = conditions.listed(&seen)?;
-                let mut result = T::default();
-                let mut found = |row, lanes, plies| {
-                    if lanes != 0 {
-                        add(
-                            &mut result,
-                            Matches {
-                                turn,
-                                block: seen.number,
-                                row,
-                                lanes,
-                                plies,
-                            },
-                        );
-                    }
-                };
-                vectorized!(|_| {
-                    for (row, (kept, verdicts)) in kept.iter().zip(verdicts).enumerate() {
-                        found(
-                            row,
-                            kept & if seen.layers.is_empty() {
-                                !0
-                            } else {
-                                verdicts.of(Verdict::Draw)
-                            },
-                            0,
-                        );
-                    }
-                    for (label, entries) in &seen.layers {
-                        let plies = label.depth.shown(slice.limit);
-                        if query.plies.as_ref().is_none_or(|range| range.contains(&plies)) {
-                            for (row, lanes) in entries.iter() {
-                                found(row, lanes & kept[row], plies);
-                            }
-                        }
-                    }
-                });
-                Ok(result)
+        for sieve in &self.sieves {
+            conditions.passing.push(sieve.passing(slice)?);
+        }
+
+        for turn in self.query.filter.turns() {
+            conditions.count_moves(slice, turn)?;
+            let fold_block = |seen: Seen| {
+                self.cancel.check()?;
+                let verdicts = seen.verdicts(self.query.clock);
+                let listed = conditions.listed(&seen, &verdicts)?;
+                Ok(self.fold(&seen, &listed, &verdicts, &add))
             };
-            slice.each_block(turn, look, &mut take)?;
+            slice.each_block(turn, fold_block, &mut take)?;
         }
         Ok(())
     }
+
+    /// Gives the `listed` lanes of each row their plies, and folds them into a `T`.
+    fn fold<T: Default>(
+        &self,
+        seen: &Seen,
+        listed: &[u64],
+        verdicts: &[Verdicts],
+        add: &impl Fn(&mut T, Matches),
+    ) -> T {
+        let mut folded = T::default();
+        let mut add_lanes = |row: usize, lanes: u64, plies: u32| {
+            if lanes != 0 {
+                let matches = Matches {
+                    turn: seen.turn,
+                    block: seen.number,
+                    row,
+                    lanes,
+                    plies,
+                };
+                add(&mut folded, matches);
+            }
+        };
+
+        vectorized!(|_| {
+            // The layers hold the decided positions, if plies are wanted at all.
+            let has_layers = !seen.layers.is_empty();
+            for (row, (&lanes, verdicts)) in listed.iter().zip(verdicts).enumerate() {
+                let in_no_layer = if has_layers { verdicts.of(Verdict::Draw) } else { !0 };
+                add_lanes(row, lanes & in_no_layer, 0);
+            }
+            for (label, entries) in &seen.layers {
+                let plies = label.depth.shown(seen.slice.limit);
+                if self.query.plies.as_ref().is_none_or(|range| range.contains(&plies)) {
+                    for (row, lanes) in entries.iter() {
+                        add_lanes(row, lanes & listed[row], plies);
+                    }
+                }
+            }
+        });
+        folded
+    }
+}
+
+/// A query, with what it needs to know of one slice.
+struct Conditions<'a> {
+    query: &'a Query,
+    /// One for each sieve.
+    passing: Vec<Passing>,
+    /// By side to move, where only moves are asked for.
+    move_counters: ByColor<Option<MoveCounter<'a>>>,
+}
+
+impl<'a> Conditions<'a> {
+    /// Makes ready to tell the only moves of the side to move.
+    fn count_moves(&mut self, slice: &'a Slice, turn: Color) -> Result<()> {
+        let Some(kind) = self.query.only_move else {
+            return Ok(());
+        };
+
+        // Counting one side's moves takes gigabytes at six men, so the other's are kept only for zugzwangs.
+        for side in [!turn, turn] {
+            if side != turn && self.query.zugzwang.is_none() {
+                self.move_counters[side] = None;
+            } else if self.move_counters[side].is_none() {
+                self.move_counters[side] = Some(MoveCounter::new(slice, side, self.query.clock, kind)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The lanes of each row of a block that are listed.
+    fn listed(&self, seen: &Seen, verdicts: &[Verdicts]) -> Result<Vec<u64>> {
+        if self.query.zugzwang.is_none() {
+            return Ok(self.met(seen, verdicts, &[]));
+        }
+
+        let other_side = seen.slice.see(seen.number, !seen.turn)?;
+        let others = other_side.verdicts(self.query.clock);
+        let mut kept = self.met(seen, verdicts, &others);
+        if self.query.filter.turn.is_some() || is_empty(&kept) {
+            return Ok(kept);
+        }
+
+        // A placement that matches with either side to move is listed once: with a side that loses, White first.
+        let met_by_other_side = self.met(&other_side, &others, verdicts);
+        for (row, kept) in kept.iter_mut().enumerate() {
+            let mut preferred = verdicts[row].of(Verdict::Loss);
+            if seen.turn.is_black() {
+                preferred &= !others[row].of(Verdict::Loss);
+            }
+            *kept &= preferred | !met_by_other_side[row];
+        }
+        Ok(kept)
+    }
+
+    /// The lanes of each row of a block that meet every condition. `others` are the verdicts with the other side to move.
+    fn met(&self, seen: &Seen, verdicts: &[Verdicts], others: &[Verdicts]) -> Vec<u64> {
+        let query = self.query;
+        let mut kept: Vec<u64> = verdicts
+            .iter()
+            .map(|verdicts| self.lanes_by_verdict(verdicts))
+            .collect();
+
+        if let Some(kind) = query.zugzwang {
+            for (row, kept) in kept.iter_mut().enumerate() {
+                *kept &= kind.lanes(verdicts[row], others[row]);
+            }
+        }
+        if let Some(range) = &query.plies {
+            let layers = seen.layers.iter();
+            let in_range = layers.filter(|(label, _)| range.contains(&label.depth.shown(seen.slice.limit)));
+            keep_only(&mut kept, in_range.map(|(_, entries)| entries.as_ref()));
+        }
+        for passing in &self.passing {
+            keep_only(&mut kept, passing.in_block(seen.turn, seen.number));
+        }
+
+        // The other conditions cost more.
+        if is_empty(&kept) {
+            return kept;
+        }
+        self.keep_filtered_and_distinct(seen, &mut kept);
+        if let Some(counter) = &self.move_counters[seen.turn] {
+            counter.keep_only_moves(seen.number, verdicts, &mut kept);
+        }
+        kept
+    }
+
+    #[inline(always)]
+    fn lanes_by_verdict(&self, verdicts: &Verdicts) -> u64 {
+        let allowed = match &self.query.verdicts[..] {
+            [] => &Verdict::ALL,
+            chosen => chosen,
+        };
+        let mut lanes = 0;
+        for &verdict in allowed {
+            lanes |= verdicts.of(verdict);
+        }
+
+        // A later clock may take away what the limit only delays.
+        match self.query.delay {
+            Some(Delay::Misleading) => lanes & verdicts.of(Verdict::Win),
+            Some(Delay::Delayed) => lanes & verdicts.firm,
+            None => lanes,
+        }
+    }
+
+    fn keep_filtered_and_distinct(&self, seen: &Seen, kept: &mut [u64]) {
+        let layout = &seen.slice.layout;
+        let filtered = self.query.filter.rows(seen.slice.zeroing, seen.block, seen.turn);
+        for (row, (kept, filtered)) in kept.iter_mut().zip(filtered).enumerate() {
+            *kept &= filtered;
+            if *kept != 0 {
+                *kept &= layout.distinct(seen.block, &layout.squares(seen.block, row));
+            }
+        }
+    }
+}
+
+fn is_empty(rows: &[u64]) -> bool {
+    rows.iter().all(|&lanes| lanes == 0)
+}
+
+/// Keeps only what is in one of these sets.
+fn keep_only<'a>(kept: &mut Vec<u64>, sets: impl Iterator<Item = &'a Entries>) {
+    let mut within = vec![0; kept.len()];
+    for set in sets {
+        for (row, lanes) in set.iter() {
+            within[row] |= lanes & kept[row];
+        }
+    }
+    *kept = within;
 }

@@ -12,68 +12,77 @@ use crate::engine::plan::{Needs, Source};
 use crate::error::Result;
 
 pub(super) enum Sieve {
-    Needs(Needs, RangeInclusive<u32>),
-    Delays(Delays, Delay, u32),
+    Needs { needs: Needs, moves: RangeInclusive<u32> },
+    Delays { delays: Delays, kind: Delay, clock: u32 },
+}
+
+/// The positions of one slice that pass a sieve.
+#[derive(Default)]
+pub(super) struct Passing {
+    /// By side to move: sets that do not overlap, each with its entries by block.
+    sets: ByColor<Vec<Vec<Entries>>>,
+}
+
+impl Passing {
+    pub fn in_block(&self, turn: Color, block: usize) -> impl Iterator<Item = &Entries> {
+        self.sets[turn].iter().filter_map(move |blocks| blocks.get(block))
+    }
 }
 
 impl Sieve {
     pub fn all(source: &Source, material: Material, query: &Query) -> Result<Vec<Sieve>> {
-        let needs = query.needs.clone().map(|range| {
-            Source::check_needs(material).and_then(|()| source.check_contrast(material))?;
-            Ok(Sieve::Needs(source.needs(material)?, range))
-        });
-        let delays = query
-            .delay
-            .map(|delay| Ok(Sieve::Delays(Delays::new(source, material)?, delay, query.clock)));
-        needs.into_iter().chain(delays).collect()
+        let mut sieves = Vec::new();
+        if let Some(moves) = &query.needs {
+            Source::check_needs(material)?;
+            source.check_contrast(material)?;
+            sieves.push(Sieve::Needs {
+                needs: source.needs(material)?,
+                moves: moves.clone(),
+            });
+        }
+        if let Some(kind) = query.delay {
+            sieves.push(Sieve::Delays {
+                delays: Delays::new(source, material)?,
+                kind,
+                clock: query.clock,
+            });
+        }
+        Ok(sieves)
     }
 
-    /// What passes, by side to move and block: sets that do not overlap.
-    pub fn passing(&self, slice: &Slice) -> Result<ByColor<Vec<Vec<Entries>>>> {
+    pub fn passing(&self, slice: &Slice) -> Result<Passing> {
         match self {
-            Sieve::Needs(needs, range) => {
-                let of_turn = |turn| {
-                    Color::ALL
-                        .into_iter()
-                        .map(|winner| needing(needs, range, slice, (turn, winner)))
-                        .collect::<Result<_>>()
+            Sieve::Needs { needs, moves } => needing(needs, moves, slice),
+            Sieve::Delays { delays, kind, clock } => {
+                let of_kind = |block: Delayed| match kind {
+                    Delay::Delayed => block.later,
+                    Delay::Misleading => block.misleading,
                 };
-                Ok(ByColor {
-                    white: of_turn(Color::White)?,
-                    black: of_turn(Color::Black)?,
-                })
-            }
-            Sieve::Delays(delays, delay, clock) => {
-                let part = |block: Delayed| {
-                    if *delay == Delay::Delayed {
-                        block.later
-                    } else {
-                        block.misleading
-                    }
-                };
-                Ok(delays
-                    .of(slice, *clock)?
-                    .map(|blocks| vec![blocks.into_iter().map(part).collect()]))
+                let by_turn = delays.of(slice, *clock)?;
+                let sets = by_turn.map(|blocks| vec![blocks.into_iter().map(of_kind).collect()]);
+                Ok(Passing { sets })
             }
         }
     }
 }
 
-/// By block: what the highest limit of `range` decides, and the one below the lowest does not.
-fn needing(
-    needs: &Needs,
-    range: &RangeInclusive<u32>,
-    slice: &Slice,
-    (turn, winner): (Color, Color),
-) -> Result<Vec<Entries>> {
+/// What the highest limit of `moves` decides, and the one below the lowest does not.
+fn needing(needs: &Needs, moves: &RangeInclusive<u32>, slice: &Slice) -> Result<Passing> {
     let scope = Scope {
         slices: Some(&[slice.number]),
         ..Scope::default()
     };
-    let chart = |moves: u32| needs.under(moves).part(slice.layout.material, (turn, winner), scope);
-    let below = chart(range.start().saturating_sub(1))?;
-    let within = chart(*range.end())?;
-    Ok(slice
-        .layout
-        .differences(&below.slices[slice.number].rule, &within.slices[slice.number].rule))
+    let mut passing = Passing::default();
+    for turn in Color::ALL {
+        for winner in Color::ALL {
+            let chart = |limit: u32| needs.under(limit).part(slice.layout.material, (turn, winner), scope);
+            let below = chart(moves.start().saturating_sub(1))?;
+            let within = chart(*moves.end())?;
+
+            let decided_below = &below.slices[slice.number].rule;
+            let decided_within = &within.slices[slice.number].rule;
+            passing.sets[turn].push(slice.layout.differences(decided_below, decided_within));
+        }
+    }
+    Ok(passing)
 }

@@ -1,13 +1,17 @@
 //! Placements in which each side does worse on move than off it. Draws by rule count as draws.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
+use crate::analysis::positions::Zugzwang;
+use crate::chess::fen::with_clock;
 use crate::chess::rules::Verdict;
 use crate::engine::atlas::Verdicts;
 use crate::judge::{Precision, Probed, Prober};
 
 /// A kind of reciprocal zugzwang.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ZugzwangKind {
@@ -25,48 +29,38 @@ impl ZugzwangKind {
     /// The lanes of this kind, given the verdicts with each side to move.
     #[inline(always)]
     pub(super) fn lanes(self, mover: Verdicts, other: Verdicts) -> u64 {
-        let loses =
-            |side: Verdicts, swapped: Verdicts| side.of(Verdict::Loss) & swapped.legal() & !swapped.of(Verdict::Win);
-        let first = loses(mover, other);
-        let second = loses(other, mover);
+        let mover_suffers = loses_by_moving(mover, other);
+        let other_suffers = loses_by_moving(other, mover);
         match self {
-            ZugzwangKind::Any => first | second,
-            ZugzwangKind::HalfPoint => first ^ second,
-            ZugzwangKind::FullPoint => first & second,
+            ZugzwangKind::Any => mover_suffers | other_suffers,
+            ZugzwangKind::HalfPoint => mover_suffers ^ other_suffers,
+            ZugzwangKind::FullPoint => mover_suffers & other_suffers,
             ZugzwangKind::RuleOnly => {
                 let mover = mover.in_theory();
                 let other = other.in_theory();
-                (first | second) & !(loses(mover, other) | loses(other, mover))
+                let in_theory = loses_by_moving(mover, other) | loses_by_moving(other, mover);
+                (mover_suffers | other_suffers) & !in_theory
             }
         }
     }
 }
 
-/// What kind one zugzwang is.
-#[derive(Clone, Copy)]
-pub struct Zugzwang {
-    pub is_full_point: bool,
-    pub is_rule_only: bool,
+/// The lanes in which a side loses on move, and would not lose if its opponent were to move.
+#[inline(always)]
+fn loses_by_moving(side: Verdicts, opponent: Verdicts) -> u64 {
+    side.of(Verdict::Loss) & opponent.legal() & !opponent.of(Verdict::Win)
 }
 
-impl Zugzwang {
-    pub fn of(prober: &Prober, position: &Chess) -> Probed<Zugzwang> {
-        let swapped = position
-            .clone()
-            .swap_turn()
-            .expect("either side may be to move in a zugzwang");
-        let swapped = crate::chess::fen::with_clock(&swapped, position.halfmoves());
-        let verdict = |position| {
-            Probed::Ok(Verdicts::single(
-                prober.judgement(position, Precision::Verdict)?.verdict,
-            ))
-        };
-        let mover = verdict(position)?;
-        let other = verdict(&swapped)?;
-        let is = |kind: ZugzwangKind| kind.lanes(mover, other) != 0;
-        Ok(Zugzwang {
-            is_full_point: is(ZugzwangKind::FullPoint),
-            is_rule_only: is(ZugzwangKind::RuleOnly),
-        })
-    }
+/// What kind of zugzwang a position is that is known to be one.
+pub(super) fn kind_of(prober: &Prober, position: &Chess) -> Probed<Zugzwang> {
+    let swapped = position.clone().swap_turn();
+    let swapped = swapped.expect("either side may be to move in a zugzwang");
+    let swapped = with_clock(&swapped, position.halfmoves());
+
+    let mover = Verdicts::single(prober.judgement(position, Precision::Verdict)?.verdict);
+    let other = Verdicts::single(prober.judgement(&swapped, Precision::Verdict)?.verdict);
+    Ok(Zugzwang {
+        is_full_point: ZugzwangKind::FullPoint.lanes(mover, other) != 0,
+        is_rule_only: ZugzwangKind::RuleOnly.lanes(mover, other) != 0,
+    })
 }

@@ -1,115 +1,223 @@
 //! Sets an answer against what a record expects.
 
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 
-use super::Record;
+use super::record::Record;
 use crate::chess::pgn::read_move;
 use crate::chess::rules::{Limit, Verdict};
 use crate::engine::plan::Method;
+use crate::error::Error;
 use crate::judge::Judgement;
 
 /// The opcodes, and the columns, that say what the answer should be.
 pub(super) const EXPECTATIONS: [&str; 5] = ["verdict", "wdl", "dtz", "bm", "am"];
+/// Those with which our own tables say what limits their verdicts assume.
+pub(super) const CONTEXT: [&str; 2] = ["limit", "exceptions"];
+
+/// One way in which an answer differs from what its record expects.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The opcode or column: `verdict`, `wdl`, `dtz`, `bm` or `am`.
+    pub code: String,
+    /// What it says.
+    pub expected: String,
+    /// How the answer differs, as in `found 29` or `but Rg1+ gives up the win`.
+    pub difference: String,
+    /// The limits that the record was written under, if they may be other than those in force.
+    pub written_under: Option<String>,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("expected ")?;
+        if self.code != "verdict" {
+            write!(f, "{} ", self.code)?;
+        }
+        write!(f, "{}, {}", self.expected, self.difference)?;
+        if let Some(limits) = &self.written_under {
+            write!(f, " (it was written under the limit {limits})")?;
+        }
+        Ok(())
+    }
+}
+
+/// How a check of all records has gone so far.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// The records that expect something.
+    pub compared: u64,
+    /// The expectations that were not met. One record may have several.
+    pub mismatches: u64,
+    /// For each file, whether any of its records expects something.
+    files: BTreeMap<String, bool>,
+}
+
+impl Check {
+    pub(super) fn add(&mut self, record: &Record, mismatches: &[Mismatch]) {
+        let expects_something = record.expects_something();
+        self.compared += u64::from(expects_something);
+        self.mismatches += mismatches.len() as u64;
+        if let Some(file) = record.file() {
+            *self.files.entry(file.into()).or_default() |= expects_something;
+        }
+    }
+
+    /// An error for each file that has nothing to compare, since such a check must not pass.
+    pub fn faults(&self) -> Vec<Error> {
+        let mut unchecked = Vec::new();
+        for (file, &expects_something) in &self.files {
+            if !expects_something {
+                unchecked.push(file.as_str());
+            }
+        }
+        if self.compared == 0 && unchecked.is_empty() {
+            unchecked.push("the input");
+        }
+
+        let nothing = "nothing to check: it has no column or opcode `verdict`, `wdl`, `dtz`, `bm` or `am`";
+        unchecked.into_iter().map(|file| Error::io(file, nothing)).collect()
+    }
+}
 
 impl Record {
-    pub fn expects_something(&self) -> bool {
+    pub(crate) fn expects_something(&self) -> bool {
         EXPECTATIONS.iter().any(|code| self.notes.get(code).is_some())
     }
 
-    pub fn expects_moves(&self) -> bool {
-        self.notes.get("bm").or(self.notes.get("am")).is_some()
+    pub(super) fn expects_moves(&self) -> bool {
+        self.notes.get("bm").is_some() || self.notes.get("am").is_some()
     }
 
     /// How an answer differs from what was expected. `keeping` are the moves that keep its verdict.
-    pub fn mismatches(&self, judgement: Option<&Judgement>, keeping: Option<&[Move]>) -> Vec<String> {
-        let differs = |code: &str, expected: &str| {
-            let (Ok(position), Some(judgement)) = (&self.position, judgement) else {
-                return (code != "verdict" || !expected.eq_ignore_ascii_case("unknown"))
-                    .then(|| "found unknown".into());
-            };
-            let verdict = judgement.verdict;
-            let fresh = judgement.at_clock_zero();
-            match code {
-                "verdict" => (expected.parse().ok() != Some(verdict)).then(|| format!("found {verdict}")),
-                "wdl" => (whole(expected) != Some(fresh.wdl()) && expected.parse().ok() != Some(fresh))
-                    .then(|| format!("found {}", fresh.wdl())),
-                "dtz" if !judgement.has_distance => Some("but no table has it with no limit".into()),
-                "dtz" => (!whole(expected).is_some_and(|dtz| is_dtz(dtz, judgement)))
-                    .then(|| format!("found {}", judgement.dtz)),
-                _ => moves_differ(code == "bm", expected, position, judgement, keeping),
+    pub(crate) fn mismatches(&self, judgement: Option<&Judgement>, keeping: Option<&[Move]>) -> Vec<Mismatch> {
+        let mut mismatches = Vec::new();
+        for code in EXPECTATIONS {
+            for expected in self.notes.all(code) {
+                let difference = match (&self.position, judgement) {
+                    (Ok(position), Some(judgement)) => Found {
+                        position,
+                        judgement,
+                        keeping,
+                    }
+                    .differs(code, expected),
+                    _ if code == "verdict" && expected.eq_ignore_ascii_case("unknown") => None,
+                    _ => Some("found unknown".into()),
+                };
+                if let Some(difference) = difference {
+                    mismatches.push(Mismatch {
+                        code: code.into(),
+                        expected: expected.into(),
+                        difference,
+                        written_under: self.other_limits(judgement),
+                    });
+                }
             }
+        }
+        mismatches
+    }
+
+    /// The limits that the record says it was written under, if they may explain a mismatch.
+    fn other_limits(&self, judgement: Option<&Judgement>) -> Option<String> {
+        let limit = self.notes.get("limit")?;
+        if let Some(exceptions) = self.notes.get("exceptions") {
+            return Some(format!("{limit},{exceptions}"));
+        }
+        let is_other = limit.parse::<Limit>().ok()? != judgement?.limit;
+        is_other.then(|| limit.into())
+    }
+}
+
+/// What was found out about a position. Each method says how that differs from an expectation, if it does.
+struct Found<'a> {
+    position: &'a Chess,
+    judgement: &'a Judgement,
+    keeping: Option<&'a [Move]>,
+}
+
+impl Found<'_> {
+    fn differs(&self, code: &str, expected: &str) -> Option<String> {
+        // Mate suites write `bm #4`.
+        let mate = expected.strip_prefix('#').and_then(whole_number);
+        match (code, mate) {
+            ("verdict", _) => self.verdict_differs(expected),
+            ("wdl", _) => self.wdl_differs(expected),
+            ("dtz", _) => self.dtz_differs(expected),
+            (_, Some(moves)) => self.mate_differs(moves),
+            (_, None) => self.moves_differ(code, expected),
+        }
+    }
+
+    fn verdict_differs(&self, expected: &str) -> Option<String> {
+        let verdict = self.judgement.verdict;
+        let agrees = expected.parse().ok() == Some(verdict);
+        (!agrees).then(|| format!("found {verdict}"))
+    }
+
+    fn wdl_differs(&self, expected: &str) -> Option<String> {
+        let verdict = self.judgement.at_clock_zero();
+        let agrees = whole_number(expected) == Some(verdict.wdl()) || expected.parse().ok() == Some(verdict);
+        (!agrees).then(|| format!("found {}", verdict.wdl()))
+    }
+
+    /// A DTZ may be the true one or a table's. Where no table was read, one that is a ply short could be a table's.
+    fn dtz_differs(&self, expected: &str) -> Option<String> {
+        let judgement = self.judgement;
+        let Some(dtz) = judgement.known_dtz() else {
+            return Some("but no table has it with no limit".into());
         };
-        let is_other = |limit: &&str| {
-            judgement.is_some_and(|found| limit.parse::<Limit>().is_ok_and(|limit| limit != found.limit))
+
+        let sign = judgement.verdict.sign();
+        let plies = i64::from(judgement.plies);
+        let mut accepted = vec![i64::from(dtz), sign * plies];
+        if judgement.method == Method::Solver && plies > 1 {
+            accepted.push(sign * (plies - 1));
+        }
+        let agrees = whole_number(expected).is_some_and(|expected| accepted.contains(&expected));
+        (!agrees).then(|| format!("found {dtz}"))
+    }
+
+    /// Tables hold no distance to mate, but zeroing can take no longer.
+    fn mate_differs(&self, moves: i64) -> Option<String> {
+        let judgement = self.judgement;
+        let has_that_winner = judgement.verdict.with_rule().sign() == moves.signum();
+        let is_soon_enough = i64::from(judgement.plies) <= moves.saturating_abs().saturating_mul(2);
+        let could_be = has_that_winner && is_soon_enough;
+        (!could_be).then(|| format!("found {} in {}", judgement.verdict, judgement.plies_in_words()))
+    }
+
+    /// Every best move (`bm`) must keep the verdict, and no move to avoid (`am`) may.
+    fn moves_differ(&self, code: &str, moves: &str) -> Option<String> {
+        let Some(keeping) = self.keeping else {
+            return Some("but the tables do not cover every move".into());
         };
-        let exceptions = self
-            .notes
-            .get("exceptions")
-            .map_or(String::new(), |exceptions| format!(",{exceptions}"));
-        let written_under = self
-            .notes
-            .get("limit")
-            .filter(|limit| is_other(limit) || !exceptions.is_empty());
-        let hint = written_under.map_or(String::new(), |limit| {
-            format!(" (it was written under --limit {limit}{exceptions})")
-        });
-        let mismatch = |(code, expected): (&str, &str)| {
-            let name = if code == "verdict" {
-                String::new()
-            } else {
-                format!("{code} ")
+
+        let verdict = self.judgement.verdict;
+        for word in moves.split([' ', ',']).filter(|word| !word.is_empty()) {
+            let keeps = match read_move(self.position, word) {
+                Ok(mv) => keeping.contains(&mv),
+                Err(why) => return Some(format!("but {word} {why}")),
             };
-            Some(format!("expected {name}{expected}, {}{hint}", differs(code, expected)?))
-        };
-        let expected = EXPECTATIONS
-            .into_iter()
-            .flat_map(|code| self.notes.all(code).map(move |operand| (code, operand)));
-        expected.filter_map(mismatch).collect()
+            if code == "bm" && !keeps {
+                return Some(format!("but {word} gives up the {verdict}"));
+            }
+            if code == "am" && keeps {
+                return Some(match verdict {
+                    Verdict::Loss => "but every move loses".into(),
+                    _ => format!("but {word} keeps the {verdict}"),
+                });
+            }
+        }
+        None
     }
 }
 
-/// A whole number, which a spreadsheet may have saved as `-2.0` or `−2,0`.
-fn whole(text: &str) -> Option<i64> {
-    text.replace('−', "-")
-        .replace(',', ".")
-        .parse::<f64>()
-        .ok()
-        .filter(|number| number.fract() == 0.0)
-        .map(|number| number as i64)
-}
-
-/// A DTZ may be the true one or a table's. Where no table was read, one that is a ply short could be a table's.
-fn is_dtz(dtz: i64, judgement: &Judgement) -> bool {
-    let sign = judgement.verdict.sign();
-    let plies = i64::from(judgement.plies);
-    dtz == i64::from(judgement.dtz)
-        || dtz == sign * plies
-        || (judgement.method == Method::Solver && plies > 1 && dtz == sign * (plies - 1))
-}
-
-/// Every best move must keep the verdict, and no move to avoid may.
-fn moves_differ(
-    are_best: bool,
-    moves: &str,
-    position: &Chess,
-    judgement: &Judgement,
-    keeping: Option<&[Move]>,
-) -> Option<String> {
-    // Mate suites write `bm #4`. Tables hold no distance to mate, but zeroing can take no longer.
-    if let Some(moves) = moves.strip_prefix('#').and_then(whole) {
-        let could_be = judgement.verdict.with_rule().sign() == moves.signum()
-            && i64::from(judgement.plies) <= 2 * moves.saturating_abs();
-        return (!could_be).then(|| format!("found {} in {}", judgement.verdict, judgement.plies_in_words()));
-    }
-    let Some(keeping) = keeping else {
-        return Some("but the tables do not cover every move".into());
-    };
-    let words = moves.split([' ', ',']).filter(|word| !word.is_empty());
-    words.into_iter().find_map(|word| match read_move(position, word) {
-        Err(why) => Some(format!("but {word} {why}")),
-        Ok(mv) if keeping.contains(&mv) == are_best => None,
-        Ok(_) if are_best => Some(format!("but {word} gives up the {}", judgement.verdict)),
-        Ok(_) if judgement.verdict == Verdict::Loss => Some("but every move loses".into()),
-        Ok(_) => Some(format!("but {word} keeps the {}", judgement.verdict)),
-    })
+/// A spreadsheet may have saved -2 as `-2.0` or `−2,0`.
+fn whole_number(text: &str) -> Option<i64> {
+    let number: f64 = text.replace('−', "-").replace(',', ".").parse().ok()?;
+    (number.fract() == 0.0).then_some(number as i64)
 }

@@ -5,7 +5,7 @@ mod apply;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Bitboard, ByColor, Color, Piece, Role};
+use shakmaty::{Bitboard, Color, Piece, Role};
 
 use crate::chess::as_text;
 use crate::chess::material::{Material, piece_name, role_name};
@@ -45,19 +45,25 @@ pub struct Filter {
 impl Filter {
     /// Refuses conditions on men that `material` does not have.
     pub fn check(&self, material: Material) -> Result<()> {
-        if let Some((piece, _)) = self.on.iter().find(|&&(piece, _)| material.count(piece) == 0) {
-            invalid!(
-                "{material} has no {}; capitals are White's men and small letters Black's",
-                piece_name(*piece)
-            );
+        for &(piece, _) in &self.on {
+            if material.count(piece) == 0 {
+                invalid!(
+                    "{material} has no {}; capitals are White's men and small letters Black's",
+                    piece_name(piece)
+                );
+            }
         }
-        if self.bishops.is_some() && material.pieces().filter(|piece| piece.role == Role::Bishop).count() != 2 {
+
+        let bishops = material.pieces().filter(|piece| piece.role == Role::Bishop).count();
+        if self.bishops.is_some() && bishops != 2 {
             invalid!("{material} does not have two bishops to compare");
         }
-        let has_both = |color: Color| material.count(color.bishop()) > 0 && material.count(color.pawn()) > 0;
-        if self.right_bishop.is_some() && !Color::ALL.into_iter().any(has_both) {
+
+        let has_bishop_and_pawn = |color: Color| material.count(color.bishop()) > 0 && material.count(color.pawn()) > 0;
+        if self.right_bishop.is_some() && !Color::ALL.into_iter().any(has_bishop_and_pawn) {
             invalid!("{material} has no side with both a bishop and a pawn");
         }
+
         let can_blockade = |man: Piece| self.blockaders.contains(&man.role) && material.count((!man.color).pawn()) > 0;
         if !self.blockaders.is_empty() && !material.kinds().any(can_blockade) {
             invalid!("{material} has no pawn that such a piece could blockade");
@@ -67,15 +73,16 @@ impl Filter {
 
     /// Leaves out two bishops of one side on one colour, unless bishops were asked about.
     pub fn with_natural_bishops(mut self, material: Material) -> Filter {
-        if matches!(
-            ByColor::new_with(|color| material.count(color.bishop())),
-            ByColor { white: 2, black: 0 } | ByColor { white: 0, black: 2 }
-        ) {
-            self.bishops.get_or_insert(Bishops::Opposite);
+        let white = material.count(Color::White.bishop());
+        let black = material.count(Color::Black.bishop());
+        let one_side_has_the_pair = white + black == 2 && white != black;
+        if one_side_has_the_pair && self.bishops.is_none() {
+            self.bishops = Some(Bishops::Opposite);
         }
         self
     }
 
+    /// The sides to move that it keeps, White first.
     pub(crate) fn turns(&self) -> impl Iterator<Item = Color> + use<> {
         let only = self.turn;
         [Color::White, Color::Black]
@@ -110,30 +117,26 @@ impl Filter {
 /// The conditions in words, or nothing if there are none.
 impl fmt::Display for Filter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parts: Vec<_> = self.turn.iter().map(|turn| format!("{turn} to move")).collect();
-        for &(piece, area) in &self.on {
-            parts.push(format!(
-                "{} on {}",
-                piece_name(piece),
-                area.into_iter()
-                    .map(|square| square.to_string())
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            ));
+        let mut parts = Vec::new();
+        if let Some(turn) = self.turn {
+            parts.push(format!("{turn} to move"));
         }
-        parts.extend(self.bishops.map(|bishops| {
-            if bishops == Bishops::Like {
-                "like bishops"
-            } else {
-                "opposite bishops"
-            }
-            .into()
-        }));
-        parts.extend(
-            self.right_bishop
-                .map(|is_right| if is_right { "right bishop" } else { "wrong bishop" }.into()),
-        );
-        parts.extend(self.calm.then(|| "calm".into()));
+        for &(piece, area) in &self.on {
+            let squares: Vec<_> = area.into_iter().map(|square| square.to_string()).collect();
+            parts.push(format!("{} on {}", piece_name(piece), squares.join(" ")));
+        }
+        match self.bishops {
+            Some(Bishops::Like) => parts.push("like bishops".into()),
+            Some(Bishops::Opposite) => parts.push("opposite bishops".into()),
+            None => {}
+        }
+        if let Some(is_right) = self.right_bishop {
+            let bishop = if is_right { "right" } else { "wrong" };
+            parts.push(format!("{bishop} bishop"));
+        }
+        if self.calm {
+            parts.push("calm".into());
+        }
         match self.blockaders[..] {
             [] => {}
             [role] => parts.push(format!("pawn blockaded by a {}", role_name(role))),
