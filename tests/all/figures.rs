@@ -1,6 +1,8 @@
 //! Against the figures in `tests/data`, which other programs computed for this project.
 
-use halfmove::{Limit, Query, Source, Survey, SurveyOptions, Tables, Verdict, ZugzwangKind};
+use std::ops::RangeInclusive;
+
+use halfmove::{Limit, Material, Query, Source, Survey, SurveyOptions, Tables, Verdict, ZugzwangKind};
 
 use crate::command::{Desk, TABLES, cells, column};
 
@@ -22,12 +24,24 @@ struct Figures {
 
 #[test]
 fn other_limits() {
+    compare_other_limits(3..=4);
+}
+
+#[test]
+#[ignore = "solves five men"]
+fn other_limits_with_five_men() {
+    compare_other_limits(5..=5);
+}
+
+fn compare_other_limits(men: RangeInclusive<usize>) {
     let mut file = csv::Reader::from_path(format!("{DATA}/other-limits.csv")).unwrap();
-    let rows: Vec<Figures> = file
+    let mut rows: Vec<Figures> = file
         .records()
         .map(|row| row.unwrap().deserialize(None).unwrap())
         .collect();
     assert_eq!(rows.len(), 30);
+    rows.retain(|row| men.contains(&row.material.parse::<Material>().unwrap().men()));
+    assert!(!rows.is_empty());
 
     let solver = Source::new(Tables::embedded()).solving();
     let mut zugzwangs = Query::default();

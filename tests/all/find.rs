@@ -20,21 +20,18 @@ fn count(line: &str) -> u64 {
 
 #[test]
 fn reciprocal_zugzwangs() {
-    let endgames = [
-        "KPvK",
-        "KRvKB",
-        "KRvKN",
-        "KRvKP",
-        "KRBvKR",
-        "KRBvKR --limit none",
-        "KNNvKP",
-        "KNNvKP --limit none",
-    ];
-    assert_eq!(
-        endgames.map(|endgame| count(&format!("{endgame} --zugzwang"))),
-        [80, 5, 18, 12, 18, 17, 5451, 3143]
-    );
+    for (endgame, zugzwangs) in [("KPvK", 80), ("KRvKB", 5), ("KRvKN", 18), ("KRvKP", 12), ("KRBvKR", 18)] {
+        assert_eq!(count(&format!("{endgame} --zugzwang")), zugzwangs, "{endgame}");
+    }
     assert_eq!(count("KPvK --zugzwang --verdict draw"), 80);
+}
+
+#[test]
+#[ignore = "solves five men"]
+fn the_limit_changes_the_zugzwangs() {
+    assert_eq!(count("KRBvKR --zugzwang --limit none"), 17);
+    assert_eq!(count("KNNvKP --zugzwang"), 5451);
+    assert_eq!(count("KNNvKP --zugzwang --limit none"), 3143);
 }
 
 #[test]

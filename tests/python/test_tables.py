@@ -7,18 +7,19 @@ import json
 import subprocess
 from decimal import Decimal
 
-import chess
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import chess
+
 # A win up to clock 71, and a cursed win from 72.
 BOARD = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - -"
 POSITIONS = {"fen": [BOARD, BOARD], "clock": [72, 71]}
 VERDICTS = ["cursed-win", "win"]
-NOON = dt.datetime(2024, 2, 29, 12, 0, 5)  # noqa: DTZ001
+NOON = dt.datetime(2024, 2, 29, 12, 0, 5)
 
 # A type of polars, a value, and the text that it is carried through as.
 POLARS_TYPES = [
@@ -109,7 +110,9 @@ def test_row_groups_may_be_empty_or_long(probe, tmp_path):
 
 def test_a_column_that_cannot_be_read_costs_only_itself(probe, tmp_path):
     beyond_the_calendar = pa.array([2**31 - 1, 0], pa.date32())
-    pq.write_table(pa.table({"day": beyond_the_calendar, **POSITIONS, "pupil": ["Anna", "Ben"]}), tmp_path / "a.parquet")
+    pq.write_table(
+        pa.table({"day": beyond_the_calendar, **POSITIONS, "pupil": ["Anna", "Ben"]}), tmp_path / "a.parquet"
+    )
     with pytest.raises(subprocess.CalledProcessError) as failure:
         probe(tmp_path / "a.parquet")
 

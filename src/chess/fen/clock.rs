@@ -63,8 +63,15 @@ impl Clock<'_> {
     }
 }
 
-/// Reads a clock or a move number. A spreadsheet may have saved 40 as `40.0` or `40,0`.
+/// Reads a clock or a move number. A spreadsheet may have saved 40 as `40.0` or `40,0`, and NumPy as `4.0e+01`.
 pub(crate) fn counter(text: &str) -> Result<u32> {
+    if text.contains('+')
+        && let Ok(number) = text.parse::<f64>()
+        && f64::from(number as u32) == number
+    {
+        return Ok(number as u32);
+    }
+
     let digits = match text.split_once(['.', ',']) {
         Some((whole, fraction)) if fraction.bytes().all(|byte| byte == b'0') => whole,
         _ => text,

@@ -22,7 +22,7 @@ const MOST_DIAGRAMS: usize = 12;
 pub(crate) fn page(title: &str, summary: &Summary) -> Page {
     let mut page = Page::new(title, lead(summary));
     if !summary.endgames.is_empty() {
-        page.table(by_endgame(summary));
+        page.heading("By endgame").table(by_endgame(summary));
     }
 
     // What is wrong comes first, since it says how far the rest can be trusted.
@@ -65,7 +65,7 @@ fn add_faults(page: &mut Page, faults: &Listed<Error>) {
     }
     page.heading("What else went wrong");
     for fault in &faults.first {
-        let message = printable(&fault.to_string());
+        let message = printable(&with_curly_quotes(&fault.to_string()));
         match message.split_once(": ") {
             Some((place, cause)) => page.text(format!("{}: {cause}.", without_folders(place))),
             None => page.text(message),
@@ -153,8 +153,22 @@ fn why(row: &Answered) -> String {
     match &row.answer {
         Ok(_) => String::new(),
         Err(Error::Io { cause, .. }) => cause.clone(),
-        Err(error) => error.to_string(),
+        Err(error) => with_curly_quotes(&error.to_string()),
     }
+}
+
+/// Messages are worded for a terminal, and quote with backticks.
+fn with_curly_quotes(message: &str) -> String {
+    let mut text = String::new();
+    for (index, part) in message.split('`').enumerate() {
+        let is_quoted = index % 2 == 1;
+        if is_quoted {
+            text += &format!("“{part}”");
+        } else {
+            text += part;
+        }
+    }
+    text
 }
 
 fn add_diagrams(page: &mut Page, rows: &Listed<Answered>) {
@@ -221,10 +235,11 @@ fn add_boundary(page: &mut Page, summary: &Summary) {
         stroke,
         points,
     };
+    // The line comes first, so that it does not hide the dots that lie on it.
     graph.series = vec![
+        series("The boundary", INK, Stroke::Line, boundary),
         series("Won in time", BLUE, Stroke::Points, in_time),
         series("Drawn by the clock", ORANGE, Stroke::Points, late),
-        series("The boundary", INK, Stroke::Line, boundary),
     ];
 
     page.heading("How close to the limit");

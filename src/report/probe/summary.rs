@@ -36,10 +36,13 @@ pub(super) fn finding(summary: &Summary) -> String {
     };
 
     if unanswered > 0 {
-        text += &format!(" {} could not be answered.", counted(unanswered, "position"));
+        text += &format!(" There is no verdict for {}.", counted(unanswered, "position"));
     }
     if summary.unreadable.count > 0 {
-        text += &format!(" {} could not be read.", counted(summary.unreadable.count, "more row"));
+        text += &format!(
+            " Besides these, {} could not be read.",
+            counted(summary.unreadable.count, "row")
+        );
     }
     text
 }

@@ -28,6 +28,8 @@ fn a_record_keeps_its_clock_in_every_form() {
         r#"[{"position":{"fen":"@"},"clock":72},{"position":{"fen":"@"},"clock":71}]"#,
         r#"[{"p":{"fen":"@","clock":72},"clock":9},{"p":{"fen":"@","clock":71},"clock":9}]"#,
         r#"[{"fen":"@","state":{"hmvc":72},"white":{"clock":9}},{"fen":"@","state":{"hmvc":71}}]"#,
+        r#"[{"fen":"@","clock":72,"elo":NaN},{"fen":"@","clock":71,"elo":2100.0}]"#,
+        "fen,clock\n@,7.2e+01\n@,7.100E+01\n",
         "position.fen,position.clock\n@,72\n@,71\n",
     ] {
         let rows = with_file(text).rows("probe file");

@@ -24,7 +24,7 @@ fn every_kind_of_row_is_named() {
         "probe private/club.csv private/lost.csv --check --out out --tables '{TABLES}'"
     ))
     .exits(2)
-    .says("1 position could not be answered. 1 more row could not be read.");
+    .says("There is no verdict for 1 position. Besides these, 1 row could not be read.");
 
     let page = desk.read("out/report.html");
     assert!(!page.contains("private") && !page.contains("<b>Philidor"));

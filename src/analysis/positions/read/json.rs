@@ -162,6 +162,12 @@ impl JsonRows {
             if bytes.len() <= MOST_BYTES {
                 bytes.push(byte);
             }
+
+            // Python writes a missing number so, though it is no JSON.
+            if !nesting.is_in_string && bytes.ends_with(b"NaN") {
+                bytes.truncate(bytes.len() - b"NaN".len());
+                bytes.extend_from_slice(b"null");
+            }
         }
 
         if bytes.len() > MOST_BYTES {
