@@ -2,19 +2,25 @@
 
 use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
 
+use crate::chess::as_text::serde_as_displayed;
 use crate::chess::material::Material;
+use crate::error::{Error, Result};
 
 /// Which of an endgame's two files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Metric {
+    /// Verdicts: win, draw or loss.
     Wdl,
+    /// Distances to zeroing.
     Dtz,
 }
 
 /// The name of a table file, such as `KRBvKR.rtbw`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TableName {
+    /// The endgame, under its Syzygy name.
     pub material: Material,
     pub(crate) metric: Metric,
 }
@@ -27,6 +33,7 @@ impl TableName {
         }
     }
 
+    /// The WDL file and the DTZ file of an endgame.
     pub fn both(material: Material) -> [TableName; 2] {
         [Metric::Wdl, Metric::Dtz].map(|metric| TableName::new(material, metric))
     }
@@ -39,20 +46,33 @@ impl TableName {
         };
         let stem = path.file_stem()?.to_str()?;
         // Only plain names count: `._KRvK` and `KRvK (1)` are strays.
-        let plain = stem
+        let is_plain = stem
             .bytes()
             .all(|letter| b"KQRBNPV".contains(&letter.to_ascii_uppercase()));
-        Some(TableName::new(plain.then(|| stem.parse().ok())??, metric))
+        if !is_plain {
+            return None;
+        }
+        Some(TableName::new(stem.parse().ok()?, metric))
     }
 }
 
 impl fmt::Display for TableName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}.{}",
-            self.material,
-            if self.metric == Metric::Wdl { "rtbw" } else { "rtbz" }
-        )
+        let ending = match self.metric {
+            Metric::Wdl => "rtbw",
+            Metric::Dtz => "rtbz",
+        };
+        write!(f, "{}.{ending}", self.material)
     }
 }
+
+impl FromStr for TableName {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<TableName> {
+        TableName::of_path(Path::new(text))
+            .ok_or_else(|| Error::Invalid(format!("`{text}` is not the name of a Syzygy file, such as KRvK.rtbw")))
+    }
+}
+
+serde_as_displayed!(TableName);

@@ -1,22 +1,20 @@
 //! `halfmove claim`
 
-use std::ops::ControlFlow;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
-use halfmove::analysis::games::{AuditOptions, Auditor, Item};
-use halfmove::chess::fen::{Clock, Notes, read_position};
-use halfmove::chess::pgn::{read_move, without_number};
-use halfmove::chess::rules::{Arbiter, ClaimRule, History, Laws, TimeControl, side_name};
-use halfmove::engine::plan::Source;
-use halfmove::error::{Error, Result};
-use shakmaty::Position;
+use halfmove::analysis::games::GameAtClaim;
+use halfmove::chess::rules::{ClaimRule, Laws, TimeControl};
+use halfmove::error::Result;
 
+use super::advice::advice;
 use super::inputs::{is_position, rejoined};
 use super::options::LawsArgs;
+use super::progress::note;
 use super::run::{Results, Run};
 use crate::cli::invalid;
 use crate::report;
-use crate::report::counted;
 
 /// Rule on a claim of a draw; exit 1 if it is wrong. Needs no tables
 #[derive(clap::Args)]
@@ -30,7 +28,7 @@ pub(super) struct Args {
     input: Vec<String>,
     /// Which game of the file, from 1; needed if there are several
     #[arg(long, value_name = "N")]
-    game: Option<std::num::NonZeroU64>,
+    game: Option<NonZeroU64>,
     /// The claim is made after this many plies [default: at the end]
     #[arg(long, value_name = "N")]
     ply: Option<usize>,
@@ -62,105 +60,76 @@ enum Control {
     Blitz,
 }
 
-impl Args {
-    /// The game up to the claim, its time control and its Laws.
-    fn read_game(&self, source: Source, path: &str) -> Result<(History, Option<TimeControl>, Laws)> {
-        let mut options = AuditOptions::default();
-        options.detail = Some(|_| true);
-        options.without_tables = true;
-        let mut games = 0;
-        let mut chosen = None;
-        let mut stray = None;
-        let read = Auditor::new(source, options).open_until(path.as_ref(), |item| {
-            if let Item::Stray(message) = item {
-                stray.get_or_insert(Error::Invalid(message));
-                return Ok(ControlFlow::Continue(()));
-            }
-            games += 1;
-            if games == self.game.map_or(1, u64::from) {
-                chosen = Some(item);
-            }
-            Ok(if games >= self.game.map_or(2, u64::from) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
-        });
-        let audit = match (read, chosen) {
-            _ if games > 1 && self.game.is_none() => {
-                invalid!("{path} holds several games; choose one with --game")
-            }
-            (_, Some(Item::Game(audit))) => audit,
-            (_, Some(_)) => invalid!("{path}: that game is of another variant"),
-            (Err(error), None) => return Err(stray.unwrap_or(error)),
-            (Ok(()), None) => invalid!("{path} holds only {}", counted(games, "game")),
-        };
-        let ply = match (self.ply, audit.error) {
-            (Some(ply), _) if ply <= audit.plies => ply,
-            (_, Some(error)) => return Err(Error::Invalid(error)),
-            (Some(ply), None) => {
-                invalid!(
-                    "the game has {}, so there is no ply {ply}",
-                    counted(audit.plies as u64, "ply")
-                )
-            }
-            (None, None) => audit.plies,
-        };
-        Ok((
-            audit.history.expect("every game keeps its positions").between(0, ply),
-            audit.time_control.and_then(|tag| TimeControl::of_tag(&tag)),
-            audit.laws,
-        ))
+impl From<Rule> for ClaimRule {
+    fn from(rule: Rule) -> ClaimRule {
+        match rule {
+            Rule::Threefold => ClaimRule::Threefold,
+            Rule::FiftyMoves => ClaimRule::FiftyMoves,
+        }
     }
+}
 
+impl From<Control> for TimeControl {
+    fn from(control: Control) -> TimeControl {
+        match control {
+            Control::Standard => TimeControl::Standard,
+            Control::Rapid => TimeControl::Rapid,
+            Control::Blitz => TimeControl::Blitz,
+        }
+    }
+}
+
+impl Args {
     pub fn run(self, run: &mut Run) -> Result<()> {
-        let source = run.source()?;
-        let input = rejoined(&self.input);
-        let mut out = run.output(
-            Results::of("claim", &["claim"]),
-            &input.iter().map(Into::into).collect::<Vec<_>>(),
-        )?;
+        let limits = run.source()?.limits().clone();
+        let inputs = rejoined(&self.input);
+        let paths: Vec<_> = inputs.iter().map(PathBuf::from).collect();
+        let mut out = run.output(Results::of("claim", &["claim"]), &paths)?;
         out.checking(true);
-        let limits = source.limits().clone();
-        let (history, tagged, laws) = match &input[..] {
-            [fen] if is_position(fen) && (self.game.is_some() || self.ply.is_some()) => {
-                invalid!("--game and --ply are for a PGN file, not a FEN")
-            }
-            [fen] if is_position(fen) => {
-                let mut notes = Notes::default();
-                let position = read_position(fen, Clock::Unstated, &mut notes)?;
-                if !notes.has_clock {
-                    invalid!(
-                        "this FEN has no clock, on which the claim rests; give all six fields, as in `... w - - 99 120`"
-                    );
-                }
-                (History::new(position), None, Laws::Undated)
-            }
-            [path] => self.read_game(source, path)?,
-            _ => invalid!("give one PGN file or one FEN"),
+
+        let [input] = &inputs[..] else {
+            invalid!("give one PGN file or one FEN")
         };
-        let mut arbiter = Arbiter::new(limits);
-        // A claim without a date is being made now.
-        arbiter.laws = self
-            .laws
-            .laws
-            .map_or(if laws == Laws::Undated { Laws::TODAY } else { laws }, Laws::Of);
-        arbiter.time_control = self
-            .time_control
-            .map(|control| [TimeControl::Standard, TimeControl::Rapid, TimeControl::Blitz][control as usize])
-            .or(tagged);
-        arbiter.check_is_open(&history)?;
-        let position = history.last();
-        let declared = self.declared.as_deref().map(|text| {
-            read_move(position, without_number(text))
-                .or_else(|why| invalid!("{text} {why}; {} is to move", side_name(position.turn())))
-        });
-        let rule = self.rule.map(|rule| ClaimRule::ALL[rule as usize]);
-        let decision = arbiter.decide(&history.positions()[0], history.moves(), rule, declared.transpose()?)?;
+        let game = self.read_game(input)?;
+        let mut arbiter = game.arbiter(limits);
+        if let Some(date) = self.laws.laws {
+            arbiter = arbiter.with_laws(Laws::Of(date));
+        }
+        if let Some(control) = self.time_control {
+            arbiter = arbiter.with_time_control(control.into());
+        }
+        let decision = game.decide(&arbiter, self.rule.map(ClaimRule::from), self.declared.as_deref())?;
+
         report::claim::write(&mut out, &decision)?;
+        if let Some(advice) = decision.remedy.and_then(advice) {
+            note(format_args!(
+                "warning: the TimeControl tag leaves in doubt whether the game is standard, rapid or blitz; {advice}"
+            ));
+        }
         if !decision.valid {
             run.failed_quietly();
         }
         run.finish(out)
+    }
+
+    fn read_game(&self, input: &str) -> Result<GameAtClaim> {
+        if is_position(input) {
+            if self.game.is_some() || self.ply.is_some() {
+                invalid!("--game and --ply are for a PGN file, not a FEN");
+            }
+            return GameAtClaim::of_fen(input);
+        }
+
+        let game = if let Some(number) = self.game {
+            GameAtClaim::of_numbered_game(input, number)?
+        } else if let Some(only) = GameAtClaim::of_only_game(input)? {
+            only
+        } else {
+            invalid!("{input} holds several games; choose one with --game")
+        };
+        match self.ply {
+            Some(ply) => game.at_ply(ply),
+            None => Ok(game),
+        }
     }
 }

@@ -8,7 +8,13 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::text::printable;
 
-const LINE: usize = 79;
+const LINE_WIDTH: usize = 79;
+
+/// Moves in running text: `12.Kf2 Rd7+ 13.Ke3`.
+pub(super) fn moves_in_words(start: &Chess, moves: &[Move]) -> String {
+    let steps: Vec<_> = moves.iter().map(|&mv| Step::plain(mv)).collect();
+    line_in_words(start, &steps)
+}
 
 /// The moves of a line in running text, with its remarks in brackets.
 pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
@@ -17,11 +23,9 @@ pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
     for played in steps {
         text.play(&position, played.mv);
         position.play_unchecked(played.mv);
-        text.suffix(if played.only && !position.is_checkmate() {
-            "!"
-        } else {
-            ""
-        });
+        if played.only && !position.is_checkmate() {
+            text.suffix("!");
+        }
         if let Some(comment) = &played.comment {
             text.word(&format!("({})", comment.trim_end_matches('.').to_lowercase()));
         }
@@ -38,21 +42,26 @@ pub(super) struct Movetext {
 }
 
 impl Movetext {
+    /// Adds a move, with its number where it needs one.
     pub fn play(&mut self, position: &Chess, mv: Move) -> &mut Self {
-        let plain = self.follows_white && position.turn() == Color::Black;
-        self.words.push(if plain {
+        let written = if self.follows_white && position.turn() == Color::Black {
             SanPlus::from_move(position.clone(), mv).to_string()
         } else {
             numbered(position, mv)
-        });
+        };
+        self.words.push(written);
         self.follows_white = true;
         self
     }
 
+    /// Puts a mark such as `!` on the last word.
     pub fn suffix(&mut self, mark: &str) {
-        self.words.last_mut().into_iter().for_each(|word| *word += mark);
+        if let Some(word) = self.words.last_mut() {
+            *word += mark;
+        }
     }
 
+    /// Adds anything but a move or a comment: a glyph, a bracket or a result.
     pub fn word(&mut self, word: &str) -> &mut Self {
         self.words.push(word.into());
         self.follows_white = false;
@@ -81,42 +90,48 @@ impl Movetext {
 
     /// The whole game, from `start`. `tags` replace or follow the seven that every game has.
     pub fn game(mut self, start: &Chess, tags: &[(&str, String)], result: &str) -> String {
-        let roster = [
-            ("Event", "?"),
-            ("Site", "?"),
-            ("Date", "????.??.??"),
-            ("Round", "?"),
-            ("White", "?"),
-            ("Black", "?"),
-            ("Result", result),
-        ];
-        let mut all: Vec<_> = roster.map(|(name, value)| (name, value.to_owned())).into();
-        for (name, value) in tags
-            .iter()
-            .cloned()
-            .chain([("SetUp", "1".into()), ("FEN", fen_of(start))])
-        {
-            match all.iter_mut().find(|tag| tag.0 == name) {
-                Some(tag) => tag.1 = value,
-                None => all.push((name, value)),
+        let mut text = tag_section(start, tags, result);
+        self.word(result);
+
+        // The moves begin on a new line, as if the one before were full.
+        let mut column = LINE_WIDTH;
+        for word in &self.words {
+            if column + 1 + word.len() <= LINE_WIDTH {
+                text.push(' ');
+                column += 1;
+            } else {
+                text.push('\n');
+                column = 0;
             }
-        }
-        let mut text: String = all
-            .iter()
-            .map(|(name, value)| {
-                format!(
-                    "[{name} \"{}\"]\n",
-                    printable(value).replace('\\', "\\\\").replace('"', "\\\"")
-                )
-            })
-            .collect();
-        let mut column = LINE;
-        for word in &self.word(result).words {
-            let fits = column + 1 + word.len() <= LINE;
-            text.push(if fits { ' ' } else { '\n' });
             text += word;
-            column = word.len() + if fits { column + 1 } else { 0 };
+            column += word.len();
         }
         text + "\n\n"
     }
+}
+
+fn tag_section(start: &Chess, given: &[(&str, String)], result: &str) -> String {
+    let mut tags = vec![
+        ("Event", "?"),
+        ("Site", "?"),
+        ("Date", "????.??.??"),
+        ("Round", "?"),
+        ("White", "?"),
+        ("Black", "?"),
+        ("Result", result),
+    ];
+    let set_up = [("SetUp", "1".into()), ("FEN", fen_of(start))];
+    for (name, value) in given.iter().chain(&set_up) {
+        match tags.iter_mut().find(|(known, _)| known == name) {
+            Some((_, old_value)) => *old_value = value,
+            None => tags.push((name, value)),
+        }
+    }
+
+    let mut text = String::new();
+    for (name, value) in tags {
+        let escaped = printable(value).replace('\\', "\\\\").replace('"', "\\\"");
+        text += &format!("[{name} \"{escaped}\"]\n");
+    }
+    text
 }

@@ -11,11 +11,13 @@ const STEP: usize = 40;
 const ROUND: usize = 6 * STEP;
 /// Rounds whose words are gathered before their CRCs are taken.
 const BATCH: usize = 128;
+/// Up to this many bytes, CityHashCrc128 is the plain CityHash128.
+const SHORT_INPUT: usize = 900;
 
 pub(crate) fn checksum(body: &[u8]) -> [u8; 16] {
     let digests: Vec<u8> = body.chunks(CHUNK).flat_map(digest_bytes).collect();
     let mut sum = [0; 16];
-    if digests.len() <= 900 {
+    if digests.len() <= SHORT_INPUT {
         let hash = cityhash_rs::cityhash_103_128(&digests);
         sum.copy_from_slice(&hash.rotate_left(64).to_le_bytes());
     } else {
@@ -49,6 +51,15 @@ fn pair(u: Word, v: Word) -> Word {
     fold((v ^ fold((u ^ v) * MULTIPLIER)) * MULTIPLIER) * MULTIPLIER
 }
 
+/// How steps mix.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Steps {
+    /// In whole rounds, every other step multiplies by 1 and rotates a little otherwise.
+    Alternating,
+    /// In the tail, all are the same.
+    Alike,
+}
+
 /// Six mixing words, the first five of which each feed a CRC after every step.
 struct Mixer {
     state: [Word; 6],
@@ -57,11 +68,11 @@ struct Mixer {
 }
 
 impl Mixer {
-    fn absorb<'a>(&mut self, steps: impl ExactSizeIterator<Item = &'a [u8]>, alternate: bool) {
+    fn absorb<'a>(&mut self, steps: impl ExactSizeIterator<Item = &'a [u8]>, kind: Steps) {
         let used = 8 * steps.len();
         let mut state = self.state;
         for (n, input) in steps.enumerate() {
-            let (multiplier, twist) = if alternate && n % 2 == 0 {
+            let (multiplier, twist) = if kind == Steps::Alternating && n % 2 == 0 {
                 (Wrapping(1), 1)
             } else {
                 (K0, 0)
@@ -82,6 +93,7 @@ impl Mixer {
     }
 }
 
+/// CityHashCrc256 of at least one round of data.
 fn digest(data: &[u8], seed: u32) -> [Word; 4] {
     let len = Wrapping(data.len() as u64);
     let second = word(data, 96) + K0;
@@ -101,13 +113,18 @@ fn digest(data: &[u8], seed: u32) -> [Word; 4] {
     };
     let (rounds, tail) = data.split_at(data.len() / ROUND * ROUND);
     for batch in rounds.chunks(BATCH * ROUND) {
-        mixer.absorb(batch.chunks_exact(STEP), true);
+        mixer.absorb(batch.chunks_exact(STEP), Steps::Alternating);
     }
-    mixer.absorb(tail.chunks_exact(STEP), false);
+    mixer.absorb(tail.chunks_exact(STEP), Steps::Alike);
     if tail.len() % STEP != 0 {
-        mixer.absorb([&data[data.len() - STEP..]].into_iter(), false);
+        mixer.absorb([&data[data.len() - STEP..]].into_iter(), Steps::Alike);
     }
 
+    finish(&mixer, low, high)
+}
+
+/// CityHash's last mixing, of the state and two words from the start. Its terms have no meaning of their own.
+fn finish(mixer: &Mixer, low: Word, high: Word) -> [Word; 4] {
     let s = mixer.state;
     let crc = mixer.crcs.map(|crc| Wrapping(u64::from(crc)));
     let upper = crc[4] + (crc[3] << 32);

@@ -1,16 +1,18 @@
 //! Finding, embedding, checking and reading Syzygy files. Nothing here knows of clocks.
 
+mod checked;
 mod checksum;
 #[cfg(feature = "fetch")]
 pub mod fetch;
 mod file;
 pub(crate) mod format;
-#[cfg(feature = "fetch")]
-mod network;
+mod inventory;
 mod official;
 mod probe;
 pub(crate) mod published;
 mod search;
+mod status;
+mod verify;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -30,12 +32,9 @@ use crate::error::{Error, Result};
 pub(crate) use checksum::checksum;
 
 pub use file::TableFile;
-
-pub use official::official;
-
-pub use search::data_folder;
-pub use search::listed_folders;
-pub use search::split;
+pub use inventory::{FolderCount, Inventory};
+pub use search::{data_folder, listed_folders, split};
+pub use status::{FileStatus, Status};
 
 type Index = FxHashMap<TableName, Arc<TableFile>>;
 
@@ -51,13 +50,13 @@ pub struct Tables {
 impl Tables {
     /// The tables in `SYZYGY_PATH`, `RTBPATH`, `./tables`, the user's data folder and the binary, in that order.
     pub fn discover() -> Tables {
-        let folders = search::default_folders();
-        Tables::of(
-            folders
-                .iter()
-                .flat_map(|folder| search::files_under(folder).flatten())
-                .chain(search::embedded()),
-        )
+        let mut files = Vec::new();
+        for folder in search::default_folders() {
+            // Most of these folders do not exist.
+            files.extend(search::files_under(&folder).filter_map(Result::ok));
+        }
+        files.extend(search::embedded());
+        Tables::of(files)
     }
 
     /// The tables built into the library: all of up to four men, and KRBvKR.
@@ -67,12 +66,22 @@ impl Tables {
 
     /// The tables at or under these paths, and no others. A path may be a list, as in Stockfish's SyzygyPath.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Tables> {
-        let folders = paths.into_iter().flat_map(|path| search::split(path.as_ref()));
-        Ok(Tables::of(
-            folders
-                .flat_map(|folder| search::files_under(&folder))
-                .collect::<Result<Vec<_>>>()?,
-        ))
+        let mut files = Vec::new();
+        for folder in paths.into_iter().flat_map(|path| search::split(path.as_ref())) {
+            for file in search::files_under(&folder) {
+                files.push(file?);
+            }
+        }
+        Ok(Tables::of(files))
+    }
+
+    /// Remembers in `folder` which large files have passed their checksum, so that later runs need not read them through.
+    ///
+    /// Without this, a file of more than 64 MB and up to six men is read through when it is first used in each run. A
+    /// file that has changed or been replaced is checked again. If `folder` cannot be written, that only costs time.
+    pub fn remembering_checks_in(self, folder: impl AsRef<Path>) -> Tables {
+        let folder: Arc<Path> = folder.as_ref().into();
+        Tables::of(self.found().map(|file| file.remembering_check_in(Arc::clone(&folder))))
     }
 
     fn of(files: impl IntoIterator<Item = TableFile>) -> Tables {
@@ -80,14 +89,9 @@ impl Tables {
     }
 
     /// The same files, with those at these places of `found` put first.
-    pub fn preferring(&self, places: impl Iterator<Item = usize>) -> Tables {
-        Tables::sharing(
-            places
-                .map(|at| &self.found[at])
-                .chain(self.found.iter())
-                .cloned()
-                .collect(),
-        )
+    pub(crate) fn preferring(&self, places: &[usize]) -> Tables {
+        let preferred = places.iter().map(|&at| &self.found[at]);
+        Tables::sharing(preferred.chain(self.found.iter()).cloned().collect())
     }
 
     /// The same files, with one more that comes before them.
@@ -98,6 +102,7 @@ impl Tables {
     }
 
     fn sharing(found: Arc<[Arc<TableFile>]>) -> Tables {
+        // Backwards, so that the first copy of a file is the one that stays.
         let index: Index = found.iter().rev().map(|file| (file.name, Arc::clone(file))).collect();
         Tables {
             found,
@@ -106,10 +111,12 @@ impl Tables {
         }
     }
 
+    /// Every file, in order of precedence. Copies that another shadows are included.
     pub fn found(&self) -> impl Iterator<Item = &TableFile> {
         self.found.iter().map(Arc::as_ref)
     }
 
+    /// The copy of a file that is in use.
     pub fn file(&self, name: TableName) -> Result<&TableFile> {
         self.index
             .get(&name)
@@ -134,6 +141,7 @@ impl Tables {
             .collect()
     }
 
+    /// The files that the verdicts and distances of `material` need, and that were not found.
     pub fn missing(&self, material: Material) -> Vec<TableName> {
         Tables::needed(material)
             .into_iter()
@@ -143,31 +151,33 @@ impl Tables {
 
     /// Checks every file that `material` needs, so that a bad one is named before the long work.
     pub(crate) fn open_all(&self, material: Material) -> Result<()> {
-        let opened: Vec<_> = Tables::needed(material)
-            .into_par_iter()
-            .map(|name| self.file(name)?.open().map(drop))
-            .collect();
+        let open = |name| -> Result<()> {
+            self.file(name)?.open()?;
+            Ok(())
+        };
+        // All are tried, so that the error does not depend on which thread comes first.
+        let opened: Vec<_> = Tables::needed(material).into_par_iter().map(open).collect();
         opened.into_iter().collect()
     }
 
-    /// The same as `require`, for verdicts without distances.
+    /// Fails unless every file is there that the verdicts and distances of `material` need.
+    pub(crate) fn require(&self, material: Material) -> Result<()> {
+        none_missing(self.missing(material))
+    }
+
+    /// The same, for verdicts without distances.
     pub(crate) fn require_verdicts(&self, material: Material) -> Result<()> {
         let mut missing = self.missing(material);
         missing.retain(|name| name.metric == Metric::Wdl);
-        if missing.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::MissingTables(missing))
-        }
+        none_missing(missing)
     }
+}
 
-    pub(crate) fn require(&self, material: Material) -> Result<()> {
-        let missing = self.missing(material);
-        if missing.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::MissingTables(missing))
-        }
+fn none_missing(missing: Vec<TableName>) -> Result<()> {
+    if missing.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::MissingTables(missing))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::chess::table_name::{Metric, TableName};
 use crate::error::{Error, Result};
 
 pub(super) fn library(index: &Index) -> Tablebase<Chess> {
-    let mut library = Tablebase::with_filesystem(Arc::new(Shelf(index.clone())));
+    let mut library = Tablebase::with_filesystem(Arc::new(FoundFiles { index: index.clone() }));
     for name in index.keys() {
         library.add_file(name.to_string()).expect("our names are the library's");
     }
@@ -35,19 +35,17 @@ pub(crate) struct Dtz {
 impl Tables {
     /// The verdict at clock 0.
     pub(crate) fn probe_verdict(&self, position: &Chess) -> Result<Verdict> {
-        Ok(
-            match self
-                .library
-                .probe_wdl_after_zeroing(position)
-                .map_err(|error| self.explain(position, error))?
-            {
-                Wdl::Loss => Verdict::Loss,
-                Wdl::BlessedLoss => Verdict::BlessedLoss,
-                Wdl::Draw => Verdict::Draw,
-                Wdl::CursedWin => Verdict::CursedWin,
-                Wdl::Win => Verdict::Win,
-            },
-        )
+        let wdl = self
+            .library
+            .probe_wdl_after_zeroing(position)
+            .map_err(|error| self.explain(position, error))?;
+        Ok(match wdl {
+            Wdl::Loss => Verdict::Loss,
+            Wdl::BlessedLoss => Verdict::BlessedLoss,
+            Wdl::Draw => Verdict::Draw,
+            Wdl::CursedWin => Verdict::CursedWin,
+            Wdl::Win => Verdict::Win,
+        })
     }
 
     pub(crate) fn probe_dtz(&self, position: &Chess) -> Result<Dtz> {
@@ -76,40 +74,49 @@ impl Tables {
         let material = Material::of(position.board());
         let file = self
             .file(TableName::new(material, Metric::Dtz))
-            .or_else(|error| self.require(material).and(Err(error)))?;
-        Ok(file.open()?.1.part(material, turn, position.board()))
+            .map_err(|error| self.all_missing_or(material, error))?;
+        let (_, header) = file.open()?;
+        Ok(header.part(material, turn, position.board()))
     }
 
+    /// The error that names all missing files of `material`, if any are missing.
+    fn all_missing_or(&self, material: Material, error: Error) -> Error {
+        self.require(material).err().unwrap_or(error)
+    }
+
+    /// The library's error as one of ours, which names the file at fault.
     fn explain(&self, position: &Chess, error: SyzygyError) -> Error {
         if let SyzygyError::ProbeFailed {
             metric,
             material,
             error,
         } = &error
-            && let Ok(material) = material.to_string().parse()
+            && let Some(file) = self.file_named_by_library(material, *metric)
         {
-            let metric = if *metric == shakmaty_syzygy::Metric::Wdl {
-                Metric::Wdl
-            } else {
-                Metric::Dtz
+            return match file.open() {
+                Ok(_) => file.fault(format_args!("corrupt: {error}")),
+                Err(unopened) => unopened,
             };
-            if let Ok(file) = self.file(TableName::new(material, metric)) {
-                return file
-                    .open()
-                    .err()
-                    .unwrap_or_else(|| file.fault(format_args!("corrupt: {error}")));
-            }
         }
-        self.require(Material::of(position.board()))
-            .err()
-            .unwrap_or_else(|| Error::Invalid(error.to_string()))
+        self.all_missing_or(Material::of(position.board()), Error::Invalid(error.to_string()))
+    }
+
+    fn file_named_by_library(&self, material: &impl ToString, metric: shakmaty_syzygy::Metric) -> Option<&TableFile> {
+        let material = material.to_string().parse().ok()?;
+        let metric = match metric {
+            shakmaty_syzygy::Metric::Wdl => Metric::Wdl,
+            shakmaty_syzygy::Metric::Dtz => Metric::Dtz,
+        };
+        self.file(TableName::new(material, metric)).ok()
     }
 }
 
 /// Presents the files that were found under their bare names.
-struct Shelf(Index);
+struct FoundFiles {
+    index: Index,
+}
 
-impl Filesystem for Shelf {
+impl Filesystem for FoundFiles {
     /// The library asks only in order to check the length, which `TableFile::open` does with a better message.
     fn regular_file_size(&self, _: &Path) -> io::Result<u64> {
         Ok(16)
@@ -121,17 +128,19 @@ impl Filesystem for Shelf {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn RandomAccessFile>> {
         let file = TableName::of_path(path)
-            .and_then(|name| self.0.get(&name))
+            .and_then(|name| self.index.get(&name))
             .ok_or(io::ErrorKind::NotFound)?;
-        Ok(Box::new(Reader(Arc::clone(file))))
+        Ok(Box::new(Reader { file: Arc::clone(file) }))
     }
 }
 
-struct Reader(Arc<TableFile>);
+struct Reader {
+    file: Arc<TableFile>,
+}
 
 impl RandomAccessFile for Reader {
     fn read_at(&self, buffer: &mut [u8], offset: u64, _: ReadHint) -> io::Result<usize> {
-        let (bytes, _) = self.0.open().map_err(io::Error::other)?;
+        let (bytes, _) = self.file.open().map_err(io::Error::other)?;
         let rest = usize::try_from(offset)
             .ok()
             .and_then(|offset| bytes.get(offset..))

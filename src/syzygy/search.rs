@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::TableFile;
 use crate::chess::table_name::TableName;
@@ -14,13 +14,8 @@ static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded
 
 /// Where `tables fetch` puts files unless told otherwise.
 pub fn data_folder() -> Option<PathBuf> {
-    Some(
-        etcetera::choose_base_strategy()
-            .ok()?
-            .data_dir()
-            .join("halfmove")
-            .join("tables"),
-    )
+    let strategy = etcetera::choose_base_strategy().ok()?;
+    Some(strategy.data_dir().join("halfmove").join("tables"))
 }
 
 /// The folders that the environment names.
@@ -49,30 +44,29 @@ pub fn split(list: &Path) -> Vec<PathBuf> {
 /// The tables at or under `folder`, in a fixed order, and the places that could not be read.
 pub(super) fn files_under(folder: &Path) -> impl Iterator<Item = Result<TableFile>> + use<> {
     let root = folder.to_owned();
-    WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_map(move |entry| match entry {
-            Ok(entry) if entry.file_type().is_dir() => None,
-            Ok(entry) => Some(Ok(TableFile::on_disk(
-                TableName::of_path(entry.path())?,
-                entry.into_path(),
-            ))),
-            Err(error) if error.depth() == 0 => Some(Err(Error::io(
-                &root,
-                error.io_error().map_or(error.to_string(), ToString::to_string),
-            ))),
-            // A broken link under a table's name is reported when it is opened; a locked `lost+found` is no concern.
-            Err(error) => Some(Ok(TableFile::on_disk(
-                TableName::of_path(error.path()?)?,
-                error.path()?.into(),
-            ))),
-        })
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    walk.into_iter()
+        .filter_map(move |entry| table_at(entry, &root).transpose())
+}
+
+/// The table that a step of the walk under `root` has found, if it is one.
+fn table_at(entry: Result<DirEntry, walkdir::Error>, root: &Path) -> Result<Option<TableFile>> {
+    let path = match &entry {
+        Ok(entry) if entry.file_type().is_dir() => return Ok(None),
+        Ok(entry) => entry.path(),
+        Err(error) if error.depth() == 0 => {
+            let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+            return Err(Error::io(root, cause));
+        }
+        // A broken link under a table's name is reported when it is opened; a locked `lost+found` is no concern.
+        Err(error) => error.path().unwrap_or(Path::new("")),
+    };
+    Ok(TableName::of_path(path).map(|name| TableFile::on_disk(name, path.into())))
 }
 
 pub(super) fn embedded() -> impl Iterator<Item = TableFile> {
-    EMBEDDED
-        .iter()
-        .filter_map(|&(name, bytes)| Some(TableFile::embedded(TableName::of_path(Path::new(name))?, bytes)))
+    EMBEDDED.iter().map(|&(name, bytes)| {
+        let name = name.parse().expect("only tables are embedded");
+        TableFile::embedded(name, bytes)
+    })
 }

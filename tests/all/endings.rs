@@ -99,6 +99,64 @@ fn an_adjudication_that_cannot_be_judged_fails_the_gate() {
     gate("adjudication", &format!("{} 1/2-1/2", crate::games::SHUFFLE), "any").exits(0);
 }
 
+/// The findings with `--automatic`, which must fail `--fail-on any`. Without it there must be none.
+#[track_caller]
+fn against_an_engine_only(how: &str, fen: &str, moves: &str) -> String {
+    let desk = Desk::new();
+    desk.write("g.pgn", ended(how, fen, moves));
+    desk.run("games g.pgn --fail-on any").exits(0);
+    let ran = desk
+        .run("games g.pgn --automatic --fail-on any --print findings --format json")
+        .exits(1);
+    column(&ran.rows(), "ply kind color").join(" ")
+}
+
+#[test]
+fn an_engine_must_play_out_its_wins() {
+    assert_eq!(
+        against_an_engine_only("unterminated", BARE_KING, "60. Rb4 *"),
+        "1,win-unfinished,white"
+    );
+    assert_eq!(against_an_engine_only("", BARE_KING, "*"), "0,win-unfinished,white");
+    assert_eq!(
+        against_an_engine_only("adjudication", BARE_KING, "1-0"),
+        "0,win-unfinished,white"
+    );
+    Desk::new()
+        .write("g.pgn", ended("", BARE_KING, "*"))
+        .run("games g.pgn --fail-on win-unfinished")
+        .exits(2)
+        .says("only with --automatic");
+}
+
+#[test]
+fn an_engine_must_keep_its_time() {
+    assert_eq!(
+        against_an_engine_only("time forfeit", QUEEN_WINS, "0-1"),
+        "0,time-forfeit,white"
+    );
+    assert_eq!(
+        against_an_engine_only("time forfeit", BARE_KING, "60. Rb4 Kc5 1/2-1/2"),
+        "2,time-forfeit,white"
+    );
+    assert_eq!(
+        against_an_engine_only("", ROOKS_DRAW, "60. Rd1+ {Black loses on time} 1-0"),
+        "1,time-forfeit,black"
+    );
+}
+
+#[test]
+fn an_engine_that_gave_nothing_away_passes() {
+    let games = [
+        ended("adjudication", BARE_KING, "60. Rb4 1-0"),
+        ended("time forfeit", BARE_KING, "60. Rb4 1-0"),
+        ended("unterminated", ROOKS_DRAW, "60. Rd1+ *"),
+        ended("", "k7/8/1K6/8/8/8/8/7R w - - 0 60", "60. Rh8# *"),
+        ended("", "8/8/8/3k4/8/8/8/KR6 w - - 95 60", "*"),
+    ];
+    assert_eq!(findings(&games.concat(), "--automatic"), [""; 0]);
+}
+
 #[test]
 fn kings_put_in_the_centre_after_the_game_are_no_blunder() {
     // One king leaves his rook to be taken, and the other lets the pawn run.

@@ -1,163 +1,19 @@
 //! `tables fetch`, against a server on loopback that misbehaves as told.
 
-use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read, Write};
+mod server;
+
 use std::net::TcpListener;
-use std::process::Stdio;
-use std::sync::{Arc, Mutex};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use halfmove::syzygy::Status;
+use halfmove::syzygy::fetch::{Mirror, Patience, Wants, Watcher};
+use halfmove::{Cancel, Error, TableName, Tables};
+
+use self::server::{FILE, Mischief, Server};
 use crate::command::{Desk, Ran, table};
-
-/// The file on which the server misbehaves.
-const FILE: &str = "KRvK.rtbz";
-
-#[derive(Clone, Copy)]
-enum Mischief {
-    None,
-    Cut,
-    IgnoreRange,
-    Status(u16),
-    /// 503, with these headers.
-    Busy(&'static str),
-    Stall,
-    Corrupt,
-}
-
-#[derive(Clone)]
-struct Server {
-    url: String,
-    script: Arc<Mutex<VecDeque<Mischief>>>,
-    /// The first byte of `FILE` that each request asked for.
-    asked_from: Arc<Mutex<Vec<usize>>>,
-}
-
-impl Server {
-    fn start(folder: &'static str, script: &[Mischief]) -> Server {
-        Server::listen(folder, script, None)
-    }
-
-    fn listen(folder: &'static str, script: &[Mischief], tls: Option<Arc<rustls::ServerConfig>>) -> Server {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Server {
-            url: format!(
-                "{}://{}",
-                if tls.is_some() { "https" } else { "http" },
-                listener.local_addr().unwrap()
-            ),
-            script: Arc::new(Mutex::new(script.iter().copied().collect())),
-            asked_from: Arc::default(),
-        };
-        let shared = server.clone();
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let server = shared.clone();
-                let tls = tls.clone();
-                thread::spawn(
-                    move || match tls.map(|tls| rustls::ServerConnection::new(tls).unwrap()) {
-                        Some(tls) => server.serve(rustls::StreamOwned::new(tls, stream), folder),
-                        None => server.serve(stream, folder),
-                    },
-                );
-            }
-        });
-        server
-    }
-
-    fn serve(&self, stream: impl Read + Write, folder: &str) -> std::io::Result<()> {
-        let mut reader = BufReader::new(stream);
-        // As a SOCKS 5 proxy too, the server leads only to itself: a greeting, then a request for an IPv4 address.
-        if reader.fill_buf()?.first() == Some(&5) {
-            for (asked, answer) in [(3, &[5, 0][..]), (10, &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])] {
-                reader.read_exact(&mut vec![0; asked])?;
-                reader.get_mut().write_all(answer)?;
-            }
-        }
-        let head = |reader: &mut dyn BufRead| {
-            reader
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect::<Vec<_>>()
-        };
-        let mut request = head(&mut reader);
-        // As a proxy, the server tunnels to itself.
-        if request[0].starts_with("CONNECT") {
-            reader.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-            request = head(&mut reader);
-        }
-        let stream = reader.get_mut();
-        let (directory, name) = request[0].split(' ').nth(1).unwrap().rsplit_once('/').unwrap();
-        let range = request.iter().find_map(|line| {
-            line.to_lowercase()
-                .strip_prefix("range: bytes=")?
-                .strip_suffix('-')?
-                .parse()
-                .ok()
-        });
-        let mischief = match (
-            directory
-                .trim_end_matches("-wdl")
-                .trim_end_matches("-dtz")
-                .ends_with(folder)
-                && folder.is_empty() == directory.is_empty(),
-            name,
-        ) {
-            // A flat mirror answers as an S3 bucket does.
-            (false, _) => Mischief::Status(if folder.is_empty() { 403 } else { 404 }),
-            (true, FILE) => {
-                self.asked_from.lock().unwrap().push(range.unwrap_or(0));
-                self.script.lock().unwrap().pop_front().unwrap_or(Mischief::None)
-            }
-            (true, _) => Mischief::None,
-        };
-        let mut body = table(name);
-        match (mischief, range) {
-            (Mischief::Status(code), _) => {
-                return write!(
-                    stream,
-                    "HTTP/1.1 {code} No\r\nRetry-After: 0\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
-                );
-            }
-            (Mischief::Busy(headers), _) => {
-                return write!(
-                    stream,
-                    "HTTP/1.1 503 Busy\r\n{headers}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
-                );
-            }
-            (Mischief::IgnoreRange, _) | (_, None) => write!(stream, "HTTP/1.1 200 OK\r\n")?,
-            (_, Some(from)) => {
-                write!(
-                    stream,
-                    "HTTP/1.1 206 Partial\r\nContent-Range: bytes {from}-{}/{}\r\n",
-                    body.len() - 1,
-                    body.len()
-                )?;
-                body.drain(..from);
-            }
-        }
-        write!(stream, "Content-Length: {}\r\nConnection: close\r\n\r\n", body.len())?;
-        match mischief {
-            Mischief::Cut | Mischief::Stall => body.truncate(3000),
-            Mischief::Corrupt => body[100] ^= 1,
-            _ => {}
-        }
-        stream.write_all(&body).and_then(|()| stream.flush())?;
-        if matches!(mischief, Mischief::Stall) {
-            reader.read_line(&mut String::new())?;
-        }
-        Ok(())
-    }
-
-    fn line(&self, options: &str) -> String {
-        format!("tables fetch KRvK --into got --mirror {} {options}", self.url)
-    }
-
-    fn asked_from(&self) -> Vec<usize> {
-        self.asked_from.lock().unwrap().clone()
-    }
-}
 
 fn files(desk: &Desk) -> Vec<String> {
     let mut names: Vec<_> = fs::read_dir(desk.path("got"))
@@ -266,6 +122,14 @@ fn the_proxy_of_the_mirrors_scheme_is_used() {
             &server.url,
             [("http_proxy", &closed), ("NO_PROXY", &"127.0.0.1".into())],
         ),
+        (
+            &server.url,
+            [
+                ("http_proxy", &closed),
+                ("no_proxy", &"mirror.test, 127.0.0.0/8".into()),
+            ],
+        ),
+        (&closed, [("http_proxy", &server.url), ("NO_PROXY", &"0.0.1".into())]),
     ] {
         let desk = Desk::new();
         Ran::of(
@@ -359,4 +223,50 @@ fn a_dry_run_lists_what_is_missing_with_its_dependencies() {
         );
     }
     assert!(!urls.contains("/KRBvKR.rtbw"), "that one is embedded");
+}
+
+/// Cancels as soon as a file has to be tried again.
+struct Impatient(Cancel);
+
+impl Watcher for Impatient {
+    fn retries(&mut self, _: TableName, _: &str, _: Duration) {
+        self.0.cancel();
+    }
+}
+
+#[test]
+fn the_library_fetches_and_can_be_cancelled() {
+    // The library takes its proxy from this process's environment, and the test must talk to nothing else.
+    let has_proxy = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some());
+    if has_proxy {
+        let this_test = ["--exact", "fetch::the_library_fetches_and_can_be_cancelled"];
+        Ran::of(
+            Command::new(std::env::current_exe().unwrap())
+                .args(this_test)
+                .env_clear(),
+        )
+        .exits(0)
+        .says("1 passed");
+        return;
+    }
+
+    let desk = Desk::new();
+    let server = Server::start("/3-4-5", &[Mischief::Busy("Retry-After: 600")]);
+    let mirror = || Mirror::new(&server.url, Patience::default()).unwrap();
+    let wants = |have: &Tables| Wants::new(["KRvK".parse().unwrap()], have);
+    fs::create_dir(desk.path("got")).unwrap();
+    let got = || Tables::open([desk.path("got")]).unwrap();
+
+    let cancel = Cancel::new();
+    let stopped = mirror()
+        .with_cancel(cancel.clone())
+        .fetch(&wants(&got()), &desk.path("got"), &mut Impatient(cancel));
+    assert!(matches!(stopped, Err(Error::Cancelled)));
+
+    let files = mirror().fetch(&wants(&got()), &desk.path("got"), &mut ()).unwrap();
+    let statuses: Vec<_> = files.iter().map(|file| file.status).collect();
+    assert_eq!(statuses, [Status::Present, Status::Fetched]);
+    assert_complete(&desk);
 }

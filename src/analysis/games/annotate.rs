@@ -1,37 +1,41 @@
 //! A game's own PGN again, in standard notation and with the findings as comments.
 
-use shakmaty::san::SanPlus;
-
-use super::Finding;
+use super::finding::Finding;
 use crate::chess::pgn::Game;
 
 pub(super) fn annotate(game: &Game, findings: &[Finding]) -> String {
-    let mut text = Vec::with_capacity(game.text.len() + 200);
-    let mut copied = game.tags_end;
-    text.extend_from_slice(&game.text[..copied]);
-    for ply in 0..=game.spans.len() {
-        if let Some(before) = ply.checked_sub(1) {
-            let span = &game.spans[before];
-            let marks = game.text[span.clone()]
-                .iter()
-                .rev()
-                .take_while(|byte| b"!?".contains(byte))
-                .count();
-            text.extend_from_slice(&game.text[copied..span.start]);
-            SanPlus::from_move(game.history.positions()[before].clone(), game.history.moves()[before])
-                .append_ascii_to(&mut text);
-            text.extend_from_slice(&game.text[span.end - marks..span.end]);
-            copied = span.end;
-        }
-        for finding in findings.iter().filter(|finding| finding.ply == ply) {
-            let gap = if ply == 0 { "\n\n" } else { " " };
-            text.extend_from_slice(format!("{gap}{{ {}: {} }}", finding.kind, finding.in_full()).as_bytes());
-        }
+    let mut text = game.text[..game.tags_end].to_vec();
+    add_comments(&mut text, findings, 0);
+
+    // All between the moves is copied as it stands: numbers, comments and variations.
+    let mut copied_to = game.tags_end;
+    for (ply, span) in (1..).zip(&game.spans) {
+        text.extend_from_slice(&game.text[copied_to..span.start]);
+        game.history.san_before(ply).append_ascii_to(&mut text);
+        text.extend_from_slice(annotators_marks(&game.text[span.clone()]));
+        add_comments(&mut text, findings, ply);
+        copied_to = span.end;
     }
-    text.extend_from_slice(game.text[copied..].trim_ascii_end());
+    text.extend_from_slice(game.text[copied_to..].trim_ascii_end());
+
     if game.ending.is_none() {
-        text.extend_from_slice(format!("\n{}", game.tagged_result().map_or("*", |result| result.as_str())).as_bytes());
+        let result = game.tagged_result().map_or("*", |result| result.as_str());
+        text.extend_from_slice(format!("\n{result}").as_bytes());
     }
     text.retain(|&byte| byte >= b' ' || byte.is_ascii_whitespace());
     format!("{}\n\n", String::from_utf8_lossy(&text).trim_start())
+}
+
+/// The `!` and `?` that a written move ends in.
+fn annotators_marks(written: &[u8]) -> &[u8] {
+    let marks = written.iter().rev().take_while(|byte| b"!?".contains(byte)).count();
+    &written[written.len() - marks..]
+}
+
+fn add_comments(text: &mut Vec<u8>, findings: &[Finding], ply: usize) {
+    let gap = if ply == 0 { "\n\n" } else { " " };
+    for finding in findings.iter().filter(|finding| finding.ply == ply) {
+        let comment = format!("{gap}{{ {}: {} }}", finding.kind, finding.in_full());
+        text.extend_from_slice(comment.as_bytes());
+    }
 }

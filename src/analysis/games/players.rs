@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use crate::words::list;
+use crate::words::{excerpt, list};
 
 /// The names that are kept to suggest from.
 const MOST_NAMES: usize = 100_000;
@@ -11,9 +11,7 @@ const MOST_NAMES: usize = 100_000;
 /// Lower case without accents, and Mueller as Muller.
 fn plain(name: &str) -> String {
     let ascii = deunicode::deunicode(name).to_lowercase();
-    [("ae", "a"), ("oe", "o"), ("ue", "u")]
-        .into_iter()
-        .fold(ascii, |name, (long, short)| name.replace(long, short))
+    ascii.replace("ae", "a").replace("oe", "o").replace("ue", "u")
 }
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
@@ -41,41 +39,49 @@ impl WantedPlayer {
 
     /// Whether `name` holds the typed text, or all of its words in any order.
     pub fn matches(&self, name: &str) -> bool {
-        let simple = plain(name);
-        let matches = simple.contains(&self.plain)
+        let plain_name = plain(name);
+        let has_word = |typed| words(&plain_name).any(|word| word == typed);
+        let matches = plain_name.contains(&self.plain)
             || name.to_lowercase().contains(&self.lower_case)
-            || words(&self.plain).all(|typed| words(&simple).any(|word| word == typed));
+            || words(&self.plain).all(has_word);
+
         let mut others = self.others.lock().expect("no holder panics");
-        match &mut *others {
-            _ if matches => *others = None,
-            Some(names) if names.len() < MOST_NAMES && !names.contains(name) => _ = names.insert(name.into()),
-            _ => {}
+        if matches {
+            *others = None;
+        } else if let Some(names) = others.as_mut()
+            && names.len() < MOST_NAMES
+            && !names.contains(name)
+        {
+            names.insert(name.into());
         }
         matches
     }
 
-    /// What to say if there were games, and no name matched.
+    /// What to say if no name has matched.
     pub fn not_found(&self) -> Option<String> {
         let others = self.others.lock().expect("no holder panics");
-        let likeness = |name: &str| {
-            let name = plain(name);
-            words(&name)
-                .chain([&*name])
-                .map(|word| strsim::jaro_winkler(word, &self.plain))
-                .fold(0.0, f64::max)
-        };
-        let mut near: Vec<_> = others.as_ref()?.iter().map(|name| (likeness(name), name)).collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let nearest = list(
-            near.iter()
+        let mut by_likeness: Vec<_> = others
+            .as_ref()?
+            .iter()
+            .map(|name| (self.likeness(name), name))
+            .collect();
+        by_likeness.sort_by(|(first, _), (second, _)| second.total_cmp(first));
+
+        let mut message = format!("no player's name holds `{}`", self.typed);
+        if !by_likeness.is_empty() {
+            let nearest = by_likeness
+                .iter()
                 .take(3)
-                .map(|(_, name)| format!("`{}`", crate::words::excerpt(name))),
-        );
-        let hint = if near.is_empty() {
-            String::new()
-        } else {
-            format!("; the nearest are {nearest}")
-        };
-        Some(format!("no player's name holds `{}`{hint}", self.typed))
+                .map(|(_, name)| format!("`{}`", excerpt(name)));
+            message += &format!("; the nearest are {}", list(nearest));
+        }
+        Some(message)
+    }
+
+    /// From 0 to 1: how close the typed text comes to `name`, or to one of its words.
+    fn likeness(&self, name: &str) -> f64 {
+        let name = plain(name);
+        let likeness_of = |text: &str| strsim::jaro_winkler(text, &self.plain);
+        words(&name).map(likeness_of).fold(likeness_of(&name), f64::max)
     }
 }

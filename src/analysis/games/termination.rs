@@ -1,5 +1,7 @@
 //! How a game ended, by its `Termination` tag or its closing comment.
 
+use crate::chess::pgn::Game;
+
 /// The endings that change what a result says about the board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Termination {
@@ -12,8 +14,19 @@ pub(super) enum Termination {
 }
 
 impl Termination {
+    /// By the game's `Termination` tag, or if that is empty by its closing comment.
+    pub fn of(tag: &str, game: &Game) -> Termination {
+        if !tag.is_empty() {
+            return Termination::of_tag(tag);
+        }
+        match game.closing_comment() {
+            Some(comment) => Termination::of_closing_comment(&comment),
+            None => Termination::Other,
+        }
+    }
+
     /// Reads the PGN standard's values, and the sentences of playing sites, which may begin with a player's name.
-    pub fn of_tag(tag: &str) -> Termination {
+    fn of_tag(tag: &str) -> Termination {
         let text = tag.to_lowercase();
         let how = text.rsplit_once(" won ").map_or(&*text, |(_, how)| how);
         let words = || how.split(|c: char| !c.is_alphabetic());
@@ -27,13 +40,15 @@ impl Termination {
     }
 
     /// Reads what follows the last move. An annotator may speak of time for other reasons, so only set phrases count.
-    pub fn of_closing_comment(text: &str) -> Termination {
+    fn of_closing_comment(text: &str) -> Termination {
         let text = text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-        match () {
-            () if says(&["by adjudication", "adjudicated"]) => Termination::Adjudication,
-            () if says(&[" on time", "time forfeit", "ran out of time"]) => Termination::Time,
-            () => Termination::Other,
+        if says(&["by adjudication", "adjudicated"]) {
+            Termination::Adjudication
+        } else if says(&[" on time", "time forfeit", "ran out of time"]) {
+            Termination::Time
+        } else {
+            Termination::Other
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Games and moves as people and programs write them.
 
+mod foreign;
+mod game;
 mod letters;
 mod notation;
 mod reader;
-mod syntax;
+mod scanner;
+pub(crate) mod syntax;
 
-pub use notation::read_move;
-pub use notation::without_number;
-pub(crate) use reader::{Game, Reader};
-pub(crate) use syntax::{tag_start, trimmed};
+pub(crate) use game::{Fault, Game};
+pub(crate) use notation::{read_move, without_number};
+pub(crate) use reader::Reader;

@@ -1,13 +1,15 @@
-//! Claims of a draw (Articles 9.2 and 9.3): which are open, and the ruling on one that is made.
+//! Claims of a draw (Articles 9.2 and 9.3), and which of them are open.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use super::{History, Innovation, Laws, Limit, Limits, TimeControl, after, numbered};
+use super::{History, Limit, Limits, after, numbered};
+use crate::chess::as_text;
 use crate::chess::material::Material;
-use crate::words::list;
 
 /// A rule under which the player on move may claim.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum ClaimRule {
     /// The same position three times (Article 9.2).
     Threefold,
@@ -16,6 +18,7 @@ pub enum ClaimRule {
 }
 
 impl ClaimRule {
+    /// Both rules.
     pub const ALL: [ClaimRule; 2] = [ClaimRule::Threefold, ClaimRule::FiftyMoves];
 
     /// The name used in tables.
@@ -28,40 +31,52 @@ impl ClaimRule {
 }
 
 /// How the move limit lets the player on move have a draw.
-#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum OpenDraw {
+    /// By a claim on the position as it stands.
     OnBoard,
+    /// By a claim with a move that he declares.
     Declared,
+    /// The seventy-five-move rule has ended the game.
     Automatic,
 }
 
 impl OpenDraw {
+    /// The draw that the clock of this position allows, if it does.
     pub fn in_position(position: &Chess, limits: &Limits) -> Option<OpenDraw> {
         let limit = limits.of(Material::of(position.board()));
-        let clock = position.halfmoves();
-        let is_near = clock.saturating_add(1) >= limit.plies();
-        Some(
-            match is_near
-                .then(|| Claim::open(ClaimRule::FiftyMoves, &History::new(position.clone()), 0, limit))??
-                .declared
-            {
-                Some(_) => OpenDraw::Declared,
-                None if limit.ends_the_game_at(clock) => OpenDraw::Automatic,
-                None => OpenDraw::OnBoard,
-            },
-        )
+        if !nears_the_limit(position, limit) {
+            return None;
+        }
+
+        let claim = Claim::open(ClaimRule::FiftyMoves, &History::new(position.clone()), 0, limit)?;
+        Some(match claim.declared {
+            Some(_) => OpenDraw::Declared,
+            None if limit.ends_the_game_at(position.halfmoves()) => OpenDraw::Automatic,
+            None => OpenDraw::OnBoard,
+        })
     }
 }
 
+/// Whether the clock has reached the limit, or would with one more ply.
+fn nears_the_limit(position: &Chess, limit: Limit) -> bool {
+    position.halfmoves() >= limit.plies() - 1
+}
+
 /// A claim on the position on the board, or on a move that the player declares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Claim {
+    /// The rule that is invoked.
     pub rule: ClaimRule,
+    /// The move that the player names and has not yet made.
+    #[serde(with = "as_text")]
     pub declared: Option<Move>,
 }
 
 impl Claim {
+    /// Its article in the Laws of Chess.
     pub fn article(self) -> &'static str {
         match (self.rule, self.declared) {
             (ClaimRule::Threefold, Some(_)) => "9.2.1",
@@ -71,18 +86,16 @@ impl Claim {
         }
     }
 
-    /// The position that the claim rests on, and its ply.
-    fn subject(self, history: &History, ply: usize) -> (Chess, usize) {
-        let position = &history.positions()[ply];
-        self.declared
-            .map_or_else(|| (position.clone(), ply), |mv| (after(position, mv), ply + 1))
-    }
-
+    /// Whether the player on move after `ply` would have his draw by this claim.
     pub fn is_valid(self, history: &History, ply: usize, limit: Limit) -> bool {
-        let (position, then) = self.subject(history, ply);
+        let on_board = &history.positions()[ply];
+        let (claimed, claimed_ply) = match self.declared {
+            Some(mv) => (&after(on_board, mv), ply + 1),
+            None => (on_board, ply),
+        };
         match self.rule {
-            ClaimRule::Threefold => history.earlier(&position, then).nth(1).is_some(),
-            ClaimRule::FiftyMoves => position.halfmoves() >= limit.plies() && !position.legal_moves().is_empty(),
+            ClaimRule::Threefold => history.earlier(claimed, claimed_ply).take(2).count() == 2,
+            ClaimRule::FiftyMoves => claimed.halfmoves() >= limit.plies() && !claimed.legal_moves().is_empty(),
         }
     }
 
@@ -91,20 +104,24 @@ impl Claim {
         let position = &history.positions()[ply];
         let is_near = match rule {
             ClaimRule::Threefold => history.nears_threefold(ply),
-            ClaimRule::FiftyMoves => position.halfmoves() >= limit.plies() - 1,
+            ClaimRule::FiftyMoves => nears_the_limit(position, limit),
         };
         if !is_near {
             return None;
         }
-        let declared = position
+
+        let on_board = Claim { rule, declared: None };
+        if on_board.is_valid(history, ply, limit) {
+            return Some(on_board);
+        }
+        position
             .legal_moves()
             .into_iter()
             .filter(|mv| !mv.is_zeroing())
-            .map(Some);
-        [None]
-            .into_iter()
-            .chain(declared)
-            .map(|declared| Claim { rule, declared })
+            .map(|mv| Claim {
+                rule,
+                declared: Some(mv),
+            })
             .find(|claim| claim.is_valid(history, ply, limit))
     }
 
@@ -117,151 +134,9 @@ impl Claim {
 
     /// `on the board`, or `by declaring 45...Re1`, for a claim made in `position`.
     pub fn manner(self, position: &Chess) -> String {
-        self.declared.map_or("on the board".into(), |mv| {
-            format!("by declaring {}", numbered(position, mv))
-        })
-    }
-
-    /// The ruling on a claim that names no rule: under one that makes it valid, or else the one that was likely meant.
-    pub fn rule_on_either(history: &History, declared: Option<Move>, limit: Limit) -> Ruling {
-        let [repetition, moves] = ClaimRule::ALL.map(|rule| Claim { rule, declared }.rule_on(history, limit));
-        let seen_before = repetition.stood.len() + repetition.look_alikes.len() > 1;
-        let clock_is_high = history.last().halfmoves() >= limit.plies() / 2;
-        if !repetition.valid && (moves.valid || history.plies() == 0 || (clock_is_high && !seen_before)) {
-            moves
-        } else {
-            repetition
+        match self.declared {
+            Some(mv) => format!("by declaring {}", numbered(position, mv)),
+            None => "on the board".into(),
         }
-    }
-
-    /// The ruling on this claim, made in the last position of `history`.
-    pub fn rule_on(self, history: &History, limit: Limit) -> Ruling {
-        let (position, ply) = self.subject(history, history.plies());
-        let mut stood: Vec<_> = history.earlier(&position, ply).chain([ply]).collect();
-        stood.sort_unstable();
-        let before = history.positions().iter().enumerate().take(ply);
-        let alike = before.filter(|(then, earlier)| earlier.board() == position.board() && !stood.contains(then));
-        let difference = |earlier: &Chess| match () {
-            () if earlier.turn() != position.turn() => Difference::SideToMove,
-            () if earlier.castles().castling_rights() != position.castles().castling_rights() => Difference::Castling,
-            () => Difference::EnPassant,
-        };
-        let mut played = history.clone();
-        self.declared.inspect(|&mv| played.play(mv));
-        Ruling {
-            claim: self,
-            valid: self.is_valid(history, history.plies(), limit),
-            look_alikes: alike.map(|(then, earlier)| (then, difference(earlier))).collect(),
-            stood,
-            limit,
-            played,
-        }
-    }
-}
-
-/// Why the same men on the same squares are not the same position.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Difference {
-    SideToMove,
-    Castling,
-    EnPassant,
-}
-
-#[derive(Debug, Clone)]
-pub struct Ruling {
-    pub claim: Claim,
-    pub valid: bool,
-    /// The plies at which the position stood, the claimed one included.
-    pub stood: Vec<usize>,
-    pub look_alikes: Vec<(usize, Difference)>,
-    limit: Limit,
-    /// The game, with the declared move if there is one.
-    pub played: History,
-}
-
-impl Ruling {
-    pub fn position(&self) -> &Chess {
-        self.played.last()
-    }
-
-    /// The rule, as a sentence names it.
-    pub fn ground(&self) -> String {
-        if self.claim.rule == ClaimRule::Threefold {
-            "threefold repetition".into()
-        } else {
-            self.limit.rule_name()
-        }
-    }
-
-    /// What a wrong claim costs, if the game is not over.
-    pub fn penalty(&self, control: Option<TimeControl>, laws: Laws) -> String {
-        let who = if laws.have(Innovation::PresentEdition) {
-            "The opponent"
-        } else {
-            "Under today's Laws the opponent"
-        };
-        let declared = if self.claim.declared.is_some() {
-            " The declared move must be played."
-        } else {
-            ""
-        };
-        format!(
-            "{who} gets {}, and play goes on.{declared}",
-            TimeControl::penalty(control)
-        )
-    }
-
-    fn moment(&self, ply: usize) -> String {
-        match ply.checked_sub(1) {
-            None => "at the start".into(),
-            Some(before) => {
-                format!(
-                    "after {}",
-                    numbered(&self.played.positions()[before], self.played.moves()[before])
-                )
-            }
-        }
-    }
-
-    pub fn reason(&self) -> String {
-        let clock = self.position().halfmoves();
-        let needed = self.limit.plies();
-        if self.claim.rule == ClaimRule::FiftyMoves {
-            let moment = if self.claim.declared.is_some() {
-                format!(" {}", self.moment(self.played.plies()))
-            } else {
-                String::new()
-            };
-            return match () {
-                () if self.limit == Limit::None => "There is no move limit to claim under.".into(),
-                () if clock >= needed && !self.valid => {
-                    format!("The game is over{moment}, so there is nothing to claim.")
-                }
-                () => format!(
-                    "The clock stands at {clock} plies without a capture or pawn move{moment}; a claim needs {needed}."
-                ),
-            };
-        }
-        let times = match self.stood.len() {
-            1 => "only once".into(),
-            2 => "only twice".into(),
-            times => format!("{times} times"),
-        };
-        let mut reason = format!(
-            "The position stands {times}: {}.",
-            list(self.stood.iter().map(|&ply| self.moment(ply)))
-        );
-        for &(ply, difference) in &self.look_alikes {
-            let why = match difference {
-                Difference::SideToMove => "the side to move was different",
-                Difference::Castling => "the castling rights were different",
-                Difference::EnPassant => "an en passant capture was possible",
-            };
-            reason += &format!(
-                " The men stood the same {}, but {why} (Article 9.2.3).",
-                self.moment(ply)
-            );
-        }
-        reason
     }
 }

@@ -1,15 +1,19 @@
 //! Dead positions (Article 5.2.2), and sides that cannot mate.
 //! What is declared dead here is dead; some dead positions are missed.
 
-use shakmaty::{Bitboard, Chess, Color, Piece, Position, Role, Square, attacks};
+use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square, attacks};
 
 use super::after;
 
-const DEPTH: u32 = 10;
-const POSITIONS: u32 = 2000;
+/// How many plies of forced play are followed, and how many positions are searched in all.
+const MOST_PLIES: u32 = 10;
+const MOST_POSITIONS: u32 = 2000;
+/// With more legal moves than this, a side has a free choice.
+const FEW_MOVES: usize = 8;
+const FEW_MEN: usize = 8;
 
 /// Whether no series of legal moves leads to mate.
-pub(crate) fn is_dead(position: &Chess) -> bool {
+pub(super) fn is_dead(position: &Chess) -> bool {
     none_can_mate(position, &Color::ALL)
 }
 
@@ -19,7 +23,11 @@ pub(crate) fn cannot_mate(position: &Chess, side: Color) -> bool {
 }
 
 fn none_can_mate(position: &Chess, sides: &[Color]) -> bool {
-    every_line_dies(position, sides, (DEPTH, false), &mut { POSITIONS })
+    let mut search = Search {
+        sides,
+        positions_left: MOST_POSITIONS,
+    };
+    search.every_line_dies(position, MOST_PLIES, Choice::Narrow)
 }
 
 /// Dead as it stands, and not only because of what forced play leads to.
@@ -27,78 +35,117 @@ pub(crate) fn is_plainly_dead(position: &Chess) -> bool {
     position.is_insufficient_material() || is_walled(position)
 }
 
-/// `had_choice` says that the side that just moved had many moves.
-fn every_line_dies(position: &Chess, sides: &[Color], (depth, had_choice): (u32, bool), budget: &mut u32) -> bool {
-    if sides.iter().all(|&side| position.has_insufficient_material(side)) {
-        return true;
+/// How many moves a side had to choose from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Narrow,
+    Free,
+}
+
+/// A search of all lines for a proof that none of `sides` can give mate.
+struct Search<'a> {
+    sides: &'a [Color],
+    positions_left: u32,
+}
+
+impl Search<'_> {
+    /// `last_choice` is that of the side which has just moved.
+    fn every_line_dies(&mut self, position: &Chess, plies_left: u32, last_choice: Choice) -> bool {
+        if self.sides.iter().all(|&side| position.has_insufficient_material(side)) {
+            return true;
+        }
+        let moves = position.legal_moves();
+        if moves.is_empty() {
+            let has_mated = position.is_check() && self.sides.contains(&!position.turn());
+            return !has_mated;
+        }
+        if is_walled(position) {
+            return true;
+        }
+
+        // With a free choice for both sides, or for one among many men, play is not forced to an early end.
+        let choice = if moves.len() > FEW_MOVES {
+            Choice::Free
+        } else {
+            Choice::Narrow
+        };
+        let is_crowded = position.board().occupied().count() > FEW_MEN;
+        let is_open_play = choice == Choice::Free && (last_choice == Choice::Free || is_crowded);
+        if is_open_play || plies_left == 0 || self.positions_left == 0 {
+            return false;
+        }
+
+        self.positions_left -= 1;
+        moves
+            .into_iter()
+            .all(|mv| self.every_line_dies(&after(position, mv), plies_left - 1, choice))
     }
-    let moves = position.legal_moves();
-    if moves.is_empty() {
-        return !(position.is_check() && sides.contains(&!position.turn()));
-    } else if is_walled(position) {
-        return true;
-    }
-    // With many moves for both sides, or for one among many men, play is not forced to an end within the depth.
-    let has_choice = moves.len() > 8;
-    if (has_choice && (had_choice || position.board().occupied().count() > 8)) || depth == 0 || *budget == 0 {
-        return false;
-    }
-    *budget -= 1;
-    moves
-        .into_iter()
-        .all(|mv| every_line_dies(&after(position, mv), sides, (depth - 1, has_choice), budget))
 }
 
 /// Whether no pawn can ever move or be taken, and no king ever be checked.
 fn is_walled(position: &Chess) -> bool {
     let board = position.board();
-    let pawns = |color: Color| board.by_piece(color.pawn());
-    let ahead = pawns(Color::White).shift(8) | pawns(Color::Black).shift(-8);
-    if board.pawns().is_empty() || !ahead.is_subset(board.pawns()) {
+    let ahead_of_pawns = pawns(board, Color::White).shift(8) | pawns(board, Color::Black).shift(-8);
+    if board.pawns().is_empty() || !ahead_of_pawns.is_subset(board.pawns()) {
         return false;
     }
     if position.castles().any() || position.legal_ep_square().is_some() || position.is_check() {
         return false;
     }
-    let attacked_from = |squares: Bitboard, piece: Piece| {
-        squares.into_iter().fold(Bitboard::EMPTY, |all, square| {
-            all | attacks::attacks(square, piece, board.pawns())
-        })
+    Color::ALL.into_iter().all(|color| keeps_the_wall(board, color))
+}
+
+/// Whether this side's men can never take a pawn, check the other king, or be taken by a pawn; nor its pawns by that king.
+fn keeps_the_wall(board: &Board, color: Color) -> bool {
+    let their_pawns = pawns(board, !color);
+    let their_king = board.king_of(!color).expect("both kings are on the board");
+    let their_kings_range = range(board, their_king, (!color).king());
+
+    let is_harmless = |square: Square| {
+        let piece = board.piece_at(square).expect("a piece stands here");
+        let range = range(board, square, piece);
+        let meets_pawns = range.intersects(their_pawns | guarded_by_pawns(board, !color));
+        let meets_king = (range | attacked(board, range, piece)).intersects(their_kings_range);
+        !meets_pawns && !meets_king
     };
-    let guarded = |color: Color| attacked_from(pawns(color), color.pawn());
-    // Every square that a man could stand on, were the pawns alone in his way.
-    let range = |start: Square, piece: Piece| {
-        let barred = pawns(piece.color)
-            | if piece.role == Role::King {
-                guarded(!piece.color)
-            } else {
-                Bitboard::EMPTY
-            };
-        let mut range = Bitboard::from(start);
-        loop {
-            let wider = range | (attacked_from(range, piece) & !barred);
-            if wider == range {
-                return range;
-            }
-            range = wider;
+    let pieces = board.by_color(color) & !board.pawns() & !board.kings();
+    guarded_by_pawns(board, color).is_disjoint(their_pawns)
+        && their_kings_range.is_disjoint(pawns(board, color))
+        && pieces.into_iter().all(is_harmless)
+}
+
+fn pawns(board: &Board, color: Color) -> Bitboard {
+    board.by_piece(color.pawn())
+}
+
+fn guarded_by_pawns(board: &Board, color: Color) -> Bitboard {
+    attacked(board, pawns(board, color), color.pawn())
+}
+
+/// What `piece` attacks from any of `squares`, were the pawns alone in its way.
+fn attacked(board: &Board, squares: Bitboard, piece: Piece) -> Bitboard {
+    let mut attacked = Bitboard::EMPTY;
+    for square in squares {
+        attacked |= attacks::attacks(square, piece, board.pawns());
+    }
+    attacked
+}
+
+/// Every square that `piece` could come to from `start`, were the pawns alone in its way.
+fn range(board: &Board, start: Square, piece: Piece) -> Bitboard {
+    let mut barred = pawns(board, piece.color);
+    if piece.role == Role::King {
+        barred |= guarded_by_pawns(board, !piece.color);
+    }
+
+    let mut range = Bitboard::from(start);
+    loop {
+        let wider = range | (attacked(board, range, piece) & !barred);
+        if wider == range {
+            return range;
         }
-    };
-    Color::ALL.into_iter().all(|color| {
-        let their_king = range(
-            board.king_of(!color).expect("both kings are on the board"),
-            (!color).king(),
-        );
-        let pieces = board.by_color(color) & !board.pawns() & !board.kings();
-        let harmless = |square| {
-            let piece = board.piece_at(square).expect("a piece stands here");
-            let range = range(square, piece);
-            range.is_disjoint(pawns(!color) | guarded(!color))
-                && (range | attacked_from(range, piece)).is_disjoint(their_king)
-        };
-        guarded(color).is_disjoint(pawns(!color))
-            && their_king.is_disjoint(pawns(color))
-            && pieces.into_iter().all(harmless)
-    })
+        range = wider;
+    }
 }
 
 #[cfg(test)]

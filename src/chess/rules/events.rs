@@ -1,12 +1,65 @@
 //! The first ply at which a game meets each draw rule, and when the Laws of its day ended it.
 
-use shakmaty::Position;
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Position};
 
-use super::{History, Innovation, Laws, Limit, Limits, SEVENTY_FIVE_MOVES, is_dead};
+use super::dead::is_dead;
+use super::history::SHORTEST_CYCLE;
+use super::{History, Innovation, Laws, Limit, Limits, SEVENTY_FIVE_MOVES};
 use crate::chess::material::Material;
 
+/// A rule by which a game is drawn, or may be claimed as a draw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum DrawRule {
+    /// Article 9.2.
+    Threefold,
+    /// Article 9.6.1.
+    Fivefold,
+    /// Article 9.3.
+    FiftyMoves,
+    /// Article 9.6.2.
+    SeventyFiveMoves,
+    /// Article 5.2.2.
+    DeadPosition,
+}
+
+impl DrawRule {
+    /// Every rule.
+    pub const ALL: [DrawRule; 5] = [
+        DrawRule::Threefold,
+        DrawRule::Fivefold,
+        DrawRule::FiftyMoves,
+        DrawRule::SeventyFiveMoves,
+        DrawRule::DeadPosition,
+    ];
+
+    /// The name used in tables, such as `fifty-moves`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Whether threefold repetition and the move limit wait for a claim.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Claims {
+    /// As the Laws have it.
+    Needed,
+    /// As in engine tournaments: they end the game at once.
+    Automatic,
+}
+
+/// The end of a game by a rule that needs no claim. The earlier one is the lesser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct AutomaticDraw {
+    pub ply: usize,
+    /// The rule, as a sentence names it.
+    pub rule: &'static str,
+}
+
 /// The first ply at which each draw rule is met.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Events {
     /// The same position for the third time.
@@ -26,48 +79,101 @@ pub struct Events {
 }
 
 impl Events {
-    /// Threefold and fivefold repetition, fifty and seventy-five moves, and a dead position.
-    pub fn by_rule(&self) -> [Option<usize>; 5] {
-        [self.threefold, self.fivefold, self.fifty, self.seventy_five, self.dead]
+    /// The first ply at which `rule` is met.
+    pub fn ply_of(&self, rule: DrawRule) -> Option<usize> {
+        match rule {
+            DrawRule::Threefold => self.threefold,
+            DrawRule::Fivefold => self.fivefold,
+            DrawRule::FiftyMoves => self.fifty,
+            DrawRule::SeventyFiveMoves => self.seventy_five,
+            DrawRule::DeadPosition => self.dead,
+        }
     }
 
     pub(crate) fn of(history: &History) -> Events {
         let mut events = Events::default();
-        let first = |event: &mut Option<usize>, ply, met: bool| *event = event.or(met.then_some(ply));
-        for (ply, position) in history
-            .positions()
-            .iter()
-            .enumerate()
-            .filter(|(_, position)| position.halfmoves() >= 4)
-        {
-            let (times, earliest) = history
-                .earlier(position, ply)
-                .take(4)
-                .fold((1, ply), |(times, _), then| (times + 1, then));
-            first(&mut events.twofold, ply, times >= 2);
-            first(&mut events.threefold, ply, times >= 3);
-            first(&mut events.fivefold, ply, times == 5);
-            first(&mut events.fivefold_in_a_row, ply, times == 5 && ply - earliest == 16);
-            let clock = position.halfmoves();
-            if clock >= Limit::FIFTY.plies() && (ply < history.plies() || !position.legal_moves().is_empty()) {
-                first(&mut events.fifty, ply, true);
+        for (ply, position) in history.positions().iter().enumerate() {
+            if position.halfmoves() as usize >= SHORTEST_CYCLE {
+                events.note_repetition(history, ply);
+                events.note_clock(position, ply);
             }
-            first(
-                &mut events.seventy_five,
-                ply,
-                clock >= SEVENTY_FIVE_MOVES && !position.is_checkmate(),
-            );
         }
+
         // What is dead stays dead, so only the end of the game needs looking at.
-        events.dead = (0..=history.plies())
-            .rev()
-            .take_while(|&ply| is_dead(&history.positions()[ply]))
-            .last();
+        for (ply, position) in history.positions().iter().enumerate().rev() {
+            if !is_dead(position) {
+                break;
+            }
+            events.dead = Some(ply);
+        }
         events
     }
 
-    /// The ply at which the game was drawn without a claim, and by which rule.
-    /// With `no_claims`, threefold and the move limit end it too.
+    fn note_repetition(&mut self, history: &History, ply: usize) {
+        let mut times = 1;
+        let mut earliest = ply;
+        for then in history.earlier(&history.positions()[ply], ply).take(4) {
+            times += 1;
+            earliest = then;
+        }
+
+        if times >= 2 {
+            self.twofold.get_or_insert(ply);
+        }
+        if times >= 3 {
+            self.threefold.get_or_insert(ply);
+        }
+        if times == 5 {
+            self.fivefold.get_or_insert(ply);
+            if ply - earliest == 4 * SHORTEST_CYCLE {
+                self.fivefold_in_a_row.get_or_insert(ply);
+            }
+        }
+    }
+
+    fn note_clock(&mut self, position: &Chess, ply: usize) {
+        let clock = position.halfmoves();
+        if self.fifty.is_none() && clock >= Limit::FIFTY.plies() && !position.legal_moves().is_empty() {
+            self.fifty = Some(ply);
+        }
+        if self.seventy_five.is_none() && clock >= SEVENTY_FIVE_MOVES && !position.is_checkmate() {
+            self.seventy_five = Some(ply);
+        }
+    }
+
+    /// When the game was drawn without a claim, if it was.
+    pub(crate) fn drawn_without_claim(
+        &self,
+        history: &History,
+        limits: &Limits,
+        laws: Laws,
+        claims: Claims,
+    ) -> Option<AutomaticDraw> {
+        let mut draws = Vec::new();
+        let mut add = |ply: Option<usize>, rule| {
+            if let Some(ply) = ply {
+                draws.push(AutomaticDraw { ply, rule });
+            }
+        };
+
+        if laws.have(Innovation::DeadPositions) {
+            add(self.dead, "a dead position (Article 5.2.2)");
+        }
+        if laws.have(Innovation::AutomaticDraws) {
+            add(self.fivefold_under(laws), "fivefold repetition (Article 9.6.1)");
+            add(
+                self.seventy_five_under(history, limits),
+                "seventy-five moves (Article 9.6.2)",
+            );
+        }
+        if claims == Claims::Automatic {
+            add(self.threefold, "threefold repetition");
+            add(first_at_the_limit(history, limits), "the move limit");
+        }
+        draws.into_iter().min()
+    }
+
+    /// The same, as its ply and its rule.
     pub(crate) fn automatic_draw(
         &self,
         history: &History,
@@ -75,43 +181,36 @@ impl Events {
         laws: Laws,
         no_claims: bool,
     ) -> Option<(usize, &'static str)> {
-        let limit = |ply: usize| limits.of(Material::of(history.positions()[ply].board()));
-        let seventy_five = self
-            .seventy_five
-            .filter(|&ply| limit(ply).ends_the_game_at(SEVENTY_FIVE_MOVES));
-        let is_due = |&ply: &usize| {
-            let position = &history.positions()[ply];
-            position.halfmoves() >= limits.least().plies()
-                && position.halfmoves() >= limit(ply).plies()
-                && !position.legal_moves().is_empty()
-        };
-        let out_of_moves = (0..=history.plies()).take_while(|_| no_claims).find(is_due);
-        let fivefold = if laws.have(Innovation::ScatteredFivefold) {
+        let claims = if no_claims { Claims::Automatic } else { Claims::Needed };
+        let draw = self.drawn_without_claim(history, limits, laws, claims)?;
+        Some((draw.ply, draw.rule))
+    }
+
+    fn fivefold_under(&self, laws: Laws) -> Option<usize> {
+        if laws.have(Innovation::ScatteredFivefold) {
             self.fivefold
         } else {
             self.fivefold_in_a_row
-        };
-        [
-            (
-                self.dead,
-                laws.have(Innovation::DeadPositions),
-                "a dead position (Article 5.2.2)",
-            ),
-            (
-                fivefold,
-                laws.have(Innovation::AutomaticDraws),
-                "fivefold repetition (Article 9.6.1)",
-            ),
-            (
-                seventy_five,
-                laws.have(Innovation::AutomaticDraws),
-                "seventy-five moves (Article 9.6.2)",
-            ),
-            (self.threefold, no_claims, "threefold repetition"),
-            (out_of_moves, no_claims, "the move limit"),
-        ]
-        .into_iter()
-        .filter_map(|(ply, in_force, rule)| Some((ply.filter(|_| in_force)?, rule)))
-        .min()
+        }
     }
+
+    /// A limit above 75 moves sets that rule aside.
+    fn seventy_five_under(&self, history: &History, limits: &Limits) -> Option<usize> {
+        self.seventy_five
+            .filter(|&ply| limit_in(&history.positions()[ply], limits).ends_the_game_at(SEVENTY_FIVE_MOVES))
+    }
+}
+
+fn limit_in(position: &Chess, limits: &Limits) -> Limit {
+    limits.of(Material::of(position.board()))
+}
+
+/// The first ply at which the clock has reached the limit, and the game is not over otherwise.
+fn first_at_the_limit(history: &History, limits: &Limits) -> Option<usize> {
+    // This spares most positions the counting of their men.
+    let least = limits.least().plies();
+    history.positions().iter().position(|position| {
+        let clock = position.halfmoves();
+        clock >= least && clock >= limit_in(position, limits).plies() && !position.legal_moves().is_empty()
+    })
 }

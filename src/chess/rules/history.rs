@@ -1,25 +1,38 @@
 //! The positions of a game so far, and their repetitions.
 
+use serde::Serialize;
+use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Move, Position};
 
+use crate::chess::as_text;
+
+/// A position can stand again after this many plies at the soonest.
+pub(super) const SHORTEST_CYCLE: usize = 4;
+
 /// Every position of a game. Ply 0 is the first; ply n is the position after n moves.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct History {
+    #[serde(with = "as_text")]
     positions: Vec<Chess>,
+    #[serde(with = "as_text")]
     moves: Vec<Move>,
 }
 
 impl History {
+    /// Room for this many plies serves most games.
+    pub(crate) const USUAL_PLIES: usize = 160;
+
+    /// A game that begins at `start`.
     pub fn new(start: Chess) -> History {
-        const USUAL_PLIES: usize = 160;
-        let mut positions = Vec::with_capacity(USUAL_PLIES);
+        let mut positions = Vec::with_capacity(History::USUAL_PLIES);
         positions.push(start);
         History {
             positions,
-            moves: Vec::with_capacity(USUAL_PLIES),
+            moves: Vec::with_capacity(History::USUAL_PLIES),
         }
     }
 
+    /// Adds a move, which must be legal.
     #[inline]
     pub fn play(&mut self, mv: Move) {
         let next = self.last().clone();
@@ -35,10 +48,12 @@ impl History {
         }
     }
 
+    /// How many moves have been played.
     pub fn plies(&self) -> usize {
         self.moves.len()
     }
 
+    /// The position at each ply.
     pub fn positions(&self) -> &[Chess] {
         &self.positions
     }
@@ -48,6 +63,17 @@ impl History {
         &self.moves
     }
 
+    /// The move that led to `ply`, in standard notation.
+    pub(crate) fn san_before(&self, ply: usize) -> SanPlus {
+        SanPlus::from_move(self.positions[ply - 1].clone(), self.moves[ply - 1])
+    }
+
+    /// The position that the game began from.
+    pub fn first(&self) -> &Chess {
+        &self.positions[0]
+    }
+
+    /// The position after all the moves.
     pub fn last(&self) -> &Chess {
         &self.positions[self.plies()]
     }
@@ -58,26 +84,32 @@ impl History {
     }
 
     /// Whether a position that has stood twice is on the board at `ply`, or could be one move away.
-    pub fn nears_threefold(&self, ply: usize) -> bool {
+    pub(crate) fn nears_threefold(&self, ply: usize) -> bool {
         let position = &self.positions[ply];
-        (3..=ply.min(position.halfmoves() as usize))
-            .map(|back| ply - back)
-            .any(|then| {
-                let earlier = &self.positions[then];
-                (earlier.board().occupied() ^ position.board().occupied()).count() <= 2
-                    && self.earlier(earlier, then).next().is_some()
-            })
+        let is_repeated_and_near = |then: usize| {
+            let earlier = &self.positions[then];
+            let changed_squares = earlier.board().occupied() ^ position.board().occupied();
+            changed_squares.count() <= 2 && self.earlier(earlier, then).next().is_some()
+        };
+        (SHORTEST_CYCLE - 1..=plies_since_zeroing(position, ply)).any(|back| is_repeated_and_near(ply - back))
     }
 
     /// The plies before `ply` at which `position` stood, were it the position at `ply`. Latest first.
     pub fn earlier<'a>(&'a self, position: &'a Chess, ply: usize) -> impl Iterator<Item = usize> + 'a {
-        // `Chess` compares as Article 9.2.3 does: men, turn, castling rights and legal en passant.
-        (4..=ply.min(position.halfmoves() as usize))
+        (SHORTEST_CYCLE..=plies_since_zeroing(position, ply))
             .step_by(2)
             .map(move |back| ply - back)
-            .filter(move |&then| {
-                self.positions[then].board().occupied() == position.board().occupied()
-                    && self.positions[then] == *position
-            })
+            .filter(move |&then| is_same_position(&self.positions[then], position))
     }
+}
+
+/// How far back from `ply` a repetition of `position` could lie.
+fn plies_since_zeroing(position: &Chess, ply: usize) -> usize {
+    ply.min(position.halfmoves() as usize)
+}
+
+/// `Chess` compares as Article 9.2.3 does: men, turn, castling rights and legal en passant. The first test is for speed.
+#[inline]
+fn is_same_position(a: &Chess, b: &Chess) -> bool {
+    a.board().occupied() == b.board().occupied() && a == b
 }

@@ -9,29 +9,24 @@ mod history;
 mod laws;
 mod limit;
 mod moves;
+mod ruling;
 mod time_control;
 mod verdict;
 
 pub use arbiter::{Arbiter, Decision};
-pub use claim::Claim;
-pub use claim::ClaimRule;
-pub use claim::OpenDraw;
-pub(crate) use claim::Ruling;
-pub(crate) use dead::{cannot_mate, is_dead, is_plainly_dead};
+pub use claim::{Claim, ClaimRule, OpenDraw};
+pub(crate) use dead::{cannot_mate, is_plainly_dead};
 pub(crate) use depth::Depth;
-pub use events::Events;
-
+pub(crate) use events::{AutomaticDraw, Claims};
+pub use events::{DrawRule, Events};
 pub use history::History;
-pub use laws::Date;
 pub(crate) use laws::Innovation;
-pub use laws::Laws;
+pub use laws::{Date, Laws};
 pub use limit::{Limit, Limits};
-pub use moves::after;
-pub use moves::numbered;
 pub(crate) use moves::position;
-pub use moves::side_name;
-
-pub use time_control::TimeControl;
+pub use moves::{after, numbered, side_name};
+pub use ruling::Ruling;
+pub use time_control::{TaggedTimeControl, TimeControl};
 pub use verdict::{Cause, Verdict};
 
 /// The clock at which a game is drawn without a claim (Article 9.6.2).

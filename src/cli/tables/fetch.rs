@@ -1,23 +1,20 @@
 //! `halfmove tables fetch`
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use halfmove::chess::material::Material;
 use halfmove::chess::table_name::TableName;
 use halfmove::error::{Error, Result};
-use halfmove::syzygy::fetch::{Failure, LICHESS, Mirror, Watcher};
-use halfmove::syzygy::{Tables, data_folder, official};
+use halfmove::syzygy::fetch::{LICHESS, Mirror, Patience, Wants, Watcher};
+use halfmove::syzygy::{Tables, data_folder};
 use indicatif::ProgressBar;
 
-use super::{FileState, Run, State, report};
+use super::remembering_checks;
+use crate::cli::invalid;
 use crate::cli::progress::{bar, note};
-use crate::report::{Output, bytes, counted};
-
-/// Failures in a row after which the mirror is given up.
-const PATIENCE: u32 = 3;
+use crate::cli::run::Run;
+use crate::report::{self, Output, bytes, counted};
 
 /// Download what is missing, with all that it depends on. No other command touches the network
 #[derive(clap::Args)]
@@ -49,134 +46,94 @@ pub(super) struct Args {
     retries: u32,
 }
 
-struct Shown {
-    bar: ProgressBar,
-    /// The bytes of the files before this one.
-    before: u64,
-}
-
-impl Watcher for Shown {
-    fn at(&self, bytes: u64) {
-        self.bar.set_position(self.before + bytes);
-    }
-
-    fn note(&self, message: String) {
-        note(message);
-    }
-}
-
 impl Args {
     pub fn run(self, run: &mut Run, out: &mut Output) -> Result<()> {
         out.checking(!self.dry_run);
-        let chosen = self.into.clone().or_else(|| run.first_table_folder());
-        let folder = chosen
-            .clone()
-            .or_else(data_folder)
-            .ok_or_else(|| Error::Invalid("there is no home folder; say where with --into".into()))?;
-        let mut endgames: BTreeSet<_> = self
-            .endgames
-            .iter()
-            .flat_map(|material| material.reachable())
-            .map(Material::normalized)
-            .collect();
-        endgames.extend(self.pieces.into_iter().flat_map(|men| Material::all(men.into())));
-        // A named folder is made complete in itself, so that it can serve as --tables.
-        let have = if chosen.is_some() {
-            Tables::open(folder.exists().then_some(&folder))?
-        } else {
-            Tables::discover()
+        let named_folder = self.into.clone().or_else(|| run.first_table_folder());
+        let wants = self.wants(run, named_folder.as_deref())?;
+        let Some(folder) = named_folder.or_else(data_folder) else {
+            invalid!("there is no home folder; say where with --into");
         };
-        let mut rows = Vec::new();
-        let mut wanted = Vec::new();
-        for name in endgames
-            .into_iter()
-            .filter(|material| material.men() > 2)
-            .flat_map(TableName::both)
-        {
-            match have.file(name).ok().filter(|file| file.open().is_ok()) {
-                Some(file) => rows.push(FileState::new(name, file.place(), State::Present)),
-                None => wanted.push(name),
-            }
-        }
-        let size = |name| official(name).map_or(0, |(size, _)| size);
-        let total = wanted.iter().map(|&name| size(name)).sum();
-        let mut mirror = Mirror::new(&self.mirror, Duration::from_secs(self.timeout.into()), self.retries)?;
-        let present = rows.len();
-        if !wanted.is_empty() {
+        let patience = Patience {
+            timeout: Duration::from_secs(self.timeout.into()),
+            retries: self.retries,
+        };
+        let mut mirror = Mirror::new(&self.mirror, patience)?;
+
+        if !wants.wanted.is_empty() {
+            let files = counted(wants.wanted.len() as u64, "file");
             note(format_args!(
-                "{} to download, {}, into {}",
-                counted(wanted.len() as u64, "file"),
-                bytes(total),
+                "{files} to download, {}, into {}",
+                bytes(wants.bytes()),
                 folder.display()
             ));
         }
-        if self.dry_run && out.summarizes() && !wanted.is_empty() {
-            return out.say(wanted.iter().map(|&name| mirror.url(name) + "\n").collect::<String>());
-        } else if self.dry_run {
-            rows.extend(
-                wanted
-                    .drain(..)
-                    .map(|name| FileState::new(name, mirror.url(name), State::Wanted)),
-            );
-        } else {
-            fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
+        if self.dry_run && out.summarizes() && !wants.wanted.is_empty() {
+            let urls: Vec<_> = wants.wanted.iter().map(|&name| mirror.url(name)).collect();
+            return out.say(urls.join("\n"));
         }
 
-        let mut shown = Shown {
+        let files = if self.dry_run {
+            mirror.dry_run(&wants)
+        } else {
+            mirror.fetch(&wants, &folder, &mut Shown::new(run, wants.bytes()))?
+        };
+        report::tables::fetched(out, &files)
+    }
+
+    fn wants(&self, run: &Run, named_folder: Option<&Path>) -> Result<Wants> {
+        let mut endgames = self.endgames.clone();
+        if let Some(men) = self.pieces {
+            endgames.extend(Material::all(men.into()));
+        }
+        // A named folder is made complete in itself, so that it can serve as --tables.
+        let have = match named_folder {
+            Some(folder) => Tables::open(Some(folder).filter(|folder| folder.exists()))?,
+            None => Tables::discover(),
+        };
+        Ok(Wants::new(endgames, &remembering_checks(run, have)))
+    }
+}
+
+/// Shows a download on standard error.
+struct Shown<'a> {
+    run: &'a mut Run,
+    bar: ProgressBar,
+    /// The bytes of the files before the current one.
+    bytes_before: u64,
+}
+
+impl Shown<'_> {
+    fn new(run: &mut Run, total_bytes: u64) -> Shown<'_> {
+        Shown {
+            run,
             bar: bar(
-                Some(total),
+                Some(total_bytes),
                 "{msg:14} {bar:30} {decimal_bytes}/{decimal_total_bytes} {eta}",
             ),
-            before: 0,
-        };
-        let mut failures_in_a_row = 0;
-        for name in wanted {
-            shown.bar.set_message(name.to_string());
-            rows.push(
-                match (failures_in_a_row < PATIENCE).then(|| mirror.fetch(name, &folder, &shown)) {
-                    Some(Ok(path)) => {
-                        failures_in_a_row = 0;
-                        FileState::new(name, path.display().to_string(), State::Fetched)
-                    }
-                    Some(Err(failure)) => {
-                        let error;
-                        (error, failures_in_a_row) = match failure {
-                            Failure::Absent(error) => (error, failures_in_a_row),
-                            Failure::Unlucky(error) => (error, failures_in_a_row + 1),
-                            Failure::Hopeless(error) => (error, PATIENCE),
-                        };
-                        run.fault(&error);
-                        FileState {
-                            detail: error.to_string(),
-                            ..FileState::new(name, "", State::Failed)
-                        }
-                    }
-                    None => FileState {
-                        detail: "not tried: the mirror keeps failing".into(),
-                        ..FileState::new(name, "", State::Failed)
-                    },
-                },
-            );
-            shown.before += size(name);
+            bytes_before: 0,
         }
-        drop(shown);
-        let count = |status: State| rows.iter().filter(|row| row.status == status).count() as u64;
-        let failed = if count(State::Failed) > 0 {
-            format!(
-                " {} failed; run this again to go on.",
-                counted(count(State::Failed), "file")
-            )
-        } else {
-            String::new()
-        };
-        report(
-            out,
-            &rows,
-            &format!(
-                "{} fetched, {present} already there.{failed}",
-                counted(count(State::Fetched), "file")
-            ),
-            &[],
-        )
+    }
+}
+
+impl Watcher for Shown<'_> {
+    fn begins(&mut self, name: TableName, bytes_before: u64) {
+        self.bar.set_message(name.to_string());
+        self.bytes_before = bytes_before;
+    }
+
+    fn has(&mut self, bytes: u64) {
+        self.bar.set_position(self.bytes_before + bytes);
+    }
+
+    fn retries(&mut self, name: TableName, cause: &str, wait: Duration) {
+        note(format_args!(
+            "{name}: {cause}; trying again in {:.1} s",
+            wait.as_secs_f64()
+        ));
+    }
+
+    fn gives_up(&mut self, error: &Error) {
+        self.run.fault(error);
     }
 }

@@ -5,9 +5,9 @@ mod list;
 mod verify;
 
 use halfmove::error::Result;
+use halfmove::syzygy::Tables;
 
 use super::run::{Results, Run};
-use crate::report::tables::{FileState, State, report};
 
 /// List, download and check Syzygy files
 #[derive(clap::Args)]
@@ -36,5 +36,13 @@ impl Args {
             Command::Verify(args) => args.run(run, &mut out)?,
         }
         run.finish(out)
+    }
+}
+
+/// The same tables, with the checks of large files remembered in the store's folder.
+fn remembering_checks(run: &Run, tables: Tables) -> Tables {
+    match run.store().folder() {
+        Some(folder) => tables.remembering_checks_in(folder),
+        None => tables,
     }
 }

@@ -1,187 +1,159 @@
-//! The report of an audit, and its charts.
+//! The page of an audit.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use halfmove::analysis::games::{Audit, Conversion};
-use halfmove::teach::lessons::Step;
+use halfmove::analysis::games::{Audit, Collection, Conversion, Finding};
+use halfmove::chess::rules::History;
 
 use super::timeline::timeline;
-use super::{Report, summary};
-use crate::report::charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION};
+use super::{Report, charts, summary};
 use crate::report::page::Diagram;
-use crate::report::pgn::line_in_words;
-use crate::report::text::{percent, share};
+use crate::report::pgn::moves_in_words;
 use crate::report::{Page, TextTable, board, counted, grouped};
 
-const ENDGAMES: usize = 15;
-/// Clocks to a column.
-const BIN: u32 = 5;
-
-/// Each finding, numbered as the timeline has it. A mistake gets its diagram and the better line.
-fn add_findings(page: &mut Page, audit: &Audit) {
-    for (number, finding) in (1..).zip(&audit.findings) {
-        let Some(history) = audit.history.as_ref().filter(|_| finding.kind.is_mistake()) else {
-            page.text(format!("#{number}, at ply {}. {}", finding.ply, finding.detail));
-            continue;
-        };
-        let position = &history.positions()[finding.ply - 1];
-        let played = history.moves()[finding.ply - 1];
-        let arrows: Vec<_> = [(played, board::ORANGE)]
-            .into_iter()
-            .chain(finding.better.map(|better| (better, board::BLUE)))
-            .collect();
-        let line: Vec<_> = finding.better_line.iter().map(|&mv| Step::plain(mv)).collect();
-        let mut paragraphs = vec![(format!("#{number}, at ply {}.", finding.ply), finding.detail.clone())];
-        paragraphs.extend((!line.is_empty()).then(|| ("Better:".into(), line_in_words(position, &line))));
-        page.exhibit(Diagram::with_arrows(position, &arrows), paragraphs);
-    }
-}
+const MOST_ENDGAMES: usize = 40;
 
 pub(super) fn page(report: &Report) -> Page {
     let collection = &report.collection;
-    let heading = |title: &str| Heading {
-        title: title.into(),
-        subtitle: format!("{}. {}", counted(collection.games, "game"), summary::method(report)),
-    };
-    let mut page = Page::new("Games against the tables and the draw rules", summary::finding(report));
-    page.heading("Draw rules and findings").text(summary::coverage(report));
+    let notable = report.notable.games();
+    let mut page = Page::new("Games against the tables and the draw rules", summary::lead(report));
+    add_rules(&mut page, collection);
+    add_endgames(&mut page, collection);
+    add_errors(&mut page, collection);
+    add_list_of_games(&mut page, collection, notable);
+    for (rank, audit) in (1..).zip(notable) {
+        add_game(&mut page, collection, rank, audit);
+    }
+    page
+}
 
-    let rows = summary::RULES.into_iter().zip(collection.rules).map(|(rule, games)| {
-        (
-            rule.into(),
-            vec![games as f64],
-            format!("{} ({})", grouped(games), percent(share(games, collection.games))),
-        )
-    });
-    let bars = Bars {
-        heading: heading("How often each draw rule is met"),
-        parts: vec![(String::new(), BLUE)],
-        rows: rows.collect(),
-        axis: "Games",
-        shares: false,
-    };
+fn add_rules(page: &mut Page, collection: &Collection) {
+    page.heading("Draw rules and findings");
+    page.text(summary::coverage(collection));
     page.plot(
         "rules",
-        &bars,
+        &charts::rules(collection),
         "A game counts once for each rule that it meets, whether or not anyone claimed.",
     );
     if !collection.findings.is_empty() {
         page.table(summary::kinds(collection));
     }
+}
 
-    let mut won: Vec<_> = collection
-        .most_played()
-        .into_iter()
-        .filter(|(_, of)| of.won_in_theory > 0)
-        .collect();
-    won.sort_by_key(|(_, of)| std::cmp::Reverse(of.won_in_theory));
-    if !collection.endgames.is_empty() {
-        page.heading("Endgames").table(summary::endgames(collection, 40));
-        page.text("The last two columns count moves, as the findings do. The others count games, and a game may pass through several endgames. A win that was thrown away may have been given back, and won in the end. One that was not may still have ended in a draw, by agreement or on time.");
+fn add_endgames(page: &mut Page, collection: &Collection) {
+    if collection.endgames.is_empty() {
+        return;
     }
-    if !won.is_empty() {
-        let parts = [
-            ("Won in the end", BLUE),
-            ("Drawn by rule", ORANGE),
-            ("Not won, though in time", VERMILION),
-            ("Unfinished", GREY),
-        ]
-        .map(|(name, color)| (name.into(), color))
-        .into();
-        let rows = won.iter().take(ENDGAMES).map(|(material, of)| {
-            let counts = [of.converted, of.drawn_by_rule, of.thrown_away, of.unfinished].map(|games| games as f64);
-            (
-                material.to_string(),
-                counts.into(),
-                format!("{} of {} won", grouped(of.converted), grouped(of.won_in_theory)),
-            )
-        });
-        let bars = Bars {
-            heading: heading("What became of theoretical wins"),
-            parts,
-            rows: rows.collect(),
-            axis: "Games won in theory at some point",
-            shares: false,
-        };
+    page.heading("Endgames");
+    page.table(summary::endgames(collection, MOST_ENDGAMES));
+    page.text(
+        "The last two columns count moves, as the findings do. The others count games, and a game may pass through \
+         several endgames. A win that was thrown away may have been given back, and won in the end. One that was not \
+         may still have ended in a draw, by agreement or on time.",
+    );
+    if let Some(bars) = charts::conversion(collection) {
         page.plot(
             "conversion",
             &bars,
             "A game that was not won counts as drawn by rule if the win was cursed when it was last on the board.",
         );
     }
-    let mut errors: BTreeMap<u32, u64> = BTreeMap::new();
-    for (clock, count) in collection.endgames.values().flat_map(|of| &of.defender_errors) {
-        *errors.entry(clock.min(&1000) / BIN * BIN).or_default() += count;
-    }
-    if let Some((&last, _)) = errors.last_key_value() {
-        let mut graph = Graph::new(
-            heading("The clock at which defenders go wrong"),
-            "Clock: plies since a capture or pawn move",
-            0.0..f64::from(last.max(95) + BIN),
-            "Errors",
-        );
-        graph.series.push(Series {
-            name: String::new(),
-            color: BLUE,
-            stroke: Stroke::Columns(BIN),
-            points: errors
-                .into_iter()
-                .map(|(clock, count)| (f64::from(clock), count as f64))
-                .collect(),
-        });
-        let sum = |count: fn(&Conversion) -> u64| collection.endgames.values().map(count).sum::<u64>();
-        let all = sum(Conversion::errors);
-        let found = sum(|of| of.errors_found);
-        let others = (found < all).then(|| {
-            format!(
-                " Findings: {}. Only lost in theory, or past saving by a move, and so no finding: {}.",
-                grouped(found),
-                grouped(all - found)
-            )
-        });
-        page.plot(
-            "errors",
-            &graph,
-            format!(
-                "{} turned a draw into a loss, in theory or under the rule.{}",
-                counted(all, "move"),
-                others.unwrap_or_default()
-            ),
+}
+
+fn add_errors(page: &mut Page, collection: &Collection) {
+    let Some(graph) = charts::errors(collection) else {
+        return;
+    };
+    let all: u64 = collection.endgames.values().map(Conversion::errors).sum();
+    let found: u64 = collection.endgames.values().map(|endgame| endgame.errors_found).sum();
+
+    let mut caption = format!(
+        "{} turned a draw into a loss, in theory or under the rule.",
+        counted(all, "move")
+    );
+    if found < all {
+        caption += &format!(
+            " Findings: {}. Only lost in theory, or past saving by a move, and so no finding: {}.",
+            grouped(found),
+            grouped(all - found)
         );
     }
-    let title = |rank: usize, audit: &Audit| format!("{rank}. {}, {}", audit.title(), summary::result(audit));
-    if report.notable.len() > 1 || report.notable.len() < collection.with_findings as usize {
-        page.heading("Games with findings");
-        if report.notable.len() < collection.with_findings as usize {
-            page.text(format!(
-                "These are the {} most notable of {}. findings.csv and notable.pgn have them all.",
-                report.notable.len(),
-                grouped(collection.with_findings)
-            ));
-        }
-        let rows = (1..)
-            .zip(&report.notable)
-            .map(|(rank, (_, audit))| [title(rank, audit), audit.findings.len().to_string()]);
-        page.table(TextTable::new(["game", ">findings"]).with_rows(rows));
+    page.plot("errors", &graph, caption);
+}
+
+fn title(rank: usize, audit: &Audit) -> String {
+    format!("{rank}. {}", summary::title_and_result(audit))
+}
+
+fn add_list_of_games(page: &mut Page, collection: &Collection, notable: &[Audit]) {
+    let are_more = (notable.len() as u64) < collection.with_findings;
+    if notable.len() <= 1 && !are_more {
+        return;
     }
-    for (rank, (file, audit)) in (1..).zip(&report.notable) {
-        let file = Path::new(file)
-            .file_name()
-            .map_or(file.into(), |name| name.to_string_lossy());
-        page.heading(title(rank, audit)).text(format!(
-            "Game {} of {}.",
-            audit.number,
-            if file == "-" { "the input" } else { &file }
+    page.heading("Games with findings");
+    if are_more {
+        page.text(format!(
+            "These are the {} most notable of {}. findings.csv and notable.pgn have them all.",
+            notable.len(),
+            grouped(collection.with_findings)
         ));
-        if let Some(graph) = timeline(audit, &report.limits, summary::method(report)) {
-            page.plot(
-                format!("timeline-{rank}"),
-                &graph,
-                "A win is in time while its dot lies on or under the line; a drawn position has no dot. The dashed marks are the findings below, where an orange arrow is the move played and a blue one the better move.",
-            );
-        }
-        add_findings(&mut page, audit);
     }
-    page
+    let rows = (1..)
+        .zip(notable)
+        .map(|(rank, audit)| [title(rank, audit), audit.findings.len().to_string()]);
+    page.table(TextTable::new(["game", ">findings"]).with_rows(rows));
+}
+
+fn add_game(page: &mut Page, collection: &Collection, rank: usize, audit: &Audit) {
+    page.heading(title(rank, audit));
+    page.text(format!(
+        "Game {} of {}.",
+        audit.number,
+        name_without_folder(&audit.file)
+    ));
+    if let Some(graph) = timeline(audit, collection) {
+        page.plot(
+            format!("timeline-{rank}"),
+            &graph,
+            "A win is in time while its dot lies on or under the line; a drawn position has no dot. The dashed marks \
+             are the findings below, where an orange arrow is the move played and a blue one the better move.",
+        );
+    }
+
+    // The findings are numbered as the timeline has them.
+    for (number, finding) in (1..).zip(&audit.findings) {
+        let label = format!("#{number}, at ply {}.", finding.ply);
+        if finding.kind.is_mistake()
+            && let Some(history) = &audit.history
+        {
+            add_mistake(page, label, finding, history);
+        } else {
+            page.text(format!("{label} {}", finding.detail));
+        }
+    }
+}
+
+/// A page is passed on, so it names no folder.
+fn name_without_folder(file: &str) -> String {
+    match Path::new(file).file_name() {
+        _ if file == "-" => "the input".into(),
+        Some(name) => name.to_string_lossy().into_owned(),
+        None => file.into(),
+    }
+}
+
+/// A mistake gets its diagram and the better line.
+fn add_mistake(page: &mut Page, label: String, finding: &Finding, history: &History) {
+    let position = &history.positions()[finding.ply - 1];
+    let played = history.moves()[finding.ply - 1];
+
+    let mut arrows = vec![(played, board::ORANGE)];
+    if let Some(better) = finding.better {
+        arrows.push((better, board::BLUE));
+    }
+    let mut paragraphs = vec![(label, finding.detail.clone())];
+    if !finding.better_line.is_empty() {
+        paragraphs.push(("Better:".into(), moves_in_words(position, &finding.better_line)));
+    }
+    page.exhibit(Diagram::with_arrows(position, &arrows), paragraphs);
 }
