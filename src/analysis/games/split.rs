@@ -106,7 +106,8 @@ impl Context {
                 is_tag && (self.follows_blank_line || (is_event && (segment.starts_line || is_long)))
             }
             Part::Result => {
-                let belongs_to_result = segment.kind == Kind::Space || segment.text.starts_with(b"{");
+                // A comment may follow a result, and a result may end a variation.
+                let belongs_to_result = segment.kind == Kind::Space || matches!(segment.text, [b'{' | b')', ..]);
                 !belongs_to_result && (is_tag || self.follows_blank_line || is_long)
             }
         }
