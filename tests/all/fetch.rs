@@ -46,7 +46,7 @@ fn passing_faults_are_got_over() {
         let server = Server::start("/3-4-5", script);
         desk.run(&server.line("--timeout 2"))
             .exits(0)
-            .says("2 files to download, 7.84 kB");
+            .says("2 files to download, 7.8 kB");
         assert_complete(&desk);
         desk.run(&server.line("")).exits(0).says("2 already there");
         assert_eq!(server.asked_from(), asked_from);

@@ -127,7 +127,12 @@ fn read_request(reader: &mut BufReader<impl Read + Write>) -> io::Result<Request
         head = read_head(reader);
     }
 
-    let path = head[0].split(' ').nth(1).unwrap();
+    let target = head[0].split(' ').nth(1).unwrap();
+    // A proxy is asked for the whole URL.
+    let path = match target.strip_prefix("http://") {
+        Some(host_and_path) => host_and_path.trim_start_matches(|c| c != '/'),
+        None => target,
+    };
     let (folder, name) = path.rsplit_once('/').unwrap();
     Ok(Request {
         folder: folder.into(),
