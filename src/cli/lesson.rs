@@ -2,31 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use halfmove::analysis::games::{Audit, AuditOptions, Auditor, Given, Item};
-use halfmove::analysis::positions::{Batches, Input, Reading};
-use halfmove::chess::filter::Filter;
+use halfmove::analysis::positions::Input;
 use halfmove::chess::material::Material;
-use halfmove::error::Result;
+use halfmove::error::{Error, Result};
 use halfmove::judge::Judge;
-use halfmove::teach::lessons;
-use halfmove::teach::lessons::{Brief, Lesson, Theme};
+use halfmove::teach::lessons::{Entry, Gathering, Lesson, LessonOptions, MOST_EXERCISES, Theme};
 use halfmove::teach::named::Named;
-use shakmaty::{Color, Move, Position};
+use shakmaty::Color;
 
+use super::advice::explained;
 use super::choices::one_of;
-use super::inputs;
-use super::inputs::{is_position, rejoined};
+use super::inputs::{self, is_position, rejoined};
 use super::options::{FilterArgs, LawsArgs, Side};
 use super::progress::note;
 use super::run::{Results, Run};
 use crate::cli::invalid;
-use crate::report;
-use crate::report::{counted, sources};
-
-const USUAL_EXERCISES: usize = 12;
-const MOST_EXERCISES: usize = 500;
-/// Games with findings that are kept to choose from.
-const MOST_GAMES: usize = 5000;
+use crate::report::{self, Output, counted};
 
 /// Make a worksheet to play, a handout to print and a study to import
 #[derive(clap::Args)]
@@ -63,290 +54,170 @@ pub(super) struct Args {
     filter: FilterArgs,
 }
 
-/// What one argument names.
-enum Subject {
-    Endgame(Material),
-    Named(&'static Named),
-    Positions(Vec<Input>),
-    Pgn(Vec<PathBuf>),
-}
-
-impl Subject {
-    fn of(run: &mut Run, argument: String) -> Result<Subject> {
-        let path = Path::new(&argument);
-        // An earlier lesson's folder may well be named after its subject.
-        Ok(match (Named::find(&argument), argument.parse::<Material>()) {
-            _ if argument == "-" => Subject::Pgn(vec![path.into()]),
-            _ if path.is_file() => Subject::of_files(vec![path.into()]),
-            _ if is_position(&argument) => Subject::Positions(vec![Input::Typed(argument)]),
-            (Some(named), _) => Subject::Named(named),
-            (None, Ok(material)) => Subject::Endgame(material),
-            _ if path.is_dir() => {
-                Subject::of_files(inputs::files(run, path, &[inputs::GAMES, inputs::POSITIONS].concat()))
-            }
-            _ if path
-                .extension()
-                .is_some_and(|ending| ending.len() > 1 && !argument.contains(' ')) =>
-            {
-                Subject::of_files(vec![path.into()])
-            }
-            (None, Err(error)) => return Err(super::names::unknown(&argument, &error)),
-        })
-    }
-
-    /// Games, if there are any among the files.
-    fn of_files(files: Vec<PathBuf>) -> Subject {
-        match files.iter().all(|file| inputs::holds_positions(file)) {
-            true => Subject::Positions(
-                files
-                    .iter()
-                    .map(|file| Input::File(file.display().to_string()))
-                    .collect(),
-            ),
-            false => Subject::Pgn(
-                files
-                    .into_iter()
-                    .filter(|file| !inputs::holds_positions(file))
-                    .collect(),
-            ),
-        }
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        match self {
-            Subject::Pgn(files) => files.clone(),
-            Subject::Positions(inputs) => inputs
-                .iter()
-                .filter_map(|input| {
-                    if let Input::File(path) = input {
-                        Some(path.into())
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
-            Subject::Endgame(_) | Subject::Named(_) => Vec::new(),
-        }
-    }
-}
-
-/// All that the arguments hold.
-#[derive(Default)]
-struct Gathered {
-    /// Each with its place, and its thematic move.
-    list: Vec<(String, Given, Option<Move>)>,
-    /// The played games that have findings.
-    games: Vec<Audit>,
-    /// Played games: all, those that could be read, and those with a position that could be judged.
-    played: usize,
-    sound: usize,
-    covered: usize,
-    /// The played games that begin from a FEN. They are in `list` too.
-    played_from_set_ups: usize,
-    player_not_found: Option<String>,
-}
-
-impl Gathered {
-    fn add_positions(&mut self, run: &mut Run, inputs: Vec<Input>) {
-        let mut batches = Batches::new(
-            inputs,
-            Reading {
-                column: None,
-                overrides_clocks: false,
-            },
-            &mut |error| run.fault(error),
-        );
-        for record in batches.next_batch(MOST_EXERCISES + 1, &mut |error| run.fault(error)) {
-            let first = |names: &[&str]| {
-                let cell = |name: &&str| {
-                    record.carried.get(
-                        batches
-                            .carried
-                            .iter()
-                            .position(|column| column.trim().eq_ignore_ascii_case(name))?,
-                    )
-                };
-                let text = |name| {
-                    cell(name)
-                        .map(String::as_str)
-                        .or_else(|| record.notes.get(name))
-                        .filter(|text| !text.trim().is_empty())
-                };
-                names.iter().find_map(text).map(String::from)
-            };
-            let title = first(&["title", "name"]).or(record.notes.id.clone());
-            let note = first(&["note", "notes", "comment", "c0"]);
-            match record.position {
-                Ok(position) => self.list.push((record.place, Given { position, title, note }, None)),
-                Err(error) => run.fault(format_args!("{}: {error}", record.place)),
-            }
-        }
-    }
-
-    fn add_pgn(&mut self, run: &mut Run, mut auditor: Auditor, files: &[PathBuf], wants_set_ups: bool) {
-        auditor.expect(files);
-        for path in files {
-            let read = auditor.open(path, |item| {
-                match item {
-                    Item::Game(mut audit) => {
-                        let set_up = audit.set_up.take().filter(|_| wants_set_ups);
-                        if set_up.as_ref().is_none_or(|set_up| set_up.looks_played) {
-                            audit.error.iter().for_each(|error| run.fault(error));
-                            self.played += 1;
-                            self.sound += usize::from(audit.error.is_none());
-                            self.covered += usize::from(!audit.judged.is_empty());
-                        }
-                        if let Some(set_up) = set_up {
-                            self.played_from_set_ups += usize::from(set_up.looks_played);
-                            self.list
-                                .push((format!("{}, game {}", path.display(), audit.number), set_up.given, None));
-                        }
-                        self.games
-                            .extend((!audit.findings.is_empty() && self.games.len() < MOST_GAMES).then_some(*audit));
-                    }
-                    Item::Stray(message) => run.fault(message),
-                    Item::OtherVariant(_) | Item::OtherPlayers => {}
-                }
-                Ok(())
-            });
-            read.unwrap_or_else(|error| run.fault(error));
-        }
-        self.player_not_found = auditor.player_not_found();
-    }
-}
-
 impl Args {
-    fn of_several(&self, run: &mut Run, judge: &Judge, subjects: Vec<Subject>, brief: &Brief) -> Result<Lesson> {
-        let is_one_fen =
-            matches!(&subjects[..], [Subject::Positions(inputs)] if matches!(inputs[..], [Input::Typed(_)]));
-        let mut all = Gathered::default();
-        for subject in subjects {
-            match subject {
-                Subject::Endgame(material) => invalid!("{material} is a whole endgame, and makes a lesson by itself"),
-                Subject::Named(named) => {
-                    let (position, key) = named.coloured(false);
-                    all.list.push((
-                        named.name.into(),
-                        Given {
-                            position,
-                            title: Some(named.title.into()),
-                            note: Some(named.idea.into()),
-                        },
-                        Some(key),
-                    ));
-                }
-                Subject::Positions(inputs) => all.add_positions(run, inputs),
-                Subject::Pgn(files) => {
-                    let detail: fn(&Audit) -> bool = |audit| !audit.findings.is_empty();
-                    let mut options = AuditOptions::default();
-                    options.player = self.player.clone();
-                    options.laws = self.laws.laws;
-                    options.detail = Some(detail);
-                    all.add_pgn(
-                        run,
-                        Auditor::new(judge.source().clone(), options),
-                        &files,
-                        self.player.is_none(),
-                    );
-                }
-            }
-        }
-        // Among set-ups, a game from a FEN is one more.
-        if all.list.len() == all.played_from_set_ups {
-            all.list.clear();
-        }
-        let count = self.exercises.map_or(all.list.len(), usize::from);
-        match &all.list[..] {
-            [(_, given, _)] if is_one_fen => lessons::from_position(judge, given, None, brief),
-            [] if all.played == 0 => invalid!(
-                "{}",
-                all.player_not_found
-                    .unwrap_or("there is no game or position to make a lesson from".into())
-            ),
-            [] if all.sound == 0 && all.games.is_empty() => {
-                invalid!("no game could be read to its end, so none was checked for mistakes")
-            }
-            [] => lessons::from_games(judge, (&all.games, all.covered > 0), self.player.as_deref(), brief),
-            _ if count > MOST_EXERCISES => {
-                invalid!("a lesson has at most {MOST_EXERCISES} exercises; take the first ones with --exercises")
-            }
-            list => {
-                if all.played > all.played_from_set_ups {
-                    note(format_args!(
-                        "{} without a FEN left out: this is a lesson of given positions.",
-                        counted((all.played - all.played_from_set_ups) as u64, "game")
-                    ));
-                }
-                lessons::from_list(
-                    judge,
-                    &list[..list.len().min(MOST_EXERCISES)],
-                    &Brief { count, ..brief.clone() },
-                    &mut |fault| run.fault(fault),
-                )
-            }
-        }
-    }
-
     pub fn run(self, run: &mut Run) -> Result<()> {
         if run.common.out.is_none() {
             invalid!("say where the worksheet and the study go, with --out DIR");
         }
+        let subjects = self.subjects(run)?;
+        let mut out = output(run, &subjects)?;
+        let judge = Judge::new(run.source()?);
+        let options = self.options();
+
+        let lesson = match subjects[..] {
+            [Subject::Endgame(material)] => Lesson::of_endgame(&judge, material, &options)?,
+            [Subject::Named(named)] => Lesson::of_named(&judge, named, &options)?,
+            _ => self.lesson_of_inputs(run, &judge, subjects, &options)?,
+        };
+
+        let found = lesson.exercises.len();
+        if options.exercises.is_some_and(|wanted| found < wanted) {
+            note(format_args!(
+                "Found {} worth teaching.",
+                counted(found as u64, "exercise")
+            ));
+        }
+        report::lesson::write(&mut out, &lesson, judge.source().limits())?;
+        run.finish(out)
+    }
+
+    fn options(&self) -> LessonOptions {
+        let mut options = LessonOptions::default();
+        options.exercises = self.exercises.map(usize::from);
+        options.seed = self.seed;
+        options.themes = self.theme.clone();
+        options.filter = self.filter.filter();
+        options.attacker = self.attacker.map(Color::from);
+        options
+    }
+
+    fn subjects(&self, run: &mut Run) -> Result<Vec<Subject>> {
         let mut arguments = rejoined(&self.input);
         // A name or an endgame may be typed in several words.
         let whole = arguments.join(" ");
         if Named::find(&whole).is_some() || whole.parse::<Material>().is_ok() {
             arguments = vec![whole];
         }
-        let subjects = arguments
-            .into_iter()
-            .map(|argument| Subject::of(run, argument))
-            .collect::<Result<Vec<_>>>()?;
-        let brief = Brief {
-            count: self.exercises.map_or(USUAL_EXERCISES, usize::from),
-            seed: self.seed,
-            themes: self.theme.clone(),
-            filter: self.filter.filter(),
-            attacker: self.attacker.map(Color::from),
-        };
-        let studies = (1..=MOST_EXERCISES.div_ceil(report::lesson::CHAPTERS)).map(report::lesson::study_name);
-        let names: Vec<_> = studies
-            .chain(["worksheet.html".into(), "handout.html".into()])
-            .collect();
-        let names = names.iter().map(String::as_str).collect::<Vec<_>>();
-        let files = subjects.iter().flat_map(Subject::files).collect::<Vec<_>>();
-        let mut out = run.output(
-            Results {
-                files: &names,
-                ..Results::of("lesson", &["exercises"])
-            },
-            &files,
-        )?;
-        let judge = Judge::new(run.source()?);
-        let lesson = match subjects[..] {
-            [Subject::Endgame(material)] => lessons::from_endgame(&judge, material, &brief)?,
-            _ if brief.filter != Filter::default() => invalid!("filters are for a lesson on a whole endgame"),
-            [Subject::Named(named)] => lessons::from_name(&judge, named, &brief)?,
-            _ => self.of_several(run, &judge, subjects, &brief)?,
-        };
-        if self
-            .exercises
-            .is_some_and(|count| lesson.exercises.len() < count.into())
-        {
+        arguments.iter().map(|argument| Subject::of(run, argument)).collect()
+    }
+
+    fn lesson_of_inputs(
+        &self,
+        run: &mut Run,
+        judge: &Judge,
+        subjects: Vec<Subject>,
+        options: &LessonOptions,
+    ) -> Result<Lesson> {
+        let is_one_fen = matches!(subjects[..], [Subject::Fen(_)]);
+        let gathering = self.gather(run, judge, subjects)?;
+        let positions = gathering.positions();
+        if is_one_fen && let [entry] = positions {
+            return Lesson::of_position(judge, entry, options);
+        }
+        if self.exercises.is_none() && positions.len() > MOST_EXERCISES {
+            invalid!("a lesson has at most {MOST_EXERCISES} exercises; take the first ones with --exercises");
+        }
+        if gathering.games_left_out() > 0 {
             note(format_args!(
-                "Found {} worth teaching.",
-                counted(lesson.exercises.len() as u64, "exercise")
+                "{} without a FEN left out: this is a lesson of given positions.",
+                counted(gathering.games_left_out() as u64, "game")
             ));
         }
-        let methods = lesson
-            .exercises
-            .iter()
-            .map(|exercise| judge.source().method(Material::of(exercise.setting.position.board())));
-        let method = format!(
-            "Every verdict is from {}; limit {}.",
-            sources(methods),
-            judge.source().limits()
-        );
-        report::lesson::write(&mut out, &lesson, &method)?;
-        run.finish(out)
+
+        match gathering.lesson(judge, options, |fault| run.fault(explained(&fault))) {
+            Err(Error::Uncovered(why)) if positions.is_empty() => {
+                invalid!("{why}; `halfmove games` says which tables would cover some")
+            }
+            lesson => lesson,
+        }
+    }
+
+    fn gather(&self, run: &mut Run, judge: &Judge, subjects: Vec<Subject>) -> Result<Gathering> {
+        let mut gathering = Gathering::new(self.player.clone(), self.laws.laws);
+        let mut fault = |error: Error| run.fault(explained(&error));
+        for subject in subjects {
+            match subject {
+                Subject::Endgame(material) => invalid!("{material} is a whole endgame, and makes a lesson by itself"),
+                Subject::Named(named) => gathering.add(Entry::of_named(named)),
+                Subject::Fen(fen) => gathering.read_positions(vec![Input::Typed(fen)], &mut fault),
+                Subject::PositionFiles(files) => {
+                    let inputs = files.iter().map(|file| Input::File(file.display().to_string()));
+                    gathering.read_positions(inputs.collect(), &mut fault);
+                }
+                Subject::PgnFiles(files) => gathering.read_pgn(judge.source(), &files, &mut fault)?,
+            }
+        }
+        Ok(gathering)
+    }
+}
+
+fn output(run: &Run, subjects: &[Subject]) -> Result<Output> {
+    let names = report::lesson::file_names();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let results = Results {
+        files: &names,
+        ..Results::of("lesson", &["exercises"])
+    };
+    let inputs: Vec<_> = subjects.iter().flat_map(Subject::files).cloned().collect();
+    run.output(results, &inputs)
+}
+
+/// What one argument names.
+enum Subject {
+    Endgame(Material),
+    Named(&'static Named),
+    Fen(String),
+    PositionFiles(Vec<PathBuf>),
+    PgnFiles(Vec<PathBuf>),
+}
+
+impl Subject {
+    fn of(run: &mut Run, argument: &str) -> Result<Subject> {
+        let path = Path::new(argument);
+        if argument == "-" {
+            return Ok(Subject::PgnFiles(vec![path.into()]));
+        }
+        if path.is_file() {
+            return Ok(Subject::of_files(vec![path.into()]));
+        }
+        if is_position(argument) {
+            return Ok(Subject::Fen(argument.into()));
+        }
+
+        // Names come before folders, for an earlier lesson's folder may well be named after its subject.
+        if let Some(named) = Named::find(argument) {
+            return Ok(Subject::Named(named));
+        }
+        let not_an_endgame = match argument.parse::<Material>() {
+            Ok(material) => return Ok(Subject::Endgame(material)),
+            Err(error) => error,
+        };
+        if path.is_dir() {
+            let endings = [inputs::GAMES, inputs::POSITIONS].concat();
+            return Ok(Subject::of_files(inputs::files(run, path, &endings)));
+        }
+
+        let is_a_missing_file = path.extension().is_some_and(|ending| ending.len() > 1) && !argument.contains(' ');
+        if is_a_missing_file {
+            return Ok(Subject::of_files(vec![path.into()]));
+        }
+        Err(super::names::unknown(argument, &not_an_endgame))
+    }
+
+    /// The PGN among the files, if there is any.
+    fn of_files(files: Vec<PathBuf>) -> Subject {
+        let (positions, pgn): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| inputs::holds_positions(file));
+        if pgn.is_empty() {
+            Subject::PositionFiles(positions)
+        } else {
+            Subject::PgnFiles(pgn)
+        }
+    }
+
+    fn files(&self) -> &[PathBuf] {
+        match self {
+            Subject::PositionFiles(files) | Subject::PgnFiles(files) => files,
+            Subject::Endgame(_) | Subject::Named(_) | Subject::Fen(_) => &[],
+        }
     }
 }

@@ -1,216 +1,270 @@
-//! Replays every line of a lesson's study, and confirms what it says with single probes.
+//! Replays every line of a lesson's study, and confirms what it says with single probes and with the arbiter.
 
 use halfmove::shakmaty::san::SanPlus;
 use halfmove::shakmaty::{Chess, Move, Position};
-use halfmove::{Judge, Precision, Verdict, parse_position};
+use halfmove::{Arbiter, Judge, Judgement, Limit, Precision, RankedMove, Verdict, parse_position};
 
-/// A chapter's main line.
-pub struct Chapter {
-    pub start: Chess,
+/// What a comment on a move may say, and the verdict that the mover must then have.
+const STATEMENTS: [(&[&str], Verdict); 5] = [
+    (&["Wins.", "Still wins", "In time", "Mate."], Verdict::Win),
+    (&["Too slow"], Verdict::CursedWin),
+    (&["Draws", "and draws", "Only draws"], Verdict::Draw),
+    (&["Lasts long enough", "Loses in theory"], Verdict::BlessedLoss),
+    (&["Loses:", "Loses."], Verdict::Loss),
+];
+
+/// Moves from a first position.
+#[derive(Clone)]
+pub struct Line {
+    pub positions: Vec<Chess>,
     pub moves: Vec<Move>,
 }
 
-pub struct Checker {
-    pub judge: Judge,
-    /// The statements that have been confirmed.
-    pub claims: usize,
+impl Line {
+    pub fn new(start: Chess) -> Line {
+        Line {
+            positions: vec![start],
+            moves: Vec::new(),
+        }
+    }
+
+    pub fn start(&self) -> &Chess {
+        &self.positions[0]
+    }
+
+    pub fn last(&self) -> &Chess {
+        &self.positions[self.moves.len()]
+    }
+
+    fn before_last(&self) -> &Chess {
+        &self.positions[self.moves.len() - 1]
+    }
+
+    pub fn play(&mut self, mv: Move) {
+        self.positions.push(self.last().clone().play(mv).unwrap());
+        self.moves.push(mv);
+    }
+
+    fn up_to(&self, ply: usize) -> Line {
+        Line {
+            positions: self.positions[..=ply].to_vec(),
+            moves: self.moves[..ply].to_vec(),
+        }
+    }
+
+    /// The game must not be over before its last move, and a player who is lost must never have a claim.
+    pub fn confirm_playable(&self, judge: &Judge) {
+        let arbiter = Arbiter::new(Limit::FIFTY);
+        for (ply, position) in self.positions[..self.moves.len()].iter().enumerate() {
+            let decision = arbiter.decide(self.start(), &self.moves[..ply], None, None);
+            let decision = decision.unwrap_or_else(|error| panic!("{error}: {:?}", self.moves));
+            let can_claim = decision.valid || decision.instead.is_some();
+            if can_claim && let Ok(answer) = judge.judge(position) {
+                assert_ne!(answer.judgement.verdict, Verdict::Loss, "{:?}", &self.moves[..ply]);
+            }
+        }
+    }
+}
+
+/// The move that a word such as `12...Kb8` names.
+fn named_move(position: &Chess, word: &str) -> Move {
+    let san: SanPlus = word.rsplit('.').next().unwrap().parse().unwrap();
+    san.san.to_move(position).unwrap()
+}
+
+fn after_word(position: &Chess, word: &str) -> Chess {
+    position.clone().play(named_move(position, word)).unwrap()
 }
 
 /// The number that follows `lead` in a comment.
 fn number_after(comment: &str, lead: &str) -> Option<u32> {
-    comment.split_once(lead)?.1.split([' ', '.']).next()?.parse().ok()
-}
-
-fn played(position: &Chess, word: &str) -> (Move, Chess) {
-    let step = word
-        .rsplit('.')
-        .next()
-        .unwrap()
-        .parse::<SanPlus>()
-        .unwrap()
-        .san
-        .to_move(position)
-        .unwrap();
-    (step, position.clone().play(step).unwrap())
+    let (_, rest) = comment.split_once(lead)?;
+    rest.split([' ', '.']).next()?.parse().ok()
 }
 
 /// A refutation must end in what its comment promises.
-fn confirm_point(comment: &str, line: &[Chess]) {
-    let ([.., before, last], count) = (line, |position: &Chess| position.board().occupied().count()) else {
-        return;
-    };
-    assert_eq!(
-        comment.contains(" mates ") || comment.contains("gives mate"),
-        last.is_checkmate(),
-        "{comment}"
-    );
-    assert!(
-        !comment.contains(" wins the ") || count(last) < count(before),
-        "{comment}"
-    );
-    assert!(
-        !comment.contains("pawn queens") || last.board().queens().count() > before.board().queens().count(),
-        "{comment}"
-    );
+fn confirm_point(comment: &str, line: &Line) {
+    let before = line.before_last().board();
+    let last = line.last().board();
+    let promises_mate = comment.contains(" mates ") || comment.contains("gives mate");
+    assert_eq!(promises_mate, line.last().is_checkmate(), "{comment}");
+    if comment.contains(" wins the ") {
+        assert!(last.occupied().count() < before.occupied().count(), "{comment}");
+    }
+    if comment.contains("pawn queens") {
+        assert!(last.queens().count() > before.queens().count(), "{comment}");
+    }
     assert!(!comment.contains("At the end of this line"), "{comment}");
 }
 
+pub struct Checker {
+    pub judge: Judge,
+    /// How many statements have been confirmed.
+    pub confirmed: usize,
+}
+
 impl Checker {
-    fn verdict(&mut self, position: &Chess) -> Verdict {
-        self.judge.judge(position).unwrap().judgement.verdict
-    }
-
-    fn confirm(&mut self, comment: &str, before: &Chess, after: &Chess) {
-        let judgement = self
-            .judge
-            .judge_all(std::slice::from_ref(after), Precision::Plies)
-            .remove(0)
-            .unwrap()
-            .judgement;
-        let said = [
-            (&["Wins.", "Still wins", "In time", "Mate."][..], Verdict::Win),
-            (&["Too slow"], Verdict::CursedWin),
-            (&["Draws", "and draws", "Only draws"], Verdict::Draw),
-            (&["Lasts long enough", "Loses in theory"], Verdict::BlessedLoss),
-            (&["Loses:", "Loses."], Verdict::Loss),
-        ];
-        for (_, verdict) in said
-            .into_iter()
-            .filter(|(words, _)| words.iter().any(|words| comment.contains(words)))
-        {
-            assert_eq!(-judgement.verdict, verdict, "{comment}");
-            self.claims += 1;
-        }
-        if let Some((needs, has)) = number_after(comment, " needs ").zip(number_after(comment, "and has ")) {
-            let waits = u32::from(judgement.verdict < Verdict::Draw);
-            assert_eq!(
-                [needs, has],
-                [judgement.plies, 100 - after.halfmoves()].map(|plies| (plies - waits).div_ceil(2)),
-                "{comment}"
-            );
-        }
-        if let Some(capture) = comment
-            .strip_suffix(" is stalemate.")
-            .filter(|_| comment.contains("Draws: "))
-        {
-            assert!(
-                played(after, capture.rsplit(' ').next().unwrap()).1.is_stalemate(),
-                "{comment}"
-            );
-        }
-        assert!(!comment.starts_with("Stalemate") || after.is_stalemate());
-        if comment.contains("The only move") {
-            let had = self.verdict(before).with_rule();
-            assert_eq!(
-                self.judge
-                    .moves(before)
-                    .unwrap()
-                    .iter()
-                    .filter(|ranked| ranked.verdict.with_rule() == had)
-                    .count(),
-                1
-            );
-        }
-        if comment.contains("Zugzwang:") {
-            assert!(judgement.verdict.with_rule() < -self.verdict(&after.clone().swap_turn().unwrap()).with_rule());
-        }
-    }
-
-    pub fn chapter(&mut self, chapter: &str) -> Chapter {
+    /// Confirms a chapter, and returns its main line.
+    pub fn chapter(&mut self, chapter: &str) -> Line {
         let (tags, movetext) = chapter.split_once("\n\n").unwrap();
-        assert!(
-            ["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"]
-                .iter()
-                .all(|tag| tags.contains(tag)),
-            "{tags}"
-        );
-        assert!(
-            !movetext.contains(" plies") && !movetext.contains("clock"),
-            "{movetext}"
-        );
-        let start = parse_position(tags.split_once("[FEN ").unwrap().1).unwrap();
+        for tag in ["[SetUp \"1\"]", "[ChapterName ", "[Result \"*\"]"] {
+            assert!(tags.contains(tag), "{tags}");
+        }
+        for jargon in [" plies", "clock"] {
+            assert!(!movetext.contains(jargon), "{movetext}");
+        }
+
+        let (_, fen) = tags.split_once("[FEN ").unwrap();
         let is_question = movetext.contains("{ Yes.") || movetext.contains("{ No.");
-        // Where the opponent moves first, the student's position is the second.
-        let posed = usize::from(!is_question && movetext.contains(" plays "));
-        let mut line = vec![start.clone()];
-        let mut outer = Vec::new();
-        let mut moves = Vec::new();
+        let has_a_lead_in = !is_question && movetext.contains(" plays ");
+        let mut line = Line::new(parse_position(fen).unwrap());
+        let mut main_line = None;
+        // The comment on the wrong move of the variation that is being read.
         let mut blame = String::new();
+
         let mut words = movetext.split_whitespace();
         while let Some(word) = words.next() {
             match word {
                 "{" => {
-                    let comment = words
-                        .by_ref()
-                        .take_while(|&word| word != "}")
-                        .collect::<Vec<_>>()
-                        .join(" ");
-                    match &line[..] {
-                        _ if comment.contains("The line ends with") => {}
-                        _ if comment.starts_with("Yes.") || comment.starts_with("No.") => {
-                            self.question(movetext, &comment, &line)
-                        }
-                        [.., before, after] => self.confirm(&comment, before, after),
-                        _ if posed == 1 || is_question => {}
-                        _ => assert_eq!(
-                            comment.contains("to move and win"),
-                            self.verdict(&start) == Verdict::Win,
-                            "{comment}"
-                        ),
+                    let comment: Vec<_> = words.by_ref().take_while(|&word| word != "}").collect();
+                    let comment = comment.join(" ");
+                    if comment.starts_with("Yes.") || comment.starts_with("No.") {
+                        self.confirm_answer(movetext, &comment, &line);
+                    } else if !line.moves.is_empty() {
+                        self.confirm_comment(&comment, &line);
+                    } else if !is_question && !has_a_lead_in {
+                        let is_won = self.verdict(line.start()) == Verdict::Win;
+                        assert_eq!(comment.contains("to move and win"), is_won, "{comment}");
                     }
-                    blame = if comment.contains("[%csl R") { comment } else { blame };
+                    if comment.contains("[%csl R") {
+                        blame = comment;
+                    }
                 }
                 "(" => {
-                    let branch = line[..=posed].to_vec();
-                    outer.push(std::mem::replace(&mut line, branch));
+                    let branch = line.up_to(line.moves.len() - 1);
+                    main_line = Some(std::mem::replace(&mut line, branch));
                 }
                 ")" => {
+                    line.confirm_playable(&self.judge);
                     if blame.contains("Loses") {
-                        confirm_point(&std::mem::take(&mut blame), &line);
+                        confirm_point(&blame, &line);
                     }
-                    line = outer.pop().unwrap();
+                    blame.clear();
+                    line = main_line.take().unwrap();
                 }
-                // Lichess shows the side that is to move at the end of the main line.
-                "*" => assert!(
-                    is_question || line.last().unwrap().turn() == line[posed].turn(),
-                    "{movetext}"
-                ),
-                "$1" | "$2" => {
-                    let keeps = (-self.verdict(&line[posed + 1])).with_rule() == self.verdict(&line[posed]).with_rule();
-                    assert_eq!(keeps, word == "$1", "{movetext}");
-                }
+                "$1" | "$2" => assert_eq!(self.last_move_is_right(&line), word == "$1", "{movetext}"),
+                "*" => line.confirm_playable(&self.judge),
                 _ => {
-                    let position = line.last().unwrap().clone();
-                    let (step, next) = played(&position, word);
-                    if outer.is_empty() {
-                        assert_eq!(
-                            (-self.verdict(&next)).with_rule(),
-                            self.verdict(&position).with_rule(),
-                            "{word} in {movetext}"
-                        );
-                        moves.push(step);
+                    line.play(named_move(line.last(), word));
+                    if main_line.is_none() {
+                        assert!(self.last_move_is_right(&line), "{word} in {movetext}");
                     }
-                    line.push(next);
                 }
             }
         }
-        Chapter { start, moves }
+
+        if !is_question {
+            // Lichess turns an interactive lesson to the side that has made the last move.
+            let student = line.positions[usize::from(has_a_lead_in)].turn();
+            assert_eq!(line.before_last().turn(), student, "{movetext}");
+
+            let completes_fifty_moves = line.last().halfmoves() >= 100 && !line.last().is_game_over();
+            assert_eq!(movetext.contains(" declares "), completes_fifty_moves, "{movetext}");
+        }
+        line
     }
 
-    fn question(&mut self, movetext: &str, comment: &str, line: &[Chess]) {
-        let last = line.last().unwrap();
+    fn judgement(&self, position: &Chess) -> Judgement {
+        let mut answers = self.judge.judge_all(std::slice::from_ref(position), Precision::Plies);
+        answers.remove(0).unwrap().judgement
+    }
+
+    fn verdict(&self, position: &Chess) -> Verdict {
+        self.judge.judge(position).unwrap().judgement.verdict
+    }
+
+    /// The moves that keep the result, whether played or declared.
+    fn right_moves(&self, position: &Chess) -> Vec<Move> {
+        let verdict = self.verdict(position);
+        let is_right = |ranked: &RankedMove| {
+            let saves_by_a_claim = verdict == Verdict::BlessedLoss && ranked.is_a_claim(position);
+            saves_by_a_claim || ranked.verdict.with_rule() == verdict.with_rule()
+        };
+        let moves = self.judge.moves(position).unwrap();
+        moves.into_iter().filter(is_right).map(|ranked| ranked.step).collect()
+    }
+
+    fn last_move_is_right(&self, line: &Line) -> bool {
+        self.right_moves(line.before_last())
+            .contains(line.moves.last().unwrap())
+    }
+
+    /// A comment on the last move of a line.
+    fn confirm_comment(&mut self, comment: &str, line: &Line) {
+        if let Some(rest) = comment.strip_prefix("The reply is ") {
+            let (reply, ending) = rest.split_once(". ").unwrap();
+            let mut longer = line.clone();
+            longer.play(named_move(line.last(), reply));
+            assert!(self.last_move_is_right(&longer), "{comment}");
+            longer.confirm_playable(&self.judge);
+            return self.confirm_comment(ending, &longer);
+        }
+
+        let position = line.last();
+        let judgement = self.judgement(position);
+        for (phrases, verdict) in STATEMENTS {
+            if phrases.iter().any(|phrase| comment.contains(phrase)) {
+                assert_eq!(-judgement.verdict, verdict, "{comment}");
+                self.confirmed += 1;
+            }
+        }
+        if let Some(needs) = number_after(comment, " needs ") {
+            let losers_ply = u32::from(judgement.verdict < Verdict::Draw);
+            let in_moves = |plies: u32| (plies - losers_ply).div_ceil(2);
+            assert_eq!(needs, in_moves(judgement.plies), "{comment}");
+            let has = in_moves(100 - position.halfmoves());
+            assert_eq!(number_after(comment, "and has "), Some(has), "{comment}");
+        }
+        if let Some((_, trick)) = comment.split_once("Draws: ") {
+            let (capture, _) = trick.split_once(" is stalemate.").unwrap();
+            assert!(after_word(position, capture).is_stalemate(), "{comment}");
+        }
+        if comment.starts_with("Stalemate") {
+            assert!(position.is_stalemate());
+        }
+        if comment.contains("The only move") {
+            assert_eq!(self.right_moves(line.before_last()).len(), 1);
+        }
+        if comment.contains("Zugzwang:") {
+            let passed = position.clone().swap_turn().unwrap();
+            assert!(judgement.verdict.with_rule() < -self.verdict(&passed).with_rule());
+        }
+        if comment.contains("Declare this move") || comment.contains(" declares ") {
+            let (&declared, played) = line.moves.split_last().unwrap();
+            let decision = Arbiter::new(Limit::FIFTY).decide(line.start(), played, None, Some(declared));
+            assert!(decision.unwrap().valid, "{comment}");
+            self.confirmed += 1;
+        }
+    }
+
+    fn confirm_answer(&mut self, movetext: &str, answer: &str, line: &Line) {
+        let last = line.last();
+        let times_seen = |wanted: &Chess| line.positions.iter().filter(|&position| position == wanted).count();
         let declared = movetext
             .split_whitespace()
             .skip_while(|&word| word != "declares")
             .nth(1);
-        let stood = |claimed: &Chess| line.iter().filter(|&position| position == claimed).count();
-        let truth = match declared.map(|word| played(last, word).1) {
-            Some(claimed) => stood(&claimed) >= 2 || claimed.halfmoves() >= 100,
-            None if movetext.contains("claims") => stood(last) >= 3 || last.halfmoves() >= 100,
-            None if movetext.contains("hold the draw?") => self.verdict(&line[0]) != Verdict::Win,
-            None => *last == line[0],
+        let truth = if let Some(word) = declared {
+            let claimed = after_word(last, word);
+            times_seen(&claimed) >= 2 || claimed.halfmoves() >= 100
+        } else if movetext.contains("claims") {
+            times_seen(last) >= 3 || last.halfmoves() >= 100
+        } else if movetext.contains("hold the draw?") {
+            self.verdict(line.start()) != Verdict::Win
+        } else {
+            last == line.start()
         };
-        assert_eq!(comment.starts_with("Yes."), truth, "{movetext}");
-        self.claims += 1;
+        assert_eq!(answer.starts_with("Yes."), truth, "{movetext}");
+        self.confirmed += 1;
     }
 }

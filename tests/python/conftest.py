@@ -42,7 +42,8 @@ def browser():
 def page(browser):
     """A page with a touch screen, whose script must not fail."""
     context = browser.new_context(has_touch=True)
-    page, errors = context.new_page(), []
+    page = context.new_page()
+    errors = []
     page.on("pageerror", errors.append)
     yield page
     context.close()

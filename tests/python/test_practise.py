@@ -32,9 +32,10 @@ def play(page, hand, game, move):
     with page.expect_response("**/move") as response:
         hand(page.locator(".board"), move)
     outcome = response.value.json()
-    for step in outcome["steps"]:
-        game.push_uci(step[0])
-    expect(page.locator(".score")).to_contain_text(re.compile(re.escape(outcome["steps"][-1][1]) + "$"))
+    for name, *_ in outcome["line"]:
+        game.push_uci(name)
+    _, last_notation, *_ = outcome["line"][-1]
+    expect(page.locator(".score")).to_contain_text(re.compile(re.escape(last_notation) + "$"))
     page.clock.run_for(1000)
     assert men(page.locator(".board")) == game.piece_map()
     return outcome
@@ -47,12 +48,39 @@ def saved(page):
         return chess.pgn.read_game(file)
 
 
-def test_a_whole_defence_ends_in_a_valid_claim(page, address):
+def begin(page, address):
     page.clock.install()
     page.add_init_script("Math.random = () => 0.5")
     with page.expect_response("**/move"):
         page.goto(address)
-    game, reply = chess.Board(COCHRANE), page.locator(".reply")
+    return chess.Board(COCHRANE)
+
+
+def test_a_game_outlasts_a_reload_and_one_click_of_new_game(page, address):
+    game = begin(page, address)
+    board = page.locator(".board")
+    play(page, click, game, chess.Move.from_uci("e8f8"))
+
+    page.reload()
+    assert men(board) == game.piece_map()
+    expect(page.locator(".reply")).to_contain_text("1...Kf8 Draws")
+    hint = press(page, "Hint", "hint")
+    play(page, click, game, chess.Move.from_uci(hint["move"]))
+
+    page.get_by_role("button", name="New game").dblclick()
+    page.get_by_role("button", name="Keep this game").click()
+    assert list(saved(page).mainline_moves()) == game.move_stack
+
+    page.get_by_role("button", name="New game").click()
+    press(page, "Start again", "move")
+    expect(page.locator(".reply")).to_be_empty()
+    page.reload()
+    assert men(board) == chess.Board(COCHRANE).piece_map()
+
+
+def test_a_whole_defence_ends_in_a_valid_claim(page, address):
+    game = begin(page, address)
+    reply = page.locator(".reply")
     expect(page.get_by_role("button", name="Take back")).to_be_disabled()
     assert not press(page, "Claim a draw", "claim")["valid"]
     expect(reply).to_contain_text("nothing to claim")
@@ -72,5 +100,8 @@ def test_a_whole_defence_ends_in_a_valid_claim(page, address):
     assert game.can_claim_draw()
     press(page, "Claim a draw", "claim")
     expect(reply).to_contain_text("The claim is valid")
+    page.reload()
+    expect(reply).to_contain_text("The claim is valid")
     record = saved(page)
-    assert record.headers["Result"] == "1/2-1/2" and list(record.mainline_moves()) == game.move_stack
+    assert record.headers["Result"] == "1/2-1/2"
+    assert list(record.mainline_moves()) == game.move_stack

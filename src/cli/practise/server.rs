@@ -1,92 +1,88 @@
-//! A server for one page, on loopback, that answers only that page.
+//! A server for one page, on loopback, that answers only that page. Each connection has a thread, so none holds up
+//! another.
 
-use std::io::Read;
-use std::net::Ipv4Addr;
+use std::io::{self, ErrorKind};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use halfmove::error::{Error, Result};
-use serde_json::Value;
-use tiny_http::{Header, Method, Request, Response};
 
-/// Far more than the moves of any game.
-const MOST_BYTES: u64 = 1 << 17;
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'";
+use super::http::{Request, Response, Status, TIME_LIMIT};
+
+/// How long connections may fail to be accepted before the server gives up. By then, any idle ones that had used up
+/// the process's files or threads have been closed.
+const PATIENCE: Duration = TIME_LIMIT.saturating_mul(3);
+const PAUSE_AFTER_A_FAILURE: Duration = Duration::from_millis(50);
 
 pub(super) struct Server {
-    http: tiny_http::Server,
-    pub port: u16,
+    listener: TcpListener,
+    address: SocketAddr,
 }
 
 impl Server {
-    /// Port 0 takes any that is free.
-    pub fn bind(port: u16) -> Result<Server> {
-        let failed = |error: &dyn std::fmt::Display| Error::io(format!("127.0.0.1:{port}"), error);
-        let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| failed(&error))?;
-        let port = listener.local_addr().map_err(|error| failed(&error))?.port();
-        Ok(Server {
-            http: tiny_http::Server::from_listener(listener, None).map_err(|error| failed(&error))?,
-            port,
+    /// Without a `port`, it takes any that is free.
+    pub fn bind(port: Option<u16>) -> Result<Server> {
+        let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, port.unwrap_or(0)));
+        let failed = |error: io::Error| Error::io(wanted.to_string(), error);
+        let listener = TcpListener::bind(wanted).map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        Ok(Server { listener, address })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves until the process is ended. It returns only to say why it cannot go on.
+    pub fn serve(&self, respond: impl Fn(&Request) -> Response + Sync) -> Error {
+        let respond = &respond;
+        thread::scope(|scope| {
+            let mut failing_since = None;
+            loop {
+                let started = self.listener.accept().and_then(|(stream, _)| {
+                    thread::Builder::new().spawn_scoped(scope, move || self.converse(stream, respond))
+                });
+                let Err(error) = started else {
+                    failing_since = None;
+                    continue;
+                };
+                if failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+                    return Error::io(self.address.to_string(), error);
+                }
+                thread::sleep(PAUSE_AFTER_A_FAILURE);
+            }
         })
+    }
+
+    /// Answers one request. A failure, such as a browser that has gone away, ends only this connection.
+    fn converse(&self, mut stream: TcpStream, respond: impl Fn(&Request) -> Response) -> io::Result<()> {
+        let request = match Request::read(&mut stream) {
+            Ok(request) => request,
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                return Response::refusal(Status::BadRequest, error.to_string()).send(&mut stream, None);
+            }
+            Err(error) => return Err(error),
+        };
+        let response = if self.is_own(&request) {
+            respond(&request)
+        } else {
+            Response::refusal(Status::Forbidden, "This page answers only under its own address.")
+        };
+        response.send(&mut stream, Some(&request.method))
     }
 
     /// Another site can make the browser send requests here, or give its own name this address. Neither is answered.
     fn is_own(&self, request: &Request) -> bool {
-        let values = |name: &'static str| {
-            request
-                .headers()
-                .iter()
-                .filter(move |header| header.field.equiv(name))
-                .map(|header| header.value.as_str())
-        };
-        let own = ["127.0.0.1", "localhost"].map(|host| {
-            if self.port == 80 {
-                host.into()
-            } else {
-                format!("{host}:{}", self.port)
-            }
-        });
-        let [host] = values("Host").collect::<Vec<_>>()[..] else {
+        let [host] = request.values("Host")[..] else {
             return false;
         };
-        own.iter().any(|own| own.eq_ignore_ascii_case(host))
-            && values("Origin").all(|origin| origin.eq_ignore_ascii_case(&format!("http://{host}")))
-    }
-
-    /// Serves `page`, and what `answer` gives for a request's name and body, until the process is ended.
-    pub fn serve(&self, page: &str, mut answer: impl FnMut(&str, &Value) -> Result<Option<Value>>) {
-        for mut request in self.http.incoming_requests() {
-            let (status, kind, body) = match (request.method().clone(), request.url().to_owned().as_str()) {
-                _ if !self.is_own(&request) => (
-                    403,
-                    "text/plain",
-                    "This page answers only under its own address.".into(),
-                ),
-                (Method::Get | Method::Head, "/") => (200, "text/html", page.into()),
-                (Method::Post, url) => {
-                    let body = serde_json::from_reader(request.as_reader().take(MOST_BYTES));
-                    match body
-                        .map_err(|error| Error::Invalid(error.to_string()))
-                        .and_then(|body| answer(url.trim_start_matches('/'), &body))
-                    {
-                        Ok(Some(answer)) => (200, "application/json", answer.to_string()),
-                        Ok(None) => (404, "text/plain", "There is no such request.".into()),
-                        Err(error) => (400, "text/plain", error.to_string()),
-                    }
-                }
-                _ => (404, "text/plain", "There is no such page.".into()),
-            };
-            let kind = format!("{kind}; charset=utf-8");
-            let headers = [
-                ("Content-Type", &*kind),
-                ("Content-Security-Policy", POLICY),
-                ("X-Content-Type-Options", "nosniff"),
-                ("Cache-Control", "no-store"),
-            ];
-            let headers = headers.map(|(name, value)| Header::from_bytes(name, value).expect("our headers are ASCII"));
-            // A browser that has gone away is no fault of ours.
-            let _ = request.respond(headers.into_iter().fold(
-                Response::from_string(body).with_status_code(status),
-                Response::with_header,
-            ));
-        }
+        let port = match self.address.port() {
+            80 => String::new(),
+            port => format!(":{port}"),
+        };
+        let is_host = |name: &str| host.eq_ignore_ascii_case(&format!("{name}{port}"));
+        let is_this_page = |origin: &str| origin.eq_ignore_ascii_case(&format!("http://{host}"));
+        (is_host("127.0.0.1") || is_host("localhost")) && request.values("Origin").into_iter().all(is_this_page)
     }
 }

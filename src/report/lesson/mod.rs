@@ -1,4 +1,4 @@
-//! The results of `lesson`.
+//! The results of `lesson`, and the page of `practise`.
 
 mod key;
 pub(crate) mod practice;
@@ -6,20 +6,28 @@ mod script;
 mod study;
 mod worksheet;
 
-use halfmove::analysis::table::Table;
 use halfmove::chess::fen::fen_of;
+use halfmove::chess::rules::Limits;
 use halfmove::error::Result;
-use halfmove::teach::lessons::{Challenge, Exercise, Lesson};
-use shakmaty::san::SanPlus;
+use halfmove::teach::lessons::{Lesson, MOST_EXERCISES};
 
 use super::text::{aside, headline};
-use super::{Output, TextTable, counted};
+use super::{Output, TextTable, counted, sources};
 
+const WORKSHEET: &str = "worksheet.html";
+const HANDOUT: &str = "handout.html";
 /// The most chapters that a Lichess study holds.
-pub(crate) const CHAPTERS: usize = 64;
+const MOST_CHAPTERS: usize = 64;
+
+/// Every file that a lesson may have, beside its table.
+pub(crate) fn file_names() -> Vec<String> {
+    let mut names = vec![WORKSHEET.into(), HANDOUT.into()];
+    names.extend((1..=MOST_EXERCISES.div_ceil(MOST_CHAPTERS)).map(study_name));
+    names
+}
 
 /// The file of a study's part, counted from 1.
-pub(crate) fn study_name(part: usize) -> String {
+fn study_name(part: usize) -> String {
     if part == 1 {
         "study.pgn".into()
     } else {
@@ -27,59 +35,40 @@ pub(crate) fn study_name(part: usize) -> String {
     }
 }
 
-/// The right moves, or yes or no.
-fn answer(exercise: &Exercise) -> String {
-    match &exercise.task {
-        Challenge::YesOrNo(question) => if question.answer { "yes" } else { "no" }.into(),
-        Challenge::FindTheMove(solution) => {
-            let turn = &solution.turns[0];
-            let right = turn.choices.iter().filter(|choice| choice.right);
-            right
-                .map(|choice| SanPlus::from_move(turn.position.clone(), choice.mv).to_string())
-                .collect::<Vec<_>>()
-                .join(" ")
-        }
+pub(crate) fn write(out: &mut Output, lesson: &Lesson, limits: &Limits) -> Result<()> {
+    let basis = if lesson.methods.is_empty() {
+        format!("Every answer is from the Laws of Chess; limit {limits}.")
+    } else {
+        let methods = sources(lesson.methods.iter().copied());
+        format!("Every verdict is from {methods}; limit {limits}.")
+    };
+
+    out.table("exercises", || lesson.table())?;
+    out.file(WORKSHEET, &worksheet::worksheet(lesson, &basis))?;
+    out.file(HANDOUT, &worksheet::handout(lesson))?;
+    let chapters = study::chapters(lesson, &basis);
+    for (part, chapters) in (1..).zip(chapters.chunks(MOST_CHAPTERS)) {
+        out.file(&study_name(part), &chapters.concat())?;
     }
+
+    let exercises = counted(lesson.exercises.len() as u64, "exercise");
+    let lead = format!("{}: {exercises} in {WORKSHEET}, {HANDOUT} and study.pgn.", lesson.title);
+    out.say(format!(
+        "{}\n\n{}\n{}",
+        headline(&lead),
+        contents(lesson),
+        aside(&basis)
+    ))
 }
 
-/// `method` says where the verdicts come from.
-pub(crate) fn write(out: &mut Output, lesson: &Lesson, method: &str) -> Result<()> {
-    let rows: Vec<_> = (1usize..).zip(&lesson.exercises).collect();
-    out.table("exercises", || {
-        (Table::of(&rows)
-            .with("number", |row| row.0)
-            .with("theme", |row| row.1.setting.theme.name())
-            .with("grade", |row| row.1.grade.name()))
-        .with("title", |row| &row.1.setting.title)
-        .with("fen", |row| fen_of(&row.1.setting.position))
-        .with("prompt", |row| &row.1.prompt)
-        .with("answer", |row| answer(row.1))
-        .done()
-    })?;
-    out.file("worksheet.html", &worksheet::worksheet(lesson, Some(method)))?;
-    out.file("handout.html", &worksheet::worksheet(lesson, None))?;
-    for (part, chapters) in rows.chunks(CHAPTERS).enumerate() {
-        out.file(
-            &study_name(part + 1),
-            &chapters
-                .iter()
-                .map(|&(number, exercise)| study::chapter(lesson, number, exercise, method))
-                .collect::<String>(),
-        )?;
-    }
-    let table =
-        TextTable::new([">", "exercise", "grade", "position"]).with_rows(rows.iter().map(|(number, exercise)| {
-            [
-                number.to_string(),
-                exercise.setting.title.clone(),
-                exercise.grade.name().into(),
-                fen_of(&exercise.setting.position),
-            ]
-        }));
-    let lead = format!(
-        "{}: {} in worksheet.html, handout.html and study.pgn.",
-        lesson.title,
-        counted(rows.len() as u64, "exercise")
-    );
-    out.say(format!("{}\n\n{table}\n{}", headline(&lead), aside(method)))
+fn contents(lesson: &Lesson) -> TextTable {
+    let rows = (1usize..).zip(&lesson.exercises).map(|(number, exercise)| {
+        [
+            number.to_string(),
+            exercise.setting.title.clone(),
+            exercise.grade.name().into(),
+            fen_of(&exercise.setting.position),
+        ]
+    });
+    TextTable::new([">", "exercise", "grade", "position"]).with_rows(rows)
 }

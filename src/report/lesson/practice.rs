@@ -1,10 +1,11 @@
 //! The page of `practise`, and what its script is told.
 
 use askama::Template;
+use halfmove::chess::fen::fen_of;
 use halfmove::chess::rules::{History, numbered};
-use halfmove::teach::lessons::{Practice, Remark};
+use halfmove::teach::lessons::{ClaimAnswer, Exchange, GameEnd, Hint, Practice, Remark};
 use serde_json::{Value, json};
-use shakmaty::{Color, Move, Position};
+use shakmaty::{Color, KnownOutcome, Position};
 
 use super::script;
 use crate::report::board;
@@ -15,82 +16,96 @@ use crate::report::pgn::Movetext;
 struct Page<'a> {
     title: &'a str,
     idea: Option<&'a str>,
-    task: &'a str,
+    task: String,
     pieces: &'a str,
     board: String,
+    /// What the script needs, as JSON.
     data: String,
 }
 
 pub(crate) fn page(practice: &Practice, title: &str, idea: Option<&str>) -> String {
-    let start = &practice.start;
-    let board = board::inline(start.board(), Color::White, &[]);
-    let data = script::start(start, practice.limit(start));
-    Page {
+    let start = practice.start();
+    let limit = practice.limit(start);
+    let data = json!({
+        "start": script::frame(start, limit),
+        // The browser keeps the game under this name, so that another position on the same port does not get it.
+        "name": format!("halfmove practise {} as {}, limit {limit}", fen_of(start), practice.student()),
+    });
+    let page = Page {
         title,
         idea,
-        task: &practice.task,
+        task: practice.task(),
         pieces: &board::PIECES,
-        board,
+        board: board::inline(start.board(), Color::White, &[]),
         data: script::embedded(&data),
-    }
-    .to_string()
+    };
+    page.to_string()
 }
 
-/// The game from ply `first` on, with the remark on the student's move, and how it has ended or else the legal moves.
-pub(crate) fn outcome(
-    history: &History,
-    first: usize,
-    remark: Option<&Remark>,
-    ending: Option<&str>,
-    can_claim: bool,
-) -> Value {
-    let legal = history.last().legal_moves().into_iter().filter(|_| ending.is_none());
+/// The exchange that `game` ends with, and the moves that the student now has.
+pub(crate) fn exchange(game: &History, exchange: &Exchange) -> Value {
+    let remark = exchange.remark.as_ref();
+    let new_plies = usize::from(remark.is_some()) + usize::from(exchange.reply.is_some());
+    let first = game.plies() - new_plies;
+    let legal: Vec<_> = match exchange.end {
+        Some(_) => Vec::new(),
+        None => game.last().legal_moves().into_iter().map(script::name).collect(),
+    };
     json!({
-        "steps": script::steps(&history.positions()[first], history.moves()[first..].iter().copied()),
+        "line": script::line(&game.positions()[first], game.moves()[first..].iter().copied()),
         "right": remark.map(|remark| remark.right),
         "say": remark.map(|remark| &remark.comment),
-        "end": ending,
-        "legal": legal.map(script::name).collect::<Vec<_>>(),
-        "claim": can_claim,
+        "end": exchange.end.as_ref().map(|end| &end.text),
+        "legal": legal,
+        "claim": exchange.can_claim,
     })
 }
 
-pub(crate) fn hint((mv, say): (Move, String)) -> Value {
-    json!({ "move": script::name(mv), "say": say })
+pub(crate) fn hint(hint: Hint) -> Value {
+    json!({ "move": hint.mv.map(script::name), "say": hint.text })
 }
 
-/// The game, with each mistake marked. `remarks` go with its plies.
+pub(crate) fn claim(answer: ClaimAnswer) -> Value {
+    match answer {
+        ClaimAnswer::Valid(end) => json!({ "valid": true, "say": end.text }),
+        ClaimAnswer::Wrong(reason) => json!({ "valid": false, "say": reason }),
+    }
+}
+
+/// The game, with each mistake marked. `remarks` go with its moves.
 pub(crate) fn pgn(
-    practice: &Practice,
     title: &str,
-    history: &History,
+    student: Color,
+    game: &History,
     remarks: &[Option<Remark>],
-    ending: Option<(String, &str)>,
-) -> String {
+    end: Option<&GameEnd>,
+) -> Value {
     let mut text = Movetext::default();
-    for ((position, &mv), remark) in history.positions().iter().zip(history.moves()).zip(remarks) {
-        text.play(position, mv);
-        if let Some(mistake) = remark.as_ref().filter(|remark| !remark.right) {
-            let better = mistake
-                .better
-                .map(|better| format!("Right was {}.", numbered(position, better)));
-            text.word("$4")
-                .comment(&[], &format!("{} {}", mistake.comment, better.unwrap_or_default()));
+    for (ply, remark) in remarks.iter().enumerate() {
+        let position = &game.positions()[ply];
+        text.play(position, game.moves()[ply]);
+        if let Some(remark) = remark
+            && !remark.right
+        {
+            let mut comment = remark.comment.clone();
+            if let Some(better) = remark.better {
+                comment += &format!(" Right was {}.", numbered(position, better));
+            }
+            text.word("$4");
+            text.comment(&[], &comment);
         }
     }
-    ending.iter().for_each(|(how, _)| _ = text.comment(&[], how));
-    let player = |side| {
-        if side == practice.student {
-            "Student"
-        } else {
-            "halfmove"
-        }
-        .into()
-    };
+
+    let mut result = "*";
+    if let Some(end) = end {
+        text.comment(&[], &end.text);
+        result = KnownOutcome::from_winner(end.winner).as_str();
+    }
+    let player = |side: Color| String::from(if side == student { "Student" } else { "halfmove" });
     let tags = [
         ("Event", title.into()),
         ("White", player(Color::White)),
         ("Black", player(Color::Black)),
     ];
-    text.game(&practice.start, &tags, ending.map_or("*", |(_, result)| result))
+    json!({ "pgn": text.game(&game.positions()[0], &tags, result) })
 }

@@ -1,123 +1,142 @@
-//! An exercise as a chapter of a study.
+//! A lesson as a study: a game of PGN for each exercise.
 
-use halfmove::chess::rules::{numbered, side_name};
-use halfmove::teach::lessons::{Challenge, Exercise, Lesson, Question, Step};
+use halfmove::chess::rules::{after, numbered, side_name};
+use halfmove::teach::lessons::{Challenge, Exercise, Lesson, LineMove, MoveTree, Question, Turn};
 use shakmaty::{Chess, Move, Position};
 
+use super::key::yes_or_no;
 use crate::report::pgn::Movetext;
 
-/// An arrow for a move and a ring on its square, in green or red.
-fn marks(color: char, mv: Move) -> [String; 2] {
-    [
-        format!("[%csl {color}{}]", mv.to()),
-        format!("[%cal {color}{}{}]", mv.from().unwrap_or(mv.to()), mv.to()),
-    ]
-}
+/// How many other right first moves are given as variations.
+const ALTERNATIVES_SHOWN: usize = 3;
 
-fn play(text: &mut Movetext, position: &mut Chess, steps: &[Step], first: Option<(&str, char)>) {
-    for (number, played) in steps.iter().enumerate() {
-        text.play(position, played.mv);
-        position.play_unchecked(played.mv);
-        match (first.filter(|_| number == 0), &played.comment) {
-            (Some((glyph, color)), comment) => {
-                _ = text
-                    .word(glyph)
-                    .comment(&marks(color, played.mv), comment.as_deref().unwrap_or_default())
-            }
-            (None, Some(comment)) => _ = text.comment(&[], comment),
-            (None, None) => {}
-        }
+/// `basis` says where the verdicts come from.
+pub(super) fn chapters(lesson: &Lesson, basis: &str) -> Vec<String> {
+    let mut chapters = Vec::new();
+    for (number, exercise) in (1usize..).zip(&lesson.exercises) {
+        let setting = &exercise.setting;
+        let name = format!("{number}. {} ({})", setting.title, exercise.grade.name());
+        let tags = [
+            ("Event", format!("{}: {name}", lesson.title)),
+            ("Round", number.to_string()),
+            ("White", setting.title.clone()),
+            ("Black", format!("{} to move", side_name(setting.position.turn()))),
+            ("StudyName", lesson.title.clone()),
+            ("ChapterName", name),
+            ("Annotator", format!("halfmove. {basis}")),
+        ];
+        chapters.push(movetext(exercise).game(&setting.position, &tags, "*"));
     }
+    chapters
 }
 
-pub(super) fn chapter(lesson: &Lesson, number: usize, exercise: &Exercise, method: &str) -> String {
+fn movetext(exercise: &Exercise) -> Movetext {
+    let diagram = &exercise.setting.position;
     let mut text = Movetext::default();
-    let setting = &exercise.setting;
-    let start = &exercise.setting.position;
-    let count = match start.halfmoves() {
-        0 | 1 => String::new(),
-        plies => format!(" The fifty-move count stands at {}.", plies / 2),
-    };
-    let background = setting.background.as_ref().map_or(String::new(), |text| {
-        format!(
-            "{text}{} ",
-            if text.ends_with(char::is_alphanumeric) { "." } else { "" }
-        )
-    });
-    text.comment(&[], &format!("{background}{}{count}", exercise.prompt));
-    setting.lead_in.inspect(|&mv| _ = text.play(start, mv));
+    text.comment(&[], &introduction(exercise));
+    if let Some(mv) = exercise.setting.lead_in {
+        text.play(diagram, mv);
+    }
     match &exercise.task {
-        Challenge::FindTheMove(solution) => {
-            let posed = &solution.turns[0].position;
-            let choices = &solution.turns[0].choices;
-            let mut line = solution.main_line();
-            line.iter_mut()
-                .filter(|played| played.only)
-                .for_each(|played| played.comment = Some("The only move.".into()));
-            line[0].comment = Some(choices[0].comment.clone());
-            // Lichess turns the board to the side that is to move at the end of the main line. So that line ends with
-            // the opponent's reply or, where there is none, before the student's last move, which is then a comment.
-            let last = line.pop_if(|_| solution.main_line().len() % 2 == 1);
-            let mut position = posed.clone();
-            play(&mut text, &mut position, &line[..line.len().min(1)], Some(("$1", 'G')));
-            if !line.is_empty() {
-                for other in choices[1..].iter().filter(|choice| choice.right).take(3) {
-                    text.word("(")
-                        .play(posed, other.mv)
-                        .comment(&[], &other.comment)
-                        .word(")");
-                }
-                if let Some(mistake) = &solution.mistake {
-                    let first = Step {
-                        comment: Some(mistake.comment.clone()),
-                        ..Step::plain(mistake.mv)
-                    };
-                    play(
-                        text.word("("),
-                        &mut posed.clone(),
-                        &[&[first], &mistake.line[..]].concat(),
-                        Some(("$2", 'R')),
-                    );
-                    text.word(")");
-                }
-                play(&mut text, &mut position, &line[1..], None);
+        Challenge::FindTheMove(tree) => write_solution(&mut text, tree),
+        Challenge::YesOrNo(question) => write_answer(&mut text, diagram, question),
+    }
+    text
+}
+
+fn introduction(exercise: &Exercise) -> String {
+    let mut sentences = Vec::new();
+    if let Some(background) = &exercise.setting.background {
+        let lacks_a_stop = background.ends_with(char::is_alphanumeric);
+        sentences.push(format!("{background}{}", if lacks_a_stop { "." } else { "" }));
+    }
+    sentences.push(exercise.prompt.clone());
+    let count = exercise.setting.position.halfmoves() / 2;
+    if count > 0 {
+        sentences.push(format!("The fifty-move count stands at {count}."));
+    }
+    sentences.join(" ")
+}
+
+/// Lichess turns an interactive lesson to the side that makes the last move of the main line. So that line ends with
+/// the student's move, and a last reply stands in the closing comment. A declared move is written down like any other,
+/// as it is on a scoresheet.
+fn write_solution(text: &mut Movetext, tree: &MoveTree) {
+    for (index, turn) in tree.main_turns().enumerate() {
+        let best = turn.best();
+        if index == 0 {
+            write_marked(text, &turn.position, best.mv, Mark::Right, &best.comment);
+            write_variations(text, turn, tree);
+        } else {
+            text.play(&turn.position, best.mv);
+            if turn.has_an_only_move() {
+                text.comment(&[], "The only move.");
             }
-            match last {
-                None => text.comment(&[], solution.ending()),
-                Some(last) => text.comment(
-                    &marks('G', last.mv),
-                    &format!(
-                        "The line ends with {}. {}",
-                        numbered(&position, last.mv),
-                        solution.ending()
-                    ),
-                ),
-            };
         }
-        Challenge::YesOrNo(Question {
-            moves,
-            answer,
-            reason,
-            line,
-        }) => {
-            moves
-                .positions()
-                .iter()
-                .zip(moves.moves())
-                .for_each(|(position, &mv)| _ = text.play(position, mv));
-            play(&mut text, &mut moves.last().clone(), line, None);
-            text.comment(&[], &format!("{}. {reason}", if *answer { "Yes" } else { "No" }));
+        if best.next.is_some() {
+            write_line(text, &after(&turn.position, best.mv), &best.line);
         }
     }
-    let name = format!("{number}. {} ({})", setting.title, exercise.grade.name());
-    let tags = [
-        ("Event", format!("{}: {name}", lesson.title)),
-        ("Round", number.to_string()),
-        ("White", setting.title.clone()),
-        ("Black", format!("{} to move", side_name(start.turn()))),
-        ("StudyName", lesson.title.clone()),
-        ("ChapterName", name),
-        ("Annotator", format!("halfmove. {method}")),
-    ];
-    text.game(start, &tags, "*")
+
+    let last = tree.last_turn();
+    let mut closing = tree.ending().text;
+    if let Some(reply) = last.best().line.first() {
+        let name = numbered(&after(&last.position, last.best().mv), reply.mv);
+        closing = format!("The reply is {name}. {closing}");
+    }
+    text.comment(&[], &closing);
+}
+
+fn write_variations(text: &mut Movetext, first: &Turn, tree: &MoveTree) {
+    let posed = &first.position;
+    for other in first.alternatives().take(ALTERNATIVES_SHOWN) {
+        text.word("(");
+        text.play(posed, other.mv);
+        text.comment(&[], &other.comment);
+        text.word(")");
+    }
+    if let Some(mistake) = &tree.mistake {
+        text.word("(");
+        write_marked(text, posed, mistake.mv, Mark::Wrong, &mistake.comment);
+        write_line(text, &after(posed, mistake.mv), &mistake.line);
+        text.word(")");
+    }
+}
+
+fn write_answer(text: &mut Movetext, diagram: &Chess, question: &Question) {
+    let asked_about: Vec<_> = question.moves.iter().copied().map(LineMove::plain).collect();
+    write_line(text, diagram, &asked_about);
+    write_line(text, &question.position, &question.line);
+    text.comment(&[], &format!("{} {}", yes_or_no(question), question.reason));
+}
+
+fn write_line(text: &mut Movetext, start: &Chess, line: &[LineMove]) {
+    let mut position = start.clone();
+    for played in line {
+        text.play(&position, played.mv);
+        position.play_unchecked(played.mv);
+        if let Some(comment) = &played.comment {
+            text.comment(&[], comment);
+        }
+    }
+}
+
+enum Mark {
+    Right,
+    Wrong,
+}
+
+/// A move with `!` or `?`, and with an arrow and a ring in green or red.
+fn write_marked(text: &mut Movetext, position: &Chess, mv: Move, mark: Mark, comment: &str) {
+    let (glyph, color) = match mark {
+        Mark::Right => ("$1", 'G'),
+        Mark::Wrong => ("$2", 'R'),
+    };
+    let to = mv.to();
+    let from = mv.from().unwrap_or(to);
+    let ring = format!("[%csl {color}{to}]");
+    let arrow = format!("[%cal {color}{from}{to}]");
+    text.play(position, mv);
+    text.word(glyph);
+    text.comment(&[ring, arrow], comment);
 }

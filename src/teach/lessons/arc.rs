@@ -1,264 +1,209 @@
-//! A lesson on an endgame or a named defence: which exercises it gets, and in what order.
-
-use std::collections::{BTreeMap, VecDeque};
+//! A lesson on an endgame or a named position: which defences it teaches, and what else it needs.
 
 use shakmaty::{Color, Position};
 
-use super::draft::{Draft, lesson};
-use super::drawn::drawn;
-use super::given::from_position;
-use super::model::Model;
+use super::draft::Draft;
+use super::exercise::Setting;
+use super::given::Entry;
+use super::lesson::Lesson;
+use super::model::{Model, Opening};
+use super::options::LessonOptions;
 use super::play::Aim;
-use super::questions::questions;
-use super::{Brief, Lesson, Setting, Theme};
+use super::pools::Pools;
+use super::questions::repetition_questions;
+use super::sampled::Sampler;
+use super::theme::Theme;
 use crate::analysis::fortress::Discovery;
-use crate::analysis::games::Given;
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Verdict};
-use crate::error::{Result, invalid};
+use crate::error::{Remedy, Result, unsettled};
 use crate::judge::Judge;
 use crate::teach::named::{LIBRARY, Named};
 
-/// The themes in the order in which they get exercises, round and round.
-const TURNS: [Theme; 17] = {
-    use Theme::*;
-    [
-        Fortress, Hold, Reach, Twin, Twin, Break, Hold, Fortress, Fiftieth, Win, Hold, Break, Reach, Hold, Zugzwang,
-        Claim, Same,
-    ]
-};
 /// A lesson teaches one defence for so many exercises.
-const PER_MODEL: usize = 6;
+const EXERCISES_PER_MODEL: usize = 6;
+/// The themes whose exercises come from a model defence.
+const MODEL_THEMES: [Theme; 5] = [Theme::Fortress, Theme::Hold, Theme::Reach, Theme::Twin, Theme::Break];
 
-type Pools = BTreeMap<Theme, VecDeque<Draft>>;
+impl Lesson {
+    /// A lesson on a whole endgame, around its named defences or else the fortresses that are found in it. The endgame
+    /// is solved if need be, even with six men.
+    pub fn of_endgame(judge: &Judge, material: Material, options: &LessonOptions) -> Result<Lesson> {
+        options.check()?;
+        if options.filter.turn.is_some() {
+            unsettled!(
+                Remedy::ChooseThemes,
+                "in a lesson the theme decides who is to move, and a filter cannot"
+            );
+        }
+        options.filter.check(material)?;
+        judge.source().check_whole(material)?;
 
-/// The first of each list, then the second of each, and so on.
-fn in_turn<T>(lists: Vec<Vec<T>>) -> VecDeque<T> {
-    let mut numbered: Vec<_> = lists
-        .into_iter()
-        .flat_map(|list| list.into_iter().enumerate())
-        .collect();
-    numbered.sort_by_key(|&(number, _)| number);
-    numbered.into_iter().map(|(_, item)| item).collect()
-}
-
-/// Whether games of this endgame are decided by the limit: some wins are too long, and many take over half of it.
-fn rule_matters(judge: &Judge, material: Material, attacker: Color, limit: Limit) -> Result<bool> {
-    let census = judge.source().census(material)?;
-    let longer_than = |plies: u32| {
-        let wins = census.0[attacker]
-            .decided
-            .iter()
-            .filter(|&(&(wins, depth), _)| wins && depth.shown(limit) > plies);
-        wins.map(|(_, weight)| weight).sum::<u64>()
-    };
-    Ok(longer_than(limit.plies()) > 0 && 12 * longer_than(limit.plies() / 2) >= longer_than(limit.plies() / 10))
-}
-
-fn pools_of(judge: &Judge, models: &[Model], as_given: bool, brief: &Brief) -> Result<Pools> {
-    let wanted = if brief.themes.is_empty() {
-        brief.count.div_ceil(4)
-    } else {
-        brief.count
-    };
-    let mut lists = BTreeMap::<Theme, Vec<Vec<Draft>>>::new();
-    let mut rng = fastrand::Rng::with_seed(brief.seed);
-    for model in models {
-        let mut introduction = Vec::new();
-        for draft in model.introductions(as_given) {
-            if introduction.is_empty() && (as_given || judge.one(|prober| draft.is_sound(prober))?) {
-                introduction.push(draft);
-            }
-        }
-        let twins = model.twins(judge, wanted)?;
-        let mut pairs = Vec::new();
-        // A twin that the limit draws has no plain answer.
-        for twin in twins.iter().filter(|twin| !twin.is_too_long).take(1 + wanted) {
-            let mut pair = judge.one(|prober| model.questions(prober, twin))?;
-            rng.shuffle(&mut pair);
-            pairs.extend(pair);
-        }
-        let mut varied = [
-            (Theme::Hold, model.holds()),
-            (Theme::Reach, model.reaches(judge, wanted)?),
-            (Theme::Break, model.breaks(judge, &twins)?),
-        ];
-        for (_, drafts) in varied.iter_mut().filter(|_| brief.seed != 0) {
-            drafts.chunks_mut(8).for_each(|alike| rng.shuffle(alike));
-        }
-        for (theme, drafts) in varied
-            .into_iter()
-            .chain([(Theme::Fortress, introduction), (Theme::Twin, pairs)])
-        {
-            lists.entry(theme).or_default().push(drafts);
-        }
-    }
-    // The two questions of a pair stay together.
-    Ok(lists
-        .into_iter()
-        .map(|(theme, lists)| {
-            (
-                theme,
-                if theme == Theme::Twin {
-                    lists.concat().into()
-                } else {
-                    in_turn(lists)
-                },
-            )
-        })
-        .collect())
-}
-
-/// Takes from the pools in turn. Unless the coach named the themes, at least half of what is taken is defensive.
-fn choose(judge: &Judge, mut pools: Pools, brief: &Brief) -> Result<Vec<Draft>> {
-    pools.retain(|&theme, _| brief.allows(theme));
-    let mut chosen = Vec::<Draft>::new();
-    let introductions = pools.get(&Theme::Fortress).cloned().unwrap_or_default();
-    let mut idle = 0;
-    for &theme in TURNS.iter().cycle() {
-        let defensive = chosen.iter().filter(|draft| draft.setting.theme.is_defensive()).count();
-        let must_defend = brief.themes.is_empty() && defensive > 0 && 2 * defensive <= chosen.len();
-        let pool = pools.get_mut(&theme).filter(|_| theme.is_defensive() || !must_defend);
-        idle += 1;
-        for draft in pool
-            .into_iter()
-            .flat_map(|pool| std::iter::from_fn(|| pool.pop_front()))
-        {
-            let is_lopsided = draft.answer().is_some_and(|answer| {
-                let count = |wanted| {
-                    chosen
-                        .iter()
-                        .filter(|other| other.setting.theme == theme && other.answer() == Some(wanted))
-                        .count()
-                };
-                count(answer) > count(!answer)
-            });
-            let is_new = !is_lopsided && !chosen.iter().chain(&introductions).any(|other| draft.is_near(other));
-            if theme == Theme::Fortress || (is_new && judge.one(|prober| draft.is_sound(prober))?) {
-                chosen.push(draft);
-                idle = 0;
-                break;
-            }
-        }
-        if chosen.len() == brief.count || idle > TURNS.len() {
-            break;
-        }
-    }
-    chosen.sort_by_key(|draft| draft.setting.theme);
-    Ok(chosen)
-}
-
-pub fn from_endgame(judge: &Judge, material: Material, brief: &Brief) -> Result<Lesson> {
-    let attacker = brief.attacker.unwrap_or(material.attacker());
-    let limit = judge.source().limits().of(material);
-    if brief.filter.turn.is_some() {
-        invalid!("the theme decides who is to move; use --theme instead of --turn");
-    }
-    brief.filter.check(material)?;
-    judge.source().check_whole(material)?;
-    let is_race =
-        limit != Limit::None && (brief.themes.contains(&Theme::Win) || rule_matters(judge, material, attacker, limit)?);
-    let most = brief.count.div_ceil(PER_MODEL);
-    let mut models = Vec::new();
-    let mut wins = Vec::new();
-    let wants_models = [Theme::Fortress, Theme::Hold, Theme::Reach, Theme::Twin, Theme::Break]
-        .into_iter()
-        .any(|theme| brief.allows(theme));
-    for named in LIBRARY
-        .iter()
-        .filter(|_| wants_models && brief.filter == Filter::default() && attacker == material.attacker())
-    {
-        let own = Material::of(named.position().board());
-        let (position, key) = named.coloured(own != material);
-        if own.normalized() != material.normalized() {
-            continue;
-        } else if judge.one(|prober| prober.fresh_verdict(&position))? == Verdict::Win {
-            let setting = Setting {
-                background: Some(named.idea.into()),
-                ..Setting::new(Theme::Break, named.title, position)
-            };
-            wins.push(Draft::of_move(
-                setting,
-                Aim {
-                    fortress: None,
-                    first: Some(key),
-                },
-            ));
-        } else if models.len() < most {
-            models.extend(Model::of_named(judge, named, own != material)?);
-        }
-    }
-    if wants_models && models.is_empty() {
-        let found = Discovery::of(
-            &judge.source().clone(),
+        let endgame = Endgame {
+            judge,
+            options,
             material,
-            attacker,
-            &brief.filter.clone().with_natural_bishops(material),
-        )?;
-        let best = found.fortresses.first().map_or(0, |best| best.positions);
-        for fortress in found
-            .fortresses
-            .into_iter()
-            .filter(|fortress| 4 * fortress.positions >= best)
-            .take(most)
-        {
-            models.push(Model::of_fortress(judge, fortress)?);
-        }
+            attacker: options.attacker_in(material),
+            limit: judge.source().limits().of(material),
+        };
+        let drafts = endgame.pools()?.choose(judge, options)?;
+        Lesson::of_drafts(judge, material.in_words(), &drafts)
     }
-    let mut pools = pools_of(judge, &models, false, brief)?;
-    wins.truncate(brief.count.div_ceil(2 * PER_MODEL));
-    wins.into_iter()
-        .rev()
-        .for_each(|win| pools.entry(Theme::Break).or_default().push_front(win));
 
-    let is_asked = |theme| brief.themes.contains(&theme);
-    let is_thin = models.is_empty() || pools.get(&Theme::Hold).is_none_or(|holds| holds.len() < brief.count);
-    let is_drawn = |&theme: &Theme| match theme {
-        Theme::Hold => (is_thin && brief.allows(theme)) || is_asked(Theme::Claim) || is_asked(Theme::Same),
-        Theme::Fiftieth => limit != Limit::None && (is_asked(theme) || (is_race && brief.allows(theme))),
-        Theme::Win => (is_race || models.is_empty()) && brief.allows(theme) || is_asked(theme),
-        _ => is_asked(theme) || (models.is_empty() && brief.allows(theme)),
-    };
-    let themes: Vec<_> = [Theme::Hold, Theme::Fiftieth, Theme::Win, Theme::Zugzwang]
-        .into_iter()
-        .filter(is_drawn)
-        .collect();
-    let race = (is_race || is_asked(Theme::Fiftieth))
-        .then_some(limit)
-        .filter(|&limit| limit != Limit::None);
-    for (&theme, drafts) in themes
-        .iter()
-        .zip(drawn(judge, (material, attacker), &themes, race, brief)?)
-    {
-        for question in [Theme::Claim, Theme::Same]
-            .into_iter()
-            .filter(|&question| theme == Theme::Hold && is_asked(question))
-        {
-            let starts: Vec<_> = drafts
-                .iter()
-                .rev()
-                .map(|draft| draft.setting.position.clone())
-                .collect();
-            pools.insert(question, questions(judge, question, &starts, brief)?.into());
-        }
-        pools.entry(theme).or_default().extend(drafts);
+    /// The arc of a named defence, which begins with that very position; or the play from a named win.
+    pub fn of_named(judge: &Judge, named: &'static Named, options: &LessonOptions) -> Result<Lesson> {
+        options.check_unfiltered()?;
+        let (position, key) = named.coloured(false);
+        let Some(model) = Model::of_named(judge, named, position, key)? else {
+            return Lesson::of_position(judge, &Entry::of_named(named), options);
+        };
+        let pools = Pools::of_models(judge, &[model], Opening::AsGiven, options)?;
+        let drafts = pools.choose(judge, options)?;
+        Lesson::of_drafts(judge, named.title.into(), &drafts)
     }
-    let drafts = choose(judge, pools, brief)?;
-    lesson(judge, material.in_words(), &drafts)
 }
 
-/// The arc of one named defence, which begins with that very position; or the play from a named win.
-pub fn from_name(judge: &Judge, named: &'static Named, brief: &Brief) -> Result<Lesson> {
-    let Some(model) = Model::of_named(judge, named, false)? else {
-        let given = Given {
-            position: named.position(),
-            title: Some(named.title.into()),
-            note: Some(named.idea.into()),
+/// The endgame that a lesson is on.
+struct Endgame<'a> {
+    judge: &'a Judge,
+    options: &'a LessonOptions,
+    material: Material,
+    attacker: Color,
+    limit: Limit,
+}
+
+/// What there is to teach of an endgame by name or by rule.
+#[derive(Default)]
+struct Theory {
+    defences: Vec<Model>,
+    wins: Vec<Draft>,
+}
+
+impl Endgame<'_> {
+    fn pools(&self) -> Result<Pools> {
+        let options = self.options;
+        let has_races = self.limit != Limit::None && (options.asks_for(Theme::Win) || self.rule_matters()?);
+        let Theory { defences, mut wins } = self.theory()?;
+
+        let mut pools = Pools::of_models(self.judge, &defences, Opening::Chosen, options)?;
+        wins.truncate(options.count().div_ceil(2 * EXERCISES_PER_MODEL));
+        for win in wins.into_iter().rev() {
+            pools.add_first(win);
+        }
+
+        // Positions sampled from the whole endgame make up for what the defences do not give.
+        let has_no_defence = defences.is_empty();
+        let lacks_holds = has_no_defence || pools.count(Theme::Hold) < options.count();
+        let mut quizzes = vec![Theme::Claim, Theme::Same];
+        quizzes.retain(|&theme| options.asks_for(theme));
+        let is_wanted =
+            |theme: Theme, by_default: bool| options.asks_for(theme) || (by_default && options.allows(theme));
+
+        let mut themes = Vec::new();
+        if (lacks_holds && options.allows(Theme::Hold)) || !quizzes.is_empty() {
+            themes.push(Theme::Hold);
+        }
+        if self.limit != Limit::None && is_wanted(Theme::Fiftieth, has_races) {
+            themes.push(Theme::Fiftieth);
+        }
+        if is_wanted(Theme::Win, has_races || has_no_defence) {
+            themes.push(Theme::Win);
+        }
+        if is_wanted(Theme::Zugzwang, has_no_defence) {
+            themes.push(Theme::Zugzwang);
+        }
+
+        let sampler = Sampler {
+            judge: self.judge,
+            options,
+            material: self.material,
+            attacker: self.attacker,
+            race: (has_races || themes.contains(&Theme::Fiftieth)).then_some(self.limit),
         };
-        return from_position(judge, &given, Some(named.coloured(false).1), brief);
-    };
-    let pools = pools_of(judge, &[model], true, brief)?;
-    let drafts = choose(judge, pools, brief)?;
-    lesson(judge, named.title.into(), &drafts)
+        let sampled = sampler.drafts(&themes)?;
+
+        // A quiz needs room to shuffle, so it takes the draws that make the poorest exercises first.
+        let draws = sampled.iter().rev().filter(|draft| draft.theme() == Theme::Hold);
+        let draws: Vec<_> = draws.map(|draft| draft.setting.position.clone()).collect();
+        for theme in quizzes {
+            pools.add(repetition_questions(self.judge, theme, &draws, options)?);
+        }
+        pools.add(sampled);
+        Ok(pools)
+    }
+
+    /// Whether games of this endgame are decided by the limit: some wins are too long for it, and long wins are common.
+    fn rule_matters(&self) -> Result<bool> {
+        let census = self.judge.source().census(self.material)?;
+        let wins_longer_than = |plies: u32| {
+            let mut count = 0;
+            for (&(wins, depth), weight) in &census.0[self.attacker].decided {
+                if wins && depth.shown(self.limit) > plies {
+                    count += weight;
+                }
+            }
+            count
+        };
+        let limit = self.limit.plies();
+        let too_long = wins_longer_than(limit);
+        let long = wins_longer_than(limit / 2);
+        let not_trivial = wins_longer_than(limit / 10);
+        Ok(too_long > 0 && 12 * long >= not_trivial)
+    }
+
+    fn most_models(&self) -> usize {
+        self.options.count().div_ceil(EXERCISES_PER_MODEL)
+    }
+
+    fn theory(&self) -> Result<Theory> {
+        let mut theory = Theory::default();
+        if !MODEL_THEMES.into_iter().any(|theme| self.options.allows(theme)) {
+            return Ok(theory);
+        }
+        if self.options.filter == Filter::default() && self.attacker == self.material.attacker() {
+            theory = self.named_theory()?;
+        }
+        if theory.defences.is_empty() {
+            theory.defences = self.discovered_defences()?;
+        }
+        Ok(theory)
+    }
+
+    fn named_theory(&self) -> Result<Theory> {
+        let mut theory = Theory::default();
+        for named in &LIBRARY {
+            let own = Material::of(named.position().board());
+            if own.normalized() != self.material.normalized() {
+                continue;
+            }
+
+            let (position, key) = named.coloured(own != self.material);
+            if self.judge.one(|prober| prober.fresh_verdict(&position))? == Verdict::Win {
+                let mut setting = Setting::new(Theme::Break, named.title, position);
+                setting.background = Some(named.idea.into());
+                let aim = Aim {
+                    fortress: None,
+                    first_move: Some(key),
+                };
+                theory.wins.push(Draft::to_play(setting, aim));
+            } else if theory.defences.len() < self.most_models()
+                && let Some(model) = Model::of_named(self.judge, named, position, key)?
+            {
+                theory.defences.push(model);
+            }
+        }
+        Ok(theory)
+    }
+
+    /// The fortresses that hold at least a quarter as many positions as the best.
+    fn discovered_defences(&self) -> Result<Vec<Model>> {
+        let filter = self.options.filter.clone().with_natural_bishops(self.material);
+        let mut fortresses = Discovery::of(self.judge.source(), self.material, self.attacker, &filter)?.fortresses;
+        let most_held = fortresses.first().map_or(0, |best| best.positions);
+        fortresses.retain(|fortress| 4 * fortress.positions >= most_held);
+        fortresses.truncate(self.most_models());
+        let model = |fortress| Model::of_fortress(self.judge, fortress);
+        fortresses.into_iter().map(model).collect()
+    }
 }

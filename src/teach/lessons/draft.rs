@@ -1,34 +1,21 @@
-//! An exercise that is chosen but not yet worked out, and the lesson that is made of such.
+//! An exercise that is chosen but not yet worked out.
 
-use shakmaty::{Board, Chess, Move, Position, Rank, Square};
+use shakmaty::{Move, Position};
 
-use super::commentary::LONGEST;
+use super::exercise::{Challenge, Exercise, Grade, MoveTree, Question, Setting, Turn};
 use super::play::{Aim, Play};
 use super::problem::Problem;
-use super::tactics::stalemating_capture;
-use super::{Challenge, Exercise, Grade, Lesson, MoveTree, Question, Setting, Theme, Turn, words};
+use super::refutation::WHOLE_REFUTATION;
+use super::tactics::offers_stalemate;
+use super::theme::Theme;
+use super::{tree, words};
 use crate::chess::material::Material;
-use crate::chess::rules::{History, Verdict, after, numbered, side_name};
+use crate::chess::rules::{History, Limit, Verdict};
 use crate::chess::symmetry::Symmetry;
-use crate::error::{Result, invalid};
-use crate::judge::{Judge, Probed, Prober};
+use crate::judge::{Probed, Prober};
 
-/// The student's turns in a whole lesson, beyond its main lines. This keeps a worksheet to a megabyte or two.
-const TURNS: usize = 300;
 /// In a holding exercise the defender has no capture or promotion for so many moves.
 const QUIET_MOVES: usize = 3;
-
-#[derive(Clone)]
-pub(super) enum Plan {
-    Move {
-        aim: Aim,
-        /// The wrong move to show, where the student once played one.
-        played: Option<Move>,
-        /// More to say of the first move.
-        remark: Option<String>,
-    },
-    Question(String, Question, Grade),
-}
 
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -36,101 +23,110 @@ pub(super) struct Draft {
     pub plan: Plan,
 }
 
+#[derive(Clone)]
+pub(super) enum Plan {
+    Play(PlayPlan),
+    Ask {
+        prompt: String,
+        question: Question,
+        grade: Grade,
+    },
+}
+
+#[derive(Clone, Default)]
+pub(super) struct PlayPlan {
+    pub aim: Aim,
+    /// The wrong move to show, where the student once played one.
+    pub played: Option<Move>,
+    /// More to say of the first move.
+    pub remark: Option<String>,
+}
+
 impl Draft {
-    pub fn of_move(setting: Setting, aim: Aim) -> Draft {
+    /// A position that is to be played out.
+    pub fn to_play(setting: Setting, aim: Aim) -> Draft {
+        let plan = PlayPlan {
+            aim,
+            ..PlayPlan::default()
+        };
         Draft {
             setting,
-            plan: Plan::Move {
-                aim,
-                played: None,
-                remark: None,
-            },
+            plan: Plan::Play(plan),
         }
     }
 
-    pub fn aim(&self) -> Aim {
-        if let Plan::Move { aim, .. } = &self.plan {
-            aim.clone()
-        } else {
-            Aim::default()
+    pub fn theme(&self) -> Theme {
+        self.setting.theme
+    }
+
+    pub fn material(&self) -> Material {
+        Material::of(self.setting.position.board())
+    }
+
+    /// The answer, if this is a question.
+    pub fn answer(&self) -> Option<bool> {
+        match &self.plan {
+            Plan::Ask { question, .. } => Some(question.answer),
+            Plan::Play(_) => None,
         }
     }
 
-    /// Whether it teaches what its theme says: a defence that is one, a fortress that is reached, a win that ends.
+    /// Whether a defensive exercise teaches what its theme says: the defence takes some moves and can go wrong, and a
+    /// fortress that is to be reached is reached.
     pub fn is_sound(&self, prober: &Prober) -> Probed<bool> {
-        let Plan::Move { aim, .. } = &self.plan else {
-            return Ok(true);
+        let aim = match &self.plan {
+            Plan::Play(plan) if self.theme().is_defensive() => &plan.aim,
+            _ => return Ok(true),
         };
         let posed = self.setting.posed();
-        let theme = self.setting.theme;
-        if !theme.is_defensive() {
-            return Ok(true);
-        }
-        let line = Play {
-            prober,
-            aim,
-            student: posed.turn(),
-        }
-        .main_line(&posed)?;
-        let is_inside = |position: &Chess| {
-            aim.fortress
-                .as_ref()
-                .is_none_or(|fortress| fortress.zone.has(position.board()))
-        };
-        let arrives = theme != Theme::Reach
-            || line
-                .iter()
-                .take(QUIET_MOVES + 1)
-                .any(|problem| is_inside(&problem.position));
-        let offers_stalemate = |problem: &Problem| {
-            problem
-                .right
-                .first()
-                .is_some_and(|right| stalemating_capture(&after(&problem.position, right.step)).is_some())
-        };
-        let lasts = line.len() >= QUIET_MOVES || line.last().is_some_and(offers_stalemate);
-        Ok(arrives
-            && lasts
-            && line[0].has_a_point()
-            && !line.iter().take(QUIET_MOVES).any(|problem| problem.has_a_way_out()))
-    }
+        let line = Play::new(prober, aim, posed.turn()).main_line(&posed)?;
 
-    pub fn answer(&self) -> Option<bool> {
-        if let Plan::Question(_, question, _) = &self.plan {
-            Some(question.answer)
-        } else {
-            None
+        if self.theme() == Theme::Reach
+            && let Some(fortress) = &aim.fortress
+        {
+            let mut first_turns = line.iter().take(QUIET_MOVES + 1);
+            if !first_turns.any(|problem| fortress.zone.has(problem.position.board())) {
+                return Ok(false);
+            }
         }
+
+        let last = &line[line.len() - 1];
+        let ends_in_stalemate = last.best_move().is_some_and(|mv| offers_stalemate(&last.position, mv));
+        let lasts = line.len() >= QUIET_MOVES || ends_in_stalemate;
+        let is_quiet = !line.iter().take(QUIET_MOVES).any(Problem::has_a_way_out);
+        Ok(lasts && is_quiet && line[0].has_a_point())
     }
 
     /// Whether at most one man stands otherwise, in some mirror image. Twins with unlike answers are meant to.
     pub fn is_near(&self, other: &Draft) -> bool {
+        if let (Some(answer), Some(others_answer)) = (self.answer(), other.answer())
+            && answer != others_answer
+        {
+            return false;
+        }
+
         let own = self.setting.posed();
         let others = other.setting.posed();
-        let differences = |symmetry: Symmetry| {
-            let image: Board = own
-                .board()
-                .iter()
-                .map(|(square, man)| (symmetry.square(square), man))
-                .collect();
-            image
-                .iter()
-                .filter(|&(square, man)| others.board().piece_at(square) != Some(man))
-                .count()
-        };
-        let are_twins = self.answer().zip(other.answer()).is_some_and(|(a, b)| a != b);
-        !are_twins
-            && own.turn() == others.turn()
-            && Material::of(own.board()) == Material::of(others.board())
-            && Symmetry::all(own.board().pawns().any()).any(|symmetry| differences(symmetry) <= 1)
+        if own.turn() != others.turn() || Material::of(own.board()) != Material::of(others.board()) {
+            return false;
+        }
+        Symmetry::all(own.board().pawns().any()).any(|symmetry| {
+            let men = own.board().iter();
+            let moved = men.filter(|&(square, man)| others.board().piece_at(symmetry.square(square)) != Some(man));
+            moved.count() <= 1
+        })
     }
 
-    fn work_out(&self, prober: &Prober, turns: usize, limit: crate::chess::rules::Limit) -> Probed<Exercise> {
+    /// The finished exercise, with side lines up to `most_turns`.
+    pub fn work_out(&self, prober: &Prober, most_turns: usize, limit: Limit) -> Probed<Exercise> {
         let setting = self.setting.clone();
-        let posed = self.setting.posed();
-        let (aim, played, remark) = match &self.plan {
-            Plan::Move { aim, played, remark } => (aim, *played, remark),
-            Plan::Question(prompt, question, grade) => {
+        let plan = match &self.plan {
+            Plan::Play(plan) => plan,
+            Plan::Ask {
+                prompt,
+                question,
+                grade,
+            } => {
                 return Ok(Exercise {
                     setting,
                     prompt: prompt.clone(),
@@ -140,77 +136,44 @@ impl Draft {
                 });
             }
         };
-        let play = Play {
-            prober,
-            aim,
-            student: posed.turn(),
-        };
+
+        let posed = setting.posed();
+        let play = Play::new(prober, &plan.aim, posed.turn());
         let problem = play.problem(&History::new(posed.clone()))?;
-        let tempting = problem
-            .wrong
-            .iter()
-            .find(|wrong| Some(wrong.step) == played)
-            .or_else(|| problem.most_tempting());
-        let mistake = tempting
-            .map(|wrong| play.refuted(&problem, wrong, LONGEST))
-            .transpose()?;
-        let mut solution = MoveTree {
-            turns: play.turns(&posed, turns)?,
-            mistake,
+        let played = problem.wrong.iter().find(|wrong| Some(wrong.step) == plan.played);
+        let mistake = match played.or_else(|| problem.most_tempting()) {
+            Some(wrong) => Some(play.wrong_choice(&problem, wrong, WHOLE_REFUTATION)?),
+            None => None,
         };
-        solution.turns[0].choices[0]
-            .comment
-            .extend(remark.iter().map(|remark| format!(" {remark}")));
-        let depth = match problem.judgement.verdict {
-            Verdict::Win => solution.main_turns().count(),
-            _ => solution
-                .mistake
-                .as_ref()
-                .map_or(0, |mistake| mistake.line.len().div_ceil(2)),
-        };
-        let lead_in = setting.lead_in.map(|mv| {
-            format!(
-                "{} plays {}. ",
-                side_name(!posed.turn()),
-                numbered(&setting.position, mv)
-            )
-        });
-        // A diagram cannot show the right to take en passant.
-        let leap = setting.position.legal_ep_square().map(|passed| {
-            let mover = !setting.position.turn();
-            let file = passed.file();
-            let [from, to] =
-                [Rank::Second, Rank::Fourth].map(|rank| Square::from_coords(file, mover.relative_rank(rank)));
-            format!("{} has just played {from}–{to}. ", side_name(mover))
-        });
-        let is_narrow = |(turn, _): &(&Turn, _)| turn.choices.len() >= 4 && !turn.choices[1].right;
-        let grade = match (problem.grade(depth), solution.main_turns().filter(is_narrow).count()) {
-            (Grade::Easy, 3..) if !problem.has_a_way_out() => Grade::Medium,
-            (grade, _) => grade,
-        };
-        let prompt = leap.unwrap_or_default() + &lead_in.unwrap_or_default() + &words::prompt(&problem);
+        let mut turns = tree::grow(&play, &posed, most_turns)?;
+        if let Some(remark) = &plan.remark {
+            turns[0].choices[0].comment += &format!(" {remark}");
+        }
+
+        let solution = MoveTree { turns, mistake };
         Ok(Exercise {
-            setting,
-            prompt,
+            prompt: words::prompt(&setting, &problem),
+            grade: grade(&problem, &solution),
             task: Challenge::FindTheMove(solution),
-            grade,
+            setting,
             limit,
         })
     }
 }
 
-/// Works out the drafts, in their order.
-pub(super) fn lesson(judge: &Judge, title: String, drafts: &[Draft]) -> Result<Lesson> {
-    if drafts.is_empty() {
-        invalid!("{title}: nothing here makes such an exercise");
+fn grade(problem: &Problem, solution: &MoveTree) -> Grade {
+    let depth = if problem.judgement.verdict == Verdict::Win {
+        solution.main_turns().count()
+    } else {
+        let refuted = solution.mistake.as_ref();
+        refuted.map_or(0, |mistake| mistake.line.len().div_ceil(2))
+    };
+
+    // An easy first move does not make a line with three only moves easy.
+    let is_narrow = |turn: &&Turn| turn.choices.len() >= 4 && turn.has_an_only_move();
+    let narrow_turns = solution.main_turns().filter(is_narrow).count();
+    match problem.grade(depth) {
+        Grade::Easy if narrow_turns >= 3 && !problem.has_a_way_out() => Grade::Medium,
+        grade => grade,
     }
-    let limits = judge.source().limits().clone();
-    let turns = (TURNS / drafts.len()).min(40);
-    let exercises = judge.each(drafts, |prober, draft| {
-        draft.work_out(prober, turns, limits.of(Material::of(draft.setting.position.board())))
-    });
-    Ok(Lesson {
-        title,
-        exercises: exercises.into_iter().collect::<Result<_>>()?,
-    })
 }

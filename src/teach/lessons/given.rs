@@ -1,187 +1,241 @@
 //! Lessons of positions that the coach gives. A given position is the exercise.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use shakmaty::{Chess, Color, Move, Position};
+use serde::Serialize;
+use shakmaty::{Chess, Move, Position};
 
-use super::draft::{Draft, lesson};
+use super::coverage::{check_covered, why_over};
+use super::draft::Draft;
+use super::exercise::Setting;
+use super::lesson::Lesson;
+use super::options::{LessonOptions, MOST_EXERCISES, only_other_themes};
 use super::play::{Aim, Play};
 use super::problem::Problem;
-use super::{Brief, Lesson, Setting};
-use crate::analysis::fortress::{Defence, Standing};
-use crate::analysis::games::Given;
+use crate::chess::as_text;
 use crate::chess::fen::fen_of;
 use crate::chess::material::Material;
 use crate::chess::rules::{History, Verdict, after};
 use crate::error::{Error, Result, invalid};
 use crate::judge::{Judge, Probed, Prober};
+use crate::teach::named::Named;
 
 /// The plies of best play that are looked through for more exercises.
 const LONGEST_WALK: usize = 120;
 
-/// The side that has something to learn: the winner, else the one whom the rule saves, else the defender. An attacker
-/// who is to move and must find a narrow draw is the exception.
-pub(super) fn student(problem: &Problem, attacker: Color) -> Color {
-    let turn = problem.position.turn();
-    match problem.judgement.verdict {
-        Verdict::Win | Verdict::BlessedLoss => turn,
-        Verdict::Loss | Verdict::CursedWin => !turn,
-        Verdict::Draw if problem.is_narrow() => turn,
-        Verdict::Draw => !attacker,
-    }
+/// A position that the coach has chosen.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The diagram.
+    #[serde(with = "as_text")]
+    pub position: Chess,
+    /// The exercise's title, in place of a computed one.
+    pub title: Option<String>,
+    /// What the student should know beforehand.
+    pub note: Option<String>,
+    /// Where it comes from, for messages: a file and a line, say.
+    pub place: Option<String>,
+    /// The thematic move of a named position.
+    #[serde(skip)]
+    key: Option<Move>,
 }
 
-fn why_over(position: &Chess) -> Option<&'static str> {
-    let endings = [
-        (position.is_checkmate(), "checkmate"),
-        (position.is_stalemate(), "stalemate"),
-        (position.is_insufficient_material(), "neither side can mate"),
-    ];
-    endings.into_iter().find_map(|(is_so, why)| is_so.then_some(why))
-}
-
-fn draft(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Draft> {
-    let position = &given.position;
-    let material = Material::of(given.position.board());
-    let attacker = brief.attacker.unwrap_or(material.attacker());
-    judge.source().prepare(material)?;
-    if let Some(why) = why_over(position) {
-        invalid!("the game is already over: {why}");
-    }
-    let (lead_in, problem) = judge.one(|prober| {
-        let problem = Problem::new(prober, position)?;
-        if student(&problem, attacker) == position.turn() {
-            return Ok((None, problem));
+impl Entry {
+    /// A position with nothing said about it.
+    pub fn new(position: Chess) -> Entry {
+        Entry {
+            position,
+            title: None,
+            note: None,
+            place: None,
+            key: None,
         }
-        let mv = key.map_or_else(
-            || prober.hardest_try(&History::new(position.clone())),
-            |key| Ok(Some(key)),
-        )?;
-        let mv = mv.ok_or_else(|| Error::Uncovered("the endgames after it are not covered".into()))?;
-        Ok((Some(mv), Problem::new(prober, &after(position, mv))?))
-    })?;
-    if let Some(why) = why_over(&problem.position) {
-        invalid!("the first move ends the game ({why}), and leaves the student nothing to find");
     }
-    let is_defence = problem.judgement.verdict == Verdict::Draw && problem.position.turn() != attacker;
-    let fortress = match is_defence
-        .then(|| Defence::of(judge, &problem.position, attacker))
-        .transpose()?
-    {
-        Some(Defence {
-            standing: Standing::Inside(fortress) | Standing::OnTheWay(fortress, _),
-            ..
-        }) => Some(Arc::new(*fortress)),
-        _ => None,
-    };
-    let setting = Setting::new(
-        problem.theme(),
-        given.title.as_deref().unwrap_or(problem.title()),
-        position.clone(),
-    );
-    Ok(Draft::of_move(
-        Setting {
-            background: given.note.clone(),
-            lead_in,
-            ..setting
-        },
-        Aim {
-            fortress,
-            first: key.filter(|_| lead_in.is_none()),
-        },
-    ))
+
+    /// A named position, with its title, idea and thematic move.
+    pub fn of_named(named: &Named) -> Entry {
+        let (position, key) = named.coloured(false);
+        Entry {
+            position,
+            title: Some(named.title.into()),
+            note: Some(named.idea.into()),
+            place: Some(named.name.into()),
+            key: Some(key),
+        }
+    }
+
+    /// An error about this entry, which says which it is.
+    fn fault(&self, error: Error) -> Error {
+        let error = error.at(fen_of(&self.position));
+        match &self.place {
+            Some(place) => error.at(place),
+            None => error,
+        }
+    }
 }
 
-/// The narrow choices that follow an exercise in the hardest line, in their order.
-fn sequel(prober: &Prober, first: &Draft, brief: &Brief) -> Probed<Vec<Draft>> {
-    let aim = Aim {
-        first: None,
-        ..first.aim()
-    };
-    let start = first.setting.posed();
-    let mut history = History::new(start.clone());
-    let mut drafts = vec![first.clone()];
-    let mut mv = Play {
-        prober,
-        aim: &first.aim(),
-        student: start.turn(),
-    }
-    .problem(&history)?
-    .right
-    .first()
-    .map(|right| right.step);
-    while let Some(played) = mv.filter(|_| drafts.len() < brief.count && history.plies() < LONGEST_WALK) {
-        history.play(played);
-        let Some(reply) = prober.hardest_try(&history)? else {
-            break;
+impl Lesson {
+    /// One position, and then the narrow choices that follow it in the hardest line.
+    ///
+    /// ```
+    /// use halfmove::teach::lessons::{Entry, Lesson, LessonOptions};
+    /// use halfmove::{Judge, Source, Tables, parse_position};
+    ///
+    /// let judge = Judge::new(Source::new(Tables::embedded()));
+    /// let entry = Entry::new(parse_position("k7/8/1K6/8/8/8/8/7R b - - 99 120")?);
+    /// let lesson = Lesson::of_position(&judge, &entry, &LessonOptions::default())?;
+    /// assert_eq!(lesson.exercises[0].answer(), "declare Kb8");
+    /// # Ok::<(), halfmove::Error>(())
+    /// ```
+    pub fn of_position(judge: &Judge, entry: &Entry, options: &LessonOptions) -> Result<Lesson> {
+        options.check_unfiltered()?;
+        let posed = Posed::of(judge, entry, options)?;
+        let mut drafts = judge.one(|prober| posed.with_what_follows(prober, options))?;
+
+        let title = match &entry.title {
+            Some(title) => title.clone(),
+            None => Material::of(entry.position.board()).in_words(),
         };
-        history.play(reply);
-        let problem = Play {
-            prober,
-            aim: &aim,
-            student: start.turn(),
+        drafts.retain(|draft| options.allows(draft.theme()));
+        if drafts.is_empty() {
+            return Err(only_other_themes(&title, &[posed.setting.theme].into()));
         }
-        .problem(&history)?;
-        if Material::of(history.last().board()) != Material::of(start.board()) || problem.judgement.plies_left() == 0 {
-            break;
-        }
-        let next = Draft::of_move(
-            Setting::new(problem.theme(), problem.title(), problem.position.clone()),
-            aim.clone(),
-        );
-        let is_fit = problem.is_narrow() && !problem.has_a_way_out() && brief.allows(problem.theme());
-        if is_fit && !drafts.iter().any(|other| next.is_near(other)) && next.is_sound(prober)? {
-            drafts.push(next);
-        }
-        mv = problem.right.first().map(|right| right.step);
+        Lesson::of_drafts(judge, title, &drafts)
     }
-    Ok(drafts)
+
+    /// An exercise for each entry, in order. `fault` hears of the entries that make none, and the rest are kept.
+    pub fn of_list(
+        judge: &Judge,
+        list: &[Entry],
+        options: &LessonOptions,
+        mut fault: impl FnMut(Error),
+    ) -> Result<Lesson> {
+        options.check_unfiltered()?;
+        let count = options.exercises.unwrap_or(list.len());
+        if count > MOST_EXERCISES {
+            invalid!("a lesson has at most {MOST_EXERCISES} exercises, and this list has more");
+        }
+
+        let mut drafts = Vec::new();
+        let mut other_themes = BTreeSet::new();
+        for entry in list {
+            if drafts.len() == count {
+                break;
+            }
+            judge.source().cancel().check()?;
+            match Posed::of(judge, entry, options) {
+                Ok(posed) if options.allows(posed.setting.theme) => drafts.push(posed.draft()),
+                Ok(posed) => {
+                    other_themes.insert(posed.setting.theme);
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => fault(entry.fault(error)),
+            }
+        }
+
+        let endgames: BTreeSet<_> = drafts.iter().map(Draft::material).collect();
+        let title = match endgames.first() {
+            Some(material) if endgames.len() == 1 => material.in_words(),
+            _ => "Endgame exercises".into(),
+        };
+        if drafts.is_empty() && !other_themes.is_empty() {
+            return Err(only_other_themes(&title, &other_themes));
+        }
+        Lesson::of_drafts(judge, title, &drafts)
+    }
 }
 
-/// One position, and what follows from it. `key` is its thematic move.
-pub fn from_position(judge: &Judge, given: &Given, key: Option<Move>, brief: &Brief) -> Result<Lesson> {
-    let first = draft(judge, given, key, brief)?;
-    let mut drafts = judge.one(|prober| sequel(prober, &first, brief))?;
-    drafts.retain(|draft| brief.allows(draft.setting.theme));
-    lesson(
-        judge,
-        given
-            .title
-            .clone()
-            .unwrap_or_else(|| Material::of(given.position.board()).in_words()),
-        &drafts,
-    )
+/// An entry as it is put to the student.
+struct Posed {
+    setting: Setting,
+    aim: Aim,
 }
 
-/// An exercise for each position, in order, with its place and its thematic move. `fault` hears of those that make none.
-pub fn from_list(
-    judge: &Judge,
-    list: &[(String, Given, Option<Move>)],
-    brief: &Brief,
-    fault: &mut dyn FnMut(String),
-) -> Result<Lesson> {
-    let mut drafts = Vec::new();
-    for (place, given, key) in list {
-        if drafts.len() == brief.count {
-            break;
+impl Posed {
+    fn of(judge: &Judge, entry: &Entry, options: &LessonOptions) -> Result<Posed> {
+        let diagram = &entry.position;
+        let limits = judge.source().limits();
+        check_covered(judge.source(), diagram)?;
+        if let Some(why) = why_over(diagram, limits) {
+            invalid!("the game is already over: {why}");
         }
-        match draft(judge, given, *key, brief) {
-            Ok(draft) => drafts.extend(brief.allows(draft.setting.theme).then_some(draft)),
-            Err(error) => fault(format!("{place}: {}: {error}", fen_of(&given.position))),
+
+        let attacker = options.attacker_in(Material::of(diagram.board()));
+        let mut problem = judge.one(|prober| Problem::new(prober, diagram))?;
+        let mut lead_in = None;
+        let mut first_move = entry.key;
+        if problem.student(attacker) != diagram.turn() {
+            let mv = opponents_first_move(judge, entry)?;
+            let posed = after(diagram, mv);
+            if let Some(why) = why_over(&posed, limits) {
+                invalid!("the first move ends the game ({why}), and leaves the student nothing to find");
+            }
+            problem = judge.one(|prober| Problem::new(prober, &posed))?;
+            lead_in = Some(mv);
+            first_move = None;
         }
+
+        let mut setting = problem.setting();
+        setting.position = diagram.clone();
+        setting.lead_in = lead_in;
+        setting.background = entry.note.clone();
+        if let Some(title) = &entry.title {
+            setting.title = title.clone();
+        }
+
+        let mut aim = Aim::default();
+        if problem.judgement.verdict == Verdict::Draw && problem.position.turn() != attacker {
+            aim = Aim::of_defender(judge, &problem.position, attacker)?;
+        }
+        aim.first_move = first_move;
+        Ok(Posed { setting, aim })
     }
-    let mut materials: Vec<_> = drafts
-        .iter()
-        .map(|draft| Material::of(draft.setting.position.board()))
-        .collect();
-    materials.dedup();
-    lesson(
-        judge,
-        if let [material] = materials[..] {
-            material.in_words()
-        } else {
-            "Endgame exercises".into()
-        },
-        &drafts,
-    )
+
+    fn draft(&self) -> Draft {
+        Draft::to_play(self.setting.clone(), self.aim.clone())
+    }
+
+    /// This exercise, and the narrow choices that follow it in the hardest line, in their order.
+    fn with_what_follows(&self, prober: &Prober, options: &LessonOptions) -> Probed<Vec<Draft>> {
+        let start = self.setting.posed();
+        let play = Play::new(prober, &self.aim, start.turn());
+        let later_aim = Aim {
+            first_move: None,
+            ..self.aim.clone()
+        };
+
+        let mut drafts = vec![self.draft()];
+        let mut game = History::new(start.clone());
+        let mut problem = play.problem(&game)?;
+        while drafts.len() < options.count() && game.plies() < LONGEST_WALK {
+            let Some(best) = problem.best_move() else { break };
+            game.play(best);
+            let Some(reply) = prober.hardest_try(&game)? else { break };
+            game.play(reply);
+
+            problem = play.problem(&game)?;
+            let has_converted = Material::of(game.last().board()) != Material::of(start.board());
+            if has_converted || problem.judgement.plies_left() == 0 {
+                break;
+            }
+
+            let draft = Draft::to_play(problem.setting(), later_aim.clone());
+            let is_fit = problem.is_narrow() && !problem.has_a_way_out() && options.allows(draft.theme());
+            let is_new = !drafts.iter().any(|other| draft.is_near(other));
+            if is_fit && is_new && draft.is_sound(prober)? {
+                drafts.push(draft);
+            }
+        }
+        Ok(drafts)
+    }
+}
+
+fn opponents_first_move(judge: &Judge, entry: &Entry) -> Result<Move> {
+    if let Some(key) = entry.key {
+        return Ok(key);
+    }
+    let game = History::new(entry.position.clone());
+    let hardest = judge.one(|prober| prober.hardest_try(&game))?;
+    hardest.ok_or_else(|| Error::Uncovered("the endgames after it are not covered".into()))
 }

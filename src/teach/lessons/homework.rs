@@ -1,112 +1,156 @@
 //! A lesson of a student's own mistakes.
 
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
 use shakmaty::Position;
 
-use super::draft::{Draft, Plan, lesson};
-use super::play::Aim;
+use super::coverage::{automatic_draw, why_over};
+use super::draft::{Draft, Plan, PlayPlan};
+use super::lesson::Lesson;
+use super::options::{LessonOptions, only_other_themes};
 use super::problem::Problem;
 use super::questions::claim_question;
-use super::{Brief, Lesson, Setting};
 use crate::analysis::games::{Audit, Finding, FindingKind};
 use crate::chess::rules::{Claim, ClaimRule, History, numbered};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::judge::Judge;
 
-fn missed_claim(judge: &Judge, game: &Audit, history: &History, finding: &Finding) -> Option<Draft> {
-    let limit = game
-        .laws
-        .limit(history.positions()[finding.ply].board(), judge.source().limits());
-    let claim = Claim::any_open(history, finding.ply, limit)?;
-    let first = match claim.rule {
-        ClaimRule::Threefold => claim.rule_on(&history.between(0, finding.ply), limit).stood[0],
-        ClaimRule::FiftyMoves => finding.ply.saturating_sub(2),
-    };
-    let mut draft = claim_question(history.between(first, finding.ply), claim, limit);
-    draft.setting.background = Some(format!("From {}.", game.title()));
-    Some(draft)
+/// Something that the student did wrong in one of his games.
+struct Lapse<'a> {
+    /// The game's place among all.
+    game_index: usize,
+    audit: &'a Audit,
+    finding: &'a Finding,
+    /// The finding's place among the student's in this game.
+    finding_index: usize,
 }
 
-fn mistake(judge: &Judge, game: &Audit, history: &History, finding: &Finding) -> Result<Option<Draft>> {
-    let position = &history.positions()[finding.ply - 1];
-    let mv = history.moves()[finding.ply - 1];
-    let problem = judge.one(|prober| Problem::new(prober, position))?;
-    let background = Some(format!(
-        "From {}, where {} was played.",
-        game.title(),
-        numbered(position, mv)
-    ));
-    let setting = Setting {
-        background,
-        ..Setting::new(problem.theme(), problem.title(), position.clone())
-    };
-    Ok(problem.has_a_point().then(|| Draft {
-        setting,
-        plan: Plan::Move {
-            aim: Aim::default(),
-            played: Some(mv),
-            remark: None,
-        },
-    }))
+pub(super) fn title(player: Option<&str>) -> String {
+    match player {
+        Some(player) => format!("Lessons from the games of {player}"),
+        None => "Lessons from your games".into(),
+    }
 }
 
-/// The mistakes in these games, or those of the player whose name holds `player`. `covered` says whether any game
-/// that was read reached an endgame that can be judged.
-pub fn from_games(
+/// The mistakes in these games, or those of the player whose name holds `player`. `None` if there are none.
+pub(super) fn lesson(
     judge: &Judge,
-    (games, covered): (&[Audit], bool),
+    games: &[Audit],
     player: Option<&str>,
-    brief: &Brief,
-) -> Result<Lesson> {
-    let title = player.map_or("Lessons from your games".into(), |player| {
-        format!("Lessons from the games of {player}")
-    });
-    let is_student = |game: &Audit, color| player.is_none_or(|player| game.is_played_by(color, player));
-    // Endgame mistakes come before missed claims, and each game gives its first before any gives its second.
-    let mut findings = Vec::new();
-    for game in games {
-        let own = game
+    options: &LessonOptions,
+) -> Result<Option<Lesson>> {
+    // Endgame mistakes are taken before missed claims, and each game gives its first before any gives its second.
+    let mut lapses = lapses(games, player);
+    Rng::with_seed(options.seed).shuffle(&mut lapses);
+    lapses.sort_by_key(|lapse| (lapse.is_a_missed_claim(), lapse.finding_index));
+
+    let mut chosen: Vec<(Lapse, Draft)> = Vec::new();
+    let mut other_themes = BTreeSet::new();
+    for lapse in lapses {
+        if chosen.len() == options.count() {
+            break;
+        }
+        judge.source().cancel().check()?;
+        let Some(draft) = lapse.draft(judge)? else { continue };
+        if !options.allows(draft.theme()) {
+            other_themes.insert(draft.theme());
+        } else if !chosen.iter().any(|(_, other)| draft.is_near(other)) {
+            chosen.push((lapse, draft));
+        }
+    }
+
+    if chosen.is_empty() && other_themes.is_empty() {
+        return Ok(None);
+    }
+    if chosen.is_empty() {
+        return Err(only_other_themes(&title(player), &other_themes));
+    }
+    chosen.sort_by_key(|(lapse, _)| (lapse.is_a_missed_claim(), lapse.game_index, lapse.finding.ply));
+    let drafts: Vec<_> = chosen.into_iter().map(|(_, draft)| draft).collect();
+    Lesson::of_drafts(judge, title(player), &drafts).map(Some)
+}
+
+fn lapses<'a>(games: &'a [Audit], player: Option<&str>) -> Vec<Lapse<'a>> {
+    let mut lapses = Vec::new();
+    for (game_index, audit) in games.iter().enumerate() {
+        let is_student = |color| player.is_none_or(|player| audit.is_played_by(color, player));
+        let own = audit
             .findings
             .iter()
-            .filter(|finding| finding.player.is_some_and(|color| is_student(game, color)));
-        findings.extend(
-            own.enumerate()
-                .map(|(number, finding)| ((finding.kind == FindingKind::MissedClaim, number), game, finding)),
-        );
+            .filter(|finding| finding.player.is_some_and(is_student));
+        for (finding_index, finding) in own.enumerate() {
+            lapses.push(Lapse {
+                game_index,
+                audit,
+                finding,
+                finding_index,
+            });
+        }
     }
-    fastrand::Rng::with_seed(brief.seed).shuffle(&mut findings);
-    findings.sort_by_key(|&(order, ..)| order);
-    let mut drafts = Vec::<(_, Draft)>::new();
-    for ((is_claim, _), game, finding) in findings {
-        let Some(history) = game.history.as_ref().filter(|_| drafts.len() < brief.count) else {
-            continue;
+    lapses
+}
+
+impl Lapse<'_> {
+    fn is_a_missed_claim(&self) -> bool {
+        self.finding.kind == FindingKind::MissedClaim
+    }
+
+    /// `None` if it makes no exercise.
+    fn draft(&self, judge: &Judge) -> Result<Option<Draft>> {
+        let Some(game) = &self.audit.history else {
+            return Ok(None);
         };
-        let draft = match finding.kind {
-            FindingKind::MissedClaim => missed_claim(judge, game, history, finding),
-            kind if kind.is_mistake() && kind != FindingKind::RepetitionAllowed => {
-                mistake(judge, game, history, finding)?
-            }
-            _ => None,
+        match self.finding.kind {
+            FindingKind::MissedClaim => Ok(self.missed_claim(judge, game)),
+            // One diagram cannot show that a move repeats.
+            FindingKind::RepetitionAllowed => Ok(None),
+            kind if kind.is_mistake() => self.wrong_move(judge, game),
+            _ => Ok(None),
+        }
+    }
+
+    fn missed_claim(&self, judge: &Judge, game: &History) -> Option<Draft> {
+        let ply = self.finding.ply;
+        let limits = judge.source().limits();
+        let limit = self.audit.laws.limit(game.positions()[ply].board(), limits);
+        let claim = Claim::any_open(game, ply, limit)?;
+        let first_ply_shown = match claim.rule {
+            ClaimRule::Threefold => claim.rule_on(&game.between(0, ply), limit).stood[0],
+            ClaimRule::FiftyMoves => ply.saturating_sub(2),
         };
-        let is_new =
-            |next: &Draft| brief.allows(next.setting.theme) && !drafts.iter().any(|(_, other)| next.is_near(other));
-        let place = games.element_offset(game);
-        drafts.extend(
-            draft
-                .filter(is_new)
-                .map(|draft| ((is_claim, place, finding.ply), draft)),
-        );
+        let shown = game.between(first_ply_shown, ply);
+
+        // An old game may have gone on where today's Laws end it.
+        if automatic_draw(&shown, limits).is_some() {
+            return None;
+        }
+        let mut draft = claim_question(&shown, claim, limit);
+        draft.setting.background = Some(format!("From {}.", self.audit.title()));
+        Some(draft)
     }
-    if drafts.is_empty() && !covered {
-        invalid!(
-            "{title}: no game reaches an endgame that can be judged; `halfmove games` says which tables would cover some"
-        );
-    } else if drafts.is_empty() {
-        invalid!("{title}: no mistakes in the positions that could be judged, and no missed claims");
+
+    fn wrong_move(&self, judge: &Judge, game: &History) -> Result<Option<Draft>> {
+        let position = &game.positions()[self.finding.ply - 1];
+        let played = game.moves()[self.finding.ply - 1];
+        if why_over(position, judge.source().limits()).is_some() {
+            return Ok(None);
+        }
+        let problem = judge.one(|prober| Problem::new(prober, position))?;
+        if !problem.has_a_point() {
+            return Ok(None);
+        }
+
+        let mut setting = problem.setting();
+        let name = numbered(position, played);
+        setting.background = Some(format!("From {}, where {name} was played.", self.audit.title()));
+        let plan = PlayPlan {
+            played: Some(played),
+            ..PlayPlan::default()
+        };
+        Ok(Some(Draft {
+            setting,
+            plan: Plan::Play(plan),
+        }))
     }
-    drafts.sort_by_key(|&(order, _)| order);
-    lesson(
-        judge,
-        title,
-        &drafts.into_iter().map(|(_, draft)| draft).collect::<Vec<_>>(),
-    )
 }

@@ -1,202 +1,296 @@
 //! Plays an exercise out against the student: which move is the one to learn, what the opponent does, and when it ends.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::commentary::{losing_move, point, winning_move};
-use super::problem::{Problem, changes_material};
-use super::tactics::{gives_a_piece_away, stalemating_capture};
-use super::{Choice, Refutation, Step, Turn, words};
-use crate::analysis::fortress::Fortress;
+use super::coverage::standing;
+use super::exercise::{Choice, Ending, LineMove};
+use super::natural::{losing_move, winning_move};
+use super::problem::{Problem, is_a_way_out};
+use super::refutation::{Refutation, point};
+use super::tactics::{changes_material, gives_a_piece_away, offers_stalemate, stalemating_capture};
+use super::words;
+use crate::analysis::fortress::{Fortress, Standing};
 use crate::chess::material::Material;
-use crate::chess::rules::{History, Verdict, after, side_name};
-use crate::judge::{Precision, Probed, Prober, RankedMove};
+use crate::chess::rules::{History, Verdict, after, numbered, side_name};
+use crate::error::Result;
+use crate::judge::{Judge, Precision, Probed, Prober, RankedMove};
 
-/// A draw is held for so many moves, and nothing is played for more than so many.
-const HELD_MOVES: usize = 5;
-const MOST_MOVES: usize = 60;
+/// A draw is held for so many moves.
+pub(super) const HELD_MOVES: usize = 5;
+/// A win is played for so many moves at most.
+const LONGEST_WIN: usize = 60;
+/// A defence is played on to its claim if that is no more plies away than this.
+const LONGEST_WAIT: u32 = 40;
 /// Refutations of the many moves that a student might try are cut short after so many plies.
-pub(super) const BRIEF: usize = 21;
+pub(super) const SHORT_REFUTATION: usize = 21;
 
 /// What an exercise is about, beside the verdict.
 #[derive(Clone, Default)]
 pub(super) struct Aim {
     pub fortress: Option<Arc<Fortress>>,
-    /// The first move to teach, if it is right.
-    pub first: Option<Move>,
+    /// The first move to teach, if no other has a better verdict.
+    pub first_move: Option<Move>,
+}
+
+impl Aim {
+    /// To keep to the fortress of a drawn position, or to make for it, if there is one.
+    pub fn of_defender(judge: &Judge, position: &Chess, attacker: Color) -> Result<Aim> {
+        let fortress = match standing(judge, position, attacker)? {
+            Standing::Inside(fortress) | Standing::OnTheWay(fortress, _) => Some(Arc::new(*fortress)),
+            _ => None,
+        };
+        Ok(Aim {
+            fortress,
+            first_move: None,
+        })
+    }
+}
+
+/// What follows a right move.
+pub(super) struct Sequel {
+    pub reply: Option<Move>,
+    pub ending: Option<Ending>,
+}
+
+/// What counts against teaching a move that draws, gravest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Drawbacks {
+    /// A true draw comes before one that only the move limit gives.
+    verdict: Reverse<Verdict>,
+    is_outside_the_fortress: bool,
+    is_no_way_out: bool,
+    gives_a_piece_away: bool,
+    is_zeroing: bool,
+    /// Men are safest far from the opponent's king.
+    distance_from_the_king: Reverse<u32>,
+}
+
+/// Whether the student does best to declare this right move and claim the draw. Once he has played it, the opponent
+/// is on move, and may mate or reset the count.
+pub(super) fn is_declared(position: &Chess, right: &RankedMove) -> bool {
+    right.verdict != Verdict::Win && right.is_a_claim(position)
 }
 
 pub(super) struct Play<'a> {
-    pub prober: &'a Prober<'a>,
-    pub aim: &'a Aim,
-    pub student: Color,
+    prober: &'a Prober<'a>,
+    aim: &'a Aim,
+    student: Color,
 }
 
-impl Play<'_> {
+impl<'a> Play<'a> {
+    pub fn new(prober: &'a Prober<'a>, aim: &'a Aim, student: Color) -> Play<'a> {
+        Play { prober, aim, student }
+    }
+
     fn fortress(&self) -> Option<&Fortress> {
         self.aim.fortress.as_deref()
     }
 
-    /// The student's problem, with the move to learn first.
-    pub fn problem(&self, history: &History) -> Probed<Problem> {
-        let position = history.last();
-        let mut problem = Problem::new(self.prober, history.last())?;
-        if problem.judgement.verdict == Verdict::Draw {
-            let enemy = position
-                .board()
-                .king_of(!self.student)
-                .expect("both kings are on the board");
-            problem.right.sort_by_cached_key(|right| {
-                let next = after(position, right.step);
-                (
-                    !self.fortress().is_some_and(|fortress| fortress.holds(&next)),
-                    !changes_material(right.step),
-                    stalemating_capture(&next).is_none() && gives_a_piece_away(position, right.step),
-                    right.step.is_zeroing(),
-                    Reverse(right.step.to().distance(enemy)),
-                )
-            });
-        } else if problem.judgement.verdict == Verdict::Win {
-            let best = winning_move(self.prober, history)?;
-            problem.right.sort_by_key(|right| Some(right.step) != best);
+    fn fortress_holds(&self, position: &Chess) -> bool {
+        self.fortress().is_some_and(|fortress| fortress.holds(position))
+    }
+
+    /// The student's problem at the end of a game, with the move to learn first.
+    pub fn problem(&self, game: &History) -> Probed<Problem> {
+        let position = game.last();
+        let mut problem = Problem::new(self.prober, position)?;
+        match problem.judgement.verdict {
+            Verdict::Draw => problem
+                .right
+                .sort_by_cached_key(|right| self.drawbacks(position, right)),
+            Verdict::Win => {
+                let natural = winning_move(self.prober, game)?;
+                problem.right.sort_by_key(|right| Some(right.step) != natural);
+            }
+            _ => {}
         }
-        problem
-            .right
-            .sort_by_key(|right| history.plies() > 0 || Some(right.step) != self.aim.first);
+        if game.plies() == 0 {
+            let is_thematic = |right: &RankedMove| Some(right.step) == self.aim.first_move;
+            problem
+                .right
+                .sort_by_key(|right| (Reverse(right.verdict), !is_thematic(right)));
+        }
         Ok(problem)
     }
 
-    /// The opponent's move, after one that has this verdict for the student. An offer of stalemate is taken, since that
-    /// is the idea to be tested; and a king who has been pressed into his corner is stalemated in the end.
-    fn reply(&self, history: &History, verdict: Verdict) -> Probed<Option<Move>> {
-        let position = history.last();
-        let is_stalemate = |mv: &Move| after(position, *mv).is_stalemate();
-        let at_last = || {
-            position
-                .legal_moves()
-                .into_iter()
-                .filter(|_| history.plies() > HELD_MOVES)
-                .find(is_stalemate)
-        };
-        match verdict {
-            Verdict::Win => losing_move(self.prober, position, &mut || 0),
-            Verdict::Draw if let Some(stalemate) = stalemating_capture(position).or_else(at_last) => {
-                Ok(Some(stalemate))
-            }
-            _ => self.prober.hardest_try(history),
+    fn drawbacks(&self, position: &Chess, right: &RankedMove) -> Drawbacks {
+        let mv = right.step;
+        let king = position.board().king_of(!self.student);
+        let king = king.expect("both kings are on the board");
+        Drawbacks {
+            verdict: Reverse(right.verdict),
+            is_outside_the_fortress: !self.fortress_holds(&after(position, mv)),
+            is_no_way_out: !changes_material(mv),
+            gives_a_piece_away: !offers_stalemate(position, mv) && gives_a_piece_away(position, mv),
+            is_zeroing: mv.is_zeroing(),
+            distance_from_the_king: Reverse(mv.to().distance(king)),
         }
-    }
-
-    /// Plays a right move and the reply to it. Returns the reply, and the ending if that is one.
-    pub fn go_on(&self, history: &mut History, ranked: &RankedMove) -> Probed<(Option<Move>, Option<String>)> {
-        history.play(ranked.step);
-        let is_winning = ranked.verdict == Verdict::Win;
-        let claim = |position: &Chess| {
-            let is_due = !is_winning && position.halfmoves() >= ranked.after.limit.plies() && !position.is_checkmate();
-            is_due.then(|| {
-                format!(
-                    "{} moves have passed: {} claims the draw.",
-                    ranked.after.limit,
-                    side_name(self.student)
-                )
-            })
-        };
-        let won = (is_winning && (changes_material(ranked.step) || ranked.after.is_mate()))
-            .then(|| point(history, self.student))
-            .flatten();
-        if let Some(claim) = claim(history.last()) {
-            return Ok((None, Some(claim)));
-        }
-        let reply = self.reply(history, ranked.verdict)?;
-        reply.inspect(|&reply| history.play(reply));
-        let now = history.last();
-        let moves = history.plies().div_ceil(2);
-        let is_inside = self.fortress().is_some_and(|fortress| {
-            history
-                .positions()
-                .iter()
-                .rev()
-                .take(2)
-                .any(|position| fortress.holds(position))
-        });
-        let ending = match () {
-            () if now.is_checkmate() => won,
-            () if now.is_stalemate() => Some("Stalemate: a draw.".into()),
-            () if won.is_some() => match reply.is_some_and(|reply| reply.to() == ranked.step.to()) {
-                true => point(history, self.student),
-                false => won.map(|won| format!("{won} The rest is technique.")),
-            },
-            () if is_winning => (moves >= MOST_MOVES).then(|| "The win is still in hand.".into()),
-            () if changes_material(ranked.step) || reply.is_some_and(changes_material) => {
-                Some(format!("{}: a draw.", Material::of(now.board()).in_words()))
-            }
-            () if ranked.verdict == Verdict::BlessedLoss && ranked.after.plies_left() <= 2 * MOST_MOVES as u32 / 3 => {
-                claim(now)
-            }
-            () if moves < HELD_MOVES => claim(now),
-            () if ranked.verdict == Verdict::BlessedLoss => {
-                Some("The win is still too long for the move limit.".into())
-            }
-            () if is_inside => Some("The fortress holds, and will for ever.".into()),
-            () => Some("The draw is held.".into()),
-        };
-        Ok((reply, ending))
     }
 
     /// The problems of the main line.
     pub fn main_line(&self, start: &Chess) -> Probed<Vec<Problem>> {
-        let mut history = History::new(start.clone());
+        let mut game = History::new(start.clone());
         let mut problems = Vec::new();
         loop {
-            let problem = problems.push_mut(self.problem(&history)?);
-            let Some(best) = problem.right.first() else {
-                return Ok(problems);
-            };
-            if !matches!(self.go_on(&mut history, best)?, (Some(_), None)) {
-                return Ok(problems);
+            let problem = self.problem(&game)?;
+            let best = problem.right.first().copied();
+            problems.push(problem);
+
+            let Some(best) = best else { break };
+            let sequel = self.play_on(&mut game, &best)?;
+            if sequel.ending.is_some() || sequel.reply.is_none() {
+                break;
             }
+        }
+        Ok(problems)
+    }
+
+    /// Adds a right move and the reply to the game, unless the move is only declared.
+    pub fn play_on(&self, game: &mut History, right: &RankedMove) -> Probed<Sequel> {
+        if is_declared(game.last(), right) {
+            let text = format!(
+                "{} declares {}, without playing it, and claims the draw: it completes {} moves.",
+                side_name(self.student),
+                numbered(game.last(), right.step),
+                right.after.limit
+            );
+            return Ok(Sequel {
+                reply: None,
+                ending: Some(Ending::new(text)),
+            });
+        }
+
+        game.play(right.step);
+        let reply = self.reply(game, right.verdict)?;
+        if let Some(reply) = reply {
+            game.play(reply);
+        }
+        let ending = if game.last().is_stalemate() {
+            Some(Ending::new("Stalemate: a draw."))
+        } else if right.verdict == Verdict::Win {
+            self.end_of_a_win(game, right, reply)
+        } else {
+            self.end_of_a_defence(game, right, reply).map(Ending::new)
+        };
+        Ok(Sequel { reply, ending })
+    }
+
+    /// The opponent's move, after one that has this verdict for the student.
+    fn reply(&self, game: &History, verdict: Verdict) -> Probed<Option<Move>> {
+        let position = game.last();
+        if verdict == Verdict::Win {
+            return losing_move(self.prober, position, &mut || 0);
+        }
+        if verdict == Verdict::Draw {
+            // An offer of stalemate is taken, since that is the idea to be tested.
+            if let Some(capture) = stalemating_capture(position) {
+                return Ok(Some(capture));
+            }
+            // A king who has been pressed into his corner is stalemated in the end.
+            let stalemates = |&mv: &Move| after(position, mv).is_stalemate();
+            if game.plies() > HELD_MOVES
+                && let Some(mv) = position.legal_moves().into_iter().find(stalemates)
+            {
+                return Ok(Some(mv));
+            }
+        }
+        self.prober.hardest_try(game)
+    }
+
+    /// `game` ends with the student's `right` move and the `reply` to it.
+    fn end_of_a_win(&self, game: &History, right: &RankedMove, reply: Option<Move>) -> Option<Ending> {
+        let before_the_reply = game.plies() - usize::from(reply.is_some());
+        let achieved = if is_a_way_out(right) {
+            point(&game.between(0, before_the_reply), self.student)
+        } else {
+            None
+        };
+        let Some(achieved) = achieved else {
+            let is_long = game.plies().div_ceil(2) >= LONGEST_WIN;
+            return is_long.then(|| Ending::new("The win is still in hand."));
+        };
+
+        if game.last().is_checkmate() {
+            Some(Ending::new(achieved))
+        } else if reply.is_some_and(|reply| reply.to() == right.step.to()) {
+            point(game, self.student).map(Ending::new)
+        } else {
+            Some(Ending {
+                text: format!("{achieved} The rest is technique."),
+                rest_is_technique: true,
+            })
+        }
+    }
+
+    fn end_of_a_defence(&self, game: &History, right: &RankedMove, reply: Option<Move>) -> Option<String> {
+        let position = game.last();
+        if position.is_checkmate() {
+            return None;
+        }
+        if changes_material(right.step) || reply.is_some_and(changes_material) {
+            return Some(format!("{}: a draw.", Material::of(position.board()).in_words()));
+        }
+
+        let is_saved_by_the_rule = right.verdict == Verdict::BlessedLoss;
+        let is_claim_near = is_saved_by_the_rule && right.after.plies_left() <= LONGEST_WAIT;
+        if is_claim_near || game.plies().div_ceil(2) < HELD_MOVES {
+            let limit = right.after.limit;
+            let student = side_name(self.student);
+            let can_claim = position.halfmoves() >= limit.plies();
+            return can_claim.then(|| format!("{limit} moves have passed: {student} claims the draw."));
+        }
+
+        let mut last_two = game.positions().iter().rev().take(2);
+        let text = if is_saved_by_the_rule {
+            "The win is still too long for the move limit."
+        } else if last_two.any(|position| self.fortress_holds(position)) {
+            "The fortress holds, and will for ever."
+        } else {
+            "The draw is held."
+        };
+        Some(text.into())
+    }
+
+    /// A right move, with nothing yet of what follows it.
+    pub fn right_choice(&self, problem: &Problem, right: &RankedMove) -> Choice {
+        let is_declared = is_declared(&problem.position, right);
+        let comment = if is_declared {
+            words::why_declared(right)
+        } else {
+            words::why_right(problem, right, self.fortress())
+        };
+        Choice {
+            mv: right.step,
+            right: true,
+            is_declared,
+            comment,
+            line: Vec::new(),
+            ending: None,
+            next: None,
         }
     }
 
     /// A wrong move, refuted for at most so many plies.
-    pub fn refuted(&self, problem: &Problem, ranked: &RankedMove, most: usize) -> Probed<Choice> {
-        let next = after(&problem.position, ranked.step);
-        let (comment, line) = if ranked.verdict == Verdict::Loss {
-            let refutation = Refutation::within(self.prober, &next, most)?;
-            (
-                words::blame(problem, ranked, &refutation, self.fortress()),
-                refutation.steps,
-            )
+    pub fn wrong_choice(&self, problem: &Problem, wrong: &RankedMove, most_plies: usize) -> Probed<Choice> {
+        let next = after(&problem.position, wrong.step);
+        let comment;
+        let line;
+        if wrong.verdict == Verdict::Loss {
+            let refutation = Refutation::within(self.prober, &next, most_plies)?;
+            comment = words::why_it_loses(problem, wrong, &refutation, self.fortress());
+            line = refutation.steps;
         } else {
-            let reply = if ranked.verdict == Verdict::Draw {
-                let saving = self.prober.saving_moves(&next)?.into_iter();
-                saving.min_by_key(|&mv| {
-                    (
-                        !changes_material(mv),
-                        !self
-                            .fortress()
-                            .is_some_and(|fortress| fortress.holds(&after(&next, mv))),
-                        stalemating_capture(&after(&next, mv)).is_none(),
-                        gives_a_piece_away(&next, mv),
-                    )
-                })
-            } else {
-                self.prober.answer(&next, Precision::Verdict)?.best_move
-            };
-            let trick = reply
-                .filter(|&reply| !changes_material(reply))
-                .and_then(|reply| stalemating_capture(&after(&next, reply)));
-            (
-                words::regret(problem, ranked, reply, self.fortress()),
-                reply.into_iter().chain(trick).map(Step::plain).collect(),
-            )
-        };
+            line = self.defence(&next, wrong)?;
+            let reply = line.first().map(|reply| reply.mv);
+            comment = words::why_it_only_draws(problem, wrong, reply, self.fortress());
+        }
         Ok(Choice {
-            mv: ranked.step,
+            mv: wrong.step,
             right: false,
+            is_declared: false,
             comment,
             line,
             ending: None,
@@ -204,75 +298,39 @@ impl Play<'_> {
         })
     }
 
-    /// The whole main line, and then the nearest other turns, until there are `most`.
-    pub fn turns(&self, start: &Chess, most: usize) -> Probed<Vec<Turn>> {
-        let mut turns = Vec::<Turn>::new();
-        // Each right move that has not been followed yet: its turn, its number there, and the game before it.
-        let mut open = VecDeque::<(usize, usize, History, RankedMove)>::new();
-        let mut next = Some((History::new(start.clone()), true));
-        while let Some((history, is_main)) = next.take() {
-            let problem = self.problem(&history)?;
-            let mut choices = Vec::new();
-            for (number, right) in problem.right.iter().enumerate() {
-                let comment = words::praise(&problem, right, self.fortress());
-                choices.push(Choice {
-                    mv: right.step,
-                    right: true,
-                    comment,
-                    line: Vec::new(),
-                    ending: None,
-                    next: None,
-                });
-                let way = (turns.len(), number, history.clone(), *right);
-                // A move that ends the exercise costs nothing to follow.
-                let is_urgent = (is_main && number == 0) || changes_material(right.step) || right.after.is_mate();
-                if is_urgent {
-                    open.push_front(way)
-                } else {
-                    open.push_back(way)
-                }
-            }
-            for wrong in &problem.wrong {
-                choices.push(self.refuted(&problem, wrong, BRIEF)?);
-            }
-            turns.push(Turn {
-                position: problem.position,
-                choices,
-            });
-            while let Some((turn, number, mut history, right)) = open.pop_front() {
-                let is_main = number == 0 && on_main_line(&turns, turn);
-                let is_last = changes_material(right.step)
-                    || right.after.is_mate()
-                    || (right.verdict == Verdict::Draw && history.plies() / 2 + 1 >= HELD_MOVES);
-                if !is_main && !is_last && turns.len() >= most && number > 2 {
-                    continue;
-                }
-                let (reply, ending) = self.go_on(&mut history, &right)?;
-                let is_same = |other: &Turn| {
-                    let now = history.last();
-                    other.position == *now
-                        && (other.position.halfmoves(), other.position.fullmoves())
-                            == (now.halfmoves(), now.fullmoves())
-                };
-                let known = turns.iter().position(is_same).filter(|_| !is_main && ending.is_none());
-                let is_new = ending.is_none() && reply.is_some() && known.is_none() && (is_main || turns.len() < most);
-                let after_it = known.or(is_new.then_some(turns.len()));
-                let choice = &mut turns[turn].choices[number];
-                if ending.is_some() || after_it.is_some() {
-                    choice.line = reply.into_iter().map(Step::plain).collect();
-                    choice.ending = ending;
-                    choice.next = after_it;
-                }
-                if is_new {
-                    next = Some((history, is_main));
-                    break;
-                }
-            }
-        }
-        Ok(turns)
-    }
-}
+    /// How the opponent holds the `position` after a `wrong` move: his reply, and the stalemate if he offers one.
+    fn defence(&self, position: &Chess, wrong: &RankedMove) -> Probed<Vec<LineMove>> {
+        let is_over = |position: &Chess| wrong.after.limit.ends_the_game_at(position.halfmoves());
+        let reply = if is_over(position) {
+            None
+        } else if wrong.verdict == Verdict::Draw {
+            self.plainest_draw(position)?
+        } else {
+            self.prober.answer(position, Precision::Verdict)?.best_move
+        };
+        let Some(reply) = reply else { return Ok(Vec::new()) };
 
-fn on_main_line(turns: &[Turn], wanted: usize) -> bool {
-    std::iter::successors(Some(0), |&turn| turns[turn].choices.first()?.next).any(|turn| turn == wanted)
+        let mut line = vec![LineMove::plain(reply)];
+        let held = after(position, reply);
+        if !changes_material(reply)
+            && !is_over(&held)
+            && let Some(capture) = stalemating_capture(&held)
+        {
+            line.push(LineMove::plain(capture));
+        }
+        Ok(line)
+    }
+
+    /// Of the moves that truly draw, the one whose point is easiest to see.
+    fn plainest_draw(&self, position: &Chess) -> Probed<Option<Move>> {
+        let saving = self.prober.saving_moves(position)?;
+        Ok(saving.into_iter().min_by_key(|&mv| {
+            (
+                !changes_material(mv),
+                !self.fortress_holds(&after(position, mv)),
+                !offers_stalemate(position, mv),
+                gives_a_piece_away(position, mv),
+            )
+        }))
+    }
 }

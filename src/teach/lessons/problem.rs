@@ -1,9 +1,10 @@
 //! A position with its moves sorted into right and wrong, and how hard that is to see.
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Color, Move, Position};
 
-use super::tactics::gives_a_piece_away;
-use super::{Grade, Theme};
+use super::exercise::{Grade, Setting};
+use super::tactics::{changes_material, gives_a_piece_away};
+use super::theme::Theme;
 use crate::chess::rules::{Verdict, after};
 use crate::judge::{Judgement, Precision, Probed, Prober, RankedMove};
 
@@ -13,34 +14,43 @@ pub(super) const TIGHT: i64 = 10;
 pub(super) struct Problem {
     pub position: Chess,
     pub judgement: Judgement,
-    /// Both best first.
+    /// The moves that keep the result on the scoresheet, best first.
     pub right: Vec<RankedMove>,
+    /// The others, best first.
     pub wrong: Vec<RankedMove>,
 }
 
-pub(super) fn changes_material(mv: Move) -> bool {
-    mv.is_capture() || mv.is_promotion()
+/// Whether a move ends the matter by taking a man, promoting or mating.
+pub(super) fn is_a_way_out(ranked: &RankedMove) -> bool {
+    changes_material(ranked.step) || ranked.after.is_mate()
 }
 
 impl Problem {
     pub fn new(prober: &Prober, position: &Chess) -> Probed<Problem> {
         let judgement = prober.judgement(position, Precision::Verdict)?;
-        let keeps = |ranked: &RankedMove| ranked.verdict.with_rule() == judgement.verdict.with_rule();
-        let mut moves = prober.moves(position, Precision::Verdict)?;
-        // At the end of the count a quiet move need only be declared, and the claim comes before any answer to it.
-        if judgement.verdict == Verdict::BlessedLoss && judgement.plies_left() <= 1 {
-            moves
-                .iter_mut()
-                .filter(|ranked| !ranked.step.is_zeroing())
-                .for_each(|ranked| ranked.verdict = Verdict::BlessedLoss);
+        let mut right = Vec::new();
+        let mut wrong = Vec::new();
+        for mut ranked in prober.moves(position, Precision::Verdict)? {
+            // At the end of the count a quiet move need only be declared, and the claim comes before any answer to it.
+            if judgement.verdict == Verdict::BlessedLoss && ranked.is_a_claim(position) {
+                ranked.verdict = Verdict::BlessedLoss;
+            }
+            if ranked.verdict.with_rule() == judgement.verdict.with_rule() {
+                right.push(ranked);
+            } else {
+                wrong.push(ranked);
+            }
         }
-        let (right, wrong) = moves.into_iter().partition(keeps);
         Ok(Problem {
             position: position.clone(),
             judgement,
             right,
             wrong,
         })
+    }
+
+    pub fn best_move(&self) -> Option<Move> {
+        self.right.first().map(|best| best.step)
     }
 
     /// Whether there is something to find, and something to get wrong.
@@ -50,50 +60,66 @@ impl Problem {
 
     /// Whether the right moves are few, and a wrong one is tempting.
     pub fn is_narrow(&self) -> bool {
-        let few = self.right.len() <= 2 || 3 * self.right.len() <= self.wrong.len();
-        self.has_a_point() && few && self.temptations().next().is_some()
+        let are_few = self.right.len() <= 2 || 3 * self.right.len() <= self.wrong.len();
+        self.has_a_point() && are_few && self.temptations().next().is_some()
     }
 
-    /// Whether a right move ends the matter by taking a man, promoting or mating.
     pub fn has_a_way_out(&self) -> bool {
-        self.right
-            .iter()
-            .any(|right| changes_material(right.step) || right.after.is_mate())
+        self.right.iter().any(is_a_way_out)
     }
 
+    /// Whether the fifty-move count is part of the problem.
     pub fn is_tight(&self) -> bool {
         self.judgement.plies > 2 && self.judgement.spare().is_some_and(|spare| spare.abs() <= TIGHT)
     }
 
-    /// The wrong moves that do not simply give something away.
-    pub fn temptations(&self) -> impl Iterator<Item = &RankedMove> {
-        self.wrong
-            .iter()
-            .filter(|wrong| !gives_a_piece_away(&self.position, wrong.step))
+    /// The side that has something to learn: the winner, else the one whom the rule saves, else the defender. An
+    /// attacker who is to move and must find a narrow draw is the exception.
+    pub fn student(&self, attacker: Color) -> Color {
+        let turn = self.position.turn();
+        match self.judgement.verdict {
+            Verdict::Win | Verdict::BlessedLoss => turn,
+            Verdict::Loss | Verdict::CursedWin => !turn,
+            Verdict::Draw if self.is_narrow() => turn,
+            Verdict::Draw => !attacker,
+        }
     }
 
-    /// The wrong move that is hardest to see through: it looks like the right one, and fails slowly or only just.
+    /// The wrong moves that do not simply give something away.
+    pub fn temptations(&self) -> impl Iterator<Item = &RankedMove> {
+        self.wrong.iter().filter(|wrong| self.is_tempting(wrong))
+    }
+
+    fn is_tempting(&self, wrong: &RankedMove) -> bool {
+        !gives_a_piece_away(&self.position, wrong.step)
+    }
+
+    /// The wrong move that is hardest to see through.
     pub fn most_tempting(&self) -> Option<&RankedMove> {
-        let appeal = |wrong: &&RankedMove| {
-            let depth = match wrong.verdict {
-                // A refutation that takes very long shows nothing.
-                Verdict::Loss if !self.is_tight() => 20 - i64::from(wrong.after.plies.abs_diff(11).min(20)),
-                Verdict::Loss => i64::from(wrong.after.plies),
-                Verdict::CursedWin => 200 - i64::from(wrong.after.plies.min(100)),
-                Verdict::Draw if after(&self.position, wrong.step).is_stalemate() => 12,
-                _ => 0,
-            };
-            let is_alike = self
-                .right
-                .first()
-                .is_some_and(|right| right.step.role() == wrong.step.role());
-            let is_forcing = after(&self.position, wrong.step).is_check() || wrong.step.is_zeroing();
-            (
-                !gives_a_piece_away(&self.position, wrong.step),
-                depth + 6 * i64::from(is_forcing) + 5 * i64::from(is_alike),
-            )
+        // Of equals, `max_by_key` takes the last, and the best is wanted.
+        let worst_first = self.wrong.iter().rev();
+        worst_first.max_by_key(|wrong| (self.is_tempting(wrong), self.appeal(wrong)))
+    }
+
+    /// Higher for a wrong move that is forcing, looks like the right one, and fails slowly or only just.
+    fn appeal(&self, wrong: &RankedMove) -> u32 {
+        let next = after(&self.position, wrong.step);
+        let plies = wrong.after.plies;
+        let mut appeal = match wrong.verdict {
+            Verdict::Loss if self.is_tight() => plies,
+            // A refutation of about eleven plies shows most.
+            Verdict::Loss => 20 - plies.abs_diff(11).min(20),
+            Verdict::CursedWin => 200 - plies.min(100),
+            Verdict::Draw if next.is_stalemate() => 12,
+            _ => 0,
         };
-        self.wrong.iter().rev().max_by_key(appeal)
+        if next.is_check() || wrong.step.is_zeroing() {
+            appeal += 6;
+        }
+        if self.best_move().is_some_and(|best| best.role() == wrong.step.role()) {
+            appeal += 5;
+        }
+        appeal
     }
 
     pub fn theme(&self) -> Theme {
@@ -104,33 +130,42 @@ impl Problem {
         }
     }
 
-    /// A title that is true of the position by itself.
-    pub fn title(&self) -> &'static str {
-        match self.theme() {
+    /// The diagram, under a title that is true of the position by itself.
+    pub fn setting(&self) -> Setting {
+        let title = match self.theme() {
             Theme::Win if self.right.iter().any(|right| right.after.is_mate()) => "Mate in one",
             Theme::Win if self.is_tight() => "Win before the count runs out",
             Theme::Win => "Find the win",
             Theme::Fiftieth => "Last until you can claim",
             _ if self.has_a_way_out() => "Find the draw",
             _ => "Hold the draw",
-        }
+        };
+        Setting::new(self.theme(), title, self.position.clone())
     }
 
     /// `depth` is how many moves the solution, or else the refutation of the tempting move, takes to show its point.
     pub fn grade(&self, depth: usize) -> Grade {
         let right = self.right.len();
         let temptations = self.temptations().count();
-        let is_race = self.is_tight()
-            && self
-                .temptations()
-                .any(|wrong| wrong.verdict.in_theory() == self.judgement.verdict.in_theory());
-        match () {
-            () if self.has_a_way_out() || temptations == 0 => Grade::Easy,
-            () if is_race && self.judgement.plies >= 9 && right <= 2 => Grade::Hard,
-            () if is_race => Grade::Medium,
-            () if depth <= 2 || right >= 2 * temptations || right + temptations <= 2 && depth <= 4 => Grade::Easy,
-            () if right == 1 && temptations >= 2 && depth >= 7 => Grade::Hard,
-            () => Grade::Medium,
+        if self.has_a_way_out() || temptations == 0 {
+            return Grade::Easy;
+        }
+
+        let fails_only_by_the_count =
+            |wrong: &RankedMove| wrong.verdict.in_theory() == self.judgement.verdict.in_theory();
+        if self.is_tight() && self.temptations().any(fails_only_by_the_count) {
+            let is_long_and_narrow = self.judgement.plies >= 9 && right <= 2;
+            return if is_long_and_narrow { Grade::Hard } else { Grade::Medium };
+        }
+
+        let is_hard_to_miss = right >= 2 * temptations;
+        let is_a_short_choice_of_two = right + temptations <= 2 && depth <= 4;
+        if depth <= 2 || is_hard_to_miss || is_a_short_choice_of_two {
+            Grade::Easy
+        } else if right == 1 && temptations >= 2 && depth >= 7 {
+            Grade::Hard
+        } else {
+            Grade::Medium
         }
     }
 }

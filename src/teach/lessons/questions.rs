@@ -1,113 +1,69 @@
-//! Questions on repetition, built from moves that keep a position drawn.
+//! Questions on repetition and claims.
 
+use fastrand::Rng;
 use shakmaty::{Chess, Position};
 
 use super::draft::{Draft, Plan};
-use super::model::afresh;
-use super::{Brief, Grade, Question, Setting, Theme};
-use crate::chess::rules::{Claim, ClaimRule, History, Limit, Verdict, after, numbered, side_name};
+use super::exercise::{Grade, Question, Setting};
+use super::options::LessonOptions;
+use super::tactics::afresh;
+use super::theme::Theme;
+use super::words::claims_a_draw;
+use crate::chess::rules::{Claim, ClaimRule, History, Limit, Verdict, after, side_name};
 use crate::error::Result;
 use crate::judge::{Judge, Precision, Probed, Prober};
 
-/// Plays `plies` drawing moves after which the men stand as they do now. In five, one side has lost a tempo.
-fn shuffle(prober: &Prober, history: &History, plies: usize) -> Probed<Option<History>> {
-    fn extend(prober: &Prober, history: &History, home: &Chess, left: usize) -> Probed<Option<History>> {
-        let position = history.last();
-        let astray = (position.board().occupied() ^ home.board().occupied()).count();
-        if left == 0 || astray > 2 * left.min(2) {
-            return Ok((left == 0 && position.board() == home.board()).then(|| history.clone()));
-        }
-        for mv in position.legal_moves().into_iter().filter(|mv| !mv.is_zeroing()) {
-            let next = after(position, mv);
-            if next.capture_moves().is_empty() && !next.is_check() && prober.fresh_verdict(&next)? == Verdict::Draw {
-                let mut longer = history.clone();
-                longer.play(mv);
-                if let Some(done) = extend(prober, &longer, home, left - 1)? {
-                    return Ok(Some(done));
-                }
-            }
-        }
-        Ok(None)
-    }
-    extend(prober, history, history.last(), plies)
-}
+/// The plies in which both sides go there and back.
+const REPEATS: usize = 4;
+/// The plies in which one side goes round a triangle, so that the men stand the same with the other side to move.
+const LOSES_A_TEMPO: usize = 5;
 
-fn question(theme: Theme, moves: History, prompt: String, answer: bool, reason: String) -> Draft {
-    let (title, grade) = if theme == Theme::Same {
-        ("Same position or not?", Grade::Easy)
-    } else {
-        ("May you claim?", Grade::Medium)
-    };
-    let setting = Setting::new(theme, title, moves.positions()[0].clone());
-    Draft {
-        setting,
-        plan: Plan::Question(
-            prompt,
-            Question {
-                moves,
-                answer,
-                reason,
-                line: Vec::new(),
-            },
-            grade,
-        ),
-    }
-}
+/// Questions of the theme `Claim` or `Same`, each set a move after one of these drawn positions. Their answers vary.
+pub(super) fn repetition_questions(
+    judge: &Judge,
+    theme: Theme,
+    draws: &[Chess],
+    options: &LessonOptions,
+) -> Result<Vec<Draft>> {
+    let mut drafts: Vec<Draft> = Vec::new();
+    let mut rng = Rng::with_seed(options.seed ^ theme as u64);
+    // The two themes share the positions out between them.
+    let first = usize::from(theme == Theme::Same);
+    for position in draws.iter().skip(first).step_by(2) {
+        judge.source().cancel().check()?;
 
-/// Questions set a move after these drawn positions, where the defender has room to shuffle. Their answers vary.
-pub(super) fn questions(judge: &Judge, theme: Theme, positions: &[Chess], brief: &Brief) -> Result<Vec<Draft>> {
-    let mut drafts = Vec::new();
-    let mut rng = fastrand::Rng::with_seed(brief.seed ^ theme as u64);
-    for position in positions.iter().skip(usize::from(theme == Theme::Same)).step_by(2) {
-        let yes = if drafts.len() % 2 == 0 {
-            rng.bool()
-        } else {
-            drafts.last().and_then(Draft::answer) == Some(false)
+        // Of each pair of questions, one has the answer yes.
+        let answer = match drafts.last() {
+            Some(previous) if drafts.len() % 2 == 1 => previous.answer() == Some(false),
+            _ => rng.bool(),
         };
-        drafts.extend(judge.one(|prober| {
-            let Some(mv) = prober.answer(position, Precision::Verdict)?.best_move else {
-                return Ok(None);
-            };
-            let start = afresh(&after(position, mv));
-            if theme == Theme::Same {
-                same_position(prober, &start, yes)
-            } else {
-                may_claim(prober, &start, yes)
-            }
-        })?);
-        if drafts.len() == brief.count {
+        let plies = if answer { REPEATS } else { LOSES_A_TEMPO };
+        if let Some(draft) = judge.one(|prober| repetition_question(prober, theme, position, plies))? {
+            drafts.push(draft);
+        }
+        if drafts.len() == options.count() {
             break;
         }
     }
     Ok(drafts)
 }
 
-fn same_position(prober: &Prober, start: &Chess, same: bool) -> Probed<Option<Draft>> {
-    let Some(moves) = shuffle(prober, &History::new(start.clone()), if same { 4 } else { 5 })? else {
+/// A question whose last shuffle takes so many plies.
+fn repetition_question(prober: &Prober, theme: Theme, drawn: &Chess, plies: usize) -> Probed<Option<Draft>> {
+    let Some(mv) = prober.answer(drawn, Precision::Verdict)?.best_move else {
         return Ok(None);
     };
-    let answer = moves.last() == start;
-    let now = side_name(moves.last().turn());
-    let reason = match answer {
-        true => format!(
-            "The same men stand on the same squares, {now} is again to move, and the same moves are possible (Article 9.2.3)."
-        ),
-        false => format!("The men stand the same, but now {now} is to move (Article 9.2.3)."),
-    };
-    Ok(Some(question(
-        Theme::Same,
-        moves,
-        "After these moves, is it the same position as in the diagram?".into(),
-        answer,
-        reason,
-    )))
-}
+    let home = afresh(&after(drawn, mv));
+    let start = History::new(home.clone());
+    if theme == Theme::Same {
+        let game = shuffle(prober, &start, &home, plies)?;
+        return Ok(game.as_ref().map(same_position_question));
+    }
 
-fn may_claim(prober: &Prober, start: &Chess, valid: bool) -> Probed<Option<Draft>> {
-    let Some(once) = shuffle(prober, &History::new(start.clone()), 4)? else {
+    let Some(once) = shuffle(prober, &start, &home, REPEATS)? else {
         return Ok(None);
     };
-    let Some(twice) = shuffle(prober, &once, if valid { 4 } else { 5 })? else {
+    let Some(twice) = shuffle(prober, &once, &home, plies)? else {
         return Ok(None);
     };
     let last = twice.plies() - 1;
@@ -115,24 +71,84 @@ fn may_claim(prober: &Prober, start: &Chess, valid: bool) -> Probed<Option<Draft
         rule: ClaimRule::Threefold,
         declared: Some(twice.moves()[last]),
     };
-    Ok(Some(claim_question(twice.between(0, last), claim, Limit::FIFTY)))
+    Ok(Some(claim_question(&twice.between(0, last), claim, Limit::FIFTY)))
 }
 
-/// Asks whether `claim` is valid at the end of `moves`.
-pub(super) fn claim_question(moves: History, claim: Claim, limit: Limit) -> Draft {
-    let ruling = claim.rule_on(&moves, limit);
-    let claimant = side_name(moves.last().turn());
-    let declares = claim.declared.map_or(String::new(), |mv| {
-        format!(" declares {} and", numbered(moves.last(), mv))
-    });
+/// The game after so many more calm drawing moves, which leave the men as they stand in `home`.
+fn shuffle(prober: &Prober, game: &History, home: &Chess, plies: usize) -> Probed<Option<History>> {
+    let position = game.last();
+    if plies == 0 {
+        return Ok((position.board() == home.board()).then(|| game.clone()));
+    }
+    // Each side moves one man only, and each of the two needs a ply to go home.
+    let men_away = (position.board().occupied() & !home.board().occupied()).count();
+    if men_away > plies.min(2) {
+        return Ok(None);
+    }
+
+    for mv in position.legal_moves() {
+        let next = after(position, mv);
+        let is_calm = !mv.is_zeroing() && next.capture_moves().is_empty() && !next.is_check();
+        if is_calm && prober.fresh_verdict(&next)? == Verdict::Draw {
+            let mut longer = game.clone();
+            longer.play(mv);
+            if let Some(done) = shuffle(prober, &longer, home, plies - 1)? {
+                return Ok(Some(done));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// A question about the end of a game, with nothing more to play.
+fn question_on(game: &History, answer: bool, reason: String) -> Question {
+    Question {
+        moves: game.moves().to_vec(),
+        position: game.last().clone(),
+        answer,
+        reason,
+        line: Vec::new(),
+    }
+}
+
+fn same_position_question(game: &History) -> Draft {
+    let diagram = &game.positions()[0];
+    let is_the_same = game.last() == diagram;
+    let turn = side_name(game.last().turn());
+    let reason = if is_the_same {
+        format!(
+            "The same men stand on the same squares, {turn} is again to move, and the same moves are possible \
+             (Article 9.2.3)."
+        )
+    } else {
+        format!("The men stand the same, but now {turn} is to move (Article 9.2.3).")
+    };
+    Draft {
+        setting: Setting::new(Theme::Same, "Same position or not?", diagram.clone()),
+        plan: Plan::Ask {
+            prompt: "After these moves, is it the same position as in the diagram?".into(),
+            question: question_on(game, is_the_same, reason),
+            grade: Grade::Easy,
+        },
+    }
+}
+
+/// Asks whether `claim` is valid at the end of `game`.
+pub(super) fn claim_question(game: &History, claim: Claim, limit: Limit) -> Draft {
+    let ruling = claim.rule_on(game, limit);
     let prompt = format!(
-        "After these moves {claimant}{declares} claims a draw by {}. Is the claim valid?",
+        "After these moves {} by {}. Is the claim valid?",
+        claims_a_draw(game.last(), claim),
         ruling.ground()
     );
-    let reason = format!(
-        "{} Article {} applies.",
-        ruling.reason().replace("at the start", "in the diagram"),
-        claim.article()
-    );
-    question(Theme::Claim, moves, prompt, ruling.valid, reason)
+    let facts = ruling.reason().replace("at the start", "in the diagram");
+    let reason = format!("{facts} Article {} applies.", claim.article());
+    Draft {
+        setting: Setting::new(Theme::Claim, "May you claim?", game.positions()[0].clone()),
+        plan: Plan::Ask {
+            prompt,
+            question: question_on(game, ruling.valid, reason),
+            grade: Grade::Medium,
+        },
+    }
 }

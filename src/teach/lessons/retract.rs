@@ -4,31 +4,39 @@ use shakmaty::{Chess, Move, Position, Role, attacks};
 
 use crate::chess::rules::position;
 
-/// The legal positions, at clock 0, from which a quiet move leads to this one.
-pub(super) fn retractions(reached: &Chess) -> impl Iterator<Item = (Chess, Move)> {
+/// A position, and the move that leads from it to a known one.
+#[derive(Clone)]
+pub(super) struct Retraction {
+    pub before: Chess,
+    pub mv: Move,
+}
+
+/// The positions, at clock 0 and without check, from which a piece's quiet move leads to this one.
+pub(super) fn retractions(reached: &Chess) -> Vec<Retraction> {
     let board = reached.board();
     let mover = !reached.turn();
-    board
-        .iter()
-        .filter(move |(_, man)| man.color == mover && man.role != Role::Pawn)
-        .flat_map(move |(to, man)| {
-            (attacks::attacks(to, man, board.occupied()) & !board.occupied())
-                .into_iter()
-                .filter_map(move |from| {
-                    let mut before = board.clone();
-                    before.discard_piece_at(to);
-                    before.set_piece_at(from, man);
-                    let before = position(before, mover).filter(|before| !before.is_check())?;
-                    Some((
-                        before,
-                        Move::Normal {
-                            role: man.role,
-                            from,
-                            capture: None,
-                            to,
-                            promotion: None,
-                        },
-                    ))
-                })
-        })
+    let mut found = Vec::new();
+    for (to, man) in board.iter() {
+        if man.color != mover || man.role == Role::Pawn {
+            continue;
+        }
+        for from in attacks::attacks(to, man, board.occupied()) & !board.occupied() {
+            let mut earlier = board.clone();
+            earlier.discard_piece_at(to);
+            earlier.set_piece_at(from, man);
+            if let Some(before) = position(earlier, mover)
+                && !before.is_check()
+            {
+                let mv = Move::Normal {
+                    role: man.role,
+                    from,
+                    capture: None,
+                    to,
+                    promotion: None,
+                };
+                found.push(Retraction { before, mv });
+            }
+        }
+    }
+    found
 }

@@ -1,32 +1,56 @@
-//! The sentences of an exercise. They count in moves.
+//! The sentences of an exercise. They count in moves, as players do.
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move, Position, Rank, Square};
 
+use super::exercise::Setting;
 use super::problem::{Problem, TIGHT};
+use super::refutation::Refutation;
 use super::tactics::stalemating_capture;
-use super::{Refutation, Step};
 use crate::analysis::fortress::Fortress;
 use crate::chess::material::role_name;
-use crate::chess::rules::{Cause, Verdict, after, numbered, side_name};
+use crate::chess::rules::{Cause, Claim, Verdict, after, numbered, side_name};
 use crate::judge::{Judgement, RankedMove};
+use crate::words::counted;
 
 /// The moves that the side to move has in so many plies.
-pub(super) fn moves(plies: u32) -> String {
-    match plies.div_ceil(2) {
-        1 => "1 move".into(),
-        moves => format!("{moves} moves"),
-    }
+fn moves(plies: u32) -> String {
+    counted(plies.div_ceil(2).into(), "move")
 }
 
-pub(super) fn prompt(problem: &Problem) -> String {
+/// What the student is asked to do, after what the diagram cannot show.
+pub(super) fn prompt(setting: &Setting, problem: &Problem) -> String {
+    let diagram = &setting.position;
+    let mut sentences = Vec::new();
+    if let Some(passed) = diagram.legal_ep_square() {
+        let mover = !diagram.turn();
+        let from = Square::from_coords(passed.file(), mover.relative_rank(Rank::Second));
+        let to = Square::from_coords(passed.file(), mover.relative_rank(Rank::Fourth));
+        sentences.push(format!("{} has just played {from}–{to}.", side_name(mover)));
+    }
+    if let Some(mv) = setting.lead_in {
+        sentences.push(format!(
+            "{} plays {}.",
+            side_name(diagram.turn()),
+            numbered(diagram, mv)
+        ));
+    }
+    sentences.push(task(problem));
+    sentences.join(" ")
+}
+
+fn task(problem: &Problem) -> String {
     let student = side_name(problem.position.turn());
     let judgement = &problem.judgement;
     let left = moves(judgement.plies_left());
+    let can_declare = problem.right.iter().any(|right| right.is_a_claim(&problem.position));
     match judgement.verdict {
         Verdict::Win if problem.is_tight() => {
             format!("{student} to move and win. There are only {left} left to mate, capture or move a pawn.")
         }
         Verdict::Win => format!("{student} to move and win."),
+        Verdict::BlessedLoss if can_declare => {
+            format!("{student} to move is lost in theory, but can claim a draw now. Find a move to declare.")
+        }
         Verdict::BlessedLoss if judgement.cause == Some(Cause::Clock) => {
             format!("{student} to move is lost in theory, but can claim a draw in {left}. Last that long.")
         }
@@ -37,127 +61,179 @@ pub(super) fn prompt(problem: &Problem) -> String {
     }
 }
 
-/// What the winner needs and has, in the position that `judgement` is of.
+/// The moves that the `winner` needs and has in the position that `judgement` is of: `White needs 9 moves and has 8`.
 pub fn race(winner: &str, judgement: &Judgement) -> String {
-    let waits = u32::from(judgement.verdict.loses_in_theory());
-    let needs = judgement.plies.saturating_sub(waits);
-    let has = judgement.plies_left().saturating_sub(waits);
-    match needs > has && needs.div_ceil(2) == has.div_ceil(2) {
-        true => format!("{winner} is half a move too late"),
-        false => format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2)),
+    let losers_ply = u32::from(judgement.verdict.loses_in_theory());
+    let needs = judgement.plies.saturating_sub(losers_ply);
+    let has = judgement.plies_left().saturating_sub(losers_ply);
+    if needs > has && needs.div_ceil(2) == has.div_ceil(2) {
+        format!("{winner} is half a move too late")
+    } else {
+        format!("{winner} needs {} and has {}", moves(needs), has.div_ceil(2))
     }
 }
 
-/// Why a right move is right.
-pub(super) fn praise(problem: &Problem, ranked: &RankedMove, fortress: Option<&Fortress>) -> String {
-    let position = &problem.position;
-    let next = after(&problem.position, ranked.step);
-    let student = side_name(position.turn());
-    let opponent = side_name(!position.turn());
-    let slower = ranked
-        .plies()
-        .saturating_sub(problem.right.iter().map(RankedMove::plies).min().unwrap_or(0));
-    let was_inside = |fortress: &Fortress| fortress.zone.has(position.board());
-    match (ranked.verdict, stalemating_capture(&next)) {
-        _ if next.is_checkmate() => "Mate.".into(),
-        _ if next.is_stalemate() => "Stalemate.".into(),
-        (Verdict::Win, _) if !ranked.step.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) => {
-            format!("In time: {}.", race(student, &ranked.after))
-        }
-        (Verdict::Win, _) if slower >= 4 && position.board().by_piece(position.turn().pawn()).is_empty() => {
-            format!("Still wins, though it takes {} longer.", moves(slower))
-        }
-        (Verdict::Win, _) => "Wins.".into(),
-        (Verdict::CursedWin, _) => "Keeps the draw, and a win in theory.".into(),
-        (Verdict::BlessedLoss, _) if ranked.after.plies_left() == 0 => "Declare this move, and claim the draw.".into(),
-        (Verdict::BlessedLoss, _) if ranked.after.cause == Some(Cause::Clock) => {
-            format!("Lasts long enough: {}.", race(opponent, &ranked.after))
-        }
-        (Verdict::BlessedLoss, _) => "Loses in theory, but the win is too long for the move limit.".into(),
-        (Verdict::Loss, _) => "Lost, like every other move.".into(),
-        (Verdict::Draw, Some(capture)) => format!("Draws: {} is stalemate.", numbered(&next, capture)),
-        (Verdict::Draw, None) => match (ranked.step.capture(), fortress) {
-            (Some(prey), _) => format!("Takes the {} and draws.", role_name(prey)),
-            _ if ranked.step.is_promotion() => "Promotes and draws.".into(),
-            (_, Some(fortress)) if fortress.holds(&next) && was_inside(fortress) => {
-                "Draws, and keeps the set-up.".into()
-            }
-            (_, Some(fortress)) if fortress.holds(&next) => "Draws, by reaching the fortress.".into(),
-            (_, Some(fortress)) if was_inside(fortress) && !fortress.zone.has(next.board()) => {
-                "Draws too, though it leaves the set-up.".into()
-            }
-            _ => "Draws.".into(),
-        },
+/// `Black claims a draw`, or `Black declares 60...Kb8 and claims a draw`, for a claim made in `position`.
+pub(super) fn claims_a_draw(position: &Chess, claim: Claim) -> String {
+    let claimant = side_name(position.turn());
+    match claim.declared {
+        Some(mv) => format!("{claimant} declares {} and claims a draw", numbered(position, mv)),
+        None => format!("{claimant} claims a draw"),
     }
+}
+
+/// Why a move that is declared is right.
+pub(super) fn why_declared(ranked: &RankedMove) -> String {
+    if ranked.after.verdict == Verdict::Win {
+        "Declare this move, and claim the draw. If it is played instead, it loses.".into()
+    } else {
+        "Declare this move, and claim the draw.".into()
+    }
+}
+
+/// Why a right move that is played is right.
+pub(super) fn why_right(problem: &Problem, ranked: &RankedMove, fortress: Option<&Fortress>) -> String {
+    let next = after(&problem.position, ranked.step);
+    if next.is_checkmate() {
+        return "Mate.".into();
+    }
+    if next.is_stalemate() {
+        return "Stalemate.".into();
+    }
+    match ranked.verdict {
+        Verdict::Win => why_it_wins(problem, ranked),
+        Verdict::CursedWin => "Keeps the draw, and a win in theory.".into(),
+        Verdict::Draw => why_it_draws(&problem.position, ranked.step, fortress),
+        Verdict::BlessedLoss if ranked.after.plies_left() == 0 => {
+            "Keeps the draw, which could have been claimed by declaring this move.".into()
+        }
+        Verdict::BlessedLoss if ranked.after.cause == Some(Cause::Clock) => {
+            format!("Lasts long enough: {}.", race(side_name(next.turn()), &ranked.after))
+        }
+        Verdict::BlessedLoss => "Loses in theory, but the win is too long for the move limit.".into(),
+        Verdict::Loss => "Lost, like every other move.".into(),
+    }
+}
+
+fn why_it_wins(problem: &Problem, ranked: &RankedMove) -> String {
+    let student = problem.position.turn();
+    if !ranked.step.is_zeroing() && ranked.after.spare().is_some_and(|spare| spare <= TIGHT) {
+        return format!("In time: {}.", race(side_name(student), &ranked.after));
+    }
+
+    // With a pawn to move, the distance says little of how long the win takes.
+    let has_pawns = problem.position.board().by_piece(student.pawn()).any();
+    let quickest = problem.right.iter().map(RankedMove::plies).min().unwrap_or(0);
+    let delay = ranked.plies().saturating_sub(quickest);
+    if delay >= 4 && !has_pawns {
+        format!("Still wins, though it takes {} longer.", moves(delay))
+    } else {
+        "Wins.".into()
+    }
+}
+
+fn why_it_draws(position: &Chess, mv: Move, fortress: Option<&Fortress>) -> String {
+    let next = after(position, mv);
+    if let Some(capture) = stalemating_capture(&next) {
+        return format!("Draws: {} is stalemate.", numbered(&next, capture));
+    }
+    if let Some(prey) = mv.capture() {
+        return format!("Takes the {} and draws.", role_name(prey));
+    }
+    if mv.is_promotion() {
+        return "Promotes and draws.".into();
+    }
+    let sentence = match fortress {
+        Some(fortress) if fortress.holds(&next) && fortress.zone.has(position.board()) => {
+            "Draws, and keeps the set-up."
+        }
+        Some(fortress) if fortress.holds(&next) => "Draws, by reaching the fortress.",
+        Some(fortress) if leaves_the_zone(fortress, position, mv) => "Draws too, though it leaves the set-up.",
+        _ => "Draws.",
+    };
+    sentence.into()
+}
+
+fn leaves_the_zone(fortress: &Fortress, position: &Chess, mv: Move) -> bool {
+    fortress.zone.has(position.board()) && !fortress.zone.has(after(position, mv).board())
 }
 
 /// Why a losing move loses.
-pub(super) fn blame(
+pub(super) fn why_it_loses(
     problem: &Problem,
     ranked: &RankedMove,
     refutation: &Refutation,
     fortress: Option<&Fortress>,
 ) -> String {
-    let position = &problem.position;
+    let mv = ranked.step;
     let opponent = side_name(!problem.position.turn());
-    let gives_up = |fortress: &Fortress| {
-        fortress.zone.has(position.board()) && !fortress.zone.has(after(position, ranked.step).board())
+    let was_saved_by_the_rule = problem.judgement.verdict == Verdict::BlessedLoss;
+    let lead = if was_saved_by_the_rule && mv.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) {
+        "Loses: it sets the fifty-move count back to 0.".into()
+    } else if was_saved_by_the_rule && problem.is_tight() {
+        format!("Loses: {}.", race(opponent, &ranked.after))
+    } else if fortress.is_some_and(|fortress| leaves_the_zone(fortress, &problem.position, mv)) {
+        "Loses: it gives up the set-up.".into()
+    } else {
+        "Loses.".to_owned()
     };
-    let lead = match problem.judgement.verdict {
-        Verdict::BlessedLoss if ranked.step.is_zeroing() && problem.judgement.cause == Some(Cause::Clock) => {
-            "Loses: it sets the fifty-move count back to 0.".into()
-        }
-        Verdict::BlessedLoss if problem.is_tight() => format!("Loses: {}.", race(opponent, &ranked.after)),
-        _ if fortress.is_some_and(gives_up) => "Loses: it gives up the set-up.".into(),
-        _ => "Loses.".into(),
-    };
-    match refutation.steps[..] {
-        [Step { mv, .. }] if ranked.step.is_capture() && mv.to() == ranked.step.to() => {
+
+    match &refutation.steps[..] {
+        [reply] if mv.is_capture() && reply.mv.to() == mv.to() => {
             format!("{lead} {opponent} takes back, with a won ending.")
         }
         _ => format!("{lead} {}", refutation.point),
     }
 }
 
-/// Why a move that does not lose throws the win away. `reply` is the defence.
-pub(super) fn regret(
+/// Why a move that does not lose throws the win away. `reply` is the defence, unless the game is over.
+pub(super) fn why_it_only_draws(
     problem: &Problem,
     ranked: &RankedMove,
     reply: Option<Move>,
     fortress: Option<&Fortress>,
 ) -> String {
     let next = after(&problem.position, ranked.step);
-    let student = side_name(!next.turn());
-    let opponent = side_name(next.turn());
     let Some(reply) = reply else {
-        return "Only draws: stalemate.".into();
+        return if next.is_stalemate() {
+            "Only draws: stalemate.".into()
+        } else {
+            "Gives up the win: seventy-five moves have passed, and the game is drawn.".into()
+        };
     };
-    let held = after(&next, reply);
-    match (ranked.verdict, reply.capture(), stalemating_capture(&held)) {
-        (Verdict::CursedWin, ..) if ranked.after.cause == Some(Cause::Clock) => {
-            format!("Too slow: {}.", race(student, &ranked.after))
+    match ranked.verdict {
+        Verdict::CursedWin if ranked.after.cause == Some(Cause::Clock) => {
+            format!("Too slow: {}.", race(side_name(!next.turn()), &ranked.after))
         }
-        (Verdict::CursedWin, ..) => "Too slow: it wins in theory, but not within the move limit.".into(),
-        (Verdict::BlessedLoss, ..) => "Gives up the win, and even loses in theory.".into(),
-        (_, Some(prey), _) => format!("Only draws: {opponent} takes the {}.", role_name(prey)),
-        _ if reply.is_promotion() => "Only draws: the pawn promotes.".into(),
-        (.., Some(capture)) => {
-            format!(
-                "Only draws: after {}, {} is stalemate.",
-                numbered(&next, reply),
-                numbered(&held, capture)
-            )
-        }
-        _ if fortress.is_some_and(|fortress| fortress.holds(&held)) => {
-            format!("Only draws: {} reaches the fortress.", numbered(&next, reply))
-        }
-        _ => format!("Only draws: {} holds.", numbered(&next, reply)),
+        Verdict::CursedWin => "Too slow: it wins in theory, but not within the move limit.".into(),
+        Verdict::BlessedLoss => "Gives up the win, and even loses in theory.".into(),
+        _ => format!("Only draws: {}.", how_it_is_held(&next, reply, fortress)),
     }
 }
 
-/// `on_move` and `off_move` are the opponent's verdicts after the student's move.
+fn how_it_is_held(position: &Chess, defence: Move, fortress: Option<&Fortress>) -> String {
+    let held = after(position, defence);
+    let name = numbered(position, defence);
+    if let Some(prey) = defence.capture() {
+        format!("{} takes the {}", side_name(position.turn()), role_name(prey))
+    } else if defence.is_promotion() {
+        "the pawn promotes".into()
+    } else if let Some(capture) = stalemating_capture(&held) {
+        format!("after {name}, {} is stalemate", numbered(&held, capture))
+    } else if fortress.is_some_and(|fortress| fortress.holds(&held)) {
+        format!("{name} reaches the fortress")
+    } else {
+        format!("{name} holds")
+    }
+}
+
+/// `on_move` and `off_move` are the opponent's verdicts after the student's move in `position`.
 pub(super) fn zugzwang(position: &Chess, on_move: Verdict, off_move: Verdict) -> String {
-    let fate = |verdict: Verdict| ["lose", "draw", "win"][(verdict.with_rule().sign() + 1) as usize];
+    let fate = |verdict: Verdict| match verdict {
+        Verdict::Win => "win",
+        Verdict::Loss => "lose",
+        _ => "draw",
+    };
     let student = side_name(position.turn());
     let opponent = side_name(!position.turn());
     format!(
