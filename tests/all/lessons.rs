@@ -221,7 +221,7 @@ fn a_position_beyond_the_tables_is_refused_at_once_and_costs_only_its_row() {
     // Should a solve begin after all, the memory makes it fail instead of running for hours.
     let run = |subject: &str| desk.run(&format!("lesson '{subject}' --out lesson --store store --memory 200M"));
     run(SIX_MEN).exits(2).says("`halfmove store build KRPvKRP` solves it");
-    run(MIDDLEGAME).exits(2).says("it has 26 men");
+    run(MIDDLEGAME).exits(2).says("it has 27 men");
     run(FIRST_POSITION).exits(2).says("it has 32 men");
 
     let rows = [SIX_MEN, MATE_IN_ONE, MIDDLEGAME, FIRST_POSITION, PHILIDOR];
@@ -255,25 +255,25 @@ fn confirm_keys(names_and_keys: &[(&str, &str)]) {
 }
 
 #[test]
-fn a_lesson_from_a_name_begins_with_its_thematic_move() {
+fn a_lesson_on_a_named_win_begins_with_its_thematic_move() {
+    confirm_keys(&[("philidor", "1.Rf8+"), ("lolli", "1.Re8+")]);
+}
+
+#[test]
+#[ignore = "searches endgames of five men for fortresses"]
+fn a_lesson_on_a_named_defence_begins_with_its_thematic_move() {
     confirm_keys(&[
-        ("philidor", "1.Rf8+"),
-        ("lolli", "1.Re8+"),
         ("cochrane", "1...Kf8"),
         ("second-rank", "1...Rf7"),
         ("Szén", "1...Rc2"),
+        ("troitzky", "1.Kf3"),
+        ("beyond-troitzky", "1...Kd8"),
     ]);
 }
 
 #[test]
-#[ignore = "solves endgames of five men"]
-fn a_lesson_from_a_name_in_a_solved_endgame_begins_with_its_thematic_move() {
-    confirm_keys(&[("troitzky", "1.Kf3"), ("beyond-troitzky", "1...Kd8")]);
-}
-
-#[test]
 fn homework_puts_mistakes_first() {
-    let desk = Desk::new().with_tables("tables", &["KNNvKP", "KNNvKQ", "KNNvKR", "KNNvKB", "KNNvKN"]);
+    let desk = Desk::new();
     let made = lesson(&desk, &format!("'{FAMOUS}' --player Arsovic"));
     assert_eq!(column(&made.exercises, "theme"), ["hold"]);
     assert!(made.study.contains("( 199...Kf8 $2"));

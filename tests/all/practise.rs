@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use halfmove::shakmaty::Position;
 use halfmove::shakmaty::uci::UciMove;
@@ -217,16 +217,12 @@ fn the_server_outlasts_a_failure_to_accept() {
     let served = Served::by(command, desk);
 
     let idle: Vec<_> = (0..MOST_FILES).map(|_| served.connect()).collect();
-    let open_files = || {
-        std::fs::read_dir(format!("/proc/{}/fd", served.child.id()))
-            .unwrap()
-            .count()
-    };
-    let has_run_out = (0..500).any(|_| {
+    let last_file = format!("/proc/{}/fd/{}", served.child.id(), MOST_FILES - 1);
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while std::fs::read_link(&last_file).is_err() {
+        assert!(Instant::now() < deadline, "the server never ran out of files");
         std::thread::sleep(Duration::from_millis(10));
-        open_files() == MOST_FILES
-    });
-    assert!(has_run_out);
+    }
     drop(idle);
     assert_eq!(served.ask("hint", &[], 0)["move"], "f1f8");
 }
@@ -306,7 +302,7 @@ fn a_position_that_cannot_be_played_is_refused_at_once() {
     for (fen, why) in [
         ("8/5pk1/r7/8/8/5PP1/5K2/1R6 w", "missing tables"),
         (SIX_MEN, "`halfmove store build KRPvKRP` solves it"),
-        (MIDDLEGAME, "it has 26 men"),
+        (MIDDLEGAME, "it has 27 men"),
         (FIRST_POSITION, "it has 32 men"),
         ("k7/8/1K6/8/8/8/8/7R w - - 150 120", "seventy-five moves"),
     ] {

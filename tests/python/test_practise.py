@@ -13,9 +13,9 @@ from playwright.sync_api import expect
 COCHRANE = "4k3/R7/8/3K4/4B3/8/8/4r3 b - - 0 1"
 
 
-@pytest.fixture
-def address(tmp_path):
-    command = [os.environ["HALFMOVE"], "practise", "cochrane", "--store", tmp_path / "store"]
+@pytest.fixture(scope="module")
+def address():
+    command = [os.environ["HALFMOVE"], "practise", "cochrane", "--no-store"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield server.stdout.readline().strip()
         server.terminate()

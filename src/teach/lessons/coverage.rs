@@ -4,7 +4,7 @@ use shakmaty::{Chess, Color, Position};
 
 use crate::analysis::fortress::{Defence, Standing};
 use crate::chess::material::{MAX_MEN, Material};
-use crate::chess::rules::{Events, History, Laws, Limits};
+use crate::chess::rules::{Events, History, Laws, Limit, Limits};
 use crate::engine::plan::{Method, Source, UNASKED_MEN};
 use crate::error::{Error, Remedy, Result};
 use crate::judge::Judge;
@@ -54,4 +54,9 @@ pub(super) fn why_over(position: &Chess, limits: &Limits) -> Option<&'static str
     } else {
         automatic_draw(&History::new(position.clone()), limits)
     }
+}
+
+/// Whether a line must stop here. A position is dead as soon as every way leads to stalemate or to bare kings.
+pub(super) fn is_over(position: &Chess, limit: Limit) -> bool {
+    why_over(position, &limit.into()).is_some()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::coverage::standing;
+use super::coverage::{is_over, standing};
 use super::exercise::{Choice, Ending, LineMove};
 use super::natural::{losing_move, winning_move};
 use super::problem::{Problem, is_a_way_out};
@@ -14,7 +14,7 @@ use super::tactics::{changes_material, gives_a_piece_away, offers_stalemate, sta
 use super::words;
 use crate::analysis::fortress::{Fortress, Standing};
 use crate::chess::material::Material;
-use crate::chess::rules::{History, Verdict, after, numbered, side_name};
+use crate::chess::rules::{History, Limit, Verdict, after, numbered, side_name};
 use crate::error::Result;
 use crate::judge::{Judge, Precision, Probed, Prober, RankedMove};
 
@@ -164,7 +164,12 @@ impl<'a> Play<'a> {
         }
 
         game.play(right.step);
-        let reply = self.reply(game, right.verdict)?;
+        let is_drawn = right.verdict != Verdict::Win && is_over(game.last(), right.after.limit);
+        let reply = if is_drawn {
+            None
+        } else {
+            self.reply(game, right.verdict)?
+        };
         if let Some(reply) = reply {
             game.play(reply);
         }
@@ -234,6 +239,10 @@ impl<'a> Play<'a> {
             return Some(format!("{}: a draw.", Material::of(position.board()).in_words()));
         }
 
+        if is_over(position, right.after.limit) {
+            return Some("Neither side can give mate any more: a draw.".into());
+        }
+
         let is_saved_by_the_rule = right.verdict == Verdict::BlessedLoss;
         let is_claim_near = is_saved_by_the_rule && right.after.plies_left() <= LONGEST_WAIT;
         if is_claim_near || game.plies().div_ceil(2) < HELD_MOVES {
@@ -283,8 +292,8 @@ impl<'a> Play<'a> {
             comment = words::why_it_loses(problem, wrong, &refutation, self.fortress());
             line = refutation.steps;
         } else {
-            line = self.defence(&next, wrong)?;
-            let reply = line.first().map(|reply| reply.mv);
+            let reply = self.defence(&next, wrong)?;
+            line = reply.map_or(Vec::new(), |reply| line_of_defence(&next, reply, wrong.after.limit));
             comment = words::why_it_only_draws(problem, wrong, reply, self.fortress());
         }
         Ok(Choice {
@@ -298,27 +307,15 @@ impl<'a> Play<'a> {
         })
     }
 
-    /// How the opponent holds the `position` after a `wrong` move: his reply, and the stalemate if he offers one.
-    fn defence(&self, position: &Chess, wrong: &RankedMove) -> Probed<Vec<LineMove>> {
-        let is_over = |position: &Chess| wrong.after.limit.ends_the_game_at(position.halfmoves());
-        let reply = if is_over(position) {
-            None
+    /// The move with which the opponent holds the `position` after a `wrong` move, if he needs one.
+    fn defence(&self, position: &Chess, wrong: &RankedMove) -> Probed<Option<Move>> {
+        if wrong.after.limit.ends_the_game_at(position.halfmoves()) {
+            Ok(None)
         } else if wrong.verdict == Verdict::Draw {
-            self.plainest_draw(position)?
+            self.plainest_draw(position)
         } else {
-            self.prober.answer(position, Precision::Verdict)?.best_move
-        };
-        let Some(reply) = reply else { return Ok(Vec::new()) };
-
-        let mut line = vec![LineMove::plain(reply)];
-        let held = after(position, reply);
-        if !changes_material(reply)
-            && !is_over(&held)
-            && let Some(capture) = stalemating_capture(&held)
-        {
-            line.push(LineMove::plain(capture));
+            Ok(self.prober.answer(position, Precision::Verdict)?.best_move)
         }
-        Ok(line)
     }
 
     /// Of the moves that truly draw, the one whose point is easiest to see.
@@ -333,4 +330,20 @@ impl<'a> Play<'a> {
             )
         }))
     }
+}
+
+/// A `defence`, and the stalemate if it offers one, as far as the game goes on.
+fn line_of_defence(position: &Chess, defence: Move, limit: Limit) -> Vec<LineMove> {
+    if is_over(position, limit) {
+        return Vec::new();
+    }
+    let mut line = vec![LineMove::plain(defence)];
+    let held = after(position, defence);
+    if !changes_material(defence)
+        && let Some(capture) = stalemating_capture(&held)
+        && !is_over(&held, limit)
+    {
+        line.push(LineMove::plain(capture));
+    }
+    line
 }

@@ -3,9 +3,10 @@
 use shakmaty::{Chess, Position};
 
 use super::Model;
-use crate::chess::rules::{History, after, side_name};
+use crate::chess::rules::{History, Limit, after, side_name};
 use crate::error::Result;
 use crate::judge::{Judge, Probed, Prober};
+use crate::teach::lessons::coverage::is_over;
 use crate::teach::lessons::draft::{Draft, Plan};
 use crate::teach::lessons::exercise::{Grade, LineMove, MoveTree, Question, Setting};
 use crate::teach::lessons::guide::POSITIONS_FOR_TWINS;
@@ -61,7 +62,7 @@ impl Model {
         };
         let mut line = vec![LineMove::plain(attack)];
         let posed = after(start, attack);
-        if !posed.is_game_over() {
+        if !is_over(&posed, Limit::None) {
             let aim = self.aim(None);
             let turns = tree::grow(&Play::new(prober, &aim, !self.attacker), &posed, 0)?;
             line.extend(MoveTree { turns, mistake: None }.main_line());
