@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, SimdBase};
 use memmap2::{Mmap, MmapMut};
 use rayon::prelude::*;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -14,7 +14,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 const HUGE_PAGE: usize = 2 << 20;
 
 /// A zeroed array. Large ones ask for huge pages, because faulting in small ones costs as much as filling them.
-pub enum Pages<T> {
+pub(crate) enum Pages<T> {
     Heap(Vec<T>),
     Mapped { map: MmapMut, bytes: usize },
 }
@@ -52,6 +52,22 @@ impl<T: Pod> DerefMut for Pages<T> {
             Pages::Heap(items) => items,
             Pages::Mapped { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
+    }
+}
+
+impl<T: Pod + Send + Sync> Clone for Pages<T> {
+    fn clone(&self) -> Pages<T> {
+        let mut copy = Pages::zeroed(self.len());
+        copy.par_chunks_mut(1 << 12)
+            .zip(self.par_chunks(1 << 12))
+            .for_each(|(copy, own)| copy.copy_from_slice(own));
+        copy
+    }
+}
+
+impl<T> Default for Pages<T> {
+    fn default() -> Pages<T> {
+        Pages::Heap(Vec::new())
     }
 }
 
@@ -120,7 +136,9 @@ fn best_vectors() -> Vectors {
 
 /// Runs `$work` compiled for `VECTORS`, with `$simd` as the token that vectors are made from.
 ///
-/// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`.
+/// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`. That code is compiled once for each
+/// level at each place that uses this macro. So a large body with several callers should be a plain function that uses
+/// the macro itself: choosing the level costs a load and a branch.
 macro_rules! vectorized {
     (|$simd:pat_param| $work:expr) => {
         match *$crate::system::machine::VECTORS {
@@ -144,6 +162,30 @@ macro_rules! vectorized {
     }};
 }
 pub(crate) use vectorized;
+
+pub(crate) const fn is_sse2<S: Simd>() -> bool {
+    cfg!(target_arch = "x86_64") && S::u64s::LEN == 2
+}
+
+#[inline(never)]
+pub(crate) fn outlined<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// Evaluates `$work` in place; but where `$level` is SSE2, in one function that all the callers share.
+///
+/// SSE2 takes 32 instructions for the simplest operation on a strip. Inlined everywhere, they would be the longest part
+/// of the build, for the sake of few processors.
+macro_rules! outlined_for_sse2 {
+    ($level:ty, $work:expr) => {
+        if const { $crate::system::machine::is_sse2::<$level>() } {
+            $crate::system::machine::outlined(|| $work)
+        } else {
+            $work
+        }
+    };
+}
+pub(crate) use outlined_for_sse2;
 
 /// Starts to bring `items` into the cache. docs/performance.md gives the gain.
 #[inline(always)]
@@ -173,20 +215,4 @@ pub(crate) fn available_memory() -> u64 {
         .filter(|&bytes| bytes > 0)
         .min()
         .unwrap_or(u64::MAX)
-}
-
-impl<T: Pod + Send + Sync> Clone for Pages<T> {
-    fn clone(&self) -> Pages<T> {
-        let mut copy = Pages::zeroed(self.len());
-        copy.par_chunks_mut(1 << 12)
-            .zip(self.par_chunks(1 << 12))
-            .for_each(|(copy, own)| copy.copy_from_slice(own));
-        copy
-    }
-}
-
-impl<T> Default for Pages<T> {
-    fn default() -> Pages<T> {
-        Pages::Heap(Vec::new())
-    }
 }

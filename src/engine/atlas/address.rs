@@ -6,14 +6,14 @@ use shakmaty::Square;
 
 /// A slice of some layout. It picks that slice's item from a list that has one for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SliceId(pub u32);
+pub(crate) struct SliceId(pub u32);
 
 impl SliceId {
     /// The only one, where there are no pawns.
     pub const FIRST: SliceId = SliceId(0);
 }
 
-impl<T> Index<SliceId> for Vec<T> {
+impl<T> Index<SliceId> for [T] {
     type Output = T;
 
     #[inline(always)]
@@ -22,10 +22,26 @@ impl<T> Index<SliceId> for Vec<T> {
     }
 }
 
-impl<T> IndexMut<SliceId> for Vec<T> {
+impl<T> IndexMut<SliceId> for [T] {
     #[inline(always)]
     fn index_mut(&mut self, slice: SliceId) -> &mut T {
         &mut self[slice.0 as usize]
+    }
+}
+
+impl<T> Index<SliceId> for Vec<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, slice: SliceId) -> &T {
+        &self.as_slice()[slice]
+    }
+}
+
+impl<T> IndexMut<SliceId> for Vec<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, slice: SliceId) -> &mut T {
+        &mut self.as_mut_slice()[slice]
     }
 }
 
@@ -39,7 +55,7 @@ pub(crate) struct StripAt {
 
 /// Where one position is stored.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub(crate) struct Place {
     pub slice: SliceId,
     pub block: usize,
     pub row: usize,

@@ -26,17 +26,15 @@ pub(crate) trait Known: Sync {
 
     /// Some slices or blocks of a stored endgame, in its usual layout.
     fn part(&self, material: Material, (turn, winner): (Color, Color), scope: Scope) -> Result<Chart> {
-        let chart = self
-            .charts(Wanted {
-                material,
-                turn,
-                winners: &[winner],
-                scope,
-            })?
-            .remove(0);
-        Arc::into_inner(chart)
-            .expect("only whole endgames are shared")
-            .laid_out(scope)
+        let wanted = Wanted {
+            material,
+            turn,
+            winners: &[winner],
+            scope,
+        };
+        let chart = self.charts(wanted)?.remove(0);
+        let chart = Arc::into_inner(chart).expect("only whole endgames are shared");
+        chart.laid_out(scope)
     }
 }
 
@@ -58,24 +56,16 @@ impl<K> Remembering<K> {
 
 impl<K: Known> Known for Remembering<K> {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
-        let (
-            &[winner],
-            Scope {
-                slices: None,
-                blocks: None,
-                promoted: None,
-            },
-        ) = (wanted.winners, wanted.scope)
-        else {
+        if wanted.winners.len() != 1 || !wanted.scope.is_whole() {
             return self.known.charts(wanted);
-        };
-        let key = (wanted.material, wanted.turn, winner);
-        let held = || self.charts.lock().expect("no holder panics");
-        if let Some(chart) = held().get(&key) {
+        }
+        let key = (wanted.material, wanted.turn, wanted.winners[0]);
+        let remembered = || self.charts.lock().expect("no holder panics");
+        if let Some(chart) = remembered().get(&key) {
             return Ok(vec![Arc::clone(chart)]);
         }
-        self.known
-            .charts(wanted)
-            .inspect(|charts| drop(held().insert(key, Arc::clone(&charts[0]))))
+        let charts = self.known.charts(wanted)?;
+        remembered().insert(key, Arc::clone(&charts[0]));
+        Ok(charts)
     }
 }

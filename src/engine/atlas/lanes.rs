@@ -22,8 +22,8 @@ impl Verdicts {
     /// One position, in the first lane.
     pub fn single(verdict: Verdict) -> Verdicts {
         Verdicts {
-            wins: (verdict.wins_in_theory()).into(),
-            losses: (verdict.loses_in_theory()).into(),
+            wins: verdict.wins_in_theory().into(),
+            losses: verdict.loses_in_theory().into(),
             firm: (!verdict.is_drawn_by_rule()).into(),
         }
     }
@@ -90,16 +90,14 @@ impl Neg for Verdicts {
 /// Adds `weight` to the counter of each lane that is set.
 #[inline(always)]
 pub(crate) fn add_lanes(counters: &mut [u32; 64], lanes: u64, weight: u32) {
-    if lanes != 0 {
-        for (counters, half) in counters
-            .as_chunks_mut::<32>()
-            .0
-            .iter_mut()
-            .zip([lanes as u32, (lanes >> 32) as u32])
-        {
-            for (lane, counter) in counters.iter_mut().enumerate() {
-                *counter += if half & 1 << lane != 0 { weight } else { 0 };
-            }
+    if lanes == 0 {
+        return;
+    }
+    // Halves are as wide as the counters, which lets the compiler use vectors.
+    let halves = [lanes as u32, (lanes >> 32) as u32];
+    for (counters, half) in counters.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
+        for (lane, counter) in counters.iter_mut().enumerate() {
+            *counter += if half & (1 << lane) != 0 { weight } else { 0 };
         }
     }
 }

@@ -2,14 +2,16 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask16x32, u16x32};
-use shakmaty::{Bitboard, Color, Square};
+use shakmaty::{Color, Square};
 
+use super::bits::{has_bit, set_bits};
+use super::layout::MAX_ROWS;
 use super::strip::Wide;
 use crate::chess::rules::{Depth, Verdict};
 
 /// Some lanes of some rows of a block, by ascending row.
 #[derive(Clone, Default)]
-pub struct Entries {
+pub(crate) struct Entries {
     /// The lanes, and then the rows' numbers, four to a word.
     words: Box<[u64]>,
 }
@@ -27,12 +29,13 @@ impl Entries {
         Entries { words: words.into() }
     }
 
-    pub(super) fn words(&self) -> &[u64] {
+    pub fn words(&self) -> &[u64] {
         &self.words
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
+        // Four rows take five words.
         self.words.len() * 4 / 5
     }
 
@@ -47,16 +50,22 @@ impl Entries {
     }
 
     #[inline(always)]
+    fn row_numbers(&self) -> &[u16] {
+        bytemuck::cast_slice(&self.words[self.len()..])
+    }
+
+    /// Up to three zeros may follow the rows' numbers.
+    #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        bytemuck::cast_slice::<_, u16>(&self.words[self.len()..])
-            .iter()
-            .map(|&row| usize::from(row) % 4096)
+        // The remainder tells the compiler that they are in range.
+        self.row_numbers().iter().map(|&row| usize::from(row) % MAX_ROWS)
     }
 
     pub fn has(&self, row: usize, lane: Square) -> bool {
-        let rows = &bytemuck::cast_slice::<_, u16>(&self.words[self.len()..]);
-        let at = rows[..self.len().min(rows.len())].binary_search(&(row as u16));
-        at.is_ok_and(|at| self.lanes()[at] >> lane as u32 & 1 != 0)
+        let rows = self.row_numbers();
+        let rows = &rows[..self.len().min(rows.len())];
+        rows.binary_search(&(row as u16))
+            .is_ok_and(|at| has_bit(self.lanes()[at], lane as usize))
     }
 
     /// How many positions there are.
@@ -88,8 +97,8 @@ impl FromIterator<(usize, u64)> for Entries {
 /// Makes entries of a block's strips.
 pub(crate) struct Gatherer {
     /// With room for whole vectors to be written past the end.
-    rows: Box<[u16; 4096 + 32]>,
-    lanes: Box<[u64; 4096 + 8]>,
+    rows: Box<[u16; MAX_ROWS + 32]>,
+    lanes: Box<[u64; MAX_ROWS + 8]>,
     len: usize,
 }
 
@@ -107,42 +116,56 @@ impl Gatherer {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
         // Only AVX-512 has an instruction that compresses a vector.
-        if S::u64s::LEN < 8 {
-            let lanes = found.strip();
-            let mut len = self.len;
-            for row in Bitboard(found.rows()).into_iter().map(usize::from) {
-                self.rows[len] = (64 * strip + row) as u16;
-                self.lanes[len] = lanes.0[row];
-                len += 1;
-            }
-            self.len = len;
-            return;
+        if const { S::u64s::LEN < 8 } {
+            self.add_row_by_row(strip, found);
+        } else {
+            self.add_by_compressing(strip, found);
         }
+    }
+
+    #[inline(always)]
+    fn add_row_by_row<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
+        let lanes = found.strip().rows;
+        let mut len = self.len;
+        for row in set_bits(found.filled_rows()) {
+            self.rows[len] = (64 * strip + row) as u16;
+            self.lanes[len] = lanes[row];
+            len += 1;
+        }
+        self.len = len;
+    }
+
+    #[inline(always)]
+    fn add_by_compressing<S: Simd>(&mut self, strip: usize, found: Wide<S>) {
         let simd = found.simd();
         let start = self.len;
-        let mut filled = 0;
-        for (rank, lanes) in found.0.into_iter().enumerate() {
-            let kept = lanes.simd_ne(0);
+        let mut filled_rows = 0;
+        for (rank, lanes) in found.ranks.into_iter().enumerate() {
+            let filled = lanes.simd_ne(0);
             lanes
-                .compress(kept)
+                .compress(filled)
                 .store_slice(&mut self.lanes[self.len..self.len + 8]);
-            self.len += kept.to_bitmask().count_ones() as usize;
-            filled |= kept.to_bitmask() << (8 * rank);
+            self.len += filled.to_bitmask().count_ones() as usize;
+            filled_rows |= filled.to_bitmask() << (8 * rank);
         }
-        let numbers = u16x32::from_fn(
+
+        // A vector holds the numbers of half the rows.
+        let first_half = u16x32::from_fn(
             simd,
             #[inline(always)]
             |row| row as u16,
         ) + 64 * strip as u16;
-        let middle = start + (filled as u32).count_ones() as usize;
-        numbers
-            .compress(mask16x32::from_bitmask(simd, filled & 0xffff_ffff))
+        let second_half = first_half + 32;
+        let middle = start + (filled_rows as u32).count_ones() as usize;
+        first_half
+            .compress(mask16x32::from_bitmask(simd, filled_rows & 0xffff_ffff))
             .store_slice(&mut self.rows[start..start + 32]);
-        (numbers + 32)
-            .compress(mask16x32::from_bitmask(simd, filled >> 32))
+        second_half
+            .compress(mask16x32::from_bitmask(simd, filled_rows >> 32))
             .store_slice(&mut self.rows[middle..middle + 32]);
     }
 
+    /// All that was added since the last time.
     pub fn take(&mut self) -> Entries {
         let len = std::mem::take(&mut self.len);
         Entries::new(&self.rows[..len], &self.lanes[..len])
@@ -151,7 +174,7 @@ impl Gatherer {
 
 /// What the positions of a layer have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Label {
+pub(crate) struct Label {
     pub turn: Color,
     /// Whether the side to move is the one that wins in theory.
     pub wins: bool,
@@ -178,6 +201,7 @@ impl Label {
         self.depth.verdict(self.wins)
     }
 
+    /// Whether it takes more than one ply.
     pub fn is_slow(self) -> bool {
         self.depth > Depth::AT_ONCE
     }

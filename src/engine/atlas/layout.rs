@@ -9,29 +9,39 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use shakmaty::{Board, Color, Piece, Role, Square};
+use shakmaty::{Bitboard, Board, Chess, Color, Piece, Role, Square};
 
-use super::layer::Entries;
-use super::{Place, SliceId};
+use super::address::{Place, SliceId, StripAt};
+use super::bits::has_bit;
+use super::order::{anchor_count, men_in_order, permutations};
 use crate::chess::attacks::bit;
 use crate::chess::material::Material;
-use crate::chess::symmetry::{LONG_DIAGONAL, Symmetry};
-use crate::system::machine::vectorized;
+use crate::chess::rules::position;
+use crate::chess::symmetry::Symmetry;
 
 /// Under its Syzygy name an endgame's second side has no more men than the first, and so the fewest moves out of a row.
 pub(crate) const LANE_SIDE: Color = Color::Black;
-const MAX_ROWS: usize = 64 * 64;
+/// The most rows in a block.
+pub(crate) const MAX_ROWS: usize = 64 * 64;
 
 /// The squares of a row's men, in the order of `Layout::men`. Entries past the last man mean nothing.
 pub(crate) type Squares = [Square; 5];
 
+/// The squares after the man of this number has gone `to` another.
+#[inline(always)]
+pub(super) fn moved(squares: &Squares, man: usize, to: Square) -> Squares {
+    let square = |at: usize| if at == man { to } else { squares[at] };
+    [square(0), square(1), square(2), square(3), square(4)]
+}
+
 #[derive(Clone, Copy)]
-pub struct Block {
+pub(crate) struct Block {
+    /// Only the anchors' squares mean anything.
     pub squares: Squares,
-    /// The anchors' squares.
+    /// The same as a bitboard.
     pub occupied: u64,
     /// How many placements of the anchors, on the whole board and in any order, are stored here.
-    images: u32,
+    pub(super) images: u32,
 }
 
 /// Where a placement of the anchors is stored, and the symmetry that takes it there.
@@ -42,19 +52,28 @@ pub(crate) struct Home {
     pub symmetry: Symmetry,
 }
 
-/// Each row's number in each mirror image: for two unlike men, and for twins, who stand in ascending order.
-static ROW_IMAGES: LazyLock<[[[u16; MAX_ROWS]; 8]; 2]> = LazyLock::new(|| {
-    let mut images = [[[0; MAX_ROWS]; 8]; 2];
-    for (symmetry, row) in Symmetry::all(false).flat_map(|symmetry| (0..MAX_ROWS).map(move |row| (symmetry, row))) {
-        let [first, last] = [row / 64, row % 64].map(|square| symmetry.square(Square::ALL[square]) as u16);
-        images[0][symmetry.number()][row] = 64 * first + last;
-        images[1][symmetry.number()][row] = 64 * first.min(last) + first.max(last);
+/// By symmetry and row: the number of that row's mirror image.
+type RowImages = [[u16; MAX_ROWS]; 8];
+
+static ROW_IMAGES: LazyLock<RowImages> = LazyLock::new(|| row_images(|first, last| 64 * first + last));
+/// Twins are listed in ascending order.
+static TWIN_ROW_IMAGES: LazyLock<RowImages> =
+    LazyLock::new(|| row_images(|first, last| 64 * first.min(last) + first.max(last)));
+
+fn row_images(row_of_squares: fn(u16, u16) -> u16) -> RowImages {
+    let mut images = [[0; MAX_ROWS]; 8];
+    for symmetry in Symmetry::all(false) {
+        for (row, image) in images[symmetry.number()].iter_mut().enumerate() {
+            let first = symmetry.square(Square::ALL[row / 64]);
+            let last = symmetry.square(Square::ALL[row % 64]);
+            *image = row_of_squares(first as u16, last as u16);
+        }
     }
     images
-});
+}
 
 #[derive(Clone)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub material: Material,
     /// Every man but the black king, pawns first.
     pub men: Vec<Piece>,
@@ -64,53 +83,12 @@ pub struct Layout {
     pub strips: usize,
     /// Whether the last two men are alike. Planes hold both orders; layers and files only the ascending one.
     pub twins: bool,
-    row_images: &'static [[u16; MAX_ROWS]; 8],
+    row_images: &'static RowImages,
+    /// By the anchors' packed squares.
     homes: Vec<Home>,
     blocks: Vec<Block>,
+    /// Each slice's range of `blocks`.
     slices: Vec<Range<usize>>,
-}
-
-/// How many orders of like men a list stands for.
-fn orders(men: &[Piece]) -> usize {
-    (0..men.len())
-        .map(|at| men[..=at].iter().filter(|man| **man == men[at]).count())
-        .product()
-}
-
-fn anchors_of(material: Material) -> usize {
-    let men = material.men() - 1;
-    material.pawns().max(men.saturating_sub(2)).max(1).min(men - 1)
-}
-
-/// Pawns, the white king, then the pieces. The last two keep like pieces together, and then are Black's if they can be.
-fn men_in_order(material: Material) -> Vec<Piece> {
-    let mut men: Vec<_> = material.pieces().filter(|&piece| piece != LANE_SIDE.king()).collect();
-    men.sort_by_key(|man| {
-        (
-            man.role != Role::Pawn,
-            man.role != Role::King,
-            man.color == LANE_SIDE,
-            man.role,
-        )
-    });
-    let pieces = material.pawns() + 1..men.len();
-    let with_last = |(first, second): (usize, usize)| {
-        let mut men = men.clone();
-        let last = [men.remove(second), men.remove(first)];
-        men.extend(last.into_iter().rev());
-        men
-    };
-    let merit = |men: &Vec<Piece>| {
-        let (anchors, last) = men.split_at(men.len() - 2);
-        (
-            orders(anchors) * orders(last),
-            last.iter().filter(|man| man.color == LANE_SIDE).count(),
-        )
-    };
-    let pairs = pieces
-        .clone()
-        .flat_map(|second| (pieces.start..second).map(move |first| (first, second)));
-    pairs.map(with_last).max_by_key(merit).unwrap_or(men)
 }
 
 impl Layout {
@@ -128,10 +106,11 @@ impl Layout {
     /// About how many rows the endgame has, and how many of them one slice, without laying it out.
     pub fn size(material: Material) -> (u64, u64) {
         let men = men_in_order(material);
-        let anchors = anchors_of(material);
+        let anchors = anchor_count(material);
         let pawns = material.pawns();
-        let placements = |men: &[Piece], squares: u64| squares.pow(men.len() as u32) / orders(men) as u64;
+        let placements = |men: &[Piece], squares: u64| squares.pow(men.len() as u32) / permutations(men) as u64;
         let of_slice = placements(&men[pawns..anchors], 64) << (6 * (men.len() - anchors));
+        // Without pawns a position has eight mirror images, and with them two.
         if pawns == 0 {
             (of_slice / 8, of_slice / 8)
         } else {
@@ -141,11 +120,13 @@ impl Layout {
 
     /// About how many of its rows are listed.
     pub fn listed_size(material: Material) -> u64 {
-        Layout::size(material).0 / orders(&men_in_order(material)[anchors_of(material)..]) as u64
+        let (rows, _) = Layout::size(material);
+        let men = men_in_order(material);
+        rows / permutations(&men[anchor_count(material)..]) as u64
     }
 
     fn of_men(material: Material, men: Vec<Piece>) -> Layout {
-        let anchors = anchors_of(material);
+        let anchors = anchor_count(material);
         let twins = matches!(men[anchors..], [a, b] if a == b);
         let mut layout = Layout {
             material,
@@ -153,7 +134,7 @@ impl Layout {
             anchors,
             strips: if men.len() - anchors == 2 { 64 } else { 1 },
             twins,
-            row_images: &ROW_IMAGES[usize::from(twins)],
+            row_images: if twins { &TWIN_ROW_IMAGES } else { &ROW_IMAGES },
             men,
             homes: vec![Home::default(); 1 << (6 * anchors)],
             blocks: Vec::new(),
@@ -165,63 +146,70 @@ impl Layout {
 
     /// The least of a placement's images is the one stored, so counting up meets it first.
     fn number_blocks(&mut self) {
-        let anchors = self.anchors;
-        let pawns = self.pawns;
         for key in 0..self.homes.len() {
-            let digit = |man: usize| {
-                if man < anchors {
-                    key >> (6 * (anchors - 1 - man)) & 63
-                } else {
-                    0
-                }
-            };
-            let squares: Squares = std::array::from_fn(|man| Square::ALL[digit(man)]);
-            let occupied = squares[..anchors].iter().fold(0, |taken, &square| taken | bit(square));
-            if occupied.count_ones() as usize != anchors
-                || squares[..pawns].iter().any(|&pawn| !(8..56).contains(&(pawn as u8)))
-            {
-                continue;
-            }
-            let images = self.symmetries().map(|symmetry| {
-                (
-                    pack_squares(&self.image(&squares, symmetry, anchors)[..anchors]),
-                    symmetry,
-                )
-            });
-            let (least, symmetry) = images.min_by_key(|&(key, _)| key).expect("the identity is a symmetry");
+            let Some(block) = self.block_of_key(key) else { continue };
+            let image_key =
+                |symmetry| pack_squares(&self.image(&block.squares, symmetry, self.anchors)[..self.anchors]);
+            let symmetry = self.symmetries().min_by_key(|&symmetry| image_key(symmetry));
+            let symmetry = symmetry.expect("the identity is a symmetry");
+            let least = image_key(symmetry);
             if least == key {
-                if self
-                    .blocks
-                    .last()
-                    .is_none_or(|last| last.squares[..pawns] != squares[..pawns])
-                {
-                    self.slices.push(self.blocks.len()..self.blocks.len());
-                }
-                let slice = SliceId(self.slices.len() as u32 - 1);
-                self.homes[key] = Home {
-                    slice,
-                    block: self.slices[slice].len() as u16,
-                    symmetry,
-                };
-                self.slices[slice].end += 1;
-                self.blocks.push(Block {
-                    squares,
-                    occupied,
-                    images: 0,
-                });
+                self.homes[key] = self.add_block(block);
             }
+
             let home = Home {
                 symmetry,
                 ..self.homes[least]
             };
             self.homes[key] = home;
-            self.blocks[self.slices[home.slice].start + usize::from(home.block)].images += 1;
+            let number = self.block_number(home.slice, home.block.into());
+            self.blocks[number].images += 1;
+        }
+    }
+
+    /// The block whose anchors stand on these packed squares, if they can stand so.
+    fn block_of_key(&self, key: usize) -> Option<Block> {
+        let mut block = Block {
+            squares: [Square::A1; 5],
+            occupied: 0,
+            images: 0,
+        };
+        for anchor in 0..self.anchors {
+            let square = Square::ALL[(key >> (6 * (self.anchors - 1 - anchor))) & 63];
+            let is_taken = block.occupied & bit(square) != 0;
+            if is_taken || (anchor < self.pawns && Bitboard::BACKRANKS.contains(square)) {
+                return None;
+            }
+            block.squares[anchor] = square;
+            block.occupied |= bit(square);
+        }
+        Some(block)
+    }
+
+    /// Adds a block to the last slice, or to a new one if its pawns stand otherwise.
+    fn add_block(&mut self, block: Block) -> Home {
+        let pawns = &block.squares[..self.pawns];
+        if self
+            .blocks
+            .last()
+            .is_none_or(|last| last.squares[..self.pawns] != *pawns)
+        {
+            self.slices.push(self.blocks.len()..self.blocks.len());
+        }
+        let slice = SliceId(self.slices.len() as u32 - 1);
+        let number = self.slices[slice].len() as u16;
+        self.slices[slice].end += 1;
+        self.blocks.push(block);
+        Home {
+            slice,
+            block: number,
+            symmetry: Symmetry::IDENTITY,
         }
     }
 
     /// The image of the first `men` squares, with like men in ascending order.
     #[inline(always)]
-    fn image(&self, squares: &Squares, symmetry: Symmetry, men: usize) -> Squares {
+    pub(super) fn image(&self, squares: &Squares, symmetry: Symmetry, men: usize) -> Squares {
         let mut image = squares.map(|square| symmetry.square(square));
         for first in 0..men {
             for second in first + 1..men {
@@ -243,6 +231,11 @@ impl Layout {
 
     pub fn blocks(&self, slice: SliceId) -> &[Block] {
         &self.blocks[self.slices[slice].clone()]
+    }
+
+    #[inline(always)]
+    pub fn block_at(&self, at: StripAt) -> &Block {
+        &self.blocks(at.slice)[at.block]
     }
 
     /// A block's number among those of all slices.
@@ -299,14 +292,11 @@ impl Layout {
         self.homes[pack_squares(&squares[..self.anchors])]
     }
 
-    /// The home of a row, and its number there.
+    /// The number of a row in its home.
     #[inline(always)]
-    pub(super) fn locate(&self, squares: &Squares) -> (Home, usize) {
-        let home = self.home(squares);
-        (
-            home,
-            self.row_image(pack_squares(&squares[self.anchors..self.men.len()]), home.symmetry),
-        )
+    pub(super) fn row_at(&self, home: Home, squares: &Squares) -> usize {
+        let row = pack_squares(&squares[self.anchors..self.men.len()]);
+        self.row_image(row, home.symmetry)
     }
 
     /// Where a board of this material is stored; or, with `swapped`, one of the other colouring.
@@ -321,7 +311,8 @@ impl Layout {
             unplaced.discard(found);
             *square = seen(found);
         }
-        let (home, row) = self.locate(&squares);
+        let home = self.home(&squares);
+        let row = self.row_at(home, &squares);
         let lane = home.symmetry.square(seen(unplaced.first().expect("a king is left")));
         Place {
             slice: home.slice,
@@ -331,6 +322,7 @@ impl Layout {
         }
     }
 
+    /// The listed row that is the mirror image of this one. Masks keep both numbers in range without a check.
     #[inline(always)]
     pub fn row_image(&self, row: usize, symmetry: Symmetry) -> usize {
         usize::from(self.row_images[symmetry.number()][row % MAX_ROWS]) & (self.rows() - 1)
@@ -339,7 +331,7 @@ impl Layout {
     /// The squares that the men inside a block take in this row.
     #[inline(always)]
     pub fn row_squares(&self, row: usize) -> u64 {
-        self.strip_squares(row / 64) | 1 << (row % 64)
+        self.strip_squares(row / 64) | (1 << (row % 64))
     }
 
     /// The square of the man who picks a strip within its block, if there is such a man.
@@ -357,21 +349,25 @@ impl Layout {
     /// A bit for each row of a strip that layers and files hold: all, or those with twins in ascending order.
     #[inline(always)]
     pub fn listed_rows(&self, strip: usize) -> u64 {
-        if self.twins { !1 << (strip % 64) } else { !0 }
+        let above_the_strips_man = !1 << (strip % 64);
+        if self.twins { above_the_strips_man } else { !0 }
     }
 
     /// Whether the row is listed, and its men stand on different squares.
     #[inline(always)]
     pub fn lists(&self, block: &Block, row: usize) -> bool {
-        let taken = block.occupied | self.strip_squares(row / 64);
-        self.strips_of(block) >> (row / 64) & (self.listed_rows(row / 64) & !taken) >> (row % 64) & 1 != 0
+        let strip = row / 64;
+        let taken = block.occupied | self.strip_squares(strip);
+        has_bit(self.strips_of(block), strip) & has_bit(self.listed_rows(strip) & !taken, row % 64)
     }
 
     #[inline(always)]
     pub fn squares(&self, block: &Block, row: usize) -> Squares {
         // Written as selects: stores at variable places would stall the loads that follow.
         let square = |man: usize| {
-            let inside = Square::new((row >> (6 * (self.last_man().wrapping_sub(man) & 1)) & 63) as u32);
+            // The last man has the row's lower six bits, and the man before him the upper six.
+            let from_last = self.last_man().wrapping_sub(man) & 1;
+            let inside = Square::new(((row >> (6 * from_last)) & 63) as u32);
             if man < self.anchors { block.squares[man] } else { inside }
         };
         [square(0), square(1), square(2), square(3), square(4)]
@@ -386,61 +382,14 @@ impl Layout {
             .collect()
     }
 
-    /// How many placements on the whole board, like men in each order, a listed position of the block stands for.
-    #[inline(always)]
-    pub fn placements(&self, block: &Block) -> u64 {
-        u64::from(block.images) << u32::from(self.twins)
-    }
-
-    /// What some lanes of some rows add to a published count, times the number of symmetries.
-    /// By Burnside's lemma a position that is its own mirror image weighs double.
-    #[inline(always)]
-    pub fn weigh(&self, block: &Block, rows: impl Iterator<Item = usize>, lanes: &[u64]) -> u64 {
-        let mut count = 0;
-        for lanes in lanes {
-            count += u64::from(lanes.count_ones());
-        }
-        if self.pawns == 0 && block.occupied & !LONG_DIAGONAL == 0 {
-            for (row, lanes) in rows.zip(lanes) {
-                if self.row_squares(row) & !LONG_DIAGONAL == 0 {
-                    count += u64::from((lanes & LONG_DIAGONAL).count_ones());
-                }
-            }
-        }
-        self.placements(block) * count
-    }
-
-    /// The same for some positions in each block of a slice.
-    pub fn weigh_all(&self, slice: SliceId, blocks: &[Entries]) -> u64 {
-        let weigh = |(found, block): (&Entries, _)| vectorized!(|_| self.weigh(block, found.rows(), found.lanes()));
-        blocks.iter().zip(self.blocks(slice)).map(weigh).sum()
-    }
-
-    /// The lanes of a row that represent their position: no other stored image, like men sorted, is less.
-    #[inline(always)]
-    pub fn distinct(&self, block: &Block, squares: &Squares) -> u64 {
-        let men = self.men.len();
-        let (anchors, inside) = self.men.split_at(self.anchors);
-        let splits_a_kind = inside.iter().any(|man| anchors.contains(man));
-        if !splits_a_kind && block.images as usize == orders(anchors) * self.symmetries().len() {
-            return !0;
-        }
-        let mut lanes = !0;
-        for symmetry in self.symmetries() {
-            match self.image(squares, symmetry, men)[..men].cmp(&squares[..men]) {
-                std::cmp::Ordering::Less => return 0,
-                std::cmp::Ordering::Equal if symmetry != Symmetry::IDENTITY => {
-                    let greater = Square::ALL.into_iter().filter(|&lane| symmetry.square(lane) < lane);
-                    lanes = greater.fold(lanes, |lanes, lane| lanes & !bit(lane));
-                }
-                _ => {}
-            }
-        }
-        lanes
+    /// The position in a legal lane, at clock 0.
+    pub fn position(&self, block: &Block, row: usize, lane: Square, turn: Color) -> Chess {
+        position(self.board(&self.squares(block, row), lane), turn).expect("the lane is legal")
     }
 }
 
+/// Some squares as one number, six bits for each and the first highest.
 #[inline(always)]
 fn pack_squares(squares: &[Square]) -> usize {
-    squares.iter().fold(0, |key, &square| key << 6 | square as usize)
+    squares.iter().fold(0, |key, &square| (key << 6) | square as usize)
 }

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use fearless_simd::Simd;
 use shakmaty::{Bitboard, Color, Piece, Role, Square, attacks};
 
+use super::bits::set_bits;
 use super::layout::{Block, LANE_SIDE, Layout, Squares};
 use super::strip::{Strip, Wide};
 use crate::chess::attacks::{attacked_from, bit};
@@ -24,27 +26,38 @@ pub(super) struct Geometry {
 }
 
 pub(super) static GEOMETRY: LazyLock<Geometry> = LazyLock::new(|| {
-    let strip = |of: &dyn Fn(Square) -> Bitboard| Strip(Square::ALL.map(|square| of(square).0));
-    let table =
-        |of: &dyn Fn(Square, Square) -> Bitboard| Square::ALL.map(|fixed| strip(&|last| of(fixed, last))).into();
-    let hidden = |eye, screen: Square| {
-        attacks::queen_attacks(eye, Bitboard::EMPTY) & !attacks::queen_attacks(eye, screen.into())
-    };
+    let attacks_of = |role: &Role| by_last_man(&|last| attacks::attacks(last, role.of(Color::White), Bitboard::EMPTY));
     Geometry {
-        between: table(&attacks::between),
-        hidden_by_last: table(&hidden),
-        hidden_from_last: table(&|fixed, last| hidden(last, fixed)),
-        attacks: Role::ALL
-            .map(|role| strip(&|last| attacks::attacks(last, role.of(Color::White), Bitboard::EMPTY)))
-            .into(),
-        own: strip(&Bitboard::from),
+        between: by_both_men(attacks::between),
+        hidden_by_last: by_both_men(hidden),
+        hidden_from_last: by_both_men(|fixed, last| hidden(last, fixed)),
+        attacks: Role::ALL.iter().map(attacks_of).collect(),
+        own: by_last_man(&Bitboard::from),
     }
 });
+
+fn by_last_man(squares: &dyn Fn(Square) -> Bitboard) -> Strip {
+    Strip {
+        rows: Square::ALL.map(|last| squares(last).into()),
+    }
+}
+
+fn by_both_men(squares: fn(Square, Square) -> Bitboard) -> Vec<Strip> {
+    Square::ALL
+        .iter()
+        .map(|&fixed| by_last_man(&|last| squares(fixed, last)))
+        .collect()
+}
+
+/// The squares that a man on `screen` hides from a slider on `eye`.
+fn hidden(eye: Square, screen: Square) -> Bitboard {
+    attacks::queen_attacks(eye, Bitboard::EMPTY) & !attacks::queen_attacks(eye, screen.into())
+}
 
 impl Geometry {
     #[inline(always)]
     pub fn between(&self, from: Square, to: Square) -> u64 {
-        self.between[from as usize].0[to as usize]
+        self.between[from as usize].rows[to as usize]
     }
 
     #[inline(always)]
@@ -58,59 +71,105 @@ fn slides(role: Role) -> bool {
     matches!(role, Role::Bishop | Role::Rook | Role::Queen)
 }
 
-/// The legal positions with `turn` to move, as `last` and the black king take every square.
+/// The men of a strip who stand still, and the one who takes every square.
+#[derive(Clone, Copy)]
+struct Men<'a> {
+    fixed: &'a [Piece],
+    squares: &'a [Square],
+    last: Piece,
+    occupied: u64,
+}
+
+/// The legal positions with `turn` to move, as `last` and the black king take every square: those in which no two men
+/// share a square, the kings are apart, and the side that is not to move is not in check.
 /// If `last` is the white king, the side to move may have no sliding piece.
-pub(super) fn legal(men: &[Piece], squares: &[Square], last: Piece, turn: Color) -> Strip {
+pub(super) fn legal(fixed: &[Piece], squares: &[Square], last: Piece, turn: Color) -> Strip {
     let geometry = &*GEOMETRY;
+    let squares = &squares[..fixed.len()];
+    let mut occupied = 0;
+    let mut white_king = None;
+    for (man, &square) in fixed.iter().zip(squares) {
+        occupied |= bit(square);
+        if man.role == Role::King {
+            white_king = Some(square);
+        }
+    }
+    let men = Men {
+        fixed,
+        squares,
+        last,
+        occupied,
+    };
+
     vectorized!(|simd| {
-        let mut occupied = 0;
-        let mut king = None;
-        for (man, &square) in men.iter().zip(squares) {
-            occupied |= bit(square);
-            king = if man.role == Role::King { Some(square) } else { king };
-        }
-        // The lanes that are ruled out, and the rows.
-        let mut barred = Wide::load(simd, &geometry.own);
-        let mut barred_rows = occupied;
-        barred = barred
-            | match king {
-                Some(king) => Wide::splat(simd, occupied | attacks::king_attacks(king).0),
-                None => Wide::splat(simd, occupied) | Wide::load(simd, geometry.attacks(Role::King)),
-            };
-        for (&man, &square) in men.iter().zip(squares) {
-            if man.color != turn || man.role == Role::King {
-                continue;
-            }
-            let attacked = attacked_from(square, man, occupied);
-            match king {
-                _ if turn != LANE_SIDE && slides(man.role) => {
-                    barred = barred
-                        | (Wide::splat(simd, attacked) & !Wide::load(simd, &geometry.hidden_by_last[square as usize]));
-                }
-                _ if turn != LANE_SIDE => barred = barred | Wide::splat(simd, attacked),
-                Some(king) if attacked & bit(king) != 0 => {
-                    barred = barred | Wide::splat(simd, !0).clear_of(geometry.between(square, king));
-                }
-                Some(_) => {}
-                None => barred_rows |= attacked,
+        let mut illegal = Wide::load(simd, &geometry.own);
+        let mut illegal_rows = occupied;
+        let near_the_king = match white_king {
+            Some(king) => Wide::splat(simd, occupied | u64::from(attacks::king_attacks(king))),
+            None => Wide::splat(simd, occupied) | Wide::load(simd, geometry.attacks(Role::King)),
+        };
+        illegal = illegal | near_the_king;
+
+        if turn != LANE_SIDE {
+            illegal = men.add_checks_to_black(geometry, illegal);
+        } else if let Some(king) = white_king {
+            illegal = men.add_checks_to_white(geometry, king, illegal);
+        } else {
+            // The white king's square is the row.
+            for (man, square) in men.checkers(LANE_SIDE) {
+                illegal_rows |= attacked_from(square, man, occupied);
             }
         }
-        match king {
-            Some(king) if last.color == turn && turn == LANE_SIDE => {
-                let unscreened = !Wide::load(simd, &geometry.between[king as usize]);
-                barred = barred | unscreened.only_rows(attacked_from(king, last, occupied));
-            }
-            Some(_) if last.color == turn => {
-                let mut attacked = Wide::load(simd, geometry.attacks(last.role));
-                for &square in if slides(last.role) { &squares[..men.len()] } else { &[] } {
-                    attacked = attacked & !Wide::load(simd, &geometry.hidden_from_last[square as usize]);
-                }
-                barred = barred | attacked;
-            }
-            _ => {}
-        }
-        (!barred).only_rows(!barred_rows).strip()
+        (!illegal).only_rows(!illegal_rows).strip()
     })
+}
+
+impl Men<'_> {
+    /// The fixed men of one side that can give check, with their squares.
+    #[inline(always)]
+    fn checkers(self, side: Color) -> impl Iterator<Item = (Piece, Square)> {
+        let men = self.fixed.iter().copied().zip(self.squares.iter().copied());
+        men.filter(move |(man, _)| man.color == side && man.role != Role::King)
+    }
+
+    /// Adds to `positions` those in which the black king, whose square is the lane, is in check.
+    #[inline(always)]
+    fn add_checks_to_black<S: Simd>(self, geometry: &Geometry, mut positions: Wide<S>) -> Wide<S> {
+        let simd = positions.simd();
+        for (man, square) in self.checkers(!LANE_SIDE) {
+            let mut attacked = Wide::splat(simd, attacked_from(square, man, self.occupied));
+            if slides(man.role) {
+                attacked = attacked & !Wide::load(simd, &geometry.hidden_by_last[square as usize]);
+            }
+            positions = positions | attacked;
+        }
+        if self.last.color != LANE_SIDE && self.last.role != Role::King {
+            let mut attacked = Wide::load(simd, geometry.attacks(self.last.role));
+            if slides(self.last.role) {
+                for &screen in self.squares {
+                    attacked = attacked & !Wide::load(simd, &geometry.hidden_from_last[screen as usize]);
+                }
+            }
+            positions = positions | attacked;
+        }
+        positions
+    }
+
+    /// Adds those in which the white king, on `king`, is in check. The last man or the black king may screen him.
+    #[inline(always)]
+    fn add_checks_to_white<S: Simd>(self, geometry: &Geometry, king: Square, mut positions: Wide<S>) -> Wide<S> {
+        let simd = positions.simd();
+        for (man, square) in self.checkers(LANE_SIDE) {
+            if attacked_from(square, man, self.occupied) & bit(king) != 0 {
+                positions = positions | Wide::splat(simd, !0).clear_of(geometry.between(square, king));
+            }
+        }
+        if self.last.color == LANE_SIDE {
+            let unscreened = !Wide::load(simd, &geometry.between[king as usize]);
+            positions = positions | unscreened.only_rows(attacked_from(king, self.last, self.occupied));
+        }
+        positions
+    }
 }
 
 impl Layout {
@@ -123,19 +182,35 @@ impl Layout {
     /// The legal positions of a strip in which no two men share a square.
     #[inline(always)]
     pub fn legal(&self, block: &Block, strip: usize, turn: Color) -> Strip {
-        let last = self.last_man();
-        legal(&self.men[..last], &self.fixed(block, strip), self.men[last], turn)
+        self.legal_with(&self.fixed(block, strip), turn)
     }
 
-    /// The legal lanes of each listed row of a block.
-    pub fn legal_rows(&self, block: &Block, turn: Color) -> Vec<u64> {
+    /// The same for the strip whose men stand on these squares, whether or not it is the stored image.
+    #[inline(always)]
+    pub(super) fn legal_with(&self, squares: &Squares, turn: Color) -> Strip {
+        let last = self.last_man();
+        legal(&self.men[..last], squares, self.men[last], turn)
+    }
+
+    /// The legal positions of a strip that layers and files list.
+    #[inline(always)]
+    pub fn listed_legal(&self, block: &Block, strip: usize, turn: Color) -> Strip {
+        let mut legal = self.legal(block, strip, turn);
+        legal.keep_rows(self.listed_rows(strip));
+        legal
+    }
+
+    /// The same for each strip of a block.
+    pub fn legal_strips(&self, block: &Block, turn: Color) -> Vec<Strip> {
         let mut strips = vec![Strip::EMPTY; self.strips];
-        vectorized!(|simd| for strip in Bitboard(self.strips_of(block)) {
-            let strip = strip as usize;
-            Wide::load(simd, &self.legal(block, strip, turn))
-                .only_rows(self.listed_rows(strip))
-                .store(&mut strips[strip]);
-        });
-        bytemuck::cast_slice(&strips).to_vec()
+        for strip in set_bits(self.strips_of(block)) {
+            strips[strip] = self.listed_legal(block, strip, turn);
+        }
+        strips
+    }
+
+    /// The same as the lanes of each row.
+    pub fn legal_rows(&self, block: &Block, turn: Color) -> Vec<u64> {
+        bytemuck::cast_slice(&self.legal_strips(block, turn)).to_vec()
     }
 }

@@ -1,9 +1,10 @@
 //! The geometry of a whole endgame: where each position lives, and legality and moves for 4,096 positions at a time.
 //!
-//! docs/architecture.md explains the nouns: lane, row, strip, block, slice, plane, chart and layer.
+//! docs/engine.md explains the nouns: lane, row, strip, block, slice, plane, chart and layer.
 
 mod address;
-mod archive;
+mod bits;
+mod captures;
 mod chart;
 mod exits;
 mod filtered;
@@ -13,35 +14,41 @@ mod layer;
 pub(crate) mod layer_code;
 mod layout;
 mod legal;
-mod only_move;
+mod link;
+mod order;
+mod plane;
+mod promotions;
 mod quiet;
-mod refuge;
-mod room;
 mod scope;
-mod slice;
 mod sparse_bytes;
 mod strip;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod weight;
 mod zeroing;
 
 pub(crate) use address::{Place, SliceId, StripAt};
-pub(crate) use archive::Archive;
-pub(crate) use chart::{Chart, Plane, Stage, Staged};
+pub(crate) use bits::{bits_below, has_bit, set_bits};
+pub(crate) use chart::Chart;
 pub(crate) use exits::Exits;
+pub use exits::MoveKind;
 pub(crate) use known::{Known, Remembering, Wanted};
 pub(crate) use lanes::{Verdicts, add_lanes};
 pub(crate) use layer::{Entries, Gatherer, Label, Layer};
-pub(crate) use layout::{Block, LANE_SIDE, Layout, Squares};
-pub(crate) use only_move::MoveCounter;
-pub use only_move::MoveKind;
+pub(crate) use layout::{Block, LANE_SIDE, Layout, MAX_ROWS, Squares};
+pub(crate) use plane::{Plane, Stage, Staged};
+pub(crate) use promotions::{Counting, RipePawn};
 pub(crate) use quiet::QuietMoves;
-pub(crate) use refuge::Refuge;
-pub(crate) use room::Room;
 pub(crate) use scope::Scope;
-pub(crate) use slice::{Seen, Slice};
 pub(crate) use sparse_bytes::{put_nonzero, spread};
-pub(crate) use strip::{Strip, Wide};
+pub(crate) use strip::{Counted, Strip, Wide};
 pub(crate) use sweep::king_reach;
 pub(crate) use zeroing::Zeroing;
+
+// TEMPORARY: for imports that still name the atlas. `refuge` moves to analysis::fortress.
+mod refuge;
+pub(crate) use refuge::Refuge;
+
+pub(crate) use super::memory::{Archive, Room};
+pub(crate) use super::solve::{MoveCounter, Seen, Slice};

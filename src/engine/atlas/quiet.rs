@@ -2,22 +2,25 @@
 
 use fearless_simd::Simd;
 use rayon::prelude::*;
-use shakmaty::{Bitboard, Color, Piece, Square};
+use shakmaty::{Bitboard, Color, Piece, Role, Square};
 
-use super::SliceId;
+use super::address::SliceId;
+use super::bits::all_if;
 use super::layer::Entries;
-use super::layout::{Block, LANE_SIDE, Layout};
+use super::layout::{Block, LANE_SIDE, Layout, MAX_ROWS, moved};
 use super::legal::GEOMETRY;
 use super::strip::{Strip, Wide};
 use super::sweep::{king_reach, king_steps};
 use crate::chess::attacks::attacked_from;
 use crate::chess::symmetry::Symmetry;
-use crate::system::machine::prefetch;
+use crate::system::machine::{prefetch, vectorized};
 
 /// A move of an anchor, which leads to another block.
 struct AnchorMove {
     block: u16,
-    there: Symmetry,
+    /// Takes the position after the move to its image in that block.
+    symmetry: Symmetry,
+    /// The squares that the anchor crosses.
     between: u64,
 }
 
@@ -27,76 +30,85 @@ pub(crate) struct QuietMoves<'a> {
     number: usize,
     block: &'a Block,
     moves_lane_king: bool,
-    /// The man who picks the strip and the one who picks the row, where they are the mover's.
-    inside: [Option<Piece>; 2],
+    /// The man who picks the strip, if there is one and he is the mover's.
+    strip_man: Option<Piece>,
+    /// The man who picks the row, if he is the mover's.
+    last_man: Option<Piece>,
     /// Cheapest first.
-    steps: Vec<AnchorMove>,
+    anchor_moves: Vec<AnchorMove>,
+}
+
+/// About how many quiet moves a man has on a board with a few others.
+#[inline(always)]
+fn mobility(man: Option<Piece>) -> usize {
+    match man.map(|man| man.role) {
+        None | Some(Role::Pawn) => 0,
+        Some(Role::Knight) => 6,
+        Some(Role::Bishop) => 9,
+        Some(Role::Rook) => 13,
+        Some(Role::Queen) => 21,
+        Some(Role::King) => 7,
+    }
 }
 
 impl<'a> QuietMoves<'a> {
+    /// For each block of a slice.
     pub fn of_slice(layout: &'a Layout, slice: SliceId, mover: Color) -> Vec<QuietMoves<'a>> {
-        let own = |man: usize| Some(layout.men[man]).filter(|piece| piece.color == mover);
-        let inside = [
-            (layout.strips > 1).then(|| own(layout.anchors)).flatten(),
-            own(layout.last_man()),
-        ];
-        let of_block = |(number, block): (usize, &'a Block)| {
-            let mut steps = Vec::new();
-            for (man, piece) in (layout.pawns..layout.anchors).filter_map(|man| Some((man, own(man)?))) {
-                let from = block.squares[man];
-                for to in Bitboard(attacked_from(from, piece, block.occupied) & !block.occupied) {
-                    let mut squares = block.squares;
-                    squares[man] = to;
-                    let home = layout.home(&squares);
-                    steps.push(AnchorMove {
-                        block: home.block,
-                        there: home.symmetry,
-                        between: GEOMETRY.between(from, to),
-                    });
-                }
-            }
-            steps.sort_by_key(|step| (step.there.number(), step.between.count_ones()));
-            QuietMoves {
-                layout,
-                number,
-                block,
-                moves_lane_king: mover == LANE_SIDE,
-                inside,
-                steps,
-            }
-        };
-        layout
-            .blocks(slice)
-            .par_iter()
-            .enumerate()
-            .with_min_len(256)
-            .map(of_block)
+        let blocks = layout.blocks(slice).par_iter().enumerate().with_min_len(256);
+        blocks
+            .map(|(number, block)| QuietMoves::new(layout, number, block, mover))
             .collect()
+    }
+
+    fn new(layout: &'a Layout, number: usize, block: &'a Block, mover: Color) -> QuietMoves<'a> {
+        let movers_man = |man: usize| Some(layout.men[man]).filter(|piece| piece.color == mover);
+        let mut anchor_moves = Vec::new();
+        for anchor in layout.pawns..layout.anchors {
+            let Some(piece) = movers_man(anchor) else { continue };
+            let from = block.squares[anchor];
+            for to in Bitboard(attacked_from(from, piece, block.occupied) & !block.occupied) {
+                let home = layout.home(&moved(&block.squares, anchor, to));
+                anchor_moves.push(AnchorMove {
+                    block: home.block,
+                    symmetry: home.symmetry,
+                    between: GEOMETRY.between(from, to),
+                });
+            }
+        }
+        anchor_moves.sort_by_key(|mv| (mv.symmetry.number(), mv.between.count_ones()));
+
+        QuietMoves {
+            layout,
+            number,
+            block,
+            moves_lane_king: mover == LANE_SIDE,
+            strip_man: if layout.strips > 1 {
+                movers_man(layout.anchors)
+            } else {
+                None
+            },
+            last_man: movers_man(layout.last_man()),
+            anchor_moves,
+        }
     }
 
     /// About how many rows a row's moves lead to.
     #[inline(always)]
     pub fn fan_out(&self) -> usize {
-        self.steps.len() + self.fan_out_inside()
+        self.anchor_moves.len() + self.fan_out_inside()
     }
 
     #[inline(always)]
     fn fan_out_inside(&self) -> usize {
-        const BY_ROLE: [usize; 6] = [0, 6, 9, 13, 21, 7];
-        self.inside
-            .iter()
-            .flatten()
-            .map(|man| BY_ROLE[man.role as usize - 1])
-            .sum::<usize>()
-            + usize::from(self.moves_lane_king)
+        mobility(self.strip_man) + mobility(self.last_man) + usize::from(self.moves_lane_king)
     }
 
     /// About how many marks `mark_predecessors` would make.
     #[inline(always)]
     pub fn marks_for(&self, targets: &[Entries]) -> usize {
         let mut marks = targets[self.number].len() * self.fan_out_inside();
-        for step in &self.steps {
-            marks += targets[usize::from(step.block)].len();
+        for mv in &self.anchor_moves {
+            marks += targets[usize::from(mv.block)].len();
         }
         marks
     }
@@ -107,38 +119,40 @@ impl<'a> QuietMoves<'a> {
         let layout = self.layout;
         let geometry = &*GEOMETRY;
         let occupied = self.block.occupied | layout.row_squares(row);
-        for (man, shift) in self.inside.into_iter().zip([6, 0]) {
+        // A row's number has six bits for the square of each man.
+        for (man, shift) in [(self.strip_man, 6), (self.last_man, 0)] {
             let Some(man) = man else { continue };
-            let from = Square::new((row >> shift & 63) as u32);
-            let others = row & !(63 << shift);
-            let between = &geometry.between[from as usize].0;
+            let from = Square::new(((row >> shift) & 63) as u32);
+            let without_him = row & !(63 << shift);
+            let between = &geometry.between[from as usize].rows;
             for to in Bitboard(attacked_from(from, man, occupied) & !occupied) {
-                let reached = others | (to as usize) << shift;
-                visit(
-                    if layout.twins {
-                        layout.row_image(reached, Symmetry::IDENTITY)
-                    } else {
-                        reached
-                    },
-                    !between[to as usize],
-                );
+                let mut reached = without_him | ((to as usize) << shift);
+                if layout.twins {
+                    reached = layout.row_image(reached, Symmetry::IDENTITY);
+                }
+                visit(reached, !between[to as usize]);
             }
         }
     }
 
-    /// The lanes in which an anchor's move is open, given the men inside the block.
+    /// The lanes of a row in which nobody stands in the way of an anchor's move.
     #[inline(always)]
-    fn allows(&self, step: &AnchorMove, row: usize) -> u64 {
-        !step.between & u64::from(self.layout.row_squares(row) & step.between == 0).wrapping_neg()
+    fn open_lanes(&self, mv: &AnchorMove, row: usize) -> u64 {
+        !mv.between & all_if(self.layout.row_squares(row) & mv.between == 0)
     }
 
     /// Marks each listed position of the block that has a move to one of `targets`, and some illegal ones.
-    #[inline(always)]
-    pub fn mark_predecessors(&self, targets: &[Entries], marks: &mut [u64; 4096]) {
-        for step in &self.steps {
-            let words = targets[usize::from(step.block)].words();
+    /// `targets` has an entry for each block of the slice.
+    pub fn mark_predecessors(&self, targets: &[Entries], marks: &mut [u64; MAX_ROWS]) {
+        for mv in &self.anchor_moves {
+            let words = targets[usize::from(mv.block)].words();
             prefetch(&words[..words.len().min(16)]);
         }
+        vectorized!(|_| self.mark(targets, marks));
+    }
+
+    #[inline(always)]
+    fn mark(&self, targets: &[Entries], marks: &mut [u64; MAX_ROWS]) {
         for (row, lanes) in targets[self.number].iter() {
             if self.moves_lane_king {
                 marks[row] |= king_reach(lanes);
@@ -146,20 +160,22 @@ impl<'a> QuietMoves<'a> {
             self.moves_inside(
                 row,
                 #[inline(always)]
-                |row, open| marks[row % 4096] |= lanes & open,
+                |row, open| marks[row % MAX_ROWS] |= lanes & open,
             );
         }
-        for step in &self.steps {
-            let back = step.there.inverse();
-            let there = targets[usize::from(step.block)].iter();
+
+        // The last two loops are the first without the work that such a move does not need.
+        for mv in &self.anchor_moves {
+            let back = mv.symmetry.inverse();
+            let there = targets[usize::from(mv.block)].iter();
             if back != Symmetry::IDENTITY {
                 for (row, lanes) in there {
                     let row = self.layout.row_image(row, back);
-                    marks[row % 4096] |= back.squares(lanes) & self.allows(step, row);
+                    marks[row % MAX_ROWS] |= back.squares(lanes) & self.open_lanes(mv, row);
                 }
-            } else if step.between != 0 {
+            } else if mv.between != 0 {
                 for (row, lanes) in there {
-                    marks[row] |= lanes & self.allows(step, row);
+                    marks[row] |= lanes & self.open_lanes(mv, row);
                 }
             } else {
                 for (row, lanes) in there {
@@ -169,91 +185,103 @@ impl<'a> QuietMoves<'a> {
         }
     }
 
-    /// Those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
-    #[inline(always)]
-    pub fn without_move_into<S: Simd>(&self, plane: &[Strip], strip: usize, mut positions: Wide<S>) -> Wide<S> {
-        let simd = positions.simd();
+    /// Keeps those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
+    pub fn keep_without_move_into(&self, plane: &[Strip], strip: usize, positions: &mut Strip) {
         let strips = self.layout.strips;
-        let square = Square::new(strip as u32 % 64);
         let here = &plane[self.number * strips..][..strips];
-        let picked = self.layout.strip_squares(strip);
-        if let Some(next) = here.get(strip + 2) {
-            prefetch(&next.0);
+        if let Some(soon) = here.get(strip + 2) {
+            prefetch(&soon.rows);
         }
-        if self.moves_lane_king {
-            positions = positions & !Wide::load(simd, &here[strip]).before_king_move();
-            if positions.is_empty() {
-                return positions;
-            }
-        }
-        if let Some(last) = self.inside[1] {
-            positions = positions
-                & !Wide::load(simd, &here[strip]).before_last_mans_move(last.role, self.block.occupied | picked);
-            if positions.is_empty() {
-                return positions;
-            }
-        }
-        if let Some(man) = self.inside[0] {
-            let between = &GEOMETRY.between[strip].0;
-            let targets = Bitboard(attacked_from(square, man, self.block.occupied) & !self.block.occupied);
-            for to in targets {
-                prefetch(&here[to as usize].0);
-            }
-            for to in targets {
-                positions.remove(&here[to as usize], between[to as usize]);
-            }
-        }
-        let there = |step: &AnchorMove| {
-            &plane[usize::from(step.block) * strips + (step.there.square(square) as usize & (strips - 1))]
-        };
-        for steps in self.steps.chunks(4) {
-            if positions.is_empty() {
-                break;
-            }
-            for step in steps {
-                prefetch(&there(step).0);
-            }
-            for step in steps {
-                if step.between & picked != 0 {
-                    continue;
-                }
-                if step.there == Symmetry::IDENTITY {
-                    positions.remove(there(step), step.between);
-                } else {
-                    positions.remove(
-                        &Wide::load(simd, there(step)).image(step.there.inverse()).strip(),
-                        step.between,
-                    );
-                }
-            }
-        }
-        positions
+        vectorized!(|simd| {
+            let left = Wide::load(simd, positions);
+            self.without_move_into(plane, here, strip, left).store(positions);
+        });
     }
 
-    /// Calls `visit` for every move of a row, with what `plane` gives for the row after it, by the lanes before it.
+    /// The cheap moves come first, since they often leave nothing to ask about. `here` is this block of the plane.
     #[inline(always)]
-    pub(super) fn each<const N: usize>(
+    fn without_move_into<S: Simd>(&self, plane: &[Strip], here: &[Strip], strip: usize, mut left: Wide<S>) -> Wide<S> {
+        let simd = left.simd();
+        let strips = self.layout.strips;
+        let strip_square = Square::new(strip as u32 % 64);
+        let strip_squares = self.layout.strip_squares(strip);
+
+        if self.moves_lane_king {
+            left = left & !Wide::load(simd, &here[strip]).before_king_move();
+            if left.is_empty() {
+                return left;
+            }
+        }
+        if let Some(man) = self.last_man {
+            let occupied = self.block.occupied | strip_squares;
+            left = left & !Wide::load(simd, &here[strip]).before_last_mans_move(man.role, occupied);
+            if left.is_empty() {
+                return left;
+            }
+        }
+        if let Some(man) = self.strip_man {
+            let between = &GEOMETRY.between[strip].rows;
+            let targets = Bitboard(attacked_from(strip_square, man, self.block.occupied) & !self.block.occupied);
+            for to in targets {
+                prefetch(&here[to as usize].rows);
+            }
+            for to in targets {
+                left.remove_clear_of(&here[to as usize], between[to as usize]);
+            }
+        }
+
+        let after = |mv: &AnchorMove| {
+            let strip = mv.symmetry.square(strip_square) as usize & (strips - 1);
+            &plane[usize::from(mv.block) * strips + strip]
+        };
+        for some_moves in self.anchor_moves.chunks(4) {
+            if left.is_empty() {
+                break;
+            }
+            for mv in some_moves {
+                prefetch(&after(mv).rows);
+            }
+            for mv in some_moves {
+                if mv.between & strip_squares != 0 {
+                    continue;
+                }
+                let mirrored;
+                let mut reached = after(mv);
+                if mv.symmetry != Symmetry::IDENTITY {
+                    mirrored = Wide::load(simd, reached).image(mv.symmetry.inverse()).strip();
+                    reached = &mirrored;
+                }
+                left.remove_clear_of(reached, mv.between);
+            }
+        }
+        left
+    }
+
+    /// Calls `visit` for every move of a row. `read` gives some sets of lanes for a block and a row, and `visit` gets
+    /// those of the row after the move, each position in the lane that it came from.
+    #[inline(always)]
+    pub fn each<const N: usize>(
         &self,
         row: usize,
-        plane: impl Fn(usize, usize) -> [u64; N],
+        read: impl Fn(usize, usize) -> [u64; N],
         mut visit: impl FnMut([u64; N]),
     ) {
         if self.moves_lane_king {
-            let steps = plane(self.number, row).map(king_steps);
-            (0..8).for_each(|way| visit(steps.map(|steps| steps[way])));
+            let by_direction = read(self.number, row).map(king_steps);
+            for direction in 0..8 {
+                visit(by_direction.map(|lanes| lanes[direction]));
+            }
         }
         self.moves_inside(
             row,
             #[inline(always)]
-            |to, open| visit(plane(self.number, to).map(|lanes| lanes & open)),
+            |reached, open| visit(read(self.number, reached).map(|lanes| lanes & open)),
         );
-        for step in &self.steps {
-            let back = step.there.inverse();
-            let open = self.allows(step, row);
-            visit(
-                plane(step.block.into(), self.layout.row_image(row, step.there))
-                    .map(|lanes| back.squares(lanes) & open),
-            );
+        for mv in &self.anchor_moves {
+            let back = mv.symmetry.inverse();
+            let open = self.open_lanes(mv, row);
+            let after = read(mv.block.into(), self.layout.row_image(row, mv.symmetry));
+            visit(after.map(|lanes| back.squares(lanes) & open));
         }
     }
 }

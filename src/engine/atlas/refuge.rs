@@ -4,19 +4,17 @@ use std::sync::Arc;
 
 use shakmaty::Color;
 
-use super::chart::{Chart, Stage, Staged};
-use super::exits::Exits;
-use super::known::{Known, Wanted};
-use super::layout::{Block, LANE_SIDE, Layout, Squares};
-use super::quiet::QuietMoves;
-use super::room::Room;
-use super::scope::Scope;
-use super::strip::Wide;
-use super::zeroing::Zeroing;
-use super::{SliceId, StripAt};
 use crate::chess::material::Material;
+use crate::engine::atlas::{
+    Block, Chart, Counting, Exits, Known, LANE_SIDE, Layout, QuietMoves, Scope, SliceId, Squares, Stage, Staged, Strip,
+    StripAt, Wanted, Zeroing,
+};
+use crate::engine::memory::Room;
+use crate::engine::solve::PromotionLoader;
 use crate::error::Result;
-use crate::system::machine::vectorized;
+
+const ATTACKER: Color = LANE_SIDE;
+const DEFENDER: Color = LANE_SIDE.other();
 
 pub(crate) struct Refuge {
     pub layout: Arc<Layout>,
@@ -28,63 +26,45 @@ impl Refuge {
     /// Only `slices`, which ascend, can be asked about.
     pub fn new(material: Material, slices: &[SliceId], known: &dyn Known, room: &Room) -> Result<Refuge> {
         let layout = Arc::new(Layout::new(material));
-        let defender = !LANE_SIDE;
-        let scope = Scope {
-            slices: Some(slices),
-            ..Scope::default()
-        };
-        let chart = |turn| {
-            let chart = known
-                .charts(Wanted {
-                    material,
-                    turn,
-                    winners: &[LANE_SIDE],
-                    scope,
-                })?
-                .remove(0);
-            // A chart that others hold too is a small one, from a file, and in the usual layout.
-            Arc::try_unwrap(chart).map_or_else(Ok, |own| own.in_theory().laid_out(scope).map(Arc::new))
-        };
-        let safe = chart(LANE_SIDE)?;
-        let lost = chart(defender)?;
+        let scope = Scope::of_slices(slices);
+        let safe = chart_in_theory(known, material, ATTACKER, scope)?;
+        let lost = chart_in_theory(known, material, DEFENDER, scope)?;
+
+        // These exits know nothing of the endgame itself, so no push counts as a way out unless it promotes.
         let zeroing = Zeroing::new(&layout);
-        let mut exits = Exits::of_captures(&layout, &zeroing, &[LANE_SIDE], &Color::ALL, known)?;
-        Exits::chart_promotions(&mut exits, (slices, &[defender]), false, known, room)?;
-        let of_slice = |slice| {
-            let moves = QuietMoves::of_slice(&layout, slice, defender);
-            let [safe, lost] = [&safe, &lost].map(|chart| chart.slices[slice].at(Stage::Theory));
-            let of_strip = |number: usize, block: &Block, strip| {
-                // These exits know nothing of the endgame itself, so no step of a pawn counts as a way out.
-                let ways_out = exits[0]
-                    .moves(
-                        StripAt {
-                            slice,
-                            block: number,
-                            strip,
-                        },
-                        defender,
-                        Stage::Theory,
-                    )
-                    .once;
-                vectorized!(|simd| {
-                    let mut waiting =
-                        Wide::load(simd, &layout.legal(block, strip, defender)) & !Wide::load(simd, &ways_out);
-                    if let Some(lost) = lost.get(number * layout.strips + strip) {
-                        waiting = waiting & !Wide::load(simd, lost);
-                    }
-                    let mut stalemates = moves[number].without_move_into(safe, strip, waiting);
-                    if !stalemates.is_empty() {
-                        stalemates = stalemates & !Wide::load(simd, &zeroing.legal_moves(block, strip, defender).once);
-                    }
-                    (waiting & !stalemates).strip()
-                })
-            };
-            Ok(Staged {
-                rule: layout.plane(slice, of_strip),
-                theory: None,
-            })
+        let mut exits = Exits::of_winner(&layout, &zeroing, ATTACKER, known)?;
+        let promotions = PromotionLoader {
+            slices,
+            movers: &[DEFENDER],
+            counting: Counting::AnyMove,
+            known,
+            room,
         };
-        let waiting = Chart::within(Arc::clone(&layout), scope, of_slice)?;
+        promotions.load_into(std::slice::from_mut(&mut exits))?;
+
+        let waiting = Chart::within(Arc::clone(&layout), scope, &|slice| {
+            room.cancel.check()?;
+            let moves = QuietMoves::of_slice(&layout, slice, DEFENDER);
+            let safe = safe.slices[slice].at(Stage::Theory);
+            let lost = lost.slices[slice].at(Stage::Theory);
+            let of_strip = |at: StripAt, block: &Block| {
+                let mut waiting = layout.legal(block, at.strip, DEFENDER);
+                waiting.remove(&exits.moves(at, DEFENDER, Stage::Theory).once);
+                if let Some(lost) = lost.get(layout.in_plane(at)) {
+                    waiting.remove(lost);
+                }
+
+                // What is not lost, and has no safe quiet move and no zeroing move, is stalemate.
+                let mut stalemates = waiting;
+                moves[at.block].keep_without_move_into(safe, at.strip, &mut stalemates);
+                if stalemates != Strip::EMPTY {
+                    stalemates.remove(&zeroing.legal_moves(block, at.strip, DEFENDER).once);
+                    waiting.remove(&stalemates);
+                }
+                waiting
+            };
+            Ok(Staged::alike(layout.plane(slice, &of_strip)))
+        })?;
         Ok(Refuge {
             layout: Arc::clone(&layout),
             safe,
@@ -103,5 +83,22 @@ impl Refuge {
     #[inline(always)]
     pub fn waiting(&self, squares: &Squares) -> u64 {
         self.waiting.row(Stage::Theory, squares)
+    }
+}
+
+/// The chart of the attacker's winning, in the endgame's usual layout.
+fn chart_in_theory(known: &dyn Known, material: Material, turn: Color, scope: Scope) -> Result<Arc<Chart>> {
+    let chart = known
+        .charts(Wanted {
+            material,
+            turn,
+            winners: &[ATTACKER],
+            scope,
+        })?
+        .remove(0);
+    match Arc::try_unwrap(chart) {
+        Ok(own) => Ok(Arc::new(own.in_theory().laid_out(scope)?)),
+        // A chart that others hold too is a small one, from a file, and in the usual layout.
+        Err(shared) => Ok(shared),
     }
 }

@@ -2,12 +2,12 @@
 
 use shakmaty::{Piece, Square};
 
-use super::SliceId;
+use super::address::SliceId;
 use super::layout::Layout;
 use crate::chess::symmetry::EDGE;
 
 #[derive(Clone, Copy, Default)]
-pub struct Scope<'a> {
+pub(crate) struct Scope<'a> {
     /// In ascending order; `None` for all.
     pub slices: Option<&'a [SliceId]>,
     /// The first of a slice's blocks, and the one past the last; `None` for all.
@@ -16,7 +16,19 @@ pub struct Scope<'a> {
     pub promoted: Option<Piece>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// All of these slices, which ascend.
+    pub fn of_slices(slices: &'a [SliceId]) -> Scope<'a> {
+        Scope {
+            slices: Some(slices),
+            ..Scope::default()
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.slices.is_none() && self.blocks.is_none() && self.promoted.is_none()
+    }
+
     pub fn has_slice(&self, slice: SliceId) -> bool {
         self.slices.is_none_or(|slices| slices.binary_search(&slice).is_ok())
     }
@@ -35,7 +47,7 @@ impl Scope<'_> {
         } else {
             EDGE
         };
-        let mut like = (0..layout.men.len()).filter(|&man| layout.men[man] == piece);
-        like.any(|man| squares.get(man).is_none_or(|&square| reached.contains(square)))
+        let mut like_men = (0..layout.men.len()).filter(|&man| layout.men[man] == piece);
+        like_men.any(|man| squares.get(man).is_none_or(|&square| reached.contains(square)))
     }
 }

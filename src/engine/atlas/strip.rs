@@ -7,32 +7,93 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask64x8, u64x8};
 
 use crate::chess::symmetry::Symmetry;
+use crate::system::machine::{outlined_for_sse2, vectorized};
 
-/// The lanes of 64 rows, in memory.
+/// A strip in memory.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Strip(pub [u64; 64]);
-
-impl Strip {
-    pub const EMPTY: Strip = Strip([0; 64]);
+pub(crate) struct Strip {
+    /// By the last man's square, a bit for each square of the black king.
+    pub rows: [u64; 64],
 }
 
-/// For each set of files, eight rows: empty on those files, and full on the others.
+impl Strip {
+    pub const EMPTY: Strip = Strip { rows: [0; 64] };
+    pub const FULL: Strip = Strip { rows: [!0; 64] };
+
+    /// Adds the positions of `other`.
+    pub fn add(&mut self, other: &Strip) {
+        vectorized!(|simd| (Wide::load(simd, self) | Wide::load(simd, other)).store(self));
+    }
+
+    /// Keeps only the positions of `other`.
+    pub fn keep(&mut self, other: &Strip) {
+        vectorized!(|simd| (Wide::load(simd, self) & Wide::load(simd, other)).store(self));
+    }
+
+    /// Takes out the positions of `other`.
+    pub fn remove(&mut self, other: &Strip) {
+        vectorized!(|simd| (Wide::load(simd, self) & !Wide::load(simd, other)).store(self));
+    }
+
+    /// Empties each row whose bit is not set.
+    pub fn keep_rows(&mut self, rows: u64) {
+        if rows != u64::MAX {
+            vectorized!(|simd| Wide::load(simd, self).only_rows(rows).store(self));
+        }
+    }
+}
+
+/// The positions that have one move of some kind or more, and those that have two or more.
+#[derive(Clone, Copy)]
+pub(crate) struct Counted {
+    pub once: Strip,
+    pub twice: Strip,
+}
+
+impl Counted {
+    pub(super) const NONE: Counted = Counted {
+        once: Strip::EMPTY,
+        twice: Strip::EMPTY,
+    };
+
+    /// Counts one more move for each of `movers`.
+    #[inline(always)]
+    pub(super) fn add<S: Simd>(&mut self, movers: Wide<S>) {
+        let once = Wide::load(movers.simd(), &self.once);
+        let twice = Wide::load(movers.simd(), &self.twice);
+        (twice | (once & movers)).store(&mut self.twice);
+        (once | movers).store(&mut self.once);
+    }
+
+    /// The same for a move that needs the squares `crossed` to be empty.
+    pub(super) fn add_crossing(&mut self, movers: &Strip, crossed: u64) {
+        vectorized!(|simd| self.add(Wide::load(simd, movers).clear_of(crossed)));
+    }
+}
+
+/// For each of the 256 sets of files, the eight rows of a rank: empty on those files, and full on the others.
+/// It is held in strips for their alignment.
 static OFF_FILES: [Strip; 32] = {
     let mut strips = [Strip::EMPTY; 32];
-    let mut at = 0;
-    while at < 8 * 256 {
-        let files = at as u64 / 8;
-        let file = at % 8;
-        strips[at / 64].0[at % 64] = (files >> file & 1).wrapping_sub(1);
-        at += 1;
+    let mut row = 0;
+    while row < 8 * 256 {
+        let files = row / 8;
+        let file = row % 8;
+        if files & (1 << file) == 0 {
+            strips[row / 64].rows[row % 64] = !0;
+        }
+        row += 1;
     }
     strips
 };
 
-/// A strip in vector registers: one for each rank of the last man, with an element for each file.
+/// A strip in vector registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Wide<S: Simd>(pub [u64x8<S>; 8]);
+pub(crate) struct Wide<S: Simd> {
+    /// A vector for each rank of the last man, with a row for each file.
+    pub ranks: [u64x8<S>; 8],
+}
 
 /// A `Wide` from an expression for each rank. Written out, since a closure might not be inlined.
 macro_rules! by_rank {
@@ -40,10 +101,12 @@ macro_rules! by_rank {
         by_rank!($rank => $vector; 0 1 2 3 4 5 6 7)
     };
     ($rank:ident => $vector:expr; $($number:literal)*) => {
-        Wide([$({
-            let $rank: usize = $number;
-            $vector
-        }),*])
+        outlined_for_sse2!(S, Wide {
+            ranks: [$({
+                let $rank: usize = $number;
+                $vector
+            }),*],
+        })
     };
 }
 pub(super) use by_rank;
@@ -51,20 +114,29 @@ pub(super) use by_rank;
 impl<S: Simd> Wide<S> {
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn load(simd: S, strip: &Strip) -> Wide<S> {
-        by_rank!(rank => u64x8::from_slice(simd, &strip.0[8 * rank..8 * rank + 8]))
+        let ranks: &[[u64; 8]; 8] = bytemuck::cast_ref(strip);
+        by_rank!(rank => u64x8::load_array_ref(simd, &ranks[rank]))
     }
 
     /// The same lanes in every row.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn splat(simd: S, lanes: u64) -> Wide<S> {
-        Wide([u64x8::splat(simd, lanes); 8])
+        outlined_for_sse2!(
+            S,
+            Wide {
+                ranks: [u64x8::splat(simd, lanes); 8]
+            }
+        )
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn store(self, strip: &mut Strip) {
-        for rank in 0..8 {
-            self.0[rank].store_slice(&mut strip.0[8 * rank..8 * rank + 8]);
-        }
+        let ranks: &mut [[u64; 8]; 8] = bytemuck::cast_mut(strip);
+        outlined_for_sse2!(S, {
+            for (vector, rank) in self.ranks.iter().zip(ranks) {
+                vector.store_array(rank);
+            }
+        });
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -75,32 +147,38 @@ impl<S: Simd> Wide<S> {
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn simd(self) -> S {
-        self.0[0].simd
+    pub fn simd(&self) -> S {
+        self.ranks[0].simd
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn is_empty(self) -> bool {
-        let [a, b, c, d, e, f, g, h] = self.0;
-        ((a | b | c) | (d | e | f) | (g | h)).simd_ne(0).all_false()
+        outlined_for_sse2!(S, {
+            let [a, b, c, d, e, f, g, h] = self.ranks;
+            ((a | b | c) | (d | e | f) | (g | h)).simd_ne(0).all_false()
+        })
     }
 
     /// A bit for each row that is not empty.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn rows(self) -> u64 {
-        let mut rows = 0;
-        for rank in 0..8 {
-            rows |= self.0[rank].simd_ne(0).to_bitmask() << (8 * rank);
-        }
-        rows
+    pub fn filled_rows(self) -> u64 {
+        outlined_for_sse2!(S, {
+            let mut rows = 0;
+            for rank in 0..8 {
+                rows |= self.ranks[rank].simd_ne(0).to_bitmask() << (8 * rank);
+            }
+            rows
+        })
     }
 
     /// Empties each row whose bit is not set.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn only_rows(self, rows: u64) -> Wide<S> {
         let simd = self.simd();
-        let none = u64x8::splat(self.simd(), 0);
-        by_rank!(rank => mask64x8::from_bitmask(simd, rows >> (8 * rank) & 0xff).select(self.0[rank], none))
+        by_rank!(rank => {
+            let files = mask64x8::from_bitmask(simd, (rows >> (8 * rank)) & 0xff);
+            files.select(self.ranks[rank], u64x8::splat(simd, 0))
+        })
     }
 
     /// The positions in which neither the last man nor the black king stands on one of these squares.
@@ -116,45 +194,52 @@ impl<S: Simd> Wide<S> {
     /// Takes out the positions of `strip` that are clear of these squares. It goes a rank at a time, because with AVX2
     /// one whole strip fills every register.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn remove(&mut self, strip: &Strip, squares: u64) {
+    pub fn remove_clear_of(&mut self, strip: &Strip, squares: u64) {
         let simd = self.simd();
-        let ranks = strip.0.as_chunks::<8>().0;
-        if squares == 0 {
-            for (own, lanes) in self.0.iter_mut().zip(ranks) {
-                *own &= !u64x8::load_array_ref(simd, lanes);
+        let ranks = strip.rows.as_chunks::<8>().0;
+        outlined_for_sse2!(S, {
+            if squares == 0 {
+                for (own, lanes) in self.ranks.iter_mut().zip(ranks) {
+                    *own &= !u64x8::load_array_ref(simd, lanes);
+                }
+            } else {
+                let off_files: &[[u64; 8]; 256] = bytemuck::cast_ref(&OFF_FILES);
+                for (rank, (own, lanes)) in self.ranks.iter_mut().zip(ranks).enumerate() {
+                    let files = (squares >> (8 * rank)) as u8;
+                    let clear_rows = u64x8::load_array_ref(simd, &off_files[usize::from(files)]);
+                    *own &= !(u64x8::load_array_ref(simd, lanes) & clear_rows & !squares);
+                }
             }
-        } else {
-            let off_files: &[[u64; 8]; 256] = bytemuck::cast_ref(&OFF_FILES);
-            for (rank, (own, lanes)) in self.0.iter_mut().zip(ranks).enumerate() {
-                let clear = u64x8::load_array_ref(simd, &off_files[usize::from((squares >> (8 * rank)) as u8)]);
-                *own &= !(u64x8::load_array_ref(simd, lanes) & clear & !squares);
-            }
-        }
+        });
     }
 
     /// The same positions, with the last man and the black king mirrored.
+    ///
+    /// The last man's mirroring reorders the rows, and the king's reorders the bits of each. A row is a bitboard with a
+    /// byte for each rank, so `swap_bytes` mirrors its ranks, and `reverse_bits` its ranks and its files.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn image(mut self, symmetry: Symmetry) -> Wide<S> {
         if symmetry.mirrors_files() {
-            self = by_rank!(rank => self.0[rank].reverse().reverse_bits().swap_bytes());
+            self = by_rank!(rank => self.ranks[rank].reverse().reverse_bits().swap_bytes());
         }
         if symmetry.mirrors_ranks() {
-            self = by_rank!(rank => self.0[7 - rank].swap_bytes());
+            self = by_rank!(rank => self.ranks[7 - rank].swap_bytes());
         }
         if symmetry.transposes() {
-            // Each round exchanges one bit of a row's rank with one of its file, and likewise for the lanes.
+            // Each round exchanges one bit of a row's rank with one of its file, by interleaving two ranks. It does the
+            // same for the lanes by a delta swap: each bit of `mask` changes places with the one `shift` above it.
             for (shift, mask) in [
                 (28, 0x0000_0000_f0f0_f0f0),
                 (14, 0x0000_cccc_0000_cccc),
                 (7, 0x00aa_00aa_00aa_00aa),
             ] {
                 self = by_rank!(rank => {
-                let low = self.0[rank / 2];
-                let high = self.0[rank / 2 + 4];
-                                    let lanes = if rank.is_multiple_of(2) { low.zip_low(high) } else { low.zip_high(high) };
-                                    let moved = (lanes ^ (lanes >> shift)) & mask;
-                                    lanes ^ moved ^ (moved << shift)
-                                });
+                    let low = self.ranks[rank / 2];
+                    let high = self.ranks[rank / 2 + 4];
+                    let lanes = if rank.is_multiple_of(2) { low.zip_low(high) } else { low.zip_high(high) };
+                    let differing = (lanes ^ (lanes >> shift)) & mask;
+                    lanes ^ differing ^ (differing << shift)
+                });
             }
         }
         self
@@ -168,7 +253,7 @@ macro_rules! operators {
 
             #[cfg_attr(not(unoptimized), inline(always))]
             fn $method(self, other: Wide<S>) -> Wide<S> {
-                by_rank!(rank => self.0[rank].$method(other.0[rank]))
+                by_rank!(rank => self.ranks[rank].$method(other.ranks[rank]))
             }
         }
     )*};
@@ -180,6 +265,6 @@ impl<S: Simd> Not for Wide<S> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn not(self) -> Wide<S> {
-        by_rank!(rank => !self.0[rank])
+        by_rank!(rank => !self.ranks[rank])
     }
 }

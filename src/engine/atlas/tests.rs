@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Position, Square};
 
-use super::{Layout, Place, QuietMoves, Zeroing};
+use super::{Layout, Place, QuietMoves, Zeroing, has_bit};
 use crate::analysis::survey::random_position;
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
@@ -35,13 +35,9 @@ fn positions(layout: &Layout, place: Place, turn: Color) -> impl Iterator<Item =
         .flat_map(|row| Square::ALL.map(|lane| (row, lane)))
         .map(move |(row, lane)| {
             let board = layout.board(&layout.squares(block, row), lane);
-            (
-                row,
-                lane,
-                (board.occupied().count() == layout.material.men())
-                    .then(|| position(board, turn))
-                    .flatten(),
-            )
+            let has_every_man = board.occupied().count() == layout.material.men();
+            let position = if has_every_man { position(board, turn) } else { None };
+            (row, lane, position)
         })
 }
 
@@ -78,7 +74,7 @@ fn legal_lanes_are_the_legal_positions() {
         let legal = layout.legal(&layout.blocks(place.slice)[place.block], place.row / 64, turn);
         for (row, lane, position) in positions(layout, place, turn) {
             assert_eq!(
-                Bitboard(legal.0[row % 64]).contains(lane),
+                Bitboard(legal.rows[row % 64]).contains(lane),
                 position.is_some(),
                 "{} {position:?}",
                 layout.material
@@ -95,18 +91,10 @@ fn zeroing_moves_are_counted_up_to_two() {
             let Some(position) = position else { continue };
             let count = [counted.once, counted.twice]
                 .iter()
-                .filter(|set| Bitboard(set.0[row % 64]).contains(lane))
+                .filter(|set| Bitboard(set.rows[row % 64]).contains(lane))
                 .count();
-            assert_eq!(
-                count,
-                position
-                    .legal_moves()
-                    .into_iter()
-                    .filter(|step| step.is_zeroing())
-                    .count()
-                    .min(2),
-                "{position:?}"
-            );
+            let zeroing = position.legal_moves().into_iter().filter(|mv| mv.is_zeroing()).count();
+            assert_eq!(count, zeroing.min(2), "{position:?}");
         }
     });
 }
@@ -117,12 +105,11 @@ fn quiet_moves_are_all_found_once() {
         let blocks = layout.blocks(place.slice);
         let moves = QuietMoves::of_slice(layout, place.slice, turn);
         let legal_after = |block: usize, row: usize| {
-            let is_there = layout.strips_of(&blocks[block]) >> (row / 64) & 1 != 0;
-            [if is_there {
-                layout.legal(&blocks[block], row / 64, !turn).0[row % 64]
+            if has_bit(layout.strips_of(&blocks[block]), row / 64) {
+                [layout.legal(&blocks[block], row / 64, !turn).rows[row % 64]]
             } else {
-                0
-            }]
+                [0]
+            }
         };
         let mut reached = Vec::new();
         moves[place.block].each(place.row, legal_after, |[lanes]| reached.push(Bitboard(lanes)));
@@ -131,7 +118,7 @@ fn quiet_moves_are_all_found_once() {
             let quiet = position
                 .legal_moves()
                 .into_iter()
-                .filter(|&step| !Move::is_zeroing(step))
+                .filter(|&mv| !Move::is_zeroing(mv))
                 .count();
             assert_eq!(
                 reached.iter().filter(|lanes| lanes.contains(lane)).count(),

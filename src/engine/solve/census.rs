@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use shakmaty::{Bitboard, Board, ByColor, Color, Position};
 
 use crate::chess::rules::{Depth, Verdict, position};
 use crate::engine::atlas::{Label, Layer, Layout, SliceId};
+use crate::engine::parallel;
 use crate::system::machine::vectorized;
 
 /// Of a slice's longest positions, how many rows are looked through for the record.
@@ -23,45 +23,90 @@ pub struct SideCensus {
     pub records: BTreeMap<Verdict, (Depth, Board)>,
 }
 
+/// By side to move.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Census(pub ByColor<SideCensus>);
 
 /// A block's number, a row's number there, and some of its lanes.
 pub(crate) type RowOfBlock = (usize, usize, u64);
 
-/// The rows of a layer that `Census::add_records` takes.
-pub(super) fn first_rows(layer: &Layer) -> Vec<RowOfBlock> {
-    let (block, first) = layer
-        .blocks
-        .iter()
-        .enumerate()
-        .find(|(_, found)| !found.is_empty())
-        .expect("no layer is empty");
-    first
-        .iter()
-        .take(RECORD_ROWS)
-        .map(|(row, lanes)| (block, row, lanes))
-        .collect()
+/// Counts the layers of one side's winning in one slice, as they come by rising depth.
+#[derive(Default)]
+pub(super) struct SliceCensus {
+    census: Census,
+    /// The latest layer of each verdict.
+    deepest: Vec<DeepestRows>,
+}
+
+/// The first few rows of a layer.
+struct DeepestRows {
+    label: Label,
+    rows: Vec<RowOfBlock>,
+}
+
+impl SliceCensus {
+    pub fn add(&mut self, layer: &Layer) {
+        let label = layer.label;
+        self.census.add(label, layer.weight);
+
+        let block = layer
+            .blocks
+            .iter()
+            .position(|found| !found.is_empty())
+            .expect("no layer is empty");
+        let first_rows = layer.blocks[block].iter().take(RECORD_ROWS);
+        let rows = first_rows.map(|(row, lanes)| (block, row, lanes)).collect();
+        self.deepest
+            .retain(|deepest| deepest.label.verdict() != label.verdict());
+        self.deepest.push(DeepestRows { label, rows });
+    }
+
+    pub fn finish(mut self, layout: &Layout, slice: SliceId) -> Census {
+        for DeepestRows { label, rows } in self.deepest {
+            self.census.add_records((layout, slice), label, rows);
+        }
+        self.census
+    }
 }
 
 /// Of equally long positions, one that a game can reach; and then the same one in any order of offers.
-fn merit(turn: Color, (depth, board): &(Depth, Board)) -> impl Ord + use<> {
-    (
-        *depth,
-        position(board.clone(), turn).is_some_and(|position| !position.is_check()),
-        Reverse(board.to_string()),
-    )
+fn merit(turn: Color, board: &Board) -> impl Ord + use<> {
+    let is_out_of_check = position(board.clone(), turn).is_some_and(|position| !position.is_check());
+    (is_out_of_check, Reverse(board.to_string()))
+}
+
+impl SideCensus {
+    /// Makes a board, with `turn` to move, the record of its verdict if it beats the holder.
+    fn offer(&mut self, turn: Color, verdict: Verdict, depth: Depth, board: Board) {
+        let beats = |(held_depth, held_board): &(Depth, Board)| {
+            depth > *held_depth || (depth == *held_depth && merit(turn, &board) > merit(turn, held_board))
+        };
+        if self.records.get(&verdict).is_none_or(beats) {
+            self.records.insert(verdict, (depth, board));
+        }
+    }
+
+    fn merge(&mut self, turn: Color, other: SideCensus) {
+        self.legal += other.legal;
+        for (kind, weight) in other.decided {
+            *self.decided.entry(kind).or_default() += weight;
+        }
+        for (verdict, (depth, board)) in other.records {
+            self.offer(turn, verdict, depth, board);
+        }
+    }
 }
 
 impl Census {
-    /// Counts the legal positions of a slice.
-    pub fn add_legal(&mut self, layout: &Layout, slice: SliceId) {
+    /// Counts the legal positions of a whole endgame.
+    pub(super) fn add_legal(&mut self, layout: &Layout) {
+        let blocks: Vec<_> = layout.slices().flat_map(|slice| layout.blocks(slice)).collect();
         for turn in Color::ALL {
-            let weigh = |block| {
-                let legal = layout.legal_rows(block, turn);
-                vectorized!(|_| layout.weigh(block, 0.., &legal))
-            };
-            self.0[turn].legal += layout.blocks(slice).par_iter().map(weigh).sum::<u64>();
+            let weights = parallel::map(blocks.len(), &|number| {
+                let legal = layout.legal_strips(blocks[number], turn);
+                vectorized!(|_| layout.weigh(blocks[number], 0.., bytemuck::cast_slice(&legal)))
+            });
+            self.0[turn].legal += weights.into_iter().sum::<u64>();
         }
     }
 
@@ -72,12 +117,12 @@ impl Census {
             .map(|&(_, depth)| depth)
     }
 
-    pub fn has_curses(&self) -> bool {
+    pub(crate) fn has_curses(&self) -> bool {
         self.depths().any(|depth| depth.cursed)
     }
 
     /// The greatest distance.
-    pub fn longest(&self) -> u32 {
+    pub(crate) fn longest(&self) -> u32 {
         self.depths()
             .filter(|depth| !depth.cursed)
             .map(|depth| depth.plies)
@@ -85,12 +130,12 @@ impl Census {
             .unwrap_or(0)
     }
 
-    pub fn add(&mut self, label: Label, weight: u64) {
+    pub(crate) fn add(&mut self, label: Label, weight: u64) {
         *self.0[label.turn].decided.entry((label.wins, label.depth)).or_default() += weight;
     }
 
     /// Offers as records the first few of some rows of a layer.
-    pub fn add_records(
+    pub(crate) fn add_records(
         &mut self,
         (layout, slice): (&Layout, SliceId),
         label: Label,
@@ -100,38 +145,23 @@ impl Census {
             let squares = layout.squares(&layout.blocks(slice)[block], row);
             let lane = Bitboard(lanes).first();
             let board = layout.board(&squares, lane.expect("no entry is empty"));
-            self.offer(label.turn, label.verdict(), (label.depth, board));
+            self.0[label.turn].offer(label.turn, label.verdict(), label.depth, board);
         }
     }
 
-    fn offer(&mut self, turn: Color, verdict: Verdict, record: (Depth, Board)) {
-        let records = &mut self.0[turn].records;
-        let beats = |holder: &(Depth, Board)| {
-            record.0 > holder.0 || (record.0 == holder.0 && merit(turn, &record) > merit(turn, holder))
-        };
-        if records.get(&verdict).is_none_or(beats) {
-            records.insert(verdict, record);
-        }
-    }
-
-    pub fn merge(&mut self, other: Census) {
-        for (turn, side) in Color::ALL.into_iter().map(|turn| (turn, other.0[turn].clone())) {
-            self.0[turn].legal += side.legal;
-            side.decided
-                .into_iter()
-                .for_each(|(kind, weight)| *self.0[turn].decided.entry(kind).or_default() += weight);
-            side.records
-                .into_iter()
-                .for_each(|(verdict, record)| self.offer(turn, verdict, record));
-        }
+    pub(crate) fn merge(&mut self, other: Census) {
+        let ByColor { white, black } = other.0;
+        self.0.white.merge(Color::White, white);
+        self.0.black.merge(Color::Black, black);
     }
 
     /// The same for the endgame with its colours swapped.
-    pub fn swapped(mut self) -> Census {
-        self.0
-            .iter_mut()
-            .flat_map(|side| side.records.values_mut())
-            .for_each(|(_, board)| board.mirror());
+    pub(crate) fn swapped(mut self) -> Census {
+        for side in self.0.iter_mut() {
+            for (_, board) in side.records.values_mut() {
+                board.mirror();
+            }
+        }
         Census(ByColor {
             white: self.0.black,
             black: self.0.white,

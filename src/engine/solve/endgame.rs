@@ -1,17 +1,21 @@
 //! Traces every slice of an endgame, from the most advanced pawns back, and hands each to whoever asked.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::census::{Census, first_rows};
-use super::recurrence::{Reach, Traced, trace};
-use super::schedule::{Group, batches};
+use super::census::{Census, SliceCensus};
+use super::promotions::PromotionLoader;
+use super::recurrence::{Reach, Tracing};
+use super::schedule::{Group, batches, groups};
+use super::slice::Slice;
+use super::tracer::Traced;
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Archive, Exits, Known, Label, Layer, Layout, Room, Slice, SliceId, Staged, Zeroing};
+use crate::engine::atlas::{Counting, Exits, Known, Label, Layer, Layout, SliceId, Staged, Zeroing};
+use crate::engine::memory::{Archive, Room};
+use crate::engine::parallel;
 use crate::error::Result;
 
 /// Rows traced at once where slices are small: enough for every thread, with little memory.
@@ -47,12 +51,14 @@ type WantsLayers<'a> = &'a (dyn Fn(SliceId, Color) -> bool + Sync);
 pub(crate) struct Viewer<'a> {
     /// Whether it needs a slice's layers for this side to move.
     pub wants_layers: WantsLayers<'a>,
+    /// Whether it looks for only moves.
     pub counts_moves: bool,
     /// Slices come group by group. Pawns keep their files, so a group that goes by files needs nothing of another.
     pub group_of: &'a (dyn Fn(SliceId) -> usize + Sync),
     pub view: &'a mut dyn FnMut(&Slice) -> Result<()>,
 }
 
+/// Traces one endgame.
 pub(crate) struct Job<'a> {
     pub layout: &'a Arc<Layout>,
     pub limit: Limit,
@@ -78,69 +84,79 @@ struct Kept<'a> {
     layers: WantsLayers<'a>,
 }
 
+/// Whether the outlet needs a layer. The planes tell it the rest.
+fn is_written(label: Label) -> bool {
+    if label.wins {
+        label.is_slow()
+    } else {
+        label.depth.cursed
+    }
+}
+
 impl<'a> Job<'a> {
     pub fn run(&self, viewer: Option<Viewer>) -> Result<Census> {
+        self.room.cancel.check()?;
         let layout = self.layout;
-        let zeroing = Zeroing::new(self.layout);
+        let zeroing = Zeroing::new(layout);
+        let exits_of = |winners: &[Color]| Exits::of_captures(layout, &zeroing, winners, &Color::ALL, self.known);
+
         let mut total = Census::default();
-        let exits = |winners: &[Color]| Exits::of_captures(layout, &zeroing, winners, &Color::ALL, self.known);
         if let Some(mut viewer) = viewer {
-            self.trace_all(exits(&[Color::White, Color::Black])?, Some(&mut viewer), &mut total)?;
+            self.trace_all(exits_of(&[Color::White, Color::Black])?, Some(&mut viewer), &mut total)?;
         } else {
             // One side at a time takes half the memory.
             for winner in winners_of(layout.material) {
-                self.trace_all(exits(&[winner])?, None, &mut total)?;
+                self.trace_all(exits_of(&[winner])?, None, &mut total)?;
             }
             if layout.material == layout.material.swapped() {
                 total.merge(total.clone().swapped());
             }
         }
-        let legal = Vec::from_iter(layout.slices())
-            .into_par_iter()
-            .fold(Census::default, |mut census, slice| {
-                census.add_legal(layout, slice);
-                census
-            });
-        legal
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|census| total.merge(census));
+        total.add_legal(layout);
         Ok(total)
     }
 
+    /// `exits` has those of each winner that is traced.
     fn trace_all(&self, mut exits: Vec<Exits>, mut viewer: Option<&mut Viewer>, total: &mut Census) -> Result<()> {
+        let Job {
+            layout, known, room, ..
+        } = *self;
         let counts_moves = viewer.as_ref().is_some_and(|viewer| viewer.counts_moves);
+        let counting = if counts_moves {
+            Counting::OnlyMoves
+        } else {
+            Counting::AnyMove
+        };
         let group_of = |slice| viewer.as_ref().map_or(0, |viewer| (viewer.group_of)(slice));
-        for batch in batches(
-            self.layout,
-            self.room,
-            exits.len() * if counts_moves { 3 } else { 1 },
-            &group_of,
-        ) {
-            let slices: Vec<_> = batch.iter().flatten().flatten().copied().collect();
-            Exits::chart_promotions(&mut exits, (&slices, &Color::ALL), counts_moves, self.known, self.room)?;
-            batch
-                .iter()
-                .try_for_each(|group| self.trace_group(group, &mut exits, viewer.as_deref_mut(), total))?;
+        let groups = groups(layout, room, &group_of);
+
+        for batch in batches(layout, room, exits.len() * counting.planes(), groups) {
+            let slices: Vec<_> = batch.iter().flat_map(Group::slices).collect();
+            PromotionLoader {
+                slices: &slices,
+                movers: &Color::ALL,
+                counting,
+                known,
+                room,
+            }
+            .load_into(&mut exits)?;
+            for group in &batch {
+                self.trace_group(group, &mut exits, viewer.as_deref_mut(), total)?;
+            }
         }
         Ok(())
     }
 
-    fn trace_group(
-        &self,
-        waves: &Group,
-        exits: &mut [Exits],
-        mut viewer: Option<&mut Viewer>,
-        total: &mut Census,
-    ) -> Result<()> {
-        let layout = self.layout;
-        let room = self.room;
-        let kept = match &viewer {
+    fn kept_for<'v>(&self, viewer: Option<&Viewer<'v>>) -> Kept<'v> {
+        let has_pawns = self.layout.pawns > 0;
+        match viewer {
+            // Pushes read the planes.
             None => Kept {
-                planes: layout.pawns > 0,
+                planes: has_pawns,
                 layers: &|_, _| false,
             },
-            Some(_) if layout.pawns == 0 && !room.holds_all_planes(layout) => Kept {
+            // The layers must give the verdicts.
+            Some(_) if !has_pawns && !self.room.holds_all_planes(self.layout) => Kept {
                 planes: false,
                 layers: &|_, _| true,
             },
@@ -148,119 +164,204 @@ impl<'a> Job<'a> {
                 planes: true,
                 layers: viewer.wants_layers,
             },
-        };
-        let at_once = ROWS_AT_ONCE.div_ceil(layout.rows_of(SliceId::FIRST) * exits.len());
-        let least_sides = if room.holds_both_sides(layout) { 1 } else { 2 };
-        for (number, wave) in waves.iter().enumerate() {
-            for slices in wave.chunks(at_once) {
-                let parts = |&slice: &SliceId| {
-                    exits
-                        .par_iter()
-                        .with_min_len(least_sides)
-                        .map(|exits| self.trace_part(slice, exits, kept))
-                        .collect()
-                };
-                let traced: Vec<Vec<Winning>> = slices.par_iter().with_max_len(8).map(parts).collect::<Result<_>>()?;
-                for (&slice, parts) in slices.iter().zip(traced) {
-                    let mut layers = Vec::new();
-                    for (exits, part) in exits.iter_mut().zip(parts) {
-                        total.merge(part.census);
-                        if let Some(Traced { unwon, lost }) = part.traced {
-                            exits.own[exits.winner].slices[slice] = unwon;
-                            exits.own[!exits.winner].slices[slice] = lost;
-                        }
-                        layers.push(part.layers);
+        }
+    }
+
+    fn trace_group(
+        &self,
+        group: &Group,
+        exits: &mut [Exits],
+        mut viewer: Option<&mut Viewer>,
+        total: &mut Census,
+    ) -> Result<()> {
+        let kept = self.kept_for(viewer.as_deref());
+        let slices_at_once = ROWS_AT_ONCE.div_ceil(self.layout.rows_of(SliceId::FIRST) * exits.len());
+
+        for (number, wave) in group.waves.iter().enumerate() {
+            for slices in wave.chunks(slices_at_once) {
+                let traced = parallel::try_map(slices.len(), &|at| self.trace_slice(slices[at], exits, kept))?;
+                for (&slice, winnings) in slices.iter().zip(traced) {
+                    let layers = enter(slice, winnings, exits, total);
+                    if let Some(viewer) = &mut viewer {
+                        self.room.cancel.check()?;
+                        self.show(slice, exits, &layers, kept, viewer)?;
                     }
-                    if let (Some(viewer), [white, black]) = (&mut viewer, &exits[..]) {
-                        let of_turn = |turn| {
-                            layers
-                                .iter()
-                                .map(move |part| &part[turn])
-                                .filter(move |_| (kept.layers)(slice, turn))
-                        };
-                        (viewer.view)(&Slice {
-                            layout,
-                            number: slice,
-                            stretch: 0..layout.blocks(slice).len(),
-                            limit: self.limit,
-                            zeroing: white.zeroing,
-                            charts: kept.planes.then_some(ByColor {
-                                white: &white.own,
-                                black: &black.own,
-                            }),
-                            layers: ByColor::new_with(|turn| of_turn(turn).collect()),
-                            exits: Some(ByColor { white, black }),
-                        })?;
+                    for exits in exits.iter_mut() {
+                        exits.forget_promotions(slice);
                     }
-                    exits.iter_mut().for_each(|exits| exits.forget_promotions(slice));
                 }
             }
-            let finished = if number + 1 == waves.len() {
-                number + 1
-            } else {
-                number.saturating_sub(1)
-            };
-            for &slice in waves[number.saturating_sub(2)..finished].iter().flatten() {
-                let charts = exits.iter_mut().flat_map(|exits| exits.own.iter_mut());
-                charts.for_each(|own| own.slices[slice] = Staged::default());
+            // No push from a later wave reaches so far back.
+            if let Some(out_of_reach) = number.checked_sub(2) {
+                free_planes(&group.waves[out_of_reach], exits);
             }
+        }
+        for wave in &group.waves {
+            free_planes(wave, exits);
         }
         Ok(())
     }
 
-    fn trace_part(&self, slice: SliceId, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
-        let layout = &**self.layout;
-        let winners = winners_of(self.layout.material);
-        let is_stored = winners.contains(&exits.winner);
-        let outlet = self.outlet.filter(|_| is_stored);
-        let is_written = |label: Label| {
-            outlet.is_some()
-                && if label.wins {
-                    label.is_slow()
-                } else {
-                    label.depth.cursed
-                }
-        };
-        let mut census = Census::default();
-        let mut deepest = BTreeMap::new();
-        let mut layers = ByColor::new_with(|_| Archive::new(self.room));
-        let share = f64::from(is_stored) / (2 * winners.len() * layout.slices().len()) as f64;
-        let placements: u64 = layout.blocks(slice).iter().map(|block| layout.placements(block)).sum();
-        let whole = LEGAL_SHARE * ((placements * 64 * layout.rows() as u64) >> u32::from(layout.twins)) as f64;
-        let mut first_share = Some(Done::Share(share));
-        let mut sink = |layer: Layer| {
-            let label = layer.label;
-            census.add(label, layer.weight);
-            deepest.insert(label.verdict(), (label, first_rows(&layer)));
-            if label.is_slow() {
-                first_share.take().into_iter().for_each(self.progress);
-            }
-            (self.progress)(Done::Spread(
-                (layer.weight as f64 / whole).sqrt() / layout.slices().len() as f64,
-            ));
-            if (kept.layers)(slice, label.turn) || is_written(label) {
-                layers[label.turn].add(layer);
-            } else {
-                // Freeing a six-man layer is work for every thread.
-                layer.blocks.into_par_iter().with_min_len(1024).for_each(drop);
-            }
-        };
+    /// Each winner's winning in a slice: side by side, if there is room for that.
+    fn trace_slice(&self, slice: SliceId, exits: &[Exits], kept: Kept) -> Result<Vec<Winning<'a>>> {
+        let trace = |side: usize| self.trace_winning(slice, &exits[side], kept);
+        if self.room.holds_both_sides(self.layout) {
+            parallel::try_map(exits.len(), &trace)
+        } else {
+            (0..exits.len()).map(trace).collect()
+        }
+    }
+
+    fn trace_winning(&self, slice: SliceId, exits: &Exits, kept: Kept) -> Result<Winning<'a>> {
+        let Job {
+            layout, limit, room, ..
+        } = *self;
+        let is_stored = winners_of(layout.material).contains(&exits.winner);
+        let outlet = if is_stored { self.outlet } else { None };
+
+        let mut progress = SliceProgress::new(self, slice, exits.winner);
+        let mut census = SliceCensus::default();
+        let mut layers = ByColor::new_with(|_| Archive::new(room));
         let reach = if kept.planes { Reach::Both } else { Reach::Theory };
-        let traced = trace((self.limit, reach), slice, exits, self.room, &mut sink);
-        deepest
-            .into_values()
-            .for_each(|(label, rows)| census.add_records((layout, slice), label, rows));
-        outlet
-            .map(|outlet| outlet.take(slice, exits.winner, &traced, &layers))
-            .transpose()?;
-        first_share
-            .into_iter()
-            .chain([Done::Share(share)])
-            .for_each(self.progress);
+        let traced = Tracing {
+            slice,
+            exits,
+            limit,
+            reach,
+            room,
+        }
+        .run(&mut |layer| {
+            census.add(&layer);
+            progress.found(&layer);
+            let label = layer.label;
+            if (kept.layers)(slice, label.turn) || (outlet.is_some() && is_written(label)) {
+                return layers[label.turn].add(layer);
+            }
+            // Freeing a six-man layer is work for every thread.
+            layer.blocks.into_par_iter().with_min_len(1024).for_each(drop);
+            Ok(())
+        })?;
+
+        if let Some(outlet) = outlet {
+            outlet.take(slice, exits.winner, &traced, &layers)?;
+        }
+        progress.finish();
         Ok(Winning {
             traced: kept.planes.then_some(traced),
-            census,
+            census: census.finish(layout, slice),
             layers,
         })
+    }
+
+    /// `exits` and `layers` are White's and then Black's.
+    fn show(
+        &self,
+        slice: SliceId,
+        exits: &[Exits],
+        layers: &[ByColor<Archive>],
+        kept: Kept,
+        viewer: &mut Viewer,
+    ) -> Result<()> {
+        let [white, black] = exits else {
+            unreachable!("both sides' winning is traced for a viewer");
+        };
+        let layers_of = |turn| {
+            if (kept.layers)(slice, turn) {
+                layers.iter().map(|layers| &layers[turn]).collect()
+            } else {
+                Vec::new()
+            }
+        };
+        (viewer.view)(&Slice {
+            layout: self.layout,
+            number: slice,
+            stretch: 0..self.layout.blocks(slice).len(),
+            limit: self.limit,
+            zeroing: white.zeroing,
+            charts: kept.planes.then_some(ByColor {
+                white: &white.own,
+                black: &black.own,
+            }),
+            layers: ByColor::new_with(layers_of),
+            exits: Some(ByColor { white, black }),
+        })
+    }
+}
+
+/// Enters each winner's winning in his exits and in the census, and returns its layers.
+fn enter<'a>(
+    slice: SliceId,
+    winnings: Vec<Winning<'a>>,
+    exits: &mut [Exits],
+    total: &mut Census,
+) -> Vec<ByColor<Archive<'a>>> {
+    let mut layers = Vec::new();
+    for (exits, winning) in exits.iter_mut().zip(winnings) {
+        total.merge(winning.census);
+        if let Some(Traced { unwon, lost }) = winning.traced {
+            exits.own[exits.winner].slices[slice] = unwon;
+            exits.own[!exits.winner].slices[slice] = lost;
+        }
+        layers.push(winning.layers);
+    }
+    layers
+}
+
+fn free_planes(slices: &[SliceId], exits: &mut [Exits]) {
+    for chart in exits.iter_mut().flat_map(|exits| exits.own.iter_mut()) {
+        for &slice in slices {
+            chart.slices[slice] = Staged::default();
+        }
+    }
+}
+
+/// Reports the work on one side's winning in one slice. Half its share is the first ply, and half the writing.
+struct SliceProgress<'a> {
+    report: &'a (dyn Fn(Done) + Sync),
+    half_share: f64,
+    is_past_first_ply: bool,
+    /// About the weight of the slice's legal positions.
+    legal_weight: f64,
+    slices: usize,
+}
+
+impl<'a> SliceProgress<'a> {
+    fn new(job: &Job<'a>, slice: SliceId, winner: Color) -> SliceProgress<'a> {
+        let layout = job.layout;
+        let slices = layout.slices().len();
+        let winners = winners_of(layout.material);
+        let placements: u64 = layout.blocks(slice).iter().map(|block| layout.placements(block)).sum();
+        let listed_rows = layout.rows() as u64 >> u32::from(layout.twins);
+        SliceProgress {
+            report: job.progress,
+            half_share: if winners.contains(&winner) {
+                0.5 / (winners.len() * slices) as f64
+            } else {
+                0.0
+            },
+            is_past_first_ply: false,
+            legal_weight: LEGAL_SHARE * (placements * listed_rows * 64) as f64,
+            slices,
+        }
+    }
+
+    fn found(&mut self, layer: &Layer) {
+        if layer.label.is_slow() {
+            self.pass_first_ply();
+        }
+        let part = layer.weight as f64 / self.legal_weight;
+        (self.report)(Done::Spread(part.sqrt() / self.slices as f64));
+    }
+
+    fn pass_first_ply(&mut self) {
+        if !self.is_past_first_ply {
+            self.is_past_first_ply = true;
+            (self.report)(Done::Share(self.half_share));
+        }
+    }
+
+    fn finish(mut self) {
+        self.pass_first_ply();
+        (self.report)(Done::Share(self.half_share));
     }
 }

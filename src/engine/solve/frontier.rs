@@ -1,6 +1,11 @@
 //! The newest wins or losses, from which the next are found.
 
-use crate::engine::atlas::{Layer, Room};
+use crate::engine::atlas::{Layer, QuietMoves};
+use crate::engine::memory::Room;
+use crate::error::Result;
+
+/// Takes each layer once the tracing has no more use for it. An error stops the tracing.
+pub(super) type Sink<'a> = dyn FnMut(Layer) -> Result<()> + 'a;
 
 #[derive(Default)]
 pub(super) struct Frontier {
@@ -10,14 +15,20 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
-    pub fn add(&mut self, layer: Option<Layer>, room: &Room, sink: &mut dyn FnMut(Layer)) {
-        match layer {
-            Some(layer) if room.holds_layer(&layer) => self.layers.push(layer),
-            Some(layer) => {
-                self.is_dense = true;
-                sink(layer);
-            }
-            None => {}
+    /// One that has every position looked at.
+    pub const EVERYWHERE: Frontier = Frontier {
+        layers: Vec::new(),
+        is_dense: true,
+    };
+
+    pub fn add(&mut self, layer: Option<Layer>, room: &Room, sink: &mut Sink) -> Result<()> {
+        let Some(layer) = layer else { return Ok(()) };
+        if room.holds_layer(&layer) {
+            self.layers.push(layer);
+            Ok(())
+        } else {
+            self.is_dense = true;
+            sink(layer)
         }
     }
 
@@ -25,13 +36,24 @@ impl Frontier {
         self.layers.is_empty() && !self.is_dense
     }
 
-    /// `None` if they are not all at hand.
-    pub fn layers(&self) -> Option<&[Layer]> {
-        (!self.is_dense).then_some(&self.layers)
+    /// Not all of them, if the frontier is dense.
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// About how many marks it takes to mark its predecessors in one block. There is no end to those of a dense one.
+    pub fn marks_for(&self, moves: &QuietMoves) -> usize {
+        if self.is_dense {
+            return usize::MAX;
+        }
+        self.layers.iter().map(|layer| moves.marks_for(&layer.blocks)).sum()
     }
 
     /// Hands the layers to `sink`, once they have served.
-    pub fn release(&mut self, sink: &mut dyn FnMut(Layer)) {
-        std::mem::take(self).layers.into_iter().for_each(sink);
+    pub fn release(&mut self, sink: &mut Sink) -> Result<()> {
+        for layer in std::mem::take(self).layers {
+            sink(layer)?;
+        }
+        Ok(())
     }
 }

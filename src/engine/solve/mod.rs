@@ -3,13 +3,28 @@
 mod census;
 mod endgame;
 mod frontier;
-mod ladder;
+mod needs;
+mod only_move;
+mod promotions;
 mod recurrence;
 mod retrace;
 mod schedule;
+mod slice;
+mod slice_needs;
+#[cfg(test)]
+mod tests;
+mod tracer;
+mod undecided;
 
 pub(crate) use census::{Census, RECORD_ROWS, SideCensus};
 pub(crate) use endgame::{Done, Job, Outlet, Viewer, winners_of};
-pub(crate) use ladder::{Ladder, Rungs};
-pub(crate) use recurrence::Traced;
+pub(crate) use needs::{LaterEndgames, NeedsJob};
+pub(crate) use only_move::MoveCounter;
+pub(crate) use promotions::PromotionLoader;
+pub(crate) use retrace::Retrace;
+pub(crate) use slice::{Seen, Slice};
+pub(crate) use tracer::Traced;
+
+// TEMPORARY: the old names, for plan/needs.rs.
 pub(crate) use retrace::retrace;
+pub(crate) use {LaterEndgames as Rungs, NeedsJob as Ladder};

@@ -4,12 +4,76 @@ use std::sync::Arc;
 
 use shakmaty::Color;
 
-use super::recurrence::{Reach, trace};
+use super::frontier::Sink;
+use super::promotions::PromotionLoader;
+use super::recurrence::{Reach, Tracing};
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Exits, Known, Layer, Layout, Room, Scope, SliceId, Zeroing};
+use crate::engine::atlas::{Counting, Exits, Known, Layer, Layout, Scope, SliceId, Zeroing};
+use crate::engine::memory::Room;
 use crate::error::Result;
 
-/// Hands `sink` the layers in which `winner` wins within `limit`. `known` has this endgame too, under that limit.
+/// Where `winner` wins in a slice within `limit`.
+pub(crate) struct Retrace<'a> {
+    pub layout: &'a Arc<Layout>,
+    pub slice: SliceId,
+    pub winner: Color,
+    pub limit: Limit,
+    /// Has this endgame too, under that limit.
+    pub known: &'a dyn Known,
+    pub room: &'a Room,
+}
+
+impl Retrace<'_> {
+    /// Hands `sink` each layer.
+    pub fn run(&self, sink: &mut Sink) -> Result<()> {
+        let Retrace {
+            layout,
+            slice,
+            winner,
+            limit,
+            known,
+            room,
+        } = *self;
+        room.cancel.check()?;
+        let zeroing = Zeroing::new(layout);
+        let mut exits = Exits::of_winner(layout, &zeroing, winner, known)?;
+
+        if layout.has_ripe_pawn(slice) {
+            let promotions = PromotionLoader {
+                slices: &[slice],
+                movers: &Color::ALL,
+                counting: Counting::AnyMove,
+                known,
+                room,
+            };
+            promotions.load_into(std::slice::from_mut(&mut exits))?;
+        }
+        let pushes = layout.slices_after(slice);
+        for mover in Color::ALL {
+            let mut reached: Vec<_> = pushes
+                .iter()
+                .filter(|next| next.mover == mover)
+                .map(|next| next.slice)
+                .collect();
+            if !reached.is_empty() {
+                reached.sort_unstable();
+                exits.own[!mover] = known.part(layout.material, (!mover, winner), Scope::of_slices(&reached))?;
+            }
+        }
+
+        Tracing {
+            slice,
+            exits: &exits,
+            limit,
+            reach: Reach::Rule,
+            room,
+        }
+        .run(sink)?;
+        Ok(())
+    }
+}
+
+// TEMPORARY: until plan/needs.rs calls `Retrace::run`.
 pub(crate) fn retrace(
     (layout, slice): (&Arc<Layout>, SliceId),
     winner: Color,
@@ -17,26 +81,16 @@ pub(crate) fn retrace(
     room: &Room,
     sink: &mut dyn FnMut(Layer),
 ) -> Result<()> {
-    let zeroing = Zeroing::new(layout);
-    let mut exits = Exits::of_captures(layout, &zeroing, &[winner], &Color::ALL, known)?;
-    if layout.ripe_pawns(slice).next().is_some() {
-        Exits::chart_promotions(&mut exits, (&[slice], &Color::ALL), false, known, room)?;
+    Retrace {
+        layout,
+        slice,
+        winner,
+        limit,
+        known,
+        room,
     }
-    for turn in Color::ALL {
-        let mut later: Vec<_> = layout
-            .slices_after(slice)
-            .filter(|&(mover, _)| mover != turn)
-            .map(|(_, next)| next)
-            .collect();
-        later.sort_unstable();
-        if !later.is_empty() {
-            let scope = Scope {
-                slices: Some(&later),
-                ..Scope::default()
-            };
-            exits[0].own[turn] = known.part(layout.material, (turn, winner), scope)?;
-        }
-    }
-    trace((limit, Reach::Rule), slice, &exits[0], room, sink);
-    Ok(())
+    .run(&mut |layer| {
+        sink(layer);
+        Ok(())
+    })
 }

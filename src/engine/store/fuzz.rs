@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use shakmaty::Color;
+use fastrand::Rng;
+use shakmaty::{Color, Position, Square};
 
 use super::header::{PADDING, PREAMBLE, preamble};
 use super::solution::{Bytes, ENTRY, checksum};
@@ -12,13 +13,15 @@ use crate::chess::filter::Filter;
 use crate::engine::atlas::{Scope, SliceId};
 use crate::engine::solve::winners_of;
 
+fn number(little_endian: &[u8]) -> usize {
+    little_endian
+        .iter()
+        .rev()
+        .fold(0, |number, &byte| (number << 8) | usize::from(byte))
+}
+
+/// Makes every checksum fit. docs/store.md gives the places.
 fn reseal(file: &mut [u8]) -> Option<()> {
-    let number = |bytes: &[u8]| {
-        bytes
-            .iter()
-            .rev()
-            .fold(0, |number, &byte| number << 8 | usize::from(byte))
-    };
     let start = number(file.get(12..20)?);
     let length = number(file.get(20..24)?);
     let (sections, rest) = file.split_at_mut_checked(start)?;
@@ -39,44 +42,54 @@ fn reseal(file: &mut [u8]) -> Option<()> {
 /// Whether all that was asked of it could be read.
 pub(crate) fn read(file: &[u8]) -> bool {
     let mut file = file.to_vec();
-    let solution = reseal(&mut file).and_then(|()| Solution::new(Bytes::Held(file), None, Arc::default()).ok());
-    // Only a file with the name of the endgame that is wanted is ever read.
-    let is_quick = |solution: &Solution| {
-        solution.header.material.men() == 3 && solution.header.material == solution.header.material.normalized()
-    };
-    let Some(solution) = solution.filter(is_quick) else {
+    if reseal(&mut file).is_none() {
+        return false;
+    }
+    let Ok(solution) = Solution::new(Bytes::Held(file), None, Arc::default()) else {
         return false;
     };
+    // Only a file with the name of the endgame that is wanted is ever read, and three men are quick.
     let material = solution.header.material;
-    let mut rng = fastrand::Rng::with_seed(0);
+    if material.men() != 3 || material != material.normalized() {
+        return false;
+    }
+    if let Some(terms) = solution.header.contents.terms() {
+        std::hint::black_box((terms.to_string(), terms.label()));
+    }
+
+    let mut rng = Rng::with_seed(0);
     let mut is_read = solution.is_sound();
-    solution
-        .header
-        .contents
-        .terms()
-        .inspect(|terms| _ = (terms.to_string(), terms.label()));
-    for (winner, turn) in winners_of(material)
-        .into_iter()
-        .flat_map(|winner| Color::ALL.map(|turn| (winner, turn)))
-    {
-        if solution.header.contents == Contents::Needs {
-            let mut strips = solution.layout().empty_plane(SliceId::FIRST);
-            let mut toggle = |block| {
-                solution.each_need((winner, turn), block, |_, found| {
-                    solution.layout().toggle(&mut strips, &found);
-                    !found.has(63, shakmaty::Square::H8)
-                })
+    for winner in winners_of(material) {
+        for turn in Color::ALL {
+            is_read &= if solution.header.contents == Contents::Needs {
+                read_needs(&solution, winner, turn)
+            } else {
+                read_values(&solution, winner, turn, &mut rng)
             };
-            is_read &= (0..solution.layout().block_count()).all(|block| toggle(block).is_ok());
-            continue;
         }
-        is_read &= solution.chart((turn, winner), false, Scope::default(), None).is_ok();
-        for _ in 0..40 {
-            let position = random_position(material, turn, &Filter::default(), &mut rng).expect("there is no filter");
-            let board = shakmaty::Position::board(&position);
-            is_read &= solution.verdict(board, turn, turn == winner, false).is_ok()
-                & solution.depth_of_win(board, turn, false).is_ok();
-        }
+    }
+    is_read
+}
+
+fn read_needs(solution: &Solution, winner: Color, turn: Color) -> bool {
+    let layout = solution.layout();
+    let mut plane = layout.empty_plane(SliceId::FIRST);
+    (0..layout.block_count()).all(|block| {
+        let read = solution.each_need((winner, turn), block, |_, found| {
+            layout.toggle(&mut plane, &found);
+            !found.has(63, Square::H8)
+        });
+        read.is_ok()
+    })
+}
+
+fn read_values(solution: &Solution, winner: Color, turn: Color, rng: &mut Rng) -> bool {
+    let mut is_read = solution.chart((turn, winner), false, Scope::default(), None).is_ok();
+    for _ in 0..40 {
+        let position = random_position(solution.header.material, turn, &Filter::default(), rng);
+        let position = position.expect("there is no filter");
+        is_read &= solution.verdict(position.board(), turn, turn == winner, false).is_ok();
+        is_read &= solution.depth_of_win(position.board(), turn, false).is_ok();
     }
     is_read
 }

@@ -3,54 +3,97 @@
 use std::cmp::Reverse;
 
 use super::rank_code;
+use super::records::Damaged;
 use crate::chess::rules::Depth;
-use crate::engine::atlas::Entries;
+use crate::engine::memory::BlockLayer;
 use crate::system::machine::vectorized;
 
+/// A block's wins of one depth.
+pub(super) struct WinsAtDepth<'a> {
+    depth: Depth,
+    pub layers: &'a [BlockLayer<'a>],
+    count: u64,
+}
+
 pub(super) struct RankedDepths<'a> {
-    /// Each depth with its positions.
-    pub by_rank: Vec<(Depth, Vec<&'a Entries>)>,
+    pub by_rank: Vec<WinsAtDepth<'a>>,
     /// For the code of each byte of a rank.
     pub low_bits: [u8; 2],
 }
 
-fn count(layers: &[&Entries]) -> u64 {
+fn count(layers: &[BlockLayer]) -> u64 {
     vectorized!(|_| {
         let mut count = 0;
-        for layer in layers {
-            count += layer.count();
+        for (_, found) in layers {
+            count += found.count();
         }
         count
     })
 }
 
+/// The low bits that best code the first or the second byte of the ranks.
+fn best_low_bits(by_rank: &[WinsAtDepth], byte: usize) -> u8 {
+    let mut counts = [0; 256];
+    for (rank, wins) in by_rank.iter().enumerate() {
+        counts[(rank >> (8 * byte)) & 255] += wins.count;
+    }
+    rank_code::best_low_bits(&counts)
+}
+
 impl<'a> RankedDepths<'a> {
-    pub fn new(depths: Vec<(Depth, Vec<&'a Entries>)>) -> RankedDepths<'a> {
-        let mut counted: Vec<_> = depths.into_iter().map(|depth| (count(&depth.1), depth)).collect();
-        counted.sort_by_key(|&(count, _)| Reverse(count));
-        let low_bits = [0, 8].map(|shift| {
-            let mut counts = [0; 256];
-            counted
-                .iter()
-                .enumerate()
-                .for_each(|(rank, (count, _))| counts[rank >> shift & 255] += count);
-            rank_code::best_low_bits(&counts)
-        });
-        RankedDepths {
-            by_rank: counted.into_iter().map(|(_, depth)| depth).collect(),
-            low_bits,
+    /// `wins` come by rising depth.
+    pub fn new(wins: &'a [BlockLayer<'a>]) -> RankedDepths<'a> {
+        let mut by_rank = Vec::new();
+        for layers in wins.chunk_by(|(one, _), (other, _)| one.depth == other.depth) {
+            let (label, _) = layers[0];
+            by_rank.push(WinsAtDepth {
+                depth: label.depth,
+                layers,
+                count: count(layers),
+            });
         }
+        by_rank.sort_by_key(|wins| Reverse(wins.count));
+        let low_bits = [best_low_bits(&by_rank, 0), best_low_bits(&by_rank, 1)];
+        RankedDepths { by_rank, low_bits }
     }
 
-    /// The bytes in a rank.
-    pub fn digits(&self) -> usize {
+    pub fn rank_bytes(&self) -> usize {
         if self.by_rank.len() > 256 { 2 } else { 1 }
     }
 
     pub fn write_alphabet(&self, out: &mut Vec<u8>) {
-        out.extend([self.digits() as u8, self.low_bits[0], self.low_bits[1]]);
-        for (depth, _) in &self.by_rank {
-            out.extend((2 * depth.plies as u16 + u16::from(depth.cursed)).to_le_bytes());
+        out.push(self.rank_bytes() as u8);
+        out.extend(self.low_bits);
+        for wins in &self.by_rank {
+            let code = 2 * wins.depth.plies as u16 + u16::from(wins.depth.cursed);
+            out.extend(code.to_le_bytes());
         }
+    }
+}
+
+/// What `write_alphabet` has written.
+pub(super) struct Alphabet<'a> {
+    pub rank_bytes: u8,
+    pub low_bits: [u8; 2],
+    depths: &'a [[u8; 2]],
+}
+
+impl<'a> Alphabet<'a> {
+    pub fn read(record: &'a [u8]) -> Result<Alphabet<'a>, Damaged> {
+        let (&rank_bytes, rest) = record.split_first().ok_or(Damaged)?;
+        let (&low_bits, rest) = rest.split_first_chunk().ok_or(Damaged)?;
+        Ok(Alphabet {
+            rank_bytes,
+            low_bits,
+            depths: rest.as_chunks().0,
+        })
+    }
+
+    pub fn depth(&self, rank: usize) -> Result<Depth, Damaged> {
+        let code = u16::from_le_bytes(*self.depths.get(rank).ok_or(Damaged)?);
+        Ok(Depth {
+            cursed: code % 2 == 1,
+            plies: u32::from(code / 2),
+        })
     }
 }

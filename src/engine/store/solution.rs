@@ -1,20 +1,21 @@
 //! One solved endgame, read in place. Each section is checked when it is first used.
 
 use std::fs::File;
-use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
 
-use rayon::prelude::*;
 use shakmaty::{Board, Color};
 
-use super::block::{Section, Subject, read_verdict};
+use super::block::{BlockCodec, Section, find_win, read_verdict};
 use super::header::{Header, Unreadable};
+use super::records::Damaged;
 use crate::chess::rules::{Depth, Verdict};
-use crate::engine::atlas::{Chart, Layout, Place, Plane, Scope, SliceId, Staged};
+use crate::engine::atlas::{Chart, Layout, Place, Plane, Scope, SliceId, Staged, Strip, has_bit};
+use crate::engine::parallel;
 use crate::engine::solve::winners_of;
 use crate::error::{Error, Result};
 use crate::system::machine::Mapped;
@@ -23,6 +24,27 @@ use crate::system::machine::Mapped;
 pub(super) const ENTRY: usize = 16;
 /// The system brings a mapped file into memory in pieces of about this size.
 const WINDOW: usize = 1 << 16;
+/// Sections that are checked before their pages are given back.
+const SECTIONS_AT_ONCE: usize = 1 << 12;
+
+/// An entry of the directory.
+struct Entry {
+    start: usize,
+    length: usize,
+    checksum: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn read(bytes: [u8; ENTRY]) -> Entry {
+        let fields = u128::from_le_bytes(bytes);
+        Entry {
+            start: fields as u64 as usize,
+            length: (fields >> 64) as u32 as usize,
+            checksum: (fields >> 96) as u32,
+        }
+    }
+}
 
 /// Where a section's entry stands in the directory. A block's sections for one side's winning stand together.
 pub(super) fn entry_number(layout: &Layout, winner: usize, block: usize, section: Section) -> usize {
@@ -34,6 +56,7 @@ pub(super) fn checksum(entry: usize, section: &[u8]) -> u32 {
     crc32c::crc32c_append(entry as u32 + 1, section)
 }
 
+/// A file of the store, on disk or in memory.
 pub(super) enum Bytes {
     Mapped(Mapped),
     Held(Vec<u8>),
@@ -53,34 +76,56 @@ impl Bytes {
     }
 }
 
-struct Flags(Vec<AtomicU64>);
+/// A set of numbers that all threads may add to.
+struct Flags {
+    words: Vec<AtomicU64>,
+}
 
 impl Flags {
     fn new(len: usize) -> Flags {
-        Flags((0..len.div_ceil(64)).map(|_| AtomicU64::new(0)).collect())
+        Flags {
+            words: (0..len.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+        }
     }
 
     #[inline(always)]
     fn get(&self, at: usize) -> bool {
-        self.0[at / 64].load(Relaxed) >> (at % 64) & 1 != 0
+        has_bit(self.words[at / 64].load(Relaxed), at % 64)
     }
 
     /// Returns whether it was clear.
     fn set(&self, at: usize) -> bool {
-        !self.get(at) && self.0[at / 64].fetch_or(1 << (at % 64), Relaxed) >> (at % 64) & 1 == 0
+        // Reading is cheaper than writing.
+        if self.get(at) {
+            return false;
+        }
+        let before = self.words[at / 64].fetch_or(1 << (at % 64), Relaxed);
+        !has_bit(before, at % 64)
     }
 
     fn clear(&self) {
-        self.0.iter().for_each(|word| word.store(0, Relaxed));
+        for word in &self.words {
+            word.store(0, Relaxed);
+        }
     }
 }
 
+/// Where a position is kept, for the question whether one side wins.
+struct Kept<'a> {
+    codec: BlockCodec<'a>,
+    place: Place,
+    /// The number of the first of its block's entries.
+    first_entry: usize,
+}
+
+/// A solved endgame of the store.
 pub struct Solution {
+    /// What it holds.
     pub header: Header,
     /// `None` if it is not in the store's folder.
     pub path: Option<PathBuf>,
     /// The greatest distance.
-    pub longest: u32,
+    pub(crate) longest: u32,
     bytes: Bytes,
     directory: Range<usize>,
     winners: Vec<Color>,
@@ -94,83 +139,83 @@ pub struct Solution {
     is_sound: OnceLock<bool>,
 }
 
+impl fmt::Debug for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solution")
+            .field("material", &self.header.material)
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Solution {
     pub(super) fn new(bytes: Bytes, path: Option<PathBuf>, resident: Arc<AtomicUsize>) -> Result<Solution, Unreadable> {
         let (header, directory) = Header::read(bytes.all())?;
-        let [checked, touched] = [(); 2].map(|()| Flags::new(directory.len() / ENTRY));
-        let winners = winners_of(header.material);
-        let windows = Flags::new(bytes.all().len() / WINDOW + 1);
-        let layout = OnceLock::new();
-        let is_sound = OnceLock::new();
-        let longest = header.census.longest();
+        let sections = directory.len() / ENTRY;
         Ok(Solution {
-            header,
             path,
-            longest,
-            bytes,
+            longest: header.census.longest(),
             directory,
-            winners,
-            layout,
-            checked,
-            touched,
-            windows,
+            winners: winners_of(header.material),
+            layout: OnceLock::new(),
+            checked: Flags::new(sections),
+            touched: Flags::new(sections),
+            windows: Flags::new(bytes.all().len() / WINDOW + 1),
             resident,
-            is_sound,
+            is_sound: OnceLock::new(),
+            header,
+            bytes,
         })
     }
 
+    /// The size of its file.
     pub fn bytes(&self) -> u64 {
         self.bytes.all().len() as u64
     }
 
-    pub fn layout(&self) -> &Arc<Layout> {
+    pub(crate) fn layout(&self) -> &Arc<Layout> {
         self.layout.get_or_init(|| Arc::new(Layout::new(self.header.material)))
     }
 
     pub(super) fn damage(&self) -> Error {
-        let place = self
-            .path
-            .as_ref()
-            .map_or("a temporary file".into(), |path| path.display().to_string());
+        let path = match &self.path {
+            Some(path) => path.display().to_string(),
+            None => "a temporary file".into(),
+        };
         Error::BadSolution {
             endgame: self.header.material,
-            path: place,
+            path,
         }
     }
 
     /// A section and all that follows it; `None` if it is empty.
     #[inline(always)]
-    fn section(&self, entry: usize) -> Result<Option<&[u8]>> {
+    fn section(&self, number: usize) -> Result<Option<&[u8]>> {
         let file = self.bytes.all();
-        let words: &[u8; ENTRY] = file[self.directory.clone()]
-            .as_chunks()
-            .0
-            .get(entry)
-            .ok_or_else(|| self.damage())?;
-        let words = u128::from_le_bytes(*words);
-        let start = words as u64 as usize;
-        let length = (words >> 64) as u32 as usize;
-        let sum = (words >> 96) as u32;
-        if !self.touched.get(entry) {
-            self.touch(entry, start..start.saturating_add(length), sum)?;
+        let entries = file[self.directory.clone()].as_chunks().0;
+        let entry = Entry::read(*entries.get(number).ok_or_else(|| self.damage())?);
+        if !self.touched.get(number) {
+            self.touch(number, &entry)?;
         }
-        Ok((length > 0).then(|| &file[start..]))
+        Ok((entry.length > 0).then(|| &file[entry.start..]))
     }
 
+    /// Checks a section that is about to be read, and counts the memory that it brings in.
     #[cold]
-    fn touch(&self, entry: usize, range: Range<usize>, sum: u32) -> Result<()> {
-        let section = self.bytes.all()[..self.directory.start]
-            .get(range.clone())
-            .ok_or_else(|| self.damage())?;
-        if !self.checked.get(entry) && checksum(entry, section) != sum {
+    fn touch(&self, number: usize, entry: &Entry) -> Result<()> {
+        let end = entry.start.saturating_add(entry.length);
+        let sections = &self.bytes.all()[..self.directory.start];
+        let section = sections.get(entry.start..end).ok_or_else(|| self.damage())?;
+        if !self.checked.get(number) && checksum(number, section) != entry.checksum {
             return Err(self.damage());
         }
-        let windows = (range.start / WINDOW..=range.end / WINDOW)
-            .filter(|&window| self.windows.set(window))
-            .count();
-        self.resident.fetch_add(windows * WINDOW, Relaxed);
-        self.checked.set(entry);
-        self.touched.set(entry);
+        for window in entry.start / WINDOW..=end / WINDOW {
+            if self.windows.set(window) {
+                self.resident.fetch_add(WINDOW, Relaxed);
+            }
+        }
+        self.checked.set(number);
+        self.touched.set(number);
         Ok(())
     }
 
@@ -184,25 +229,29 @@ impl Solution {
     }
 
     /// Checks every section.
-    pub fn is_sound(&self) -> bool {
+    pub(crate) fn is_sound(&self) -> bool {
         if let Some(&known) = self.is_sound.get() {
             return known;
         }
-        let entries: Vec<_> = (0..self.directory.len() / ENTRY).collect();
-        let is_sound = entries.chunks(1 << 12).all(|some| {
-            let is_sound = some
-                .par_iter()
-                .with_min_len(256)
-                .all(|&entry| self.section(entry).is_ok());
-            self.let_go();
-            is_sound
-        });
+        // Not within `get_or_init`: a thread that waits for others may take up work that asks again.
+        let is_sound = self.check_all().is_ok();
         *self.is_sound.get_or_init(|| is_sound)
+    }
+
+    fn check_all(&self) -> Result<()> {
+        let sections = self.directory.len() / ENTRY;
+        for first in (0..sections).step_by(SECTIONS_AT_ONCE) {
+            let some = first..sections.min(first + SECTIONS_AT_ONCE);
+            let checked = parallel::try_for_each(some, |number| self.section(number).map(|_| ()));
+            self.let_go();
+            checked?;
+        }
+        Ok(())
     }
 
     /// Whether `winner`'s winning is kept with the colours swapped, given whether the endgame is.
     #[inline(always)]
-    pub fn swaps(&self, winner: Color, swapped: bool) -> bool {
+    pub(crate) fn swaps(&self, winner: Color, swapped: bool) -> bool {
         let material = self.header.material;
         if material == material.swapped() {
             winner.is_black()
@@ -211,55 +260,60 @@ impl Solution {
         }
     }
 
-    /// Where a board is kept for the question whether `winner` wins, and the first of its block's entries.
-    /// `swapped` says that the board has the other colouring.
+    /// `None` if `winner` has a bare king. `swapped` says that the board has the other colouring.
     #[inline(always)]
-    fn find(&self, board: &Board, winner: Color, swapped: bool) -> Option<(Subject<'_>, Place, usize)> {
+    fn find(&self, board: &Board, winner: Color, swapped: bool) -> Option<Kept<'_>> {
         let layout = &**self.layout();
         let swapped = self.swaps(winner, swapped);
         let winner = winner ^ swapped;
+        let side = self.winners.iter().position(|&side| side == winner)?;
         let place = layout.place(board, swapped);
-        let number = self.winners.iter().position(|&side| side == winner)?;
-        let first = entry_number(
+        let block = &layout.blocks(place.slice)[place.block];
+        let first_entry = entry_number(
             layout,
-            number,
+            side,
             layout.block_number(place.slice, place.block),
             Section::Wins,
         );
-        Some((
-            Subject {
-                layout,
-                block: &layout.blocks(place.slice)[place.block],
-                winner,
-            },
+        Some(Kept {
+            codec: BlockCodec { layout, block, winner },
             place,
-            first,
-        ))
+            first_entry,
+        })
     }
 
     /// The verdict at clock 0 and without en passant rights, if it is a win (or else a loss) in theory.
-    pub fn verdict(&self, board: &Board, turn: Color, wins: bool, swapped: bool) -> Result<Option<Verdict>> {
-        let Some((_, place, first)) = self.find(board, turn ^ !wins, swapped) else {
+    pub(crate) fn verdict(&self, board: &Board, turn: Color, wins: bool, swapped: bool) -> Result<Option<Verdict>> {
+        let winner = if wins { turn } else { !turn };
+        let Some(kept) = self.find(board, winner, swapped) else {
             return Ok(None);
         };
-        let Some(bytes) = self.section(first + if wins { Section::Wins } else { Section::Losses } as usize)? else {
+        let Some(bytes) = self.section(kept.first_entry + Section::of(winner, turn) as usize)? else {
             return Ok(None);
         };
-        let is_cursed = read_verdict(bytes, place).ok_or_else(|| self.damage())?;
-        Ok(is_cursed.map(|cursed| Depth { cursed, plies: 1 }.verdict(wins)))
+        let decided = read_verdict(bytes, kept.place).map_err(|Damaged| self.damage())?;
+        Ok(decided.map(|depth| depth.verdict(wins)))
     }
 
     /// The depth without en passant rights, if the side to move wins in theory.
-    pub fn depth_of_win(&self, board: &Board, turn: Color, swapped: bool) -> Result<Option<Depth>> {
-        let Some((subject, place, first)) = self.find(board, turn, swapped) else {
+    pub(crate) fn depth_of_win(&self, board: &Board, turn: Color, swapped: bool) -> Result<Option<Depth>> {
+        let Some(kept) = self.find(board, turn, swapped) else {
             return Ok(None);
         };
-        let Some(wins) = self.section(first)? else {
+        let Some(wins) = self.section(kept.first_entry + Section::Wins as usize)? else {
             return Ok(None);
         };
-        subject
-            .read_depth(wins, || self.section(first + Section::Depths as usize), place)?
-            .ok_or_else(|| self.damage())
+        let Some(won) = find_win(wins, kept.place).map_err(|Damaged| self.damage())? else {
+            return Ok(None);
+        };
+        let Some(depths) = self.section(kept.first_entry + Section::Depths as usize)? else {
+            return Ok(Some(Depth::AT_ONCE));
+        };
+        let depth = kept
+            .codec
+            .read_depth(&won, depths, kept.place)
+            .map_err(|Damaged| self.damage())?;
+        Ok(Some(depth))
     }
 
     /// A block's section, for one of the sides whose winning is kept.
@@ -274,7 +328,7 @@ impl Solution {
 
     /// The chart of this endgame, or with `swapped` of its other colouring. The winner must have more than a king.
     /// `needs` is a file of needs and a limit: positions that need more are left undecided.
-    pub fn chart(
+    pub(crate) fn chart(
         &self,
         (turn, winner): (Color, Color),
         swapped: bool,
@@ -282,53 +336,96 @@ impl Solution {
         needs: Option<(&Solution, u32)>,
     ) -> Result<Chart> {
         let layout = self.layout();
-        let section = Section::of(winner, turn);
         if self.swaps(winner, swapped) {
-            return Chart::swapped(layout, scope, |scope| self.chart((!turn, !winner), false, scope, needs));
-        }
-        let has_curses = self.header.census.0[turn]
-            .decided
-            .keys()
-            .any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
-        let of_slice = |slice: SliceId| {
-            let mut rule = layout.empty_plane(slice);
-            let mut theory = if has_curses {
-                layout.empty_plane(slice)
-            } else {
-                Plane::default()
-            };
-            let mut in_theory: Vec<_> = theory.chunks_mut(layout.strips).collect();
-            in_theory.resize_with(layout.blocks(slice).len(), Default::default);
-            let blocks = (rule.par_chunks_mut(layout.strips), in_theory, layout.blocks(slice))
-                .into_par_iter()
-                .enumerate();
-            let wanted = blocks.with_max_len(256).filter(|(number, (.., block))| {
-                scope.has_block(*number) && scope.admits(layout, &block.squares[..layout.anchors])
+            return Chart::swapped(layout, scope, &|scope| {
+                self.chart((!turn, !winner), false, scope, needs)
             });
-            wanted.try_for_each(|(number, (rule, theory, block))| {
-                let bytes = self.section_of(winner, layout.block_number(slice, number), section)?;
-                Subject { layout, block, winner }
-                    .read_verdicts(section, bytes, rule, theory)
-                    .ok_or_else(|| self.damage())?;
-                let Some((needs, limit)) = needs else { return Ok(()) };
-                needs.each_need((winner, turn), layout.block_number(slice, number), |moves, found| {
-                    (moves > limit).then(|| layout.toggle(rule, &found)).is_some()
-                })
-            })?;
-            Ok(match has_curses {
-                true if scope.blocks.is_some() => Staged {
-                    rule,
-                    theory: Some(theory),
-                },
-                true => Staged::new(rule, theory),
-                false => Staged { rule, theory: None },
-            })
+        }
+        let mut depths = self.header.census.0[turn].decided.keys();
+        let has_curses = depths.any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
+        let reader = ChartReader {
+            solution: self,
+            turn,
+            winner,
+            scope,
+            has_curses,
+            needs,
         };
+        let chart = Chart::within(Arc::clone(layout), scope, &|slice| reader.read_slice(slice))?;
+
         // Under one limit after another the same pages are read again.
-        Chart::within(Arc::clone(layout), scope, of_slice).inspect(|_| {
-            if needs.is_none() {
-                self.let_go()
-            }
+        if needs.is_none() {
+            self.let_go();
+        }
+        Ok(chart)
+    }
+}
+
+/// Reads a chart in the colouring in which it is kept.
+struct ChartReader<'a> {
+    solution: &'a Solution,
+    turn: Color,
+    winner: Color,
+    scope: Scope<'a>,
+    has_curses: bool,
+    needs: Option<(&'a Solution, u32)>,
+}
+
+impl ChartReader<'_> {
+    fn read_slice(&self, slice: SliceId) -> Result<Staged> {
+        let layout = self.solution.layout();
+        let mut rule = layout.empty_plane(slice);
+        let mut theory = if self.has_curses {
+            layout.empty_plane(slice)
+        } else {
+            Plane::default()
+        };
+
+        let blocks = rule
+            .chunks_mut(layout.strips)
+            .zip(layout.blocks_mut(&mut theory))
+            .enumerate();
+        let wanted = blocks.filter(|&(number, _)| self.scope.has_block(number));
+        parallel::try_for_each(wanted, |(number, (rule, theory))| {
+            self.read_block(slice, number, rule, theory)
+        })?;
+
+        Ok(if !self.has_curses {
+            Staged::alike(rule)
+        } else if self.scope.blocks.is_some() {
+            // Comparing the planes would touch all the blocks that were not read.
+            Staged::both(rule, theory)
+        } else {
+            Staged::new(rule, theory)
         })
+    }
+
+    fn read_block(&self, slice: SliceId, number: usize, rule: &mut [Strip], theory: &mut [Strip]) -> Result<()> {
+        let ChartReader {
+            solution, turn, winner, ..
+        } = *self;
+        let layout = solution.layout();
+        let block = &layout.blocks(slice)[number];
+        if !self.scope.admits(layout, &block.squares[..layout.anchors]) {
+            return Ok(());
+        }
+        let number = layout.block_number(slice, number);
+        let section = Section::of(winner, turn);
+        let bytes = solution.section_of(winner, number, section)?;
+        let codec = BlockCodec { layout, block, winner };
+        codec
+            .read_verdicts(section, bytes, rule, theory)
+            .map_err(|Damaged| solution.damage())?;
+
+        if let Some((needs, limit)) = self.needs {
+            needs.each_need((winner, turn), number, |moves, found| {
+                let needs_more = moves > limit;
+                if needs_more {
+                    layout.toggle(rule, &found);
+                }
+                needs_more
+            })?;
+        }
+        Ok(())
     }
 }

@@ -3,13 +3,13 @@
 //! The WDL files of later endgames give the charts from which an endgame is traced. Its own files must then agree with
 //! what was traced, which also settles the values that they round.
 
-mod audit;
+mod inspection;
 mod reader;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
-pub(crate) use audit::{Inflated, Inspection};
+pub(crate) use inspection::{Inflated, Inspection};
 pub(crate) use verdicts::Files;
 
 /// The most men in a file that is read whole.

@@ -1,76 +1,92 @@
 //! Charts from WDL files.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
-use rayon::prelude::*;
-use shakmaty::Color;
+use rustc_hash::FxHashMap;
+use shakmaty::{ByColor, Color};
 
-use super::reader::{BY_RULE, LOST, Located, Reader, WON};
+use super::reader::{BY_RULE, LOST, Located, Reader, StoredRow, WON};
 use crate::chess::material::Material;
 use crate::chess::table_name::Metric;
 use crate::engine::atlas::{
-    Block, Chart, Exits, Known, Layout, Plane, Scope, SliceId, Squares, Stage, Staged, Strip, Wanted, Wide, Zeroing,
+    Chart, Exits, Known, Layout, Plane, Scope, SliceId, Stage, Staged, Strip, StripAt, Wanted, Zeroing,
 };
+use crate::engine::parallel;
 use crate::error::Result;
 use crate::system::machine::vectorized;
 use crate::syzygy::Tables;
 
 /// What a WDL file stores for a slice: anything for illegal positions, and possibly too little where a capture is best.
-pub(super) struct Claimed {
+pub(super) struct StoredVerdicts<'a> {
+    layout: &'a Layout,
     turn: Color,
     won: Plane,
     lost: Plane,
     by_rule: Plane,
 }
 
-impl Claimed {
-    /// Reads the rows that are `wanted`.
-    pub fn read(
-        reader: &Reader,
-        layout: &Layout,
-        slice: SliceId,
-        turn: Color,
-        wanted: impl Fn(&Squares) -> bool + Sync,
-    ) -> Claimed {
-        let mut planes = [(); 3].map(|()| layout.empty_plane(slice));
-        let [won, lost, by_rule] = planes.each_mut().map(|plane| plane.chunks_mut(layout.strips));
+/// One block of those planes.
+struct BlockPlanes<'a> {
+    won: &'a mut [Strip],
+    lost: &'a mut [Strip],
+    by_rule: &'a mut [Strip],
+}
+
+impl BlockPlanes<'_> {
+    #[inline(always)]
+    fn set_row(&mut self, row: usize, stored: &StoredRow) {
+        let value = stored.by_lane();
+        // Gathered in registers: a vector load of 64 bytes that were just stored one by one would stall.
+        let mut words = [0u64; 8];
+        for lane in 0..64 {
+            words[lane / 8] |= u64::from(value(lane)) << (8 * (lane % 8));
+        }
+        self.set_values(row, &words);
+    }
+
+    fn set_values(&mut self, row: usize, values: &[u64; 8]) {
+        vectorized!(|simd| {
+            let values = u8x64::load_array_ref(simd, bytemuck::cast_ref(values));
+            self.won[row / 64].rows[row % 64] = (values & WON).simd_ne(0).to_bitmask();
+            self.lost[row / 64].rows[row % 64] = (values & LOST).simd_ne(0).to_bitmask();
+            self.by_rule[row / 64].rows[row % 64] = (values & BY_RULE).simd_ne(0).to_bitmask();
+        });
+    }
+}
+
+impl<'a> StoredVerdicts<'a> {
+    /// Reads the rows that `scope` admits.
+    pub fn read(reader: &Reader, layout: &'a Layout, slice: SliceId, turn: Color, scope: Scope) -> StoredVerdicts<'a> {
+        let mut won = layout.empty_plane(slice);
+        let mut lost = layout.empty_plane(slice);
+        let mut by_rule = layout.empty_plane(slice);
+        let strips = layout.strips;
         let blocks = won
-            .zip(lost)
-            .zip(by_rule)
-            .map(|((won, lost), by_rule)| [won, lost, by_rule]);
+            .chunks_mut(strips)
+            .zip(lost.chunks_mut(strips))
+            .zip(by_rule.chunks_mut(strips));
         reader.walk(
             layout,
             slice,
             blocks,
-            |block| block,
+            |((won, lost), by_rule)| BlockPlanes { won, lost, by_rule },
             #[inline(always)]
             |block, row, stored| {
-                if wanted(&stored.squares) {
-                    let value = stored.by_lane();
-                    let mut words = [0u64; 8];
-                    for lane in 0..64 {
-                        words[lane / 8] |= u64::from(value(lane)) << (8 * (lane % 8));
-                    }
-                    vectorized!(|simd| {
-                        let values = u8x64::load_array(simd, bytemuck::cast(words));
-                        for (plane, bit) in block.iter_mut().zip([WON, LOST, BY_RULE]) {
-                            plane[row / 64].0[row % 64] = (values & bit).simd_ne(0).to_bitmask();
-                        }
-                    });
+                if scope.admits(layout, &stored.squares) {
+                    block.set_row(row, &stored);
                 }
                 true
             },
         );
         if layout.twins {
-            planes
-                .iter_mut()
-                .for_each(|plane| plane.par_chunks_mut(64).for_each(|block| layout.add_unlisted(block)));
+            for plane in [&mut won, &mut lost, &mut by_rule] {
+                parallel::for_each(plane.chunks_mut(strips), |block| layout.add_unlisted(block));
+            }
         }
-        let [won, lost, by_rule] = planes;
-        Claimed {
+        StoredVerdicts {
+            layout,
             turn,
             won,
             lost,
@@ -79,106 +95,124 @@ impl Claimed {
     }
 
     /// A strip of the chart for `winner`, but for the positions in which a good capture takes the mover out of it.
-    pub fn strip(
-        &self,
-        layout: &Layout,
-        (number, block, strip): (usize, &Block, usize),
-        winner: Color,
-        stage: Stage,
-    ) -> Strip {
-        let at = number * layout.strips + strip;
-        let legal = layout.legal(block, strip, self.turn);
-        vectorized!(|simd| {
-            let mut decided = Wide::load(simd, &if winner == self.turn { &self.won } else { &self.lost }[at]);
-            if stage == Stage::Rule {
-                decided = decided & !Wide::load(simd, &self.by_rule[at]);
-            }
-            (Wide::load(simd, &legal) & if winner == self.turn { !decided } else { decided }).strip()
-        })
+    pub fn strip(&self, at: StripAt, winner: Color, stage: Stage) -> Strip {
+        let number = self.layout.in_plane(at);
+        let mut decided = if winner == self.turn {
+            self.won[number]
+        } else {
+            self.lost[number]
+        };
+        if stage == Stage::Rule {
+            decided.remove(&self.by_rule[number]);
+        }
+        let mut strip = self.layout.legal(self.layout.block_at(at), at.strip, self.turn);
+        if winner == self.turn {
+            strip.remove(&decided);
+        } else {
+            strip.keep(&decided);
+        }
+        strip
     }
 
     /// Takes those positions out of such a strip.
-    pub fn after_captures(&self, claimed: &Strip, exits: &Exits, block: &Block, strip: usize, stage: Stage) -> Strip {
-        if *claimed == Strip::EMPTY {
-            return Strip::EMPTY;
+    pub fn allow_for_captures(&self, strip: &mut Strip, exits: &Exits, at: StripAt, stage: Stage) {
+        if *strip != Strip::EMPTY {
+            strip.remove(&exits.captures(at, self.turn, stage).once);
         }
-        let good = exits.captures(block, strip, self.turn, stage).once;
-        vectorized!(|simd| (Wide::load(simd, claimed) & !Wide::load(simd, &good)).strip())
     }
 
     fn has_curses(&self) -> bool {
-        self.by_rule
-            .par_chunks(256)
-            .any(|strips| strips.iter().any(|strip| *strip != Strip::EMPTY))
+        self.by_rule.iter().any(|strip| *strip != Strip::EMPTY)
+    }
+
+    /// The slice of the chart for each winner.
+    fn planes(&self, slice: SliceId, all_exits: ByColor<&Exits>) -> ByColor<Staged> {
+        let has_curses = self.has_curses();
+        all_exits.map(|exits| {
+            let plane = |stage| {
+                self.layout.plane(slice, &|at, _| {
+                    let mut strip = self.strip(at, exits.winner, stage);
+                    self.allow_for_captures(&mut strip, exits, at, stage);
+                    strip
+                })
+            };
+            if has_curses || exits.captures_have_curses {
+                Staged::new(plane(Stage::Rule), plane(Stage::Theory))
+            } else {
+                Staged::alike(plane(Stage::Rule))
+            }
+        })
     }
 }
 
-/// For White's winning and Black's.
-type BothWinners = [Arc<Chart>; 2];
+/// By winner.
+type Charts = ByColor<Arc<Chart>>;
+
+/// A part of a file, and the slices that it serves.
+struct PartWithSlices<'a> {
+    located: Located<'a>,
+    slices: Vec<SliceId>,
+}
 
 /// The charts of the endgames that an endgame leads to, from their WDL files.
 pub(crate) struct Files<'a> {
     tables: &'a Tables,
-    /// By endgame and whether White is to move. Several ways lead to each.
-    small: Mutex<BTreeMap<(Material, bool), BothWinners>>,
+    /// By endgame and side to move: those that captures lead to. They are small, and several ways lead to each.
+    remembered: Mutex<FxHashMap<(Material, Color), Charts>>,
 }
 
 impl Files<'_> {
     pub fn new(tables: &Tables) -> Files<'_> {
         Files {
             tables,
-            small: Mutex::default(),
+            remembered: Mutex::default(),
         }
     }
 
-    fn read(&self, material: Material, turn: Color, scope: Scope) -> Result<BothWinners> {
+    fn parts(&self, layout: &Layout, turn: Color) -> Result<Vec<PartWithSlices<'_>>> {
+        let mut parts = Vec::<PartWithSlices>::new();
+        for slice in layout.slices() {
+            let located = Located::find(self.tables, layout, slice, Metric::Wdl, turn)?;
+            let located = located.expect("a WDL file has both sides");
+            match parts
+                .iter_mut()
+                .find(|part| part.located.part.from_edge == located.part.from_edge)
+            {
+                Some(part) => part.slices.push(slice),
+                None => parts.push(PartWithSlices {
+                    located,
+                    slices: vec![slice],
+                }),
+            }
+        }
+        Ok(parts)
+    }
+
+    fn read(&self, material: Material, turn: Color, scope: Scope) -> Result<Charts> {
         let layout = Arc::new(Layout::new(material));
-        let winners = [Color::White, Color::Black];
         if material.men() == 2 {
             let chart = |winner| Chart::unwinnable(Arc::clone(&layout), turn, winner, scope).map(Arc::new);
-            return Ok([chart(Color::White)?, chart(Color::Black)?]);
+            return Ok(ByColor {
+                white: chart(Color::White)?,
+                black: chart(Color::Black)?,
+            });
         }
         let zeroing = Zeroing::new(&layout);
-        let all_exits = Exits::of_captures(&layout, &zeroing, &winners, &[turn], self)?;
-        let wanted = |squares: &Squares| scope.admits(&layout, squares);
-        let mut by_part: BTreeMap<usize, (Located, Vec<SliceId>)> = BTreeMap::new();
-        for slice in layout.slices() {
-            let located =
-                Located::find(self.tables, &layout, slice, Metric::Wdl, turn)?.expect("a WDL file has both sides");
-            by_part
-                .entry(located.part.from_edge)
-                .or_insert((located, Vec::new()))
-                .1
-                .push(slice);
-        }
-        let mut charts = winners.map(|_| Chart::empty(Arc::clone(&layout)));
-        for (located, slices) in by_part.into_values() {
+        let exits = Exits::of_captures(&layout, &zeroing, &[Color::White, Color::Black], &[turn], self)?;
+        let exits = ByColor {
+            white: &exits[0],
+            black: &exits[1],
+        };
+
+        let mut charts = ByColor::new_with(|_| Chart::empty(Arc::clone(&layout)));
+        for PartWithSlices { located, slices } in self.parts(&layout, turn)? {
             let reader = located.inflate()?;
-            let of_slice = |&slice: &SliceId| {
-                let claimed = Claimed::read(&reader, &layout, slice, turn, wanted);
-                let has_curses = claimed.has_curses();
-                [0, 1].map(|side| {
-                    let exits = &all_exits[side];
-                    let plane = |stage| {
-                        layout.plane(slice, |number, block, strip| {
-                            let rough = claimed.strip(&layout, (number, block, strip), exits.winner, stage);
-                            claimed.after_captures(&rough, exits, block, strip, stage)
-                        })
-                    };
-                    match has_curses || exits.captures_have_curses {
-                        true => Staged::new(plane(Stage::Rule), plane(Stage::Theory)),
-                        false => Staged {
-                            rule: plane(Stage::Rule),
-                            theory: None,
-                        },
-                    }
-                })
-            };
-            for (&slice, planes) in slices.iter().zip(slices.par_iter().map(of_slice).collect::<Vec<_>>()) {
-                charts
-                    .iter_mut()
-                    .zip(planes)
-                    .for_each(|(chart, planes)| chart.slices[slice] = planes);
+            let planes = parallel::map(slices.len(), &|at| {
+                StoredVerdicts::read(&reader, &layout, slices[at], turn, scope).planes(slices[at], exits)
+            });
+            for (slice, planes) in slices.into_iter().zip(planes) {
+                charts.white.slices[slice] = planes.white;
+                charts.black.slices[slice] = planes.black;
             }
         }
         Ok(charts.map(Arc::new))
@@ -186,25 +220,21 @@ impl Files<'_> {
 }
 
 impl Known for Files<'_> {
-    fn charts(
-        &self,
-        Wanted {
-            material,
-            turn,
-            winners,
-            scope,
-        }: Wanted,
-    ) -> Result<Vec<Arc<Chart>>> {
-        let key = (material, turn.is_white());
-        let small = || self.small.lock().expect("no holder panics");
-        let known = small().get(&key).cloned();
-        let both = known.map_or_else(|| self.read(material, turn, scope), Ok)?;
-        if scope.promoted.is_none() {
-            small().insert(key, both.clone());
+    fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>> {
+        let key = (wanted.material, wanted.turn);
+        let remembered = || self.remembered.lock().expect("no holder panics");
+        let known = remembered().get(&key).cloned();
+        let charts = match known {
+            Some(charts) => charts,
+            None => self.read(wanted.material, wanted.turn, wanted.scope)?,
+        };
+        if wanted.scope.promoted.is_none() {
+            remembered().insert(key, charts.clone());
         }
-        Ok(winners
+        Ok(wanted
+            .winners
             .iter()
-            .map(|winner| Arc::clone(&both[usize::from(winner.is_black())]))
+            .map(|&winner| Arc::clone(&charts[winner]))
             .collect())
     }
 }

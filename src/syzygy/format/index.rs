@@ -205,20 +205,19 @@ impl Subtable {
 }
 
 impl Indexer<'_> {
-    /// The caller's men, other than pawns, in order of how far a step moves the index: least first.
-    pub fn men_by_stride(&self) -> Vec<usize> {
+    /// Of the caller's men other than pawns, the one whose step moves the index least.
+    pub fn nearest_man(&self) -> Option<usize> {
         let scheme = self.scheme;
-        let leaders = (0..scheme.lead.men()).rev().map(|man| (scheme.lead_stride, man));
-        let others = scheme
-            .groups
-            .iter()
-            .flat_map(|group| group.men.clone().map(|man| (group.stride, man)));
-        let mut men: Vec<_> = leaders
-            .chain(others)
-            .filter(|&(_, man)| scheme.men[man].role != Role::Pawn)
-            .collect();
-        men.sort_by_key(|&(stride, _)| stride);
-        men.into_iter().filter_map(|(_, man)| self.sources[man]).collect()
+        let mut by_stride = Vec::new();
+        for man in (0..scheme.lead.men()).rev() {
+            by_stride.push((scheme.lead_stride, man));
+        }
+        for group in &scheme.groups {
+            by_stride.extend(group.men.clone().map(|man| (group.stride, man)));
+        }
+        by_stride.retain(|&(_, man)| scheme.men[man].role != Role::Pawn && self.sources[man].is_some());
+        let (_, nearest) = by_stride.into_iter().min_by_key(|&(stride, _)| stride)?;
+        self.sources[nearest]
     }
 
     /// The index for each square of the moving king. Illegal positions get any number, in range or not.

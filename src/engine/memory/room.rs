@@ -1,14 +1,11 @@
 //! How much of an endgame is held in memory at once. Five men fit whole; six are taken in parts.
 
-use std::fs::File;
-use std::io;
 use std::path::PathBuf;
 
-use super::SliceId;
-use super::layer::{Entries, Layer};
-use super::layout::Layout;
+use crate::engine::atlas::{Entries, Layer, Layout, SliceId};
 use crate::system::cancel::Cancel;
 
+/// What a job may take of the machine.
 #[derive(Clone)]
 pub(crate) struct Room {
     /// The most rows of an endgame that is held whole. Every other bound follows from it.
@@ -62,12 +59,5 @@ impl Room {
     /// The bytes of layers that an archive holds before it writes them out.
     pub(super) fn archive_bytes(&self) -> usize {
         32 * self.rows
-    }
-
-    pub(super) fn nameless_file(&self) -> io::Result<File> {
-        self.folder
-            .as_ref()
-            .and_then(|folder| tempfile::tempfile_in(folder).ok())
-            .map_or_else(tempfile::tempfile, Ok)
     }
 }
