@@ -1,8 +1,10 @@
 //! Decompresses a whole part: each symbol is expanded once, then blocks are decoded by lookup and copied.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::header::{Coding, Huffman, Pair};
+use super::header::{Coding, Huffman, Symbol};
 use super::{Fault, Subtable, malformed};
 use crate::system::machine::{Pages, vectorized};
 
@@ -19,63 +21,74 @@ impl Subtable {
         let len = self.scheme.len as usize;
         let mut padded = Pages::zeroed(len.next_power_of_two());
         let values = &mut padded[..len];
-        let coded = match &self.coding {
-            Coding::Constant(value) => {
-                values.fill(translate(translation, usize::from(*value))?);
-                return Ok(padded);
-            }
-            Coding::Huffman(coded) => coded,
-        };
-        let decoder = Decoder::new(coded, file, translation)?;
-        let lengths: Vec<usize> = (file[coded.block_lengths.clone()].as_chunks().0.iter())
-            .map(|&length| usize::from(u16::from_le_bytes(length)) + 1)
-            .collect();
-        if lengths.iter().sum::<usize>() != values.len() {
-            return malformed("the blocks do not add up to the table");
+        match &self.coding {
+            Coding::Constant(value) => values.fill(translate(translation, usize::from(*value))?),
+            Coding::Huffman(coded) => decode_blocks(coded, file, translation, values)?,
         }
+        Ok(padded)
+    }
+}
 
-        let mut tasks = Vec::new();
-        let mut rest = &mut values[..];
-        let mut first = 0;
-        let mut pending = 0;
-        for (block, length) in lengths.iter().enumerate() {
-            pending += length;
-            if pending >= VALUES_PER_TASK || block + 1 == lengths.len() {
-                tasks.push((
-                    first..block + 1,
-                    rest.split_off_mut(..pending).expect("the lengths add up"),
-                ));
-                first = block + 1;
-                pending = 0;
-            }
+/// Some blocks for one thread, and where their values go.
+struct Task<'a> {
+    blocks: Range<usize>,
+    out: &'a mut [u8],
+}
+
+/// `lengths` gives the values of each block, which add up to those of `out`.
+fn split_into_tasks<'a>(lengths: &[usize], mut out: &'a mut [u8]) -> Vec<Task<'a>> {
+    let mut tasks = Vec::new();
+    let mut first = 0;
+    let mut values = 0;
+    for (block, length) in lengths.iter().enumerate() {
+        values += length;
+        if values >= VALUES_PER_TASK || block + 1 == lengths.len() {
+            let own = out.split_off_mut(..values).expect("the lengths add up");
+            tasks.push(Task {
+                blocks: first..block + 1,
+                out: own,
+            });
+            first = block + 1;
+            values = 0;
         }
-        let intact = tasks.into_par_iter().all(|(blocks, mut out)| {
+    }
+    tasks
+}
+
+fn decode_blocks(coded: &Huffman, file: &[u8], translation: &[u8], out: &mut [u8]) -> Result<(), Fault> {
+    let decoder = Decoder::new(coded, file, translation)?;
+    let stored_lengths = file[coded.block_lengths.clone()].as_chunks().0;
+    let lengths: Vec<_> = stored_lengths
+        .iter()
+        .map(|&length| usize::from(u16::from_le_bytes(length)) + 1)
+        .collect();
+    if lengths.iter().sum::<usize>() != out.len() {
+        return malformed("the blocks do not add up to the table");
+    }
+
+    let decoded = split_into_tasks(&lengths, out)
+        .into_par_iter()
+        .try_for_each(|Task { blocks, mut out }| {
             vectorized!(|_| {
                 for block in blocks {
-                    decoder.block(
-                        &file[coded.data.start + block * coded.block_bytes..],
-                        out,
-                        lengths[block],
-                    )?;
+                    let input = &file[coded.data.start + block * coded.block_bytes..];
+                    decoder.block(input, out, lengths[block])?;
                     out = &mut out[lengths[block]..];
                 }
                 Some(())
             })
-            .is_some()
         });
-        if intact {
-            Ok(padded)
-        } else {
-            malformed("a block cannot be decoded")
-        }
+    match decoded {
+        Some(()) => Ok(()),
+        None => malformed("a block cannot be decoded"),
     }
 }
 
 fn translate(translation: &[u8], value: usize) -> Result<u8, Fault> {
-    translation
-        .get(value)
-        .copied()
-        .map_or_else(|| malformed("a value is out of range"), Ok)
+    match translation.get(value) {
+        Some(&translated) => Ok(translated),
+        None => malformed("a value is out of range"),
+    }
 }
 
 /// A symbol's values in `Decoder::expanded`, and the bits of its code.
@@ -90,83 +103,97 @@ struct Decoder<'a> {
     coded: &'a Huffman,
     /// The least code of each length, left-aligned. Longer codes are smaller.
     floors: Vec<u64>,
+    /// By symbol; empty until it is expanded.
     runs: Vec<Run>,
+    /// The values of all symbols.
     expanded: Vec<u8>,
     /// By a code's first bits; `bits` is 0 where the code is longer.
     lookup: Box<[Run; 1 << LOOKUP_BITS]>,
 }
 
+/// The code is canonical: the codes of one length are consecutive numbers, and those one bit shorter begin at half of
+/// where they end.
+fn floors(coded: &Huffman) -> Vec<u64> {
+    let firsts = &coded.first_symbols;
+    let mut floors = vec![0u64; firsts.len()];
+    for at in (1..firsts.len()).rev() {
+        let codes_of_this_length = firsts[at - 1].wrapping_sub(firsts[at]);
+        floors[at - 1] = (floors[at] + u64::from(codes_of_this_length)) / 2;
+    }
+    for (bits, floor) in (coded.shortest..).zip(&mut floors) {
+        *floor <<= 64 - bits;
+    }
+    floors
+}
+
 impl<'a> Decoder<'a> {
     fn new(coded: &'a Huffman, file: &[u8], translation: &[u8]) -> Result<Decoder<'a>, Fault> {
-        let firsts = &coded.first_symbols;
-        let mut floors = vec![0u64; firsts.len()];
-        for at in (1..firsts.len()).rev() {
-            floors[at - 1] = (floors[at] + u64::from(firsts[at - 1].wrapping_sub(firsts[at]))) / 2;
-        }
-        for (bits, floor) in (coded.shortest..).zip(&mut floors) {
-            *floor <<= 64 - bits;
-        }
-        let pairs = file[coded.pairs.clone()].as_chunks().0;
-        let lookup = Box::new([Run::default(); 1 << LOOKUP_BITS]);
+        let symbols = file[coded.symbols.clone()].as_chunks().0;
         let mut decoder = Decoder {
             coded,
-            floors,
-            runs: vec![Run::default(); pairs.len()],
-            expanded: vec![],
-            lookup,
+            floors: floors(coded),
+            runs: vec![Run::default(); symbols.len()],
+            expanded: Vec::new(),
+            lookup: Box::new([Run::default(); 1 << LOOKUP_BITS]),
         };
-        for symbol in 0..pairs.len() {
-            decoder.expand(symbol, pairs, translation, 0)?;
+        for symbol in 0..symbols.len() {
+            decoder.expand(symbol, symbols, translation, 0)?;
         }
         decoder.expanded.extend([0; COPY]);
+
         for prefix in 0..1 << LOOKUP_BITS {
-            let run = decoder.search((prefix as u64) << (64 - LOOKUP_BITS));
-            decoder.lookup[prefix] = run.filter(|run| u32::from(run.bits) <= LOOKUP_BITS).unwrap_or_default();
+            let window = (prefix as u64) << (64 - LOOKUP_BITS);
+            if let Some(run) = decoder.search(window)
+                && u32::from(run.bits) <= LOOKUP_BITS
+            {
+                decoder.lookup[prefix] = run;
+            }
         }
         Ok(decoder)
     }
 
-    fn expand(&mut self, symbol: usize, pairs: &[[u8; 3]], translation: &[u8], depth: usize) -> Result<Run, Fault> {
-        let Some(pair) = pairs
-            .get(symbol)
-            .copied()
-            .map(Pair::of)
-            .filter(|_| depth <= LONGEST_RUN)
-        else {
+    /// `depth` counts the symbols that wait for this one, so that a symbol which contains itself is refused.
+    fn expand(&mut self, symbol: usize, symbols: &[[u8; 3]], translation: &[u8], depth: usize) -> Result<Run, Fault> {
+        if symbol >= symbols.len() || depth > LONGEST_RUN {
             return malformed("a symbol is undefined");
-        };
-        if self.runs[symbol].len == 0 {
-            let start;
-            if let Some(value) = pair.value() {
-                start = self.expanded.len();
-                self.expanded.push(translate(translation, value.into())?);
-            } else {
-                let left = self.expand(pair.0.into(), pairs, translation, depth + 1)?;
-                let right = self.expand(pair.1.into(), pairs, translation, depth + 1)?;
-                start = self.expanded.len();
-                for half in [left, right] {
-                    self.expanded
-                        .extend_from_within(half.start as usize..half.start as usize + usize::from(half.len));
-                }
-            }
-            if self.expanded.len() - start > LONGEST_RUN {
-                return malformed("a symbol is too long");
-            }
-            self.runs[symbol] = Run {
-                start: start as u32,
-                len: (self.expanded.len() - start) as u16,
-                bits: 0,
-            };
         }
+        if self.runs[symbol].len > 0 {
+            return Ok(self.runs[symbol]);
+        }
+        let len = match Symbol::read(symbols[symbol]) {
+            Symbol::Value(value) => {
+                self.expanded.push(translate(translation, value.into())?);
+                1
+            }
+            Symbol::Pair { left, right } => {
+                let left = self.expand(left.into(), symbols, translation, depth + 1)?;
+                let right = self.expand(right.into(), symbols, translation, depth + 1)?;
+                for half in [left, right] {
+                    let start = half.start as usize;
+                    self.expanded.extend_from_within(start..start + usize::from(half.len));
+                }
+                left.len + right.len
+            }
+        };
+        if usize::from(len) > LONGEST_RUN {
+            return malformed("a symbol is too long");
+        }
+        let start = self.expanded.len() - usize::from(len);
+        self.runs[symbol] = Run {
+            start: start as u32,
+            len,
+            bits: 0,
+        };
         Ok(self.runs[symbol])
     }
 
+    /// The symbol whose code is the highest bits of `window`.
     #[inline(always)]
     fn search(&self, window: u64) -> Option<Run> {
-        let class = self.floors.iter().position(|&floor| window >= floor)?;
-        let bits = self.coded.shortest + class as u32;
-        let symbol =
-            ((window - self.floors[class]) >> (64 - bits)) as usize + usize::from(self.coded.first_symbols[class]);
+        let extra_bits = self.floors.iter().position(|&floor| window >= floor)?;
+        let bits = self.coded.shortest + extra_bits as u32;
+        let among_its_length = (window - self.floors[extra_bits]) >> (64 - bits);
+        let symbol = usize::from(self.coded.first_symbols[extra_bits]) + among_its_length as usize;
         Some(Run {
             bits: bits as u16,
             ..*self.runs.get(symbol)?

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use shakmaty::Square;
+use shakmaty::{Bitboard, Square};
 
 use crate::chess::symmetry::{LONG_DIAGONAL, Symmetry};
 
@@ -25,6 +25,14 @@ pub(super) enum Lead {
     Pawns(usize),
 }
 
+/// Where the leading men put a position.
+#[derive(Clone, Copy)]
+pub(super) struct LeadIndex {
+    pub index: u16,
+    /// Takes the position to its stored image.
+    pub symmetry: Symmetry,
+}
+
 pub(super) fn binomial(n: u64, k: usize) -> u64 {
     (0..k as u64).fold(1, |ways, taken| ways * n.saturating_sub(taken) / (taken + 1))
 }
@@ -38,6 +46,7 @@ impl Lead {
         }
     }
 
+    /// How many placements the group has.
     pub fn len(self, from_edge: usize) -> u64 {
         match self {
             Lead::Triple => TRIPLES,
@@ -46,9 +55,9 @@ impl Lead {
         }
     }
 
-    /// The group's index, and the symmetry that takes the position to its stored image.
+    /// The stored image has the first man in the triangle, and the first that is off the diagonal below it.
     /// Men that cannot stand so get some index.
-    pub fn locate(self, squares: &[Square]) -> (u16, Symmetry) {
+    pub fn locate(self, squares: &[Square]) -> LeadIndex {
         if let Lead::Pawns(_) = self {
             return locate_pawns(squares);
         }
@@ -65,12 +74,12 @@ impl Lead {
             Lead::Kings => KING_INDEX[image(0) as usize][image(1) as usize],
             _ => triple_index(image(0), image(1), image(2)),
         };
-        (index, symmetry)
+        LeadIndex { index, symmetry }
     }
 }
 
 fn on_diagonal(square: Square) -> bool {
-    LONG_DIAGONAL >> square as u32 & 1 != 0
+    Bitboard(LONG_DIAGONAL).contains(square)
 }
 
 fn above_diagonal(square: Square) -> bool {
@@ -84,7 +93,13 @@ fn below_diagonal_index(square: Square) -> u16 {
     rank * (15 - rank) / 2 + file - rank - 1
 }
 
+/// Four runs of indices, by how many of the men are on the diagonal before one is off it. There are 6 squares of the
+/// triangle off the diagonal and 4 on it, 28 squares below the diagonal, and 8 on it. No man counts a square that is taken.
 fn triple_index(first: Square, second: Square, third: Square) -> u16 {
+    const ONE_ON_DIAGONAL: u16 = 6 * 63 * 62;
+    const TWO_ON_DIAGONAL: u16 = ONE_ON_DIAGONAL + 4 * 28 * 62;
+    const ALL_ON_DIAGONAL: u16 = TWO_ON_DIAGONAL + 4 * 7 * 28;
+
     let passed_by_second = u16::from(second > first);
     let passed_by_third = u16::from(third > first) + u16::from(third > second);
     let first_rank = first.rank() as u16;
@@ -93,23 +108,34 @@ fn triple_index(first: Square, second: Square, third: Square) -> u16 {
         let corner = TRIANGLE.iter().position(|&square| square == first).unwrap_or(0) as u16;
         (corner * 63 + second as u16 - passed_by_second) * 62 + third as u16 - passed_by_third
     } else if !on_diagonal(second) {
-        (6 * 63 + first_rank * 28 + below_diagonal_index(second)) * 62 + third as u16 - passed_by_third
+        ONE_ON_DIAGONAL + (first_rank * 28 + below_diagonal_index(second)) * 62 + third as u16 - passed_by_third
     } else if !on_diagonal(third) {
-        (6 * 63 + 4 * 28) * 62 + (first_rank * 7 + second_rank) * 28 + below_diagonal_index(third)
+        TWO_ON_DIAGONAL + (first_rank * 7 + second_rank) * 28 + below_diagonal_index(third)
     } else {
         let third_rank = (third.rank() as u16).saturating_sub(passed_by_third);
-        (6 * 63 + 4 * 28) * 62 + 4 * 7 * 28 + (first_rank * 7 + second_rank) * 6 + third_rank
+        ALL_ON_DIAGONAL + (first_rank * 7 + second_rank) * 6 + third_rank
     }
 }
 
 /// Legal pairs of kings are numbered in order, except that pairs on the diagonal come last.
 static KING_INDEX: LazyLock<[[u16; 64]; 64]> = LazyLock::new(|| {
-    let mut pairs: Vec<_> = (TRIANGLE
-        .into_iter()
-        .flat_map(|first| Square::ALL.map(|second| (first, second))))
-    .filter(|&(first, second)| first.distance(second) > 1 && !(on_diagonal(first) && above_diagonal(second)))
-    .collect();
-    pairs.sort_by_key(|&(first, second)| on_diagonal(first) && on_diagonal(second));
+    let mut pairs = Vec::new();
+    let mut diagonal_pairs = Vec::new();
+    for first in TRIANGLE {
+        for second in Square::ALL {
+            let is_a_mirror_image = on_diagonal(first) && above_diagonal(second);
+            if first.distance(second) <= 1 || is_a_mirror_image {
+                continue;
+            }
+            if on_diagonal(first) && on_diagonal(second) {
+                diagonal_pairs.push((first, second));
+            } else {
+                pairs.push((first, second));
+            }
+        }
+    }
+    pairs.append(&mut diagonal_pairs);
+
     let mut index = [[0; 64]; 64];
     for (number, (first, second)) in (0..).zip(pairs) {
         index[first as usize][second as usize] = number;
@@ -131,7 +157,7 @@ fn placements_before(file: usize, rank: usize, count: usize) -> u64 {
         .sum()
 }
 
-fn locate_pawns(squares: &[Square]) -> (u16, Symmetry) {
+fn locate_pawns(squares: &[Square]) -> LeadIndex {
     let leader = *squares
         .iter()
         .max_by_key(|&&square| pawn_precedence(square))
@@ -143,13 +169,14 @@ fn locate_pawns(squares: &[Square]) -> (u16, Symmetry) {
         .map(|&square| pawn_precedence(symmetry.square(square)))
         .collect();
     others.sort_unstable();
+
     let leader = symmetry.square(leader);
-    let among: u64 = (1..)
-        .zip(others)
-        .map(|(taken, precedence)| binomial(precedence, taken))
-        .sum();
-    (
-        (placements_before(leader.file() as usize, leader.rank() as usize, squares.len()) + among) as u16,
+    let mut index = placements_before(leader.file() as usize, leader.rank() as usize, squares.len());
+    for (before, precedence) in others.into_iter().enumerate() {
+        index += binomial(precedence, before + 1);
+    }
+    LeadIndex {
+        index: index as u16,
         symmetry,
-    )
+    }
 }

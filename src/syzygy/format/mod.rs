@@ -7,6 +7,8 @@ mod header;
 mod index;
 mod inflate;
 mod lead;
+mod parse;
+mod scheme;
 
 pub(crate) use header::{Header, Subtable};
 pub(crate) use index::Indexer;
