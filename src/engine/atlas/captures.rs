@@ -73,6 +73,14 @@ pub(super) struct LinkedChart {
     pub link: Link,
 }
 
+/// Which captures are counted. The charts are by remainder, and have the positions that are good to move into.
+#[derive(Clone, Copy)]
+pub(super) enum Which<'a> {
+    Legal,
+    Good(&'a [Option<LinkedChart>], Stage),
+    GoodUnderPromotions(&'a [Option<LinkedChart>], Stage),
+}
+
 /// The positions that a capture must lead to if it is to count.
 #[derive(Clone, Copy)]
 pub(super) enum Targets<'a> {
@@ -90,6 +98,7 @@ impl Targets<'_> {
     }
 
     /// As the last man takes every square.
+    #[inline(always)]
     pub fn strip(self, squares: &Squares) -> Strip {
         match self {
             Targets::Legal(remainder) => remainder.legal_strip(squares, remainder.survivors.len() - 1),
@@ -99,16 +108,24 @@ impl Targets<'_> {
 }
 
 impl Zeroing<'_> {
-    /// Counts the captures that lead into the `targets` of their remainder, which goes by its number. A remainder
-    /// without targets is passed over. Illegal positions may be counted too.
-    pub(super) fn count_captures<'t>(
-        &self,
-        block: &Block,
-        strip: usize,
-        mover: Color,
-        targets: &dyn Fn(usize) -> Option<Targets<'t>>,
-        count: &mut Counted,
-    ) {
+    /// `None` if this capture never counts.
+    #[inline(always)]
+    pub(super) fn targets<'t>(&'t self, capture: &Capture, which: Which<'t>) -> Option<Targets<'t>> {
+        let remainder = &self.remainders[capture.remainder];
+        match which {
+            Which::Legal => Some(Targets::Legal(remainder)),
+            Which::GoodUnderPromotions(..) if !remainder.is_under_promotion() => None,
+            Which::Good(charts, stage) | Which::GoodUnderPromotions(charts, stage) => {
+                let chart = charts[capture.remainder]
+                    .as_ref()
+                    .expect("this side's captures are charted");
+                Some(Targets::Charted(chart, stage))
+            }
+        }
+    }
+
+    /// Illegal positions may be counted too.
+    pub(super) fn count_captures(&self, block: &Block, strip: usize, mover: Color, which: Which, count: &mut Counted) {
         let layout = self.layout;
         let geometry = &*GEOMETRY;
         let king_moves = geometry.attacks(Role::King);
@@ -125,7 +142,7 @@ impl Zeroing<'_> {
                         continue;
                     }
                 }
-                let Some(targets) = targets(capture.remainder) else {
+                let Some(targets) = self.targets(capture, which) else {
                     continue;
                 };
 

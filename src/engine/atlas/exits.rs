@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Square, attacks};
 
 use super::address::{SliceId, StripAt};
-use super::captures::{LinkedChart, Targets};
+use super::captures::{LinkedChart, Which};
 use super::chart::Chart;
 use super::known::{Known, Wanted};
 use super::layout::{Layout, moved};
@@ -167,19 +167,12 @@ impl<'a> Exits<'a> {
                 .any(|next| self.own[!next.mover].slices[next.slice].theory.is_some())
     }
 
-    fn good_after(&self, remainder: usize, stage: Stage) -> Targets<'_> {
-        let chart = self.captured[remainder]
-            .as_ref()
-            .expect("this side's captures are charted");
-        Targets::Charted(chart, stage)
-    }
-
     /// Counts the good captures of a strip. Illegal positions may be counted too.
     pub fn captures(&self, at: StripAt, mover: Color, stage: Stage) -> Counted {
         let mut count = Counted::NONE;
-        let good = |remainder| Some(self.good_after(remainder, stage));
+        let good = Which::Good(&self.captured, stage);
         self.zeroing
-            .count_captures(self.zeroing.layout.block_at(at), at.strip, mover, &good, &mut count);
+            .count_captures(self.zeroing.layout.block_at(at), at.strip, mover, good, &mut count);
         count
     }
 
@@ -237,13 +230,10 @@ impl<'a> Exits<'a> {
     /// Those that have a good under-promotion.
     fn under_promotions(&self, at: StripAt, mover: Color, stage: Stage) -> Strip {
         let layout = self.zeroing.layout;
-        let good = |remainder: usize| {
-            let counts = self.zeroing.remainders[remainder].is_under_promotion();
-            counts.then(|| self.good_after(remainder, stage))
-        };
+        let good = Which::GoodUnderPromotions(&self.captured, stage);
         let mut count = Counted::NONE;
         self.zeroing
-            .count_captures(layout.block_at(at), at.strip, mover, &good, &mut count);
+            .count_captures(layout.block_at(at), at.strip, mover, good, &mut count);
         if let Some(promotions) = self.promotions[mover].get(&at.slice) {
             count.once.add(&promotions.under.at(stage)[layout.in_plane(at)]);
         }
@@ -275,10 +265,12 @@ impl<'a> Exits<'a> {
                 && let Some(capturer) = capture.capturer
                 && capturer < layout.pawns
                 && attacks::pawn_attacks(taker, push.squares[capturer]).contains(passed)
+                && let Some(legal) = self.zeroing.targets(capture, Which::Legal)
+                && let Some(well) = self.zeroing.targets(capture, Which::Good(&self.captured, stage))
             {
                 let squares = moved(&push.squares, capturer, passed);
-                can_take.add(&Targets::Legal(&self.zeroing.remainders[capture.remainder]).strip(&squares));
-                takes_well.add(&self.good_after(capture.remainder, stage).strip(&squares));
+                can_take.add(&legal.strip(&squares));
+                takes_well.add(&well.strip(&squares));
             }
         }
         if can_take == Strip::EMPTY {

@@ -185,27 +185,22 @@ impl<'a> QuietMoves<'a> {
         }
     }
 
-    /// Keeps those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
-    pub fn keep_without_move_into(&self, plane: &[Strip], strip: usize, positions: &mut Strip) {
+    /// Those of `positions`, in this strip of the block, that have no move to a position of the slice's `plane`.
+    /// The cheap moves come first, since they often leave nothing to ask about.
+    ///
+    /// This is the largest routine that is inlined, and each caller adds seconds to the build.
+    #[inline(always)]
+    pub fn without_move_into<S: Simd>(&self, plane: &[Strip], strip: usize, positions: Wide<S>) -> Wide<S> {
+        let simd = positions.simd();
         let strips = self.layout.strips;
         let here = &plane[self.number * strips..][..strips];
         if let Some(soon) = here.get(strip + 2) {
             prefetch(&soon.rows);
         }
-        vectorized!(|simd| {
-            let left = Wide::load(simd, positions);
-            self.without_move_into(plane, here, strip, left).store(positions);
-        });
-    }
-
-    /// The cheap moves come first, since they often leave nothing to ask about. `here` is this block of the plane.
-    #[inline(always)]
-    fn without_move_into<S: Simd>(&self, plane: &[Strip], here: &[Strip], strip: usize, mut left: Wide<S>) -> Wide<S> {
-        let simd = left.simd();
-        let strips = self.layout.strips;
         let strip_square = Square::new(strip as u32 % 64);
         let strip_squares = self.layout.strip_squares(strip);
 
+        let mut left = positions;
         if self.moves_lane_king {
             left = left & !Wide::load(simd, &here[strip]).before_king_move();
             if left.is_empty() {

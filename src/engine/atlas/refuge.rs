@@ -7,11 +7,12 @@ use shakmaty::Color;
 use crate::chess::material::Material;
 use crate::engine::atlas::{
     Block, Chart, Counting, Exits, Known, LANE_SIDE, Layout, QuietMoves, Scope, SliceId, Squares, Stage, Staged, Strip,
-    StripAt, Wanted, Zeroing,
+    StripAt, Wanted, Wide, Zeroing,
 };
 use crate::engine::memory::Room;
 use crate::engine::solve::PromotionLoader;
 use crate::error::Result;
+use crate::system::machine::vectorized;
 
 const ATTACKER: Color = LANE_SIDE;
 const DEFENDER: Color = LANE_SIDE.other();
@@ -55,8 +56,10 @@ impl Refuge {
                 }
 
                 // What is not lost, and has no safe quiet move and no zeroing move, is stalemate.
-                let mut stalemates = waiting;
-                moves[at.block].keep_without_move_into(safe, at.strip, &mut stalemates);
+                let mut stalemates = vectorized!(|simd| {
+                    let waiting = Wide::load(simd, &waiting);
+                    moves[at.block].without_move_into(safe, at.strip, waiting).strip()
+                });
                 if stalemates != Strip::EMPTY {
                     stalemates.remove(&zeroing.legal_moves(block, at.strip, DEFENDER).once);
                     waiting.remove(&stalemates);

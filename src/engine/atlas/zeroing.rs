@@ -4,7 +4,7 @@ use shakmaty::{Bitboard, ByColor, Color, Rank, Role, Square};
 
 use super::address::SliceId;
 use super::bits::set_bits;
-use super::captures::{Capture, Remainder, Targets};
+use super::captures::{Capture, Remainder, Which};
 use super::layout::{Block, LANE_SIDE, Layout, Squares, moved};
 use super::strip::Counted;
 use crate::chess::attacks::{ahead, bit};
@@ -195,8 +195,8 @@ impl<'a> Zeroing<'a> {
     /// Counts the legal captures of a strip's legal positions.
     fn legal_captures(&self, block: &Block, strip: usize, mover: Color) -> Counted {
         let mut count = Counted::NONE;
-        let legal = |remainder: usize| Some(Targets::Legal(&self.remainders[remainder]));
-        self.count_captures(block, strip, mover, &legal, &mut count);
+
+        self.count_captures(block, strip, mover, Which::Legal, &mut count);
         count
     }
 

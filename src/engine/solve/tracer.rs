@@ -211,16 +211,16 @@ impl<'a> Tracer<'a> {
         let unwon = &*self.unwon.plane;
         let decided = self.losable.pass(self.layout, self.slice, &|block| {
             let moves = &self.moves[loser][block.number];
-            let has_no_escape = |strip, positions: &mut Strip| moves.keep_without_move_into(unwon, strip, positions);
+            let has_no_escape = Choice::WithoutMoveInto(moves, unwon);
             let marks = new_wins.marks_for(moves);
             if marks == 0 {
                 return;
             }
             if marks < MARKS_A_STRIP * block.strips_left() {
                 block.mark_predecessors(moves, new_wins);
-                block.decide(Candidates::Marked, Choice::KeptBy(&has_no_escape));
+                block.decide(Candidates::Marked, has_no_escape);
             } else {
-                block.decide(Candidates::All, Choice::KeptBy(&has_no_escape));
+                block.decide(Candidates::All, has_no_escape);
             }
         });
         self.layer(loser, depth, decided)
@@ -235,8 +235,7 @@ impl<'a> Tracer<'a> {
             let marks = new_losses.marks_for(moves);
             let cost_of_sweeping = MARKS_A_SWEEP * (moves.fan_out() + SWEEP_OVERHEAD) * block.strips_left();
             if marks >= cost_of_sweeping {
-                let has_no_win = |strip, positions: &mut Strip| moves.keep_without_move_into(lost, strip, positions);
-                block.decide(Candidates::All, Choice::RemovedBy(&has_no_win));
+                block.decide(Candidates::All, Choice::WithMoveInto(moves, lost));
             } else if marks > 0 {
                 block.mark_predecessors(moves, new_losses);
                 block.decide(Candidates::Marked, Choice::All);
@@ -251,15 +250,20 @@ impl<'a> Tracer<'a> {
         let slice = self.slice;
         let decided = self.unwon.pass(self.layout, slice, &|block| {
             let number = block.number;
-            let wins_by_zeroing = |strip, positions: &mut Strip| {
-                let at = StripAt {
-                    slice,
-                    block: number,
-                    strip,
-                };
-                positions.keep(&exits.moves(at, exits.winner, stage).once);
+            let wins_by_zeroing = |strip| {
+                exits
+                    .moves(
+                        StripAt {
+                            slice,
+                            block: number,
+                            strip,
+                        },
+                        exits.winner,
+                        stage,
+                    )
+                    .once
             };
-            block.decide(Candidates::All, Choice::KeptBy(&wins_by_zeroing));
+            block.decide(Candidates::All, Choice::Among(&wins_by_zeroing));
         });
         let mut layer = self.layer(exits.winner, depth, decided)?;
         layer.label.by_zeroing = true;

@@ -33,12 +33,34 @@ pub(super) enum Candidates {
     Marked,
 }
 
-/// Which of the candidates are decided. Each filter is given a strip's number, and takes positions out of that strip.
+/// Which of the candidates are decided.
 #[derive(Clone, Copy)]
 pub(super) enum Choice<'a> {
     All,
-    KeptBy(&'a dyn Fn(usize, &mut Strip)),
-    RemovedBy(&'a dyn Fn(usize, &mut Strip)),
+    /// Those that have one of these moves into a plane of the slice.
+    WithMoveInto(&'a QuietMoves<'a>, &'a [Strip]),
+    /// Those that have none.
+    WithoutMoveInto(&'a QuietMoves<'a>, &'a [Strip]),
+    /// Those that a function gives for the number of their strip.
+    Among(&'a dyn Fn(usize) -> Strip),
+}
+
+impl Choice<'_> {
+    #[inline(always)]
+    fn of<S: Simd>(self, strip: usize, candidates: Wide<S>) -> Wide<S> {
+        match self {
+            Choice::All => candidates,
+            Choice::WithMoveInto(moves, plane) | Choice::WithoutMoveInto(moves, plane) => {
+                let without = moves.without_move_into(plane, strip, candidates);
+                if matches!(self, Choice::WithoutMoveInto(..)) {
+                    without
+                } else {
+                    candidates & !without
+                }
+            }
+            Choice::Among(positions) => candidates & Wide::load(candidates.simd(), &positions(strip)),
+        }
+    }
 }
 
 /// Room to work on one block.
@@ -141,32 +163,17 @@ impl UndecidedBlock<'_> {
             for soon in ahead.by_ref().take(STRIPS_AHEAD) {
                 prefetch(&self.plane[soon].rows);
             }
-            let mut filtered = Strip::EMPTY;
+
             for strip in set_bits(strips) {
                 if let Some(soon) = ahead.next() {
                     prefetch(&self.plane[soon].rows);
                 }
                 let candidates = self.candidates(simd, strip, among);
-                if candidates.is_empty() {
-                    if among == Candidates::All {
-                        *self.strips &= !(1 << strip);
-                    }
-                    continue;
+                if !candidates.is_empty() {
+                    self.take_out(strip, choice.of(strip, candidates));
+                } else if among == Candidates::All {
+                    *self.strips &= !(1 << strip);
                 }
-                let decided = match choice {
-                    Choice::All => candidates,
-                    Choice::KeptBy(filter) => {
-                        candidates.store(&mut filtered);
-                        filter(strip, &mut filtered);
-                        Wide::load(simd, &filtered)
-                    }
-                    Choice::RemovedBy(filter) => {
-                        candidates.store(&mut filtered);
-                        filter(strip, &mut filtered);
-                        candidates & !Wide::load(simd, &filtered)
-                    }
-                };
-                self.take_out(strip, decided);
             }
         });
     }

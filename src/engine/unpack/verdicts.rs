@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shakmaty::{ByColor, Color};
 
@@ -11,7 +12,7 @@ use super::reader::{BY_RULE, LOST, Located, Reader, StoredRow, WON};
 use crate::chess::material::Material;
 use crate::chess::table_name::Metric;
 use crate::engine::atlas::{
-    Chart, Exits, Known, Layout, Plane, Scope, SliceId, Stage, Staged, Strip, StripAt, Wanted, Zeroing,
+    Chart, Exits, Known, Layout, Plane, Scope, SliceId, Stage, Staged, Strip, StripAt, Wanted, Wide, Zeroing,
 };
 use crate::engine::parallel;
 use crate::error::Result;
@@ -38,10 +39,12 @@ impl BlockPlanes<'_> {
     #[inline(always)]
     fn set_row(&mut self, row: usize, stored: &StoredRow) {
         let value = stored.by_lane();
-        // Gathered in registers: a vector load of 64 bytes that were just stored one by one would stall.
+        // Eight values are put together in a register before they are stored.
         let mut words = [0u64; 8];
-        for lane in 0..64 {
-            words[lane / 8] |= u64::from(value(lane)) << (8 * (lane % 8));
+        for (number, word) in words.iter_mut().enumerate() {
+            for byte in 0..8 {
+                *word |= u64::from(value(8 * number + byte)) << (8 * byte);
+            }
         }
         self.set_values(row, &words);
     }
@@ -97,21 +100,16 @@ impl<'a> StoredVerdicts<'a> {
     /// A strip of the chart for `winner`, but for the positions in which a good capture takes the mover out of it.
     pub fn strip(&self, at: StripAt, winner: Color, stage: Stage) -> Strip {
         let number = self.layout.in_plane(at);
-        let mut decided = if winner == self.turn {
-            self.won[number]
-        } else {
-            self.lost[number]
-        };
-        if stage == Stage::Rule {
-            decided.remove(&self.by_rule[number]);
-        }
-        let mut strip = self.layout.legal(self.layout.block_at(at), at.strip, self.turn);
-        if winner == self.turn {
-            strip.remove(&decided);
-        } else {
-            strip.keep(&decided);
-        }
-        strip
+        let legal = self.layout.legal(self.layout.block_at(at), at.strip, self.turn);
+        let in_theory = if winner == self.turn { &self.won } else { &self.lost };
+        vectorized!(|simd| {
+            let mut decided = Wide::load(simd, &in_theory[number]);
+            if stage == Stage::Rule {
+                decided = decided & !Wide::load(simd, &self.by_rule[number]);
+            }
+            let charted = if winner == self.turn { !decided } else { decided };
+            (charted & Wide::load(simd, &legal)).strip()
+        })
     }
 
     /// Takes those positions out of such a strip.
@@ -122,7 +120,8 @@ impl<'a> StoredVerdicts<'a> {
     }
 
     fn has_curses(&self) -> bool {
-        self.by_rule.iter().any(|strip| *strip != Strip::EMPTY)
+        let pieces = self.by_rule.par_chunks(256);
+        pieces.any(|strips| strips.iter().any(|strip| *strip != Strip::EMPTY))
     }
 
     /// The slice of the chart for each winner.
