@@ -61,9 +61,9 @@ fn positions(bytes: &[u8]) -> bool {
         .ok()
         .and_then(|mut file| file.next_records(1000))
         .unwrap_or_default();
-    records
-        .iter()
-        .for_each(|record| _ = record.expects_something().then(|| record.mismatches(None, None)));
+    for record in records.iter().filter(|record| record.expects_something()) {
+        record.mismatches(None, None);
+    }
     records.iter().any(|record| record.position.is_ok())
 }
 
@@ -84,14 +84,12 @@ fn games(bytes: &[u8]) -> bool {
 }
 
 fn surveys(bytes: &[u8]) -> bool {
-    let part = {
-        let terms = PartTerms {
-            options: String::new(),
-            limits: vec![Limits::default()],
-            filter: Filter::default(),
-        };
-        Part::parse(bytes).and_then(|part| part.surveys(part.material(), &terms))
+    let terms = PartTerms {
+        options: String::new(),
+        limits: vec![Limits::default()],
+        filter: Filter::default(),
     };
+    let part = Part::parse(bytes).and_then(|part| part.surveys(part.material(), &terms));
     part.is_some() || lines(bytes).and_then(Baseline::read).is_ok()
 }
 
@@ -109,17 +107,14 @@ fn syzygy(bytes: &[u8]) -> bool {
         let material = name.parse().expect("it is a name");
         let mut rng = fastrand::Rng::with_seed(0);
         let random = |turn| random_position(material, turn, &Filter::default(), &mut rng).expect("there is no filter");
-        Judge::new(source.clone()).judge_all(
-            &Color::ALL.repeat(5).into_iter().map(random).collect::<Vec<_>>(),
-            Precision::Verdict,
-        );
+        let positions: Vec<_> = Color::ALL.repeat(5).into_iter().map(random).collect();
+        Judge::new(source.clone()).judge_all(&positions, Precision::Verdict);
         source
             .compare_with_solver(&[material])
             .is_ok_and(|compared| compared[0].is_ok())
     };
-    if has_pawns { &["KPvK"][..] } else { &["KRvK", "KQvK"] }
-        .iter()
-        .any(is_sound)
+    let endgames: &[&str] = if has_pawns { &["KPvK"] } else { &["KRvK", "KQvK"] };
+    endgames.iter().any(is_sound)
 }
 
 #[cfg(test)]
@@ -127,25 +122,40 @@ mod tests {
     use std::fs;
     use std::path::Path;
 
-    /// The seeds are sound, so each reader gets to their end. What a fuzzer has found since must only not panic.
+    use super::READERS;
+
+    fn root() -> &'static Path {
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+    }
+
+    /// The seeds are sound, so each reader gets to their end.
     #[test]
-    fn seeds_are_read_and_findings_do_no_harm() {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        for (name, read) in super::READERS {
-            let seeds = fs::read_to_string(root.join("fuzz/seeds.txt")).unwrap();
-            let seeds: Vec<_> = seeds
+    fn seeds_are_read() {
+        let listed = fs::read_to_string(root().join("fuzz/seeds.txt")).unwrap();
+        for (name, read) in READERS {
+            let seeds: Vec<_> = listed
                 .lines()
                 .filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
                 .collect();
             assert!(!seeds.is_empty());
-            seeds
-                .iter()
-                .for_each(|seed| assert!(read(&fs::read(root.join(seed)).unwrap()), "{seed}"));
-            for finding in fs::read_dir(root.join("fuzz/findings").join(name))
-                .into_iter()
-                .flatten()
-            {
-                read(&fs::read(finding.unwrap().path()).unwrap());
+            for seed in seeds {
+                assert!(read(&fs::read(root().join(seed)).unwrap()), "{seed}");
+            }
+        }
+    }
+
+    /// Each of these inputs was once misread, or made its reader fail. No reader may panic on any of them.
+    #[test]
+    fn findings_do_no_harm() {
+        let files = walkdir::WalkDir::new(root().join("fuzz/findings"))
+            .into_iter()
+            .map(Result::unwrap);
+        let findings: Vec<_> = files.filter(|entry| entry.file_type().is_file()).collect();
+        assert!(!findings.is_empty());
+        for finding in findings {
+            let bytes = fs::read(finding.path()).unwrap();
+            for (_, read) in READERS {
+                read(&bytes);
             }
         }
     }

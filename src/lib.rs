@@ -37,7 +37,7 @@ pub mod syzygy;
 pub mod teach;
 pub mod words;
 
-pub use analysis::find::{Delay, Found, Query, ZugzwangKind};
+pub use analysis::find::{Delay, Found, MoveKind, Query, ZugzwangKind};
 pub use analysis::fortress::{Defence, Discovery, Fortress, SetUp, Standing, Zone};
 pub use analysis::games::{Audit, AuditOptions, Auditor, Finding, FindingKind, Item, JudgedPly};
 pub use analysis::survey::{Counts, DelayCounts, Survey, SurveyOptions, Tally};
@@ -47,7 +47,7 @@ pub use chess::filter::{Bishops, Filter};
 pub use chess::material::Material;
 pub use chess::rules::{Arbiter, Cause, ClaimRule, Decision, Events, Limit, Limits, Verdict};
 pub use chess::table_name::TableName;
-pub use engine::atlas::MoveKind;
+
 pub use engine::plan::{Method, Progress, Source};
 pub use engine::store::Store;
 pub use error::{Error, Remedy, Result};

@@ -7,3 +7,4 @@ pub mod inventory;
 pub mod positions;
 pub mod survey;
 pub mod table;
+pub mod table_files;

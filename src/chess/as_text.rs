@@ -7,9 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use shakmaty::{Bitboard, Chess, Color, Move, Piece, Role, Square};
-
-use super::fen::{fen_of, parse_position};
+use shakmaty::{Bitboard, Color, Move, Piece, Role, Square};
 
 /// A value that serde writes in another form.
 pub(crate) trait Write {
@@ -35,7 +33,7 @@ pub(crate) fn deserialize<'de, T: Read, D: Deserializer<'de>>(deserializer: D) -
 /// Declares how a type is written as a string, and read from one.
 macro_rules! text_form {
     ($type:ty, $write:expr, $read:expr) => {
-        impl Write for $type {
+        impl $crate::chess::as_text::Write for $type {
             type Form = String;
 
             fn write(&self) -> String {
@@ -43,7 +41,7 @@ macro_rules! text_form {
             }
         }
 
-        impl Read for $type {
+        impl $crate::chess::as_text::Read for $type {
             fn read(text: String) -> Option<$type> {
                 $read(text.as_str())
             }
@@ -51,7 +49,8 @@ macro_rules! text_form {
     };
 }
 
-text_form!(Chess, fen_of, |fen| parse_position(fen).ok());
+pub(super) use text_form;
+
 text_form!(Color, Color::to_string, |name: &str| name.parse().ok());
 text_form!(Square, Square::to_string, |name: &str| name.parse().ok());
 text_form!(Piece, |piece: &Piece| piece.char().into(), |letter: &str| {

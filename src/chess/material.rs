@@ -15,7 +15,7 @@ const ROLES: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, R
 const WORTH: [u32; 5] = [9, 5, 3, 3, 1];
 pub(crate) const PROMOTIONS: [Role; 4] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight];
 /// The most men in any Syzygy table.
-pub(crate) const MAX_MEN: usize = 7;
+pub(crate) const MAX_TABLE_MEN: usize = 7;
 
 /// The men on the board, such as `KRBvKR`. The first side is White.
 ///

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::material::{MAX_MEN, Material};
+use super::material::{MAX_TABLE_MEN, Material};
 use crate::error::{Error, Result, invalid};
 
 impl FromStr for Material {
@@ -22,8 +22,8 @@ impl FromStr for Material {
         };
         match material.men() {
             2 => invalid!("`{text}` is two bare kings; name an endgame such as KRBvKR"),
-            ..=MAX_MEN => Ok(material),
-            men => invalid!("{material} has {men} men; Syzygy tables end at {MAX_MEN}"),
+            ..=MAX_TABLE_MEN => Ok(material),
+            men => invalid!("{material} has {men} men; Syzygy tables end at {MAX_TABLE_MEN}"),
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use halfmove::MoveKind;
-use halfmove::analysis::find::{Delay, ListOptions, Query, Sort, ZugzwangKind};
+use halfmove::analysis::find::{Delay, ListOptions, MoveKind, Query, Sort, ZugzwangKind};
 use halfmove::chess::material::Material;
 use halfmove::chess::rules::Verdict;
 use halfmove::engine::plan::Source;
@@ -14,8 +13,7 @@ use super::options::FilterArgs;
 use super::progress::note;
 use super::run::{Results, Run};
 use crate::cli::invalid;
-use crate::report::probe as report;
-use crate::report::{Format, Page, counted, sources};
+use crate::report::{Format, Page, counted, probe as report, sources};
 
 /// List or count a class of positions, each once up to symmetry
 #[derive(clap::Args)]
@@ -165,7 +163,7 @@ impl Args {
         let found = counted(summary.rows(), "position");
         note(format_args!(
             "{found}, from {}.",
-            sources([source.method(self.endgame)])
+            sources([source.method_of_whole(self.endgame)])
         ));
         run.finish(out)
     }

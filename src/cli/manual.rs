@@ -9,7 +9,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 use halfmove::error::Result;
 
 use super::Cli;
-use crate::report::{Format, Output};
+use crate::report::{FONT_LICENCE, Format, Output};
 
 /// Print completions for a shell
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(super) struct Completions {
     shell: clap_complete::Shell,
 }
 
-/// Print the man page
+/// Print the man page, which ends with the licences
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   halfmove man > ~/.local/share/man/man1/halfmove.1")]
@@ -80,6 +80,19 @@ fn describe(parent: &clap::Command, path: &str, page: &mut Vec<u8>) -> io::Resul
     Ok(())
 }
 
+/// The binary embeds a font, whose notice must go with every copy.
+fn add_licences(page: &mut Vec<u8>) -> io::Result<()> {
+    let mut roff = Roff::new();
+    roff.control("SH", ["LICENCES"]);
+    roff.text([roman(
+        "halfmove is under the GNU GPL, version 3 or later. It embeds the font DejaVu Sans:",
+    )]);
+    roff.control("PP", []).control("nf", []);
+    roff.text([roman(FONT_LICENCE)]);
+    roff.control("fi", []);
+    page.write_all(roff.to_roff().as_bytes())
+}
+
 impl Man {
     pub fn run(self) -> Result<()> {
         let manual = clap_mangen::Man::new(Cli::command());
@@ -93,6 +106,7 @@ impl Man {
         let written = sections.into_iter().try_for_each(|section| section(&manual, &mut page));
         written
             .and_then(|()| describe(&Cli::command(), "halfmove", &mut page))
+            .and_then(|()| add_licences(&mut page))
             .expect("writing to memory does not fail");
         print(&page)
     }

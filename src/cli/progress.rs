@@ -14,10 +14,7 @@ use halfmove::engine::plan::{Estimate, Progress, cores_in_use};
 use halfmove::words::list;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::report::{cost_in_words, counted};
-
-// MERGE
-pub(super) use crate::report::roughly;
+use crate::report::{cost_in_words, counted, roughly};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 

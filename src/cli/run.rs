@@ -64,7 +64,19 @@ impl Run {
         }
     }
 
+    /// The same tables, with the checks of large files remembered in the store's folder.
+    pub fn remembering_checks(&self, tables: Tables) -> Tables {
+        match self.store().folder() {
+            Some(folder) => tables.remembering_checks_in(folder),
+            None => tables,
+        }
+    }
+
     pub fn tables(&self) -> Result<Tables> {
+        Ok(self.remembering_checks(self.find_tables()?))
+    }
+
+    fn find_tables(&self) -> Result<Tables> {
         if !self.common.tables.is_empty() {
             return Tables::open(&self.common.tables);
         }

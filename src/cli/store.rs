@@ -2,7 +2,7 @@
 
 use halfmove::analysis::inventory::{CleanOptions, Inventory, Status};
 use halfmove::chess::material::Material;
-use halfmove::engine::plan::MAX_MEN;
+use halfmove::engine::plan::MAX_SOLVED_MEN;
 use halfmove::error::{Error, Result};
 
 use super::invalid;
@@ -58,7 +58,7 @@ struct Endgames {
     #[arg(value_name = "ENDGAME", required_unless_present = "pieces")]
     endgames: Vec<Material>,
     /// Every endgame of up to N men
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=MAX_MEN as i64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=MAX_SOLVED_MEN as i64))]
     pieces: Option<u8>,
 }
 

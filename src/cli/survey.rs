@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use halfmove::analysis::survey::{Baseline, Check, Part, PartTerms, Reach, Survey, SurveyOptions, SurveyTable};
 use halfmove::chess::material::{Material, piece_name, role_name};
-use halfmove::engine::plan::{MAX_MEN, Source};
+use halfmove::engine::plan::{MAX_SOLVED_MEN, Source};
 use halfmove::error::{Error, Result};
 use halfmove::words::list;
 use shakmaty::{Color, Piece, Role};
@@ -37,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "endgames")]
     all: bool,
     /// With --all: up to N men. All 365 of six men take hours and hundreds of GB; `store plan` says how many
-    #[arg(long, value_name = "N", requires = "all", value_parser = clap::value_parser!(u8).range(3..=MAX_MEN as i64))]
+    #[arg(long, value_name = "N", requires = "all", value_parser = clap::value_parser!(u8).range(3..=MAX_SOLVED_MEN as i64))]
     pieces: Option<u8>,
     /// Break the wins down by the square of this piece: K for White's king, p for Black's pawn
     #[arg(long, value_name = "PIECE", value_delimiter = ',', value_parser = parse_piece)]

@@ -9,4 +9,4 @@ mod parallel;
 pub mod plan;
 pub(crate) mod solve;
 pub mod store;
-pub mod unpack;
+pub(crate) mod unpack;

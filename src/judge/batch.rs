@@ -24,7 +24,7 @@ const MOST_RESIDENT: usize = 144 << 20;
 const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
 
 /// Positions that are alike in this lie close together in a file.
-pub fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
+pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
     let board = position.board();
     (
         Material::of(board).normalized(),
@@ -52,23 +52,27 @@ struct Stopped {
 
 impl Judge {
     /// `foresee` names the endgames that later questions will need, so that all are solved under one announcement.
-    pub fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
+    pub(crate) fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
         *self.foresight.lock().expect("no holder panics") = Some(Box::new(foresee));
     }
 
-    pub fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
+    pub(crate) fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {
         let mut answers = self.ask_all(vec![0], MOST_RESIDENT, &|prober, _| ask(prober));
         answers.pop().expect("one question has one answer")
     }
 
     /// Asks about each item, on all threads.
-    pub fn each<T: Sync, R: Send>(&self, items: &[T], ask: impl Fn(&Prober, &T) -> Probed<R> + Sync) -> Vec<Result<R>> {
+    pub(crate) fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        ask: impl Fn(&Prober, &T) -> Probed<R> + Sync,
+    ) -> Vec<Result<R>> {
         let order = (0..items.len()).collect();
         self.ask_all(order, MOST_RESIDENT, &|prober, number| ask(prober, &items[number]))
     }
 
     /// The same, asking in the order of `key` and answering in that of the items.
-    pub fn each_by<T: Sync, K: Ord + Send, R: Send>(
+    pub(crate) fn each_by<T: Sync, K: Ord + Send, R: Send>(
         &self,
         items: &[T],
         key: impl Fn(&T) -> K + Sync,

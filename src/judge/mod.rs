@@ -24,10 +24,10 @@ use self::shelf::Shelf;
 use crate::engine::plan::Source;
 use crate::error::Result;
 
-pub use batch::whereabouts;
+pub(crate) use batch::whereabouts;
 pub use judgement::{Answer, Judgement, Precision};
 pub use line::Line;
-pub use prober::{Probed, Prober, Stop};
+pub(crate) use prober::{Probed, Prober, Stop};
 pub use rank::RankedMove;
 
 /// Judges positions at their clocks.

@@ -19,7 +19,7 @@ const PROBES_WORTH_FIVE_MEN: u64 = 300_000;
 const PROBE_LIMIT: u64 = 5_000_000;
 
 /// Why a question has no answer yet, or none at all.
-pub enum Stop {
+pub(crate) enum Stop {
     /// This endgame is to be in the store first.
     Unsolved(Material),
     Failed(Error),
@@ -31,7 +31,7 @@ impl From<Error> for Stop {
     }
 }
 
-pub type Probed<T> = Result<T, Stop>;
+pub(crate) type Probed<T> = Result<T, Stop>;
 
 /// How a decided position ends in theory, for the side to move.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl Value {
 }
 
 /// Answers questions with what the shelf holds, and says so when it needs more.
-pub struct Prober<'a> {
+pub(crate) struct Prober<'a> {
     pub(super) shelf: &'a Shelf,
     /// Probes of table files since `spend` was last called.
     probes: Cell<u64>,

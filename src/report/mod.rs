@@ -22,6 +22,7 @@ mod text;
 mod zone;
 
 pub(crate) use folder::Intent;
+pub(crate) use font::LICENCE as FONT_LICENCE;
 pub(crate) use manifest::is_result;
 pub(crate) use output::{Format, Output};
 pub(crate) use page::Page;

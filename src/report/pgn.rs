@@ -2,7 +2,7 @@
 
 use halfmove::chess::fen::fen_of;
 use halfmove::chess::rules::numbered;
-use halfmove::teach::lessons::Step;
+use halfmove::teach::lessons::LineMove;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Move, Position};
 
@@ -12,15 +12,15 @@ const LINE_WIDTH: usize = 79;
 
 /// Moves in running text: `12.Kf2 Rd7+ 13.Ke3`.
 pub(super) fn moves_in_words(start: &Chess, moves: &[Move]) -> String {
-    let steps: Vec<_> = moves.iter().map(|&mv| Step::plain(mv)).collect();
-    line_in_words(start, &steps)
+    let line: Vec<_> = moves.iter().map(|&mv| LineMove::plain(mv)).collect();
+    line_in_words(start, &line)
 }
 
 /// The moves of a line in running text, with its remarks in brackets.
-pub(super) fn line_in_words(start: &Chess, steps: &[Step]) -> String {
+pub(super) fn line_in_words(start: &Chess, line: &[LineMove]) -> String {
     let mut text = Movetext::default();
     let mut position = start.clone();
-    for played in steps {
+    for played in line {
         text.play(&position, played.mv);
         position.play_unchecked(played.mv);
         if played.only && !position.is_checkmate() {

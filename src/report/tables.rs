@@ -1,6 +1,6 @@
 //! The results of `tables`.
 
-use halfmove::analysis::games::table_files;
+use halfmove::analysis::table_files;
 use halfmove::error::Result;
 use halfmove::syzygy::{FileStatus, Inventory, Status};
 use halfmove::words::some_of;

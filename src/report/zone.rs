@@ -73,3 +73,6 @@ pub(super) fn grid(men: &Board, zone: &Zone) -> Vec<String> {
         sign.into()
     })
 }
+
+/// The key to the faint marks of a zone's diagram.
+pub(super) const DOTS: &str = "A dot marks a square that serves only in some set-ups, as the rule says.";

@@ -17,7 +17,7 @@ pub(crate) fn try_claim(path: &Path) -> io::Result<Option<File>> {
 }
 
 /// The same, waiting for another process that has it.
-pub(crate) fn wait_for(path: &Path) -> io::Result<File> {
+pub(crate) fn claim(path: &Path) -> io::Result<File> {
     Ok(open_and(path, |file| file.lock().map_err(TryLockError::Error))?)
 }
 
@@ -40,9 +40,4 @@ fn open_and(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> Result<
             return Ok(file);
         }
     }
-}
-
-// MERGE
-pub(crate) fn claim(path: &Path, _: bool) -> io::Result<Option<File>> {
-    wait_for(path).map(Some)
 }

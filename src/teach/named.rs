@@ -242,15 +242,21 @@ impl Named {
         Material::of(self.position().board())
     }
 
-    /// The position and its thematic move, with the colours `swapped` or not.
-    pub fn coloured(&self, swapped: bool) -> (Chess, Move) {
+    /// The position and its thematic move.
+    pub(crate) fn with_key(&self) -> (Chess, Move) {
         let position = self.position();
         let key: SanPlus = self.key.parse().expect("the key is a move");
         let key = key.san.to_move(&position).expect("the key is legal");
-        if swapped {
-            (with_colours_swapped(&position), key.to_mirrored())
-        } else {
+        (position, key)
+    }
+
+    /// The same in the colouring of `material`.
+    pub(crate) fn with_key_as(&self, material: Material) -> (Chess, Move) {
+        let (position, key) = self.with_key();
+        if self.material() == material {
             (position, key)
+        } else {
+            (with_colours_swapped(&position), key.to_mirrored())
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use halfmove::analysis::games::table_files;
+use halfmove::analysis::table_files;
 use halfmove::{Cancel, Error, Judge, Source, Tables, parse_position};
 
 use crate::command::{Desk, TABLES, column, rows, table};

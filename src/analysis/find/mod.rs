@@ -23,6 +23,7 @@ use crate::chess::material::Material;
 use crate::engine::plan::{Method, Source};
 use crate::error::Result;
 
+pub use crate::engine::atlas::MoveKind;
 pub use list::{ListOptions, Sort};
 pub(crate) use pick::{Order, Pick, pick};
 pub use query::{Delay, Query};
@@ -63,7 +64,7 @@ impl Query {
             .with("material", |_| material)
             .with("limit", |_| source.limits().to_string())
             .with("positions", |&count| count)
-            .with("source", |_| source.method(material).name())
+            .with("source", |_| source.method_of_whole(material).name())
             .with("sample", |_| false)
             .with("filter", |_| self.to_string())
             .done()

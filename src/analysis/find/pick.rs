@@ -10,8 +10,9 @@ use super::scan::{Matches, Scanner};
 use super::{Found, Query};
 use crate::chess::material::Material;
 use crate::chess::rules::position;
-use crate::engine::atlas::{Layout, Slice, Squares};
+use crate::engine::atlas::{Layout, Squares};
 use crate::engine::plan::{Source, View};
+use crate::engine::solve::Slice;
 use crate::error::{Remedy, Result, unsettled};
 
 /// The most positions that can be sorted or sampled at once.

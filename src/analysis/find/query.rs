@@ -34,7 +34,7 @@ pub enum Delay {
 /// query.stream(&source, "KRvKB".parse()?, |found| Ok(assert!(found.len() <= 5)))?;
 /// # Ok::<(), halfmove::Error>(())
 /// ```
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Query {
     /// Where the men stand, and who is to move.

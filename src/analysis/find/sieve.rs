@@ -6,9 +6,10 @@ use shakmaty::{ByColor, Color};
 
 use super::{Delay, Query};
 use crate::chess::material::Material;
-use crate::engine::atlas::{Entries, Known, Scope, Slice};
+use crate::engine::atlas::{Entries, Known, Scope, Sides};
 use crate::engine::delays::{Delayed, Delays};
 use crate::engine::plan::{Needs, Source};
+use crate::engine::solve::Slice;
 use crate::error::Result;
 
 pub(super) enum Sieve {
@@ -75,7 +76,11 @@ fn needing(needs: &Needs, moves: &RangeInclusive<u32>, slice: &Slice) -> Result<
     let mut passing = Passing::default();
     for turn in Color::ALL {
         for winner in Color::ALL {
-            let chart = |limit: u32| needs.under(limit).part(slice.layout.material, (turn, winner), scope);
+            let chart = |limit: u32| {
+                needs
+                    .under(limit)
+                    .part(slice.layout.material, Sides { turn, winner }, scope)
+            };
             let below = chart(moves.start().saturating_sub(1))?;
             let within = chart(*moves.end())?;
 

@@ -9,13 +9,13 @@ use shakmaty::{Color, Position};
 use super::attack::{ATTACKER, Attack};
 use super::graph::{DefenderSquares, KING, Node, SetUpGraph, defenders};
 use super::proved::Fortress;
+use super::refuge::Refuge;
 use super::search::{Complexity, Core, Effort, SMALL, is_small, smallest};
 use super::seeds::Seed;
 use super::setup::image;
 use super::viewpoint::Viewpoint;
 use crate::chess::filter::Filter;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::atlas::Refuge;
 use crate::error::Result;
 use crate::system::cancel::Cancel;
 

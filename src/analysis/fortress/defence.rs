@@ -10,6 +10,7 @@ use super::attack::{ATTACKER, Attack, AttackClass, DEFENDER};
 use super::graph::{DefenderSquares, Node, SetUpGraph};
 use super::proof::Proof;
 use super::proved::Fortress;
+use super::refuge::Refuge;
 use super::search::{Complexity, Core, Effort, SMALL, is_small, smallest};
 use super::setup::check_size;
 use super::viewpoint::Viewpoint;
@@ -17,7 +18,7 @@ use super::way::way_into;
 use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{Verdict, after};
-use crate::engine::atlas::{Layout, Refuge, SliceId};
+use crate::engine::atlas::{Layout, SliceId};
 use crate::engine::plan::Source;
 use crate::error::{Remedy, Result};
 use crate::judge::{Judge, Judgement, Precision};
@@ -231,7 +232,7 @@ fn search(source: &Source, position: &Chess, attacker: Color) -> Result<Standing
     let Some(attack) = Attack::new(AttackClass::of(searched.board(), ATTACKER)).map(Arc::new) else {
         return Ok(Standing::NotSearched);
     };
-    let refuge = source.refuge(Material::of(searched.board()), &slices_near(&searched))?;
+    let refuge = Refuge::new(source, Material::of(searched.board()), &slices_near(&searched))?;
     let graph = SetUpGraph::new(&refuge, &attack);
     let start = graph.node(&searched).expect("the class is the position's");
     if start.turn == DEFENDER && !start.attackers.is_in(graph.waiting(&graph.entry(&start.setup))) {

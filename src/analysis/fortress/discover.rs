@@ -10,6 +10,7 @@ use shakmaty::{Bitboard, Color, File, Rank, Role, Square};
 use super::attack::{ATTACKER, Attack, AttackClass, DEFENDER};
 use super::class_search::{Budget, ClassSearch, Merit};
 use super::proved::Fortress;
+use super::refuge::Refuge;
 use super::seeds::SeedSearch;
 use super::setup::check_size;
 use crate::chess::as_text;
@@ -168,7 +169,7 @@ fn search(source: &Source, material: Material, attacker: Color, filter: &Filter)
         }
         let is_in_the_part = |&slice: &SliceId| split.part_of_slice(slice) == part;
         let slices: Vec<_> = split.layout.slices().filter(is_in_the_part).collect();
-        let refuge = &source.refuge(material, &slices)?;
+        let refuge = &Refuge::new(source, material, &slices)?;
 
         for class in classes {
             let Some(attack) = &Attack::new(class.clone()).map(Arc::new) else {

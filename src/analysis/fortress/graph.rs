@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square, attacks};
 
 use super::attack::{ATTACKER, Attack, DEFENDER, MAX_ROW_MEN, Placement, Row};
+use super::refuge::Refuge;
 use super::setup::{MAX_SET_UP_MEN, members, sorted};
 use crate::chess::attacks::{attacked_from, bit};
 use crate::chess::material::Material;
 use crate::chess::rules::position;
-use crate::engine::atlas::{Refuge, Squares};
+use crate::engine::atlas::Squares;
 
 /// A set-up as the search has it: in the order of `defenders`, like men ascending. The rest are a1.
 pub(super) type DefenderSquares = [Square; MAX_SET_UP_MEN];

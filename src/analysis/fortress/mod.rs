@@ -18,6 +18,7 @@ mod discover;
 mod graph;
 mod proof;
 mod proved;
+mod refuge;
 mod search;
 mod seeds;
 mod setup;

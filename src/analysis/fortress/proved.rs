@@ -185,7 +185,7 @@ impl Fortress {
     }
 
     /// About `most` of the positions, attacker to move, in which he can play on for ever; those that show it best first.
-    pub(crate) fn siege_positions(&self, most: usize) -> Vec<Chess> {
+    pub(crate) fn lasting_positions(&self, most: usize) -> Vec<Chess> {
         let defenders = defenders(Material::of(&self.viewpoint.board_for_search(self.position.board())));
         let stride = self.lasting_nodes().count() / (20 * most) + 1;
         let mut positions: Vec<_> = self

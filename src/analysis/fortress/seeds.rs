@@ -8,11 +8,12 @@ use shakmaty::{Bitboard, Piece, Role, Square};
 
 use super::attack::{ATTACKER, Attack, Direction, Row};
 use super::graph::{DefenderSquares, KING, Node, SetUpGraph};
+use super::refuge::Refuge;
 use super::setup::{MAX_SET_UP_MEN, image};
 use crate::chess::attacks::bit;
 use crate::chess::filter::Filter;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::atlas::{Refuge, king_reach};
+use crate::engine::atlas::king_reach;
 use crate::error::Result;
 use crate::system::cancel::Cancel;
 

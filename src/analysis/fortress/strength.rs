@@ -13,8 +13,9 @@ use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::Verdict;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::atlas::{LANE_SIDE, Seen, add_lanes, king_reach};
+use crate::engine::atlas::{LANE_SIDE, add_lanes, king_reach};
 use crate::engine::plan::{Source, View};
+use crate::engine::solve::Seen;
 use crate::error::{Result, invalid};
 use crate::system::machine::vectorized;
 

@@ -12,7 +12,7 @@ use super::options::{AuditOptions, Distances};
 use super::review::Review;
 use super::set_up::FirstPosition;
 use super::termination::Termination;
-use crate::chess::material::{MAX_MEN, Material};
+use crate::chess::material::{MAX_TABLE_MEN, Material};
 use crate::chess::pgn::Game;
 use crate::chess::rules::{Events, History, Limits};
 use crate::engine::plan::Source;
@@ -99,7 +99,7 @@ impl Examiner {
     /// Fills in the positions that the tables cover, and the endgames that they do not.
     fn judge_positions(&self, prober: &Prober, history: &History, audit: &mut Audit) -> Probed<()> {
         let positions = history.positions();
-        let first = positions.partition_point(|position| position.board().occupied().count() > MAX_MEN);
+        let first = positions.partition_point(|position| position.board().occupied().count() > MAX_TABLE_MEN);
         for (ply, position) in positions.iter().enumerate().skip(first) {
             if position.castles().any() {
                 continue;

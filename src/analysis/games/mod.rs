@@ -20,7 +20,6 @@ mod review;
 mod segment;
 mod set_up;
 mod split;
-pub mod table_files;
 pub mod tables;
 mod termination;
 

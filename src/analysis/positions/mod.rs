@@ -11,7 +11,6 @@ mod record;
 mod summary;
 mod tables;
 
-pub(crate) use crate::system::input::CellReader;
 pub(crate) use answered::answer_all;
 pub use answered::{Answered, Batch, OptionalColumns, Zugzwang};
 pub use check::{Check, Mismatch};

@@ -147,9 +147,12 @@ impl Probe {
             return Ok(None);
         }
 
+        self.set_clocks(&mut records);
+        // The needs come first, so that all the solving is one job.
+        let needs = self.options.needs.then(|| self.find_needs(&records));
         let mut rows = self.answer(records)?;
-        if self.options.needs {
-            self.add_needs(&mut rows);
+        if let Some(needs) = needs {
+            self.add_needs(&mut rows, needs);
         }
         if self.options.line {
             self.add_lines(&mut rows);
@@ -178,16 +181,31 @@ impl Probe {
         }
     }
 
-    fn answer(&self, mut records: Vec<Record>) -> Result<Vec<Answered>> {
-        let options = &self.options;
-        if let Some(clock) = options.clock {
-            records.par_iter_mut().for_each(|record| {
-                if let Ok(position) = &mut record.position {
-                    *position = with_clock(position, clock);
-                }
-            });
-        }
+    fn set_clocks(&self, records: &mut [Record]) {
+        let Some(clock) = self.options.clock else { return };
+        records.par_iter_mut().for_each(|record| {
+            if let Ok(position) = &mut record.position {
+                *position = with_clock(position, clock);
+            }
+        });
+    }
 
+    /// For each record. One that is no position has none.
+    fn find_needs(&self, records: &[Record]) -> Vec<Result<Option<u32>>> {
+        let positions: Vec<_> = records
+            .iter()
+            .filter_map(|record| record.position.clone().ok())
+            .collect();
+        let mut needs = self.judge.needs_before_judging(&positions).into_iter();
+        let of_record = |record: &Record| match record.position {
+            Ok(_) => needs.next().expect("each position has an answer"),
+            Err(_) => Ok(None),
+        };
+        records.iter().map(of_record).collect()
+    }
+
+    fn answer(&self, records: Vec<Record>) -> Result<Vec<Answered>> {
+        let options = &self.options;
         let checks_distances = options.check && records.iter().any(|record| record.notes.get("dtz").is_some());
         let precision = if checks_distances {
             Precision::Plies
@@ -198,9 +216,8 @@ impl Probe {
         answer_all(&self.judge, records, precision, lists_moves)
     }
 
-    fn add_needs(&mut self, rows: &mut [Answered]) {
-        let needs = self.judge.needs(&positions_of(rows));
-        for (row, needs) in with_positions(rows).zip(needs) {
+    fn add_needs(&mut self, rows: &mut [Answered], needs: Vec<Result<Option<u32>>>) {
+        for (row, needs) in rows.iter_mut().zip(needs) {
             match needs {
                 Ok(needs) => row.needs = needs,
                 Err(error) => self.add_fault(row, error),

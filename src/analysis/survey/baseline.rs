@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Counts, Survey, Tally};
 use crate::chess::rules::Verdict;
 use crate::error::{Error, Result};
-use crate::system::input::Lines;
+use crate::system::input::{CellReader, Lines};
 use crate::words::excerpt;
 
 const MAX_LINE: usize = 1 << 20;
@@ -74,13 +74,9 @@ struct Header {
 struct Cells(BTreeMap<String, String>);
 
 fn split(line: &str, delimiter: u8) -> Vec<String> {
-    let mut builder = csv::ReaderBuilder::new();
-    let mut reader = builder
-        .has_headers(false)
-        .delimiter(delimiter)
-        .from_reader(line.as_bytes());
-    let record = reader.records().flatten().next().unwrap_or_default();
-    record.iter().map(|cell| cell.trim().into()).collect()
+    CellReader::new(delimiter)
+        .cells(line)
+        .unwrap_or_else(|| vec![line.into()])
 }
 
 impl Header {

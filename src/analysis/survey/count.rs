@@ -11,9 +11,9 @@ use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::Verdict;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::atlas::{Entries, LANE_SIDE, Label, Seen, Slice, add_lanes};
+use crate::engine::atlas::{Entries, LANE_SIDE, Label, add_lanes};
 use crate::engine::plan::{Source, View};
-use crate::engine::solve::{Census, RECORD_ROWS};
+use crate::engine::solve::{Census, RECORD_ROWS, Seen, Slice};
 use crate::error::Result;
 use crate::system::machine::vectorized;
 
@@ -86,7 +86,7 @@ pub(super) fn count(source: &Source, material: Material, options: &SurveyOptions
         Tally::of_census(
             turn,
             source.limits().of(material),
-            &census.0[turn],
+            &census.by_turn[turn],
             symmetries,
             squares.collect(),
         )
@@ -154,12 +154,12 @@ impl Counter<'_> {
         })?;
 
         if let Some(census) = &mut self.census {
-            census.0[turn].legal += legal;
+            census.by_turn[turn].legal += legal;
             let mut layers = Vec::from_iter(layers);
             layers.sort_by_key(|(label, _)| Reverse(label.depth));
             for (label, parts) in layers {
                 census.add(label, parts.iter().map(|part| part.weight).sum());
-                census.add_records((layout, slice.number), label, parts.iter().map(|part| part.first_row));
+                census.add_records(layout, slice.number, label, parts.iter().map(|part| part.first_row));
             }
         }
         Ok(())

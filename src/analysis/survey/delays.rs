@@ -6,9 +6,10 @@ use shakmaty::ByColor;
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::atlas::{Entries, Seen, Verdicts};
+use crate::engine::atlas::{Entries, Verdicts};
 use crate::engine::delays::{Delayed, Delays};
 use crate::engine::plan::{Source, View};
+use crate::engine::solve::Seen;
 use crate::error::Result;
 
 /// The positions with one side to move that a limit changes without drawing them.

@@ -7,7 +7,7 @@ use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::plan::{Activity, Forecast, MAX_MEN, Method, Source, Task, UNASKED_MEN, View};
+use crate::engine::plan::{Activity, Forecast, MAX_SOLVED_MEN, Method, Source, Task, UNASKED_MEN, View};
 use crate::error::{Error, Result, invalid};
 
 /// Positions for each side to move where an endgame is too large to visit whole.
@@ -114,7 +114,7 @@ impl Survey {
         };
         let candidates = match sources.first() {
             Some(source) if !source.may_solve() => source.tables().endgames(),
-            _ => Material::all(most_men.min(MAX_MEN)),
+            _ => Material::all(most_men.min(MAX_SOLVED_MEN)),
         };
         let can_be_sampled = |material| {
             sources
@@ -134,7 +134,7 @@ impl Survey {
 /// How many positions are drawn for each side to move, unless all are visited.
 fn sample_size(source: &Source, material: Material, options: &SurveyOptions) -> Option<u64> {
     let is_in_files = || source.method_of_whole(material) == Method::Syzygy;
-    let is_too_large = material.men() > MAX_MEN || (material.men() == MAX_MEN && is_in_files());
+    let is_too_large = material.men() > MAX_SOLVED_MEN || (material.men() == MAX_SOLVED_MEN && is_in_files());
     options.sample.or(is_too_large.then_some(DEFAULT_SAMPLE))
 }
 
@@ -232,7 +232,13 @@ fn exact(source: &Source, material: Material, options: &SurveyOptions) -> Result
     for tally in &mut sides {
         tally.delays = delays.map(|delays| delays[tally.turn]);
         if let Some(census) = &needs {
-            let by_need = Tally::of_census(tally.turn, Limit::None, &census.0[tally.turn], symmetries, Vec::new());
+            let by_need = Tally::of_census(
+                tally.turn,
+                Limit::None,
+                &census.by_turn[tally.turn],
+                symmetries,
+                Vec::new(),
+            );
             tally.needs = by_need.distances;
             tally.neediest = by_need.longest;
         }

@@ -7,7 +7,7 @@ use shakmaty::Color;
 
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
-use crate::engine::atlas::{Label, SliceId, Zeroing};
+use crate::engine::atlas::{Label, Sides, SliceId, Zeroing};
 use crate::engine::plan::{Needs, Source};
 use crate::engine::solve::Census;
 use crate::error::Result;
@@ -43,7 +43,7 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
         let mut census = Census::default();
         let mut first = BTreeMap::new();
         let kept = filter.rows(&zeroing, block, turn);
-        needs.each((winner, turn), (slice, number), |moves, found| {
+        needs.each(Sides { turn, winner }, slice, number, |moves, found| {
             let label = Label::needing(moves, turn, winner);
             let lanes: Vec<_> = found
                 .iter()
@@ -56,7 +56,7 @@ fn filtered(needs: &Needs, winner: Color, filter: &Filter) -> Result<Census> {
             true
         })?;
         if let Some((_, (label, row))) = first.pop_last() {
-            census.add_records((layout, slice), label, [row]);
+            census.add_records(layout, slice, label, [row]);
         }
         Ok(census)
     };

@@ -12,6 +12,7 @@ use std::num::NonZeroU32;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, Position, PositionError, PositionErrorKinds, Setup};
 
+use super::as_text::text_form;
 use crate::error::{Error, Result};
 
 pub use clock::Clock;
@@ -36,6 +37,8 @@ pub(crate) use spot::starts_with_position;
 pub fn parse_position(text: &str) -> Result<Chess> {
     read_position(text, Clock::Unstated, &mut Notes::default())
 }
+
+text_form!(Chess, fen_of, |fen| parse_position(fen).ok());
 
 /// The FEN's six fields. It names an en passant square only where the capture is legal.
 pub fn fen_of(position: &Chess) -> String {

@@ -173,19 +173,6 @@ impl Events {
         draws.into_iter().min()
     }
 
-    /// The same, as its ply and its rule.
-    pub(crate) fn automatic_draw(
-        &self,
-        history: &History,
-        limits: &Limits,
-        laws: Laws,
-        no_claims: bool,
-    ) -> Option<(usize, &'static str)> {
-        let claims = if no_claims { Claims::Automatic } else { Claims::Needed };
-        let draw = self.drawn_without_claim(history, limits, laws, claims)?;
-        Some((draw.ply, draw.rule))
-    }
-
     fn fivefold_under(&self, laws: Laws) -> Option<usize> {
         if laws.have(Innovation::ScatteredFivefold) {
             self.fivefold

@@ -10,7 +10,6 @@ use halfmove::syzygy::fetch::{LICHESS, Mirror, Patience, Wants, Watcher};
 use halfmove::syzygy::{Tables, data_folder};
 use indicatif::ProgressBar;
 
-use super::remembering_checks;
 use crate::cli::invalid;
 use crate::cli::progress::{bar, note};
 use crate::cli::run::Run;
@@ -91,7 +90,7 @@ impl Args {
             Some(folder) => Tables::open(Some(folder).filter(|folder| folder.exists()))?,
             None => Tables::discover(),
         };
-        Ok(Wants::new(endgames, &remembering_checks(run, have)))
+        Ok(Wants::new(endgames, &run.remembering_checks(have)))
     }
 }
 

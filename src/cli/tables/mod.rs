@@ -5,7 +5,6 @@ mod list;
 mod verify;
 
 use halfmove::error::Result;
-use halfmove::syzygy::Tables;
 
 use super::run::{Results, Run};
 
@@ -36,13 +35,5 @@ impl Args {
             Command::Verify(args) => args.run(run, &mut out)?,
         }
         run.finish(out)
-    }
-}
-
-/// The same tables, with the checks of large files remembered in the store's folder.
-fn remembering_checks(run: &Run, tables: Tables) -> Tables {
-    match run.store().folder() {
-        Some(folder) => tables.remembering_checks_in(folder),
-        None => tables,
     }
 }

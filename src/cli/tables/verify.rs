@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use halfmove::analysis::games::table_files::compare_with_solver;
+use halfmove::analysis::table_files::compare_with_solver;
 use halfmove::error::Result;
 use halfmove::system::cancel::Cancel;
 use halfmove::syzygy::{FileStatus, Status, Tables};
 
-use super::remembering_checks;
 use crate::cli::progress::bar;
 use crate::cli::run::Run;
+use crate::report;
+use crate::report::Output;
 use crate::report::tables::Depth;
-use crate::report::{self, Output};
 
 /// Check each file's length and own checksum; exit 1 for any fault
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ impl Args {
         let tables = if self.paths.is_empty() {
             run.tables()?
         } else {
-            remembering_checks(run, Tables::open(&self.paths)?)
+            run.remembering_checks(Tables::open(&self.paths)?)
         };
 
         let mut files = verify_with_progress(&tables)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, ByColor, Color, Piece, Position, Square, attacks};
 
 use super::address::{SliceId, StripAt};
@@ -22,7 +23,8 @@ use crate::engine::parallel;
 use crate::error::Result;
 
 /// A kind of move.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MoveKind {

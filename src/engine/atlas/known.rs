@@ -20,16 +20,33 @@ pub(crate) struct Wanted<'a> {
     pub scope: Scope<'a>,
 }
 
+/// One side's winning, with one side to move.
+#[derive(Clone, Copy)]
+pub(crate) struct Sides {
+    pub turn: Color,
+    pub winner: Color,
+}
+
+impl Sides {
+    /// The same in the other colouring.
+    pub fn swapped(self) -> Sides {
+        Sides {
+            turn: !self.turn,
+            winner: !self.winner,
+        }
+    }
+}
+
 /// Where the verdicts of later endgames come from.
 pub(crate) trait Known: Sync {
     fn charts(&self, wanted: Wanted) -> Result<Vec<Arc<Chart>>>;
 
     /// Some slices or blocks of a stored endgame, in its usual layout.
-    fn part(&self, material: Material, (turn, winner): (Color, Color), scope: Scope) -> Result<Chart> {
+    fn part(&self, material: Material, sides: Sides, scope: Scope) -> Result<Chart> {
         let wanted = Wanted {
             material,
-            turn,
-            winners: &[winner],
+            turn: sides.turn,
+            winners: &[sides.winner],
             scope,
         };
         let chart = self.charts(wanted)?.remove(0);

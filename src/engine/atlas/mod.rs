@@ -33,7 +33,7 @@ pub(crate) use bits::{bits_below, has_bit, set_bits};
 pub(crate) use chart::Chart;
 pub(crate) use exits::Exits;
 pub use exits::MoveKind;
-pub(crate) use known::{Known, Remembering, Wanted};
+pub(crate) use known::{Known, Remembering, Sides, Wanted};
 pub(crate) use lanes::{Verdicts, add_lanes};
 pub(crate) use layer::{Entries, Gatherer, Label, Layer};
 pub(crate) use layout::{Block, LANE_SIDE, Layout, MAX_ROWS, Squares};
@@ -45,10 +45,3 @@ pub(crate) use sparse_bytes::{put_nonzero, spread};
 pub(crate) use strip::{Counted, Strip, Wide};
 pub(crate) use sweep::king_reach;
 pub(crate) use zeroing::Zeroing;
-
-// TEMPORARY: for imports that still name the atlas. `refuge` moves to analysis::fortress.
-mod refuge;
-pub(crate) use refuge::Refuge;
-
-pub(crate) use super::memory::{Archive, Room};
-pub(crate) use super::solve::{MoveCounter, Seen, Slice};

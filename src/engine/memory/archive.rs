@@ -142,7 +142,8 @@ fn write_piles(file: &SpillFile, piles: &mut [Pile]) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::{self, File};
+    use std::fs;
+    use std::fs::File;
 
     use shakmaty::Color;
 

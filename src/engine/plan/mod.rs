@@ -26,7 +26,7 @@ pub use tasks::{Estimate, cores_in_use};
 pub(crate) use tasks::{Forecast, Task, successors};
 
 /// The most men that the solver takes.
-pub const MAX_MEN: usize = 6;
+pub const MAX_SOLVED_MEN: usize = 6;
 /// The most that it takes without being asked for that very endgame, since that is a matter of seconds.
 pub const UNASKED_MEN: usize = 5;
 /// The most that it takes even where there are files, since that is a matter of milliseconds.

@@ -13,11 +13,12 @@ use super::solved::{Solved, Within};
 use super::solving::Reporter;
 use super::source::Source;
 use super::tasks::{Task, successors, tasks_for, with_successors};
-use super::{MAX_MEN, UNASKED_MEN};
+use super::{MAX_SOLVED_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Chart, Entries, Known, Layer, Layout, Place, Room, SliceId, Wanted};
-use crate::engine::solve::{Census, Done, Ladder, Rungs, retrace};
+use crate::engine::atlas::{Chart, Entries, Known, Layer, Layout, Place, Sides, SliceId, Wanted};
+use crate::engine::memory::Room;
+use crate::engine::solve::{Census, Done, LaterEndgames, NeedsJob, Retrace};
 use crate::engine::store::{Contents, Header, Permit, Solution, Sought};
 use crate::error::{Error, Remedy, Result, unsettled};
 
@@ -43,7 +44,7 @@ impl Known for Under<'_> {
     }
 }
 
-impl Rungs for NeedsFiles {
+impl LaterEndgames for NeedsFiles {
     fn under(&self, moves: u32) -> Box<dyn Known + '_> {
         Box::new(Under { files: self, moves })
     }
@@ -53,7 +54,7 @@ impl Rungs for NeedsFiles {
             return Vec::new();
         };
         let is_swapped = material != material.normalized();
-        let layers = file.header.census.0[turn ^ is_swapped].decided.keys();
+        let layers = file.header.census.by_turn[turn ^ is_swapped].decided.keys();
         layers
             .filter(|(wins, _)| *wins == (turn == winner))
             .map(|(_, depth)| depth.plies)
@@ -107,12 +108,13 @@ impl Needs {
     /// A block's layers as they are kept, each with its need, for as long as `visit` returns `true`.
     pub fn each(
         &self,
-        (winner, turn): (Color, Color),
-        (slice, block): (SliceId, usize),
+        sides: Sides,
+        slice: SliceId,
+        block: usize,
         visit: impl FnMut(u32, Entries) -> bool,
     ) -> Result<()> {
         self.file()
-            .each_need((winner, turn), self.layout().block_number(slice, block), visit)
+            .each_need(sides, self.layout().block_number(slice, block), visit)
     }
 
     pub fn address(&self, position: &Chess, winner: Color) -> Address {
@@ -127,7 +129,7 @@ impl Needs {
     /// Without en passant rights.
     pub fn at(&self, Address { winner, turn, place }: Address) -> Result<u32> {
         let mut needs = None;
-        self.each((winner, turn), (place.slice, place.block), |moves, found| {
+        self.each(Sides { turn, winner }, place.slice, place.block, |moves, found| {
             needs = found.has(place.row, place.lane).then_some(moves);
             needs.is_none()
         })?;
@@ -161,16 +163,19 @@ impl Needs {
                     }
                 }
             }
+            Ok(())
         };
         let slice = addresses[0].place.slice;
         let limit = Limit::moves(moves as u16);
-        retrace(
-            (self.layout(), slice),
-            addresses[0].winner,
-            (limit, &self.under(moves)),
-            &self.room,
-            &mut sink,
-        )?;
+        let retrace = Retrace {
+            layout: self.layout(),
+            slice,
+            winner: addresses[0].winner,
+            limit,
+            known: &self.under(moves),
+            room: &self.room,
+        };
+        retrace.run(&mut sink)?;
         Ok(distances)
     }
 }
@@ -178,7 +183,7 @@ impl Needs {
 impl Source {
     /// Checks, without any long work, that the needs of a whole endgame can be found.
     pub(crate) fn check_needs(material: Material) -> Result<()> {
-        if material.men() > MAX_MEN {
+        if material.men() > MAX_SOLVED_MEN {
             return Err(Error::TooManyMen(material));
         }
         if material.men() > UNASKED_MEN && material.pawns() > 0 {
@@ -245,9 +250,9 @@ impl Source {
         if self.find_sound(material, Sought::Needs).is_some() {
             return Ok(Outcome::Done);
         }
-        let ladder = Ladder {
+        let job = NeedsJob {
             layout: &writer.layout,
-            rungs: &self.needs_files(successors(material))?,
+            later: &self.needs_files(successors(material))?,
             unlimited: &self.solved([material].into())?,
             room: &self.room,
             outlet: &|slice, winner, layers| writer.take_needs(slice, winner, layers),
@@ -256,7 +261,7 @@ impl Source {
         let header = Header {
             material,
             contents: Contents::Needs,
-            census: ladder.climb()?,
+            census: job.run()?,
         };
         self.store.publish(*writer, &header)?;
         Ok(Outcome::Done)

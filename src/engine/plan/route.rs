@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::source::{Solving, Source};
-use super::{MAX_MEN, QUICK_MEN, UNASKED_MEN};
+use super::{MAX_SOLVED_MEN, QUICK_MEN, UNASKED_MEN};
 use crate::chess::material::{self, Material};
 use crate::chess::rules::Limit;
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ impl Source {
     /// Where an answer comes from. Whether it can be had there is for `check` and `check_whole` to say.
     pub(crate) fn route(&self, material: Material, need: Need) -> Route {
         let men = material.men();
-        if men > material::MAX_MEN {
+        if men > material::MAX_TABLE_MEN {
             // Nothing covers it, and listing what so many men lead to would never end.
             return Route::Files;
         }
@@ -75,7 +75,7 @@ impl Source {
         } else {
             return Route::Solver;
         };
-        let is_stored = || men <= MAX_MEN && self.stored(material.normalized()).is_some();
+        let is_stored = || men <= MAX_SOLVED_MEN && self.stored(material.normalized()).is_some();
         let are_found = || match (by_files, need) {
             (Route::VerdictFiles, _) | (_, Need::Verdicts) => self.tables().require_verdicts(material).is_ok(),
             _ => self.tables().require(material).is_ok(),
@@ -84,9 +84,9 @@ impl Source {
         let prefers_the_solver = match self.solving {
             // Files round distances, and have none with no limit.
             Solving::Nothing => by_files == Route::VerdictFiles && need != Need::Whole && is_stored(),
-            _ if men > MAX_MEN => false,
+            _ if men > MAX_SOLVED_MEN => false,
             // Files of six men are too large to read whole.
-            _ if men == MAX_MEN && need == Need::Whole => true,
+            _ if men == MAX_SOLVED_MEN && need == Need::Whole => true,
             Solving::Everything if men <= UNASKED_MEN => true,
             _ if !are_found() => true,
             // Files that are read whole come out exact.
@@ -112,7 +112,7 @@ impl Source {
         match self.route(material, Need::Distances) {
             Route::Files => self.tables().require(material),
             Route::VerdictFiles => self.tables().require_verdicts(material),
-            Route::Solver if material.men() == MAX_MEN && self.stored(material.normalized()).is_some() => Ok(()),
+            Route::Solver if material.men() == MAX_SOLVED_MEN && self.stored(material.normalized()).is_some() => Ok(()),
             Route::Solver => self.check_unasked(material),
         }
     }
@@ -121,7 +121,7 @@ impl Source {
     pub(crate) fn check_unasked(&self, material: Material) -> Result<()> {
         match material.men() {
             ..=UNASKED_MEN => Ok(()),
-            MAX_MEN => Err(Error::NotSolved {
+            MAX_SOLVED_MEN => Err(Error::NotSolved {
                 endgame: material.normalized(),
                 limit: self.limits().to_string(),
             }),
@@ -133,10 +133,10 @@ impl Source {
 /// Checks that some table could cover so many men.
 pub(crate) fn check_men(material: Material) -> Result<()> {
     match material.men() {
-        ..=material::MAX_MEN => Ok(()),
+        ..=material::MAX_TABLE_MEN => Ok(()),
         men => Err(Error::Uncovered(format!(
             "{men} men; tables end at {}",
-            material::MAX_MEN
+            material::MAX_TABLE_MEN
         ))),
     }
 }

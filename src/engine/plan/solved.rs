@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::chess::material::Material;
-use crate::engine::atlas::{Chart, Known, Layout, Wanted};
-use crate::engine::store::{Solution, Terms};
+use crate::engine::atlas::{Chart, Known, Layout, Sides, Wanted};
+use crate::engine::store::{NeedsWithin, Solution, Terms};
 use crate::error::Result;
 
 /// Files of the store.
@@ -52,8 +52,12 @@ impl Solved {
                 return Chart::unwinnable(Arc::new(Layout::new(material)), turn, winner, scope);
             }
             let is_swapped = material != material.normalized();
-            let needs = within.map(|within| (within.needs.of(material), within.moves));
-            self.of(material).chart((turn, winner), is_swapped, scope, needs)
+            let needs = within.map(|within| NeedsWithin {
+                needs: within.needs.of(material),
+                limit: within.moves,
+            });
+            self.of(material)
+                .chart(Sides { turn, winner }, is_swapped, scope, needs)
         };
         winners.iter().map(|&winner| chart(winner).map(Arc::new)).collect()
     }

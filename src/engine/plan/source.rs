@@ -5,10 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::progress::{Audience, Progress};
-use super::{MAX_MEN, UNASKED_MEN};
+use super::{MAX_SOLVED_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits};
-use crate::engine::atlas::Room;
+use crate::engine::memory::Room;
 use crate::engine::store::{Solution, Sought, Store};
 use crate::error::{Error, Result};
 use crate::system::cancel::Cancel;
@@ -153,7 +153,7 @@ impl Source {
 
     /// Every endgame that the solver or a file could cover, bare kings included, under its Syzygy name.
     pub(crate) fn endgames(&self) -> BTreeSet<Material> {
-        let mut endgames = Material::all(MAX_MEN);
+        let mut endgames = Material::all(MAX_SOLVED_MEN);
         endgames.extend(self.tables.endgames());
         endgames.insert(Material::default());
         endgames
@@ -173,7 +173,7 @@ impl Source {
     }
 
     /// Solves an endgame that the user has named, if its positions cannot be judged otherwise.
-    pub fn prepare(&self, material: Material) -> Result<()> {
+    pub(crate) fn prepare(&self, material: Material) -> Result<()> {
         match self.check(material) {
             Err(Error::NotSolved { .. }) => self.solve([material]),
             _ => Ok(()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::MAX_MEN;
+use super::MAX_SOLVED_MEN;
 use super::cost::Cost;
 use super::pace::pace_for;
 use super::source::Source;
@@ -85,7 +85,7 @@ pub(super) fn tasks_for(
     let mut tasks = Vec::new();
     // Endgames sort after those they lead to, so none is met twice.
     while let Some(material) = pending.pop_last() {
-        if material.men() > MAX_MEN {
+        if material.men() > MAX_SOLVED_MEN {
             return Err(Error::TooManyMen(material));
         }
         if !is_at_hand(material) {

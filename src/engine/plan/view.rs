@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shakmaty::{ByColor, Color};
 
-use super::MAX_MEN;
+use super::MAX_SOLVED_MEN;
 use super::admit::Activity;
 use super::cost::{Cost, View};
 use super::route::{Need, Route};
@@ -12,10 +12,12 @@ use super::source::Source;
 use super::tasks::{Task, successors, with_successors};
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Archive, Known, Layout, Refuge, Scope, Slice, SliceId, Zeroing};
-use crate::engine::solve::{Census, Job, Outlet, Traced, Viewer};
+use crate::engine::atlas::{Known, Layout, Scope, Sides, SliceId, Zeroing};
+use crate::engine::memory::Archive;
+use crate::engine::solve::{Census, Job, Outlet, Slice, Traced, Viewer};
 use crate::engine::store::{Permit, Sought, Writer};
-use crate::engine::unpack::{self, Files, Inflated, Inspection};
+use crate::engine::unpack;
+use crate::engine::unpack::{Comparing, Files, Inflated, Inspection};
 use crate::error::{Error, Remedy, Result, unsettled};
 
 pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
@@ -24,14 +26,6 @@ pub(crate) type Visitor<'a> = dyn FnMut(&Slice) -> Result<()> + 'a;
 struct Visit<'a, 'b> {
     view: View,
     visitor: &'a mut Visitor<'b>,
-}
-
-/// How much of an endgame's own files is set against what is traced.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Comparing {
-    /// All but a WDL file that has the official checksum.
-    WhatIsInDoubt,
-    Everything,
 }
 
 /// Stores what is traced for an analysis. A disk that fails costs the keeping, and not the analysis.
@@ -58,9 +52,9 @@ impl Source {
     /// Checks, without any long work, that the whole of `material` can be shown.
     pub(crate) fn check_whole(&self, material: Material) -> Result<()> {
         match (self.route(material, Need::Whole), material.men()) {
-            (Route::Solver, ..=MAX_MEN) => Ok(()),
-            (_, ..=unpack::MAX_MEN) => self.tables().require(material),
-            (_, MAX_MEN) => unsettled!(
+            (Route::Solver, ..=MAX_SOLVED_MEN) => Ok(()),
+            (_, ..=unpack::MAX_UNPACKED_MEN) => self.tables().require(material),
+            (_, MAX_SOLVED_MEN) => unsettled!(
                 Remedy::AllowSolving,
                 "{material} has six men, whose files are not read whole"
             ),
@@ -131,36 +125,32 @@ impl Source {
         Ok(limits_matter.then_some(solved))
     }
 
-    /// Where White holds in these slices of `material`.
-    pub(crate) fn refuge(&self, material: Material, slices: &[SliceId]) -> Result<Refuge> {
+    /// The verdicts of an endgame, and of those that it leads to.
+    pub(crate) fn verdicts_of(&self, material: Material) -> Result<Box<dyn Known + '_>> {
         self.check_whole(material)?;
         self.check_memory(&[Task::of_view(material, View::Verdicts)])?;
         if self.route(material, Need::Whole) != Route::Solver {
             self.tables().open_all(material)?;
-            return Refuge::new(material, slices, &Files::new(self.tables()), &self.room);
+            return Ok(Box::new(Files::new(self.tables())));
         }
         let endgames = with_successors(material);
         self.solve(endgames.clone())?;
-        Refuge::new(material, slices, &self.solved(endgames)?, &self.room)
+        Ok(Box::new(self.solved(endgames)?))
     }
 
     /// The parts in which an endgame's charts are read, so that each fits the room.
     fn parts<'a>(&self, layout: &Layout, all_slices: &'a [SliceId]) -> Vec<Scope<'a>> {
-        let of_slices = |slices| Scope {
-            slices: Some(slices),
-            ..Scope::default()
-        };
         if layout.pawns > 0 || self.room.holds_all_planes(layout) {
             return all_slices
                 .chunks(self.room.slices_to_read(layout))
-                .map(of_slices)
+                .map(Scope::of_slices)
                 .collect();
         }
         let blocks = layout.block_count();
         let stride = self.room.rows.div_ceil(layout.rows());
         let of_blocks = |first: usize| Scope {
             blocks: Some((first, blocks.min(first + stride))),
-            ..of_slices(all_slices)
+            ..Scope::of_slices(all_slices)
         };
         (0..blocks).step_by(stride).map(of_blocks).collect()
     }
@@ -172,8 +162,22 @@ impl Source {
         for scope in self.parts(layout, &all_slices) {
             let charts_of = |winner| {
                 Result::<_>::Ok(ByColor {
-                    white: known.part(material, (Color::White, winner), scope)?,
-                    black: known.part(material, (Color::Black, winner), scope)?,
+                    white: known.part(
+                        material,
+                        Sides {
+                            turn: Color::White,
+                            winner,
+                        },
+                        scope,
+                    )?,
+                    black: known.part(
+                        material,
+                        Sides {
+                            turn: Color::Black,
+                            winner,
+                        },
+                        scope,
+                    )?,
                 })
             };
             let charts = ByColor {
@@ -305,7 +309,7 @@ impl Source {
         let source = announcement.cover(self);
 
         let layout = &Arc::new(Layout::new(material));
-        let inspection = Inspection::new(self.tables(), layout, comparing == Comparing::Everything)?;
+        let inspection = Inspection::new(self.tables(), layout, comparing)?;
         let mut inflated = Inflated::default();
         let job = Job {
             layout,

@@ -15,7 +15,7 @@ pub(crate) const RECORD_ROWS: usize = 16;
 
 /// The positions with one side to move. Counts are weights, as `Layout::weigh` gives them.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct SideCensus {
+pub(crate) struct SideCensus {
     pub legal: u64,
     /// By whether the side to move wins, and by depth.
     pub decided: BTreeMap<(bool, Depth), u64>,
@@ -23,9 +23,10 @@ pub struct SideCensus {
     pub records: BTreeMap<Verdict, (Depth, Board)>,
 }
 
-/// By side to move.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Census(pub ByColor<SideCensus>);
+pub(crate) struct Census {
+    pub by_turn: ByColor<SideCensus>,
+}
 
 /// A block's number, a row's number there, and some of its lanes.
 pub(crate) type RowOfBlock = (usize, usize, u64);
@@ -63,7 +64,7 @@ impl SliceCensus {
 
     pub fn finish(mut self, layout: &Layout, slice: SliceId) -> Census {
         for DeepestRows { label, rows } in self.deepest {
-            self.census.add_records((layout, slice), label, rows);
+            self.census.add_records(layout, slice, label, rows);
         }
         self.census
     }
@@ -106,12 +107,12 @@ impl Census {
                 let legal = layout.legal_strips(blocks[number], turn);
                 vectorized!(|_| layout.weigh(blocks[number], 0.., bytemuck::cast_slice(&legal)))
             });
-            self.0[turn].legal += weights.into_iter().sum::<u64>();
+            self.by_turn[turn].legal += weights.into_iter().sum::<u64>();
         }
     }
 
     fn depths(&self) -> impl Iterator<Item = Depth> {
-        self.0
+        self.by_turn
             .iter()
             .flat_map(|side| side.decided.keys())
             .map(|&(_, depth)| depth)
@@ -131,13 +132,17 @@ impl Census {
     }
 
     pub(crate) fn add(&mut self, label: Label, weight: u64) {
-        *self.0[label.turn].decided.entry((label.wins, label.depth)).or_default() += weight;
+        *self.by_turn[label.turn]
+            .decided
+            .entry((label.wins, label.depth))
+            .or_default() += weight;
     }
 
     /// Offers as records the first few of some rows of a layer.
     pub(crate) fn add_records(
         &mut self,
-        (layout, slice): (&Layout, SliceId),
+        layout: &Layout,
+        slice: SliceId,
         label: Label,
         rows: impl IntoIterator<Item = RowOfBlock>,
     ) {
@@ -145,26 +150,25 @@ impl Census {
             let squares = layout.squares(&layout.blocks(slice)[block], row);
             let lane = Bitboard(lanes).first();
             let board = layout.board(&squares, lane.expect("no entry is empty"));
-            self.0[label.turn].offer(label.turn, label.verdict(), label.depth, board);
+            self.by_turn[label.turn].offer(label.turn, label.verdict(), label.depth, board);
         }
     }
 
     pub(crate) fn merge(&mut self, other: Census) {
-        let ByColor { white, black } = other.0;
-        self.0.white.merge(Color::White, white);
-        self.0.black.merge(Color::Black, black);
+        let ByColor { white, black } = other.by_turn;
+        self.by_turn.white.merge(Color::White, white);
+        self.by_turn.black.merge(Color::Black, black);
     }
 
     /// The same for the endgame with its colours swapped.
     pub(crate) fn swapped(mut self) -> Census {
-        for side in self.0.iter_mut() {
+        for side in self.by_turn.iter_mut() {
             for (_, board) in side.records.values_mut() {
                 board.mirror();
             }
         }
-        Census(ByColor {
-            white: self.0.black,
-            black: self.0.white,
-        })
+        Census {
+            by_turn: self.by_turn.into_swapped(),
+        }
     }
 }

@@ -24,7 +24,3 @@ pub(crate) use promotions::PromotionLoader;
 pub(crate) use retrace::Retrace;
 pub(crate) use slice::{Seen, Slice};
 pub(crate) use tracer::Traced;
-
-// TEMPORARY: the old names, for plan/needs.rs.
-pub(crate) use retrace::retrace;
-pub(crate) use {LaterEndgames as Rungs, NeedsJob as Ladder};

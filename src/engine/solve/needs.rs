@@ -32,7 +32,7 @@ type TakesNeeds<'a> = &'a (dyn Fn(SliceId, Color, &ByColor<Archive>) -> Result<(
 /// Finds the needs of one endgame.
 pub(crate) struct NeedsJob<'a> {
     pub layout: &'a Arc<Layout>,
-    pub rungs: &'a dyn LaterEndgames,
+    pub later: &'a dyn LaterEndgames,
     /// This endgame with no limit.
     pub unlimited: &'a dyn Known,
     pub room: &'a Room,
@@ -65,7 +65,7 @@ struct NewLimit {
 
 impl<'a> NeedsJob<'a> {
     /// Returns how many positions need each limit.
-    pub fn climb(&self) -> Result<Census> {
+    pub fn run(&self) -> Result<Census> {
         let material = self.layout.material;
         let mut census = Census::default();
         for winner in winners_of(material) {
@@ -80,7 +80,7 @@ impl<'a> NeedsJob<'a> {
     fn gains(&self, endgames: &[(Material, Color)], winner: Color) -> Gains {
         let mut limits = BTreeSet::from([1]);
         for &(material, turn) in endgames {
-            limits.extend(self.rungs.gains(material, turn, winner));
+            limits.extend(self.later.gains(material, turn, winner));
         }
         Gains { limits }
     }
@@ -97,7 +97,7 @@ impl<'a> NeedsJob<'a> {
         let by_captures = self.gains(&after_captures, winner);
         let by_promotions = self.gains(&after_promotions, winner);
 
-        let mut exits = Exits::of_winner(layout, &zeroing, winner, &*self.rungs.under(1))?;
+        let mut exits = Exits::of_winner(layout, &zeroing, winner, &*self.later.under(1))?;
         for turn in Color::ALL {
             exits.own[turn] = Chart::unwinnable(Arc::clone(layout), turn, winner, Scope::default())?;
         }
@@ -125,7 +125,7 @@ impl<'a> NeedsJob<'a> {
     /// Reads the captures and the promotions again, if the limit changes them.
     fn update_exits(&self, exits: &mut Exits, limit: NewLimit) -> Result<()> {
         let layout = self.layout;
-        let known = &*self.rungs.under(limit.moves);
+        let known = &*self.later.under(limit.moves);
         if limit.captures.is_new && limit.moves > 1 {
             exits.take_captures(Exits::of_winner(layout, exits.zeroing, exits.winner, known)?);
         }

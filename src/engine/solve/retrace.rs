@@ -8,7 +8,7 @@ use super::frontier::Sink;
 use super::promotions::PromotionLoader;
 use super::recurrence::{Reach, Tracing};
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Counting, Exits, Known, Layer, Layout, Scope, SliceId, Zeroing};
+use crate::engine::atlas::{Counting, Exits, Known, Layout, Scope, Sides, SliceId, Zeroing};
 use crate::engine::memory::Room;
 use crate::error::Result;
 
@@ -57,7 +57,11 @@ impl Retrace<'_> {
                 .collect();
             if !reached.is_empty() {
                 reached.sort_unstable();
-                exits.own[!mover] = known.part(layout.material, (!mover, winner), Scope::of_slices(&reached))?;
+                exits.own[!mover] = known.part(
+                    layout.material,
+                    Sides { turn: !mover, winner },
+                    Scope::of_slices(&reached),
+                )?;
             }
         }
 
@@ -71,26 +75,4 @@ impl Retrace<'_> {
         .run(sink)?;
         Ok(())
     }
-}
-
-// TEMPORARY: until plan/needs.rs calls `Retrace::run`.
-pub(crate) fn retrace(
-    (layout, slice): (&Arc<Layout>, SliceId),
-    winner: Color,
-    (limit, known): (Limit, &dyn Known),
-    room: &Room,
-    sink: &mut dyn FnMut(Layer),
-) -> Result<()> {
-    Retrace {
-        layout,
-        slice,
-        winner,
-        limit,
-        known,
-        room,
-    }
-    .run(&mut |layer| {
-        sink(layer);
-        Ok(())
-    })
 }

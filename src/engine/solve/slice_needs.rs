@@ -14,7 +14,7 @@ use super::needs::NeedsJob;
 use super::recurrence::{Reach, Tracing};
 use super::tracer::Traced;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Entries, Exits, Label, Layer, Scope, SliceId, Staged};
+use crate::engine::atlas::{Entries, Exits, Label, Layer, Scope, Sides, SliceId, Staged};
 use crate::engine::memory::{Archive, Room};
 use crate::error::Result;
 
@@ -246,10 +246,10 @@ impl<'a> Raise<'a, '_> {
     /// By block, the positions that are decided with no limit and not yet under this one.
     fn still_open(&self, turn: Color, winner: Color) -> Result<Vec<Entries>> {
         let layout = self.job.layout;
-        let in_theory = self
-            .job
-            .unlimited
-            .part(layout.material, (turn, winner), Scope::of_slices(&[self.slice]))?;
+        let in_theory =
+            self.job
+                .unlimited
+                .part(layout.material, Sides { turn, winner }, Scope::of_slices(&[self.slice]))?;
         Ok(layout.differences(&in_theory.slices[self.slice].rule, &self.planes[turn].rule))
     }
 

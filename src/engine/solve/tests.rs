@@ -1,7 +1,8 @@
 //! Cancelling stops each kind of tracing, and nothing of it is handed on as finished.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use shakmaty::{ByColor, Color};
 
@@ -104,11 +105,11 @@ fn finding_needs_stops_at_the_limit_that_it_has_reached() {
     let room = Room::default();
     let job = NeedsJob {
         layout: &rook_ending(),
-        rungs: &CancelsAtThree { room: &room },
+        later: &CancelsAtThree { room: &room },
         unlimited: &Drawn,
         room: &room,
         outlet: &|_, _, _| panic!("a cancelled slice was handed on"),
         progress: &|_| {},
     };
-    assert!(matches!(job.climb(), Err(Error::Cancelled)));
+    assert!(matches!(job.run(), Err(Error::Cancelled)));
 }

@@ -10,9 +10,6 @@ use shakmaty::Color;
 pub(super) use self::read::{find_win, read_verdict};
 use crate::engine::atlas::{Block, Layout, Strip, has_bit};
 
-// TEMPORARY: the old name, for writer.rs.
-pub(super) use BlockCodec as Subject;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Section {
     /// With the winner to move: the wins in theory, and of those the cursed ones.

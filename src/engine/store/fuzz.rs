@@ -10,7 +10,7 @@ use super::solution::{Bytes, ENTRY, checksum};
 use super::{Contents, Solution};
 use crate::analysis::survey::random_position;
 use crate::chess::filter::Filter;
-use crate::engine::atlas::{Scope, SliceId};
+use crate::engine::atlas::{Scope, Sides, SliceId};
 use crate::engine::solve::winners_of;
 
 fn number(little_endian: &[u8]) -> usize {
@@ -75,7 +75,7 @@ fn read_needs(solution: &Solution, winner: Color, turn: Color) -> bool {
     let layout = solution.layout();
     let mut plane = layout.empty_plane(SliceId::FIRST);
     (0..layout.block_count()).all(|block| {
-        let read = solution.each_need((winner, turn), block, |_, found| {
+        let read = solution.each_need(Sides { turn, winner }, block, |_, found| {
             layout.toggle(&mut plane, &found);
             !found.has(63, Square::H8)
         });
@@ -84,7 +84,9 @@ fn read_needs(solution: &Solution, winner: Color, turn: Color) -> bool {
 }
 
 fn read_values(solution: &Solution, winner: Color, turn: Color, rng: &mut Rng) -> bool {
-    let mut is_read = solution.chart((turn, winner), false, Scope::default(), None).is_ok();
+    let mut is_read = solution
+        .chart(Sides { turn, winner }, false, Scope::default(), None)
+        .is_ok();
     for _ in 0..40 {
         let position = random_position(solution.header.material, turn, &Filter::default(), rng);
         let position = position.expect("there is no filter");

@@ -110,7 +110,7 @@ impl Header {
             };
         }
         for turn in [Color::White, Color::Black] {
-            let side = &self.census.0[turn];
+            let side = &self.census.by_turn[turn];
             let turn = turn.char();
             let _ = writeln!(text, "legal {turn} {}", side.legal);
             for (&(wins, depth), weight) in &side.decided {
@@ -199,16 +199,16 @@ fn read_line(line: &str, terms: &mut Terms, census: &mut Census) -> Option<()> {
             };
             terms.0.insert(endgame.parse().ok()?, term);
         }
-        ["legal", turn, weight] => census.0[side(turn)?].legal = weight.parse().ok()?,
+        ["legal", turn, weight] => census.by_turn[side(turn)?].legal = weight.parse().ok()?,
         ["count", turn, verdict, plies, weight] => {
             let (verdict, depth) = outcome(verdict, plies)?;
-            census.0[side(turn)?]
+            census.by_turn[side(turn)?]
                 .decided
                 .insert((verdict.wins_in_theory(), depth), weight.parse().ok()?);
         }
         ["record", turn, verdict, plies, board] => {
             let (verdict, depth) = outcome(verdict, plies)?;
-            census.0[side(turn)?]
+            census.by_turn[side(turn)?]
                 .records
                 .insert(verdict, (depth, board.parse().ok()?));
         }

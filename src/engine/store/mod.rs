@@ -23,7 +23,7 @@ mod writer;
 pub use folder::Store;
 pub(crate) use header::{Contents, Header, Sought};
 pub(crate) use publish::Permit;
-pub(crate) use solution::Solution;
+pub(crate) use solution::{NeedsWithin, Solution};
 pub(crate) use terms::Terms;
 pub(crate) use upkeep::{Checking, Condition, Listed, Removal};
 pub(crate) use writer::Writer;

@@ -6,7 +6,7 @@ use super::block::Section;
 use super::records::Damaged;
 use super::solution::Solution;
 use super::writer::Writer;
-use crate::engine::atlas::{Entries, SliceId, layer_code};
+use crate::engine::atlas::{Entries, Sides, SliceId, layer_code};
 use crate::engine::memory::{Archive, BlockLayer};
 use crate::error::Result;
 
@@ -46,7 +46,7 @@ fn read_layers(mut bytes: &[u8], visit: &mut dyn FnMut(u32, Entries) -> bool) ->
 impl Writer {
     /// `layers` are by side to move, and by rising need.
     pub fn take_needs(&self, slice: SliceId, winner: Color, layers: &ByColor<Archive>) -> Result<()> {
-        self.write((slice, winner), |block, [wins, losses, _]| {
+        self.write(slice, winner, |block, [wins, losses, _]| {
             write_layers(&layers[winner].block(block)?, wins);
             write_layers(&layers[!winner].block(block)?, losses);
             Ok(())
@@ -58,11 +58,11 @@ impl Solution {
     /// Shows `visit` a block's layers, each with its need, for as long as it returns `true`.
     pub(crate) fn each_need(
         &self,
-        (winner, turn): (Color, Color),
+        sides: Sides,
         block: usize,
         mut visit: impl FnMut(u32, Entries) -> bool,
     ) -> Result<()> {
-        match self.section_of(winner, block, Section::of(winner, turn))? {
+        match self.section_of(sides.winner, block, Section::of(sides.winner, sides.turn))? {
             Some(bytes) => read_layers(bytes, &mut visit).map_err(|Damaged| self.damage()),
             None => Ok(()),
         }

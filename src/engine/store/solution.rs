@@ -1,12 +1,12 @@
 //! One solved endgame, read in place. Each section is checked when it is first used.
 
 use std::fs::File;
+use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
-use std::{fmt, io};
 
 use shakmaty::{Board, Color};
 
@@ -14,7 +14,7 @@ use super::block::{BlockCodec, Section, find_win, read_verdict};
 use super::header::{Header, Unreadable};
 use super::records::Damaged;
 use crate::chess::rules::{Depth, Verdict};
-use crate::engine::atlas::{Chart, Layout, Place, Plane, Scope, SliceId, Staged, Strip, has_bit};
+use crate::engine::atlas::{Chart, Layout, Place, Plane, Scope, Sides, SliceId, Staged, Strip, has_bit};
 use crate::engine::parallel;
 use crate::engine::solve::winners_of;
 use crate::error::{Error, Result};
@@ -119,7 +119,7 @@ struct Kept<'a> {
 }
 
 /// A solved endgame of the store.
-pub struct Solution {
+pub(crate) struct Solution {
     /// What it holds.
     pub header: Header,
     /// `None` if it is not in the store's folder.
@@ -137,15 +137,6 @@ pub struct Solution {
     /// The bytes of all the store's files that are thought to be in memory.
     resident: Arc<AtomicUsize>,
     is_sound: OnceLock<bool>,
-}
-
-impl fmt::Debug for Solution {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solution")
-            .field("material", &self.header.material)
-            .field("path", &self.path)
-            .finish_non_exhaustive()
-    }
 }
 
 impl Solution {
@@ -327,21 +318,21 @@ impl Solution {
     }
 
     /// The chart of this endgame, or with `swapped` of its other colouring. The winner must have more than a king.
-    /// `needs` is a file of needs and a limit: positions that need more are left undecided.
-    pub(crate) fn chart(
-        &self,
-        (turn, winner): (Color, Color),
-        swapped: bool,
-        scope: Scope,
-        needs: Option<(&Solution, u32)>,
-    ) -> Result<Chart> {
-        let layout = self.layout();
-        if self.swaps(winner, swapped) {
-            return Chart::swapped(layout, scope, &|scope| {
-                self.chart((!turn, !winner), false, scope, needs)
+
+    pub(crate) fn chart(&self, sides: Sides, swapped: bool, scope: Scope, needs: Option<NeedsWithin>) -> Result<Chart> {
+        if self.swaps(sides.winner, swapped) {
+            return Chart::swapped(self.layout(), scope, &|scope| {
+                self.chart_as_kept(sides.swapped(), scope, needs)
             });
         }
-        let mut depths = self.header.census.0[turn].decided.keys();
+        self.chart_as_kept(sides, scope, needs)
+    }
+
+    /// The chart in the colouring in which it is kept.
+    pub(super) fn chart_as_kept(&self, sides: Sides, scope: Scope, needs: Option<NeedsWithin>) -> Result<Chart> {
+        let Sides { turn, winner } = sides;
+        let layout = self.layout();
+        let mut depths = self.header.census.by_turn[turn].decided.keys();
         let has_curses = depths.any(|&(wins, depth)| wins == (turn == winner) && depth.cursed);
         let reader = ChartReader {
             solution: self,
@@ -361,6 +352,13 @@ impl Solution {
     }
 }
 
+/// Leaves undecided the positions that, by this file of needs, need a limit of more than so many moves.
+#[derive(Clone, Copy)]
+pub(crate) struct NeedsWithin<'a> {
+    pub needs: &'a Solution,
+    pub limit: u32,
+}
+
 /// Reads a chart in the colouring in which it is kept.
 struct ChartReader<'a> {
     solution: &'a Solution,
@@ -368,7 +366,7 @@ struct ChartReader<'a> {
     winner: Color,
     scope: Scope<'a>,
     has_curses: bool,
-    needs: Option<(&'a Solution, u32)>,
+    needs: Option<NeedsWithin<'a>>,
 }
 
 impl ChartReader<'_> {
@@ -417,8 +415,8 @@ impl ChartReader<'_> {
             .read_verdicts(section, bytes, rule, theory)
             .map_err(|Damaged| solution.damage())?;
 
-        if let Some((needs, limit)) = self.needs {
-            needs.each_need((winner, turn), number, |moves, found| {
+        if let Some(NeedsWithin { needs, limit }) = self.needs {
+            needs.each_need(Sides { turn, winner }, number, |moves, found| {
                 let needs_more = moves > limit;
                 if needs_more {
                     layout.toggle(rule, &found);

@@ -16,7 +16,7 @@ use super::solution::Bytes;
 use super::{Solution, Store, plane_code, rank_code};
 use crate::chess::material::Material;
 use crate::chess::rules::{Depth, Limit};
-use crate::engine::atlas::{Entries, Label, Layout, Place, Scope, SliceId, Stage, Strip, set_bits};
+use crate::engine::atlas::{Entries, Label, Layout, Place, Scope, Sides, SliceId, Stage, Strip, set_bits};
 use crate::engine::plan::Source;
 use crate::engine::solve::winners_of;
 use crate::error::Result;
@@ -216,7 +216,9 @@ fn stored_depths(solution: &Solution, winner: Color) -> BTreeMap<Depth, u64> {
 /// The weight of the positions that a file's planes have as decided.
 fn stored_weight(solution: &Solution, winner: Color, turn: Color, stage: Stage) -> u64 {
     let layout = solution.layout();
-    let chart = solution.chart((turn, winner), false, Scope::default(), None).unwrap();
+    let chart = solution
+        .chart(Sides { turn, winner }, false, Scope::default(), None)
+        .unwrap();
     let mut weight = 0;
     for slice in layout.slices() {
         let plane = chart.slices[slice].at(stage);
@@ -241,7 +243,7 @@ fn adds_up(solution: &Solution) {
     for winner in winners_of(material) {
         for turn in Color::ALL {
             let mut summary = BTreeMap::new();
-            for (&(wins, depth), &weight) in &solution.header.census.0[turn].decided {
+            for (&(wins, depth), &weight) in &solution.header.census.by_turn[turn].decided {
                 if wins == (turn == winner) {
                     summary.insert(depth, weight);
                 }
@@ -303,7 +305,15 @@ fn readings(solution: &Solution) -> Result<Readings> {
     let layout = solution.layout();
     let mut strips = Vec::new();
     for turn in Color::ALL {
-        let chart = solution.chart((turn, Color::White), false, Scope::default(), None)?;
+        let chart = solution.chart(
+            Sides {
+                turn,
+                winner: Color::White,
+            },
+            false,
+            Scope::default(),
+            None,
+        )?;
         strips.extend_from_slice(chart.slices[SliceId::FIRST].at(Stage::Rule));
         strips.extend_from_slice(chart.slices[SliceId::FIRST].at(Stage::Theory));
     }

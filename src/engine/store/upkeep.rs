@@ -98,7 +98,7 @@ impl Store {
             return Ok(None);
         };
         let path = folder.join(names::cleaning_lock());
-        let lock = part_file::wait_for(&path).map_err(|error| Error::io(folder, error))?;
+        let lock = part_file::claim(&path).map_err(|error| Error::io(folder, error))?;
         self.close_unused();
         Ok(Some(Cleaning { path, _lock: lock }))
     }

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::block::{Section, Subject};
+use super::block::{BlockCodec, Section};
 use super::folder::locked;
 use super::header::{Header, PADDING, PREAMBLE, preamble};
 use super::solution::{Bytes, ENTRY, checksum, entry_number};
 use super::spool::Spool;
-use crate::engine::atlas::{Archive, Layout, SliceId, Stage};
+use crate::engine::atlas::{Layout, SliceId, Stage};
+use crate::engine::memory::Archive;
 use crate::engine::solve::{Outlet, Traced, winners_of};
 use crate::error::{Error, Result};
 
@@ -102,7 +103,8 @@ impl Writer {
     /// Writes a slice's sections for one winner. `code` appends those of a block, given by its number.
     pub(super) fn write(
         &self,
-        (slice, winner): (SliceId, Color),
+        slice: SliceId,
+        winner: Color,
         code: impl Fn(usize, &mut [Vec<u8>; 3]) -> Result<()> + Sync,
     ) -> Result<()> {
         let layout = &*self.layout;
@@ -148,8 +150,8 @@ impl Writer {
 impl Outlet for Writer {
     fn take(&self, slice: SliceId, winner: Color, traced: &Traced, layers: &ByColor<Archive>) -> Result<()> {
         let layout = &*self.layout;
-        self.write((slice, winner), |number, [of_wins, of_losses, of_depths]| {
-            let subject = Subject {
+        self.write(slice, winner, |number, [of_wins, of_losses, of_depths]| {
+            let codec = BlockCodec {
                 layout,
                 block: &layout.blocks(slice)[number],
                 winner,
@@ -158,9 +160,9 @@ impl Outlet for Writer {
             let losses = layers[!winner].block(number)?;
             let [unwon, lost] = [&traced.unwon, &traced.lost]
                 .map(|planes| &planes.at(Stage::Theory)[number * layout.strips..][..layout.strips]);
-            subject.write_verdicts(Section::Wins, unwon, &wins, of_wins);
-            subject.write_verdicts(Section::Losses, lost, &losses, of_losses);
-            subject.write_depths(unwon, &wins, of_depths);
+            codec.write_verdicts(Section::Wins, unwon, &wins, of_wins);
+            codec.write_verdicts(Section::Losses, lost, &losses, of_losses);
+            codec.write_depths(unwon, &wins, of_depths);
             Ok(())
         })
     }

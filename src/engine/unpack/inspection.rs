@@ -36,17 +36,24 @@ pub(crate) struct Inflated<'a> {
 /// Whether a part of a file agrees with a slice, for one side to move.
 type Comparison = fn(&Reader, &Slice, Color) -> Result<bool>;
 
+/// How much of an endgame's own files is set against what is traced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Comparing {
+    /// The DTZ file, for the side to move that it stores. So is the WDL file, unless it has the official checksum.
+    WhatIsInDoubt,
+    Everything,
+}
+
 impl<'a> Inspection<'a> {
-    /// The DTZ file is read for the side to move that it stores. So is the WDL file, unless its checksum shows it to be
-    /// the official one. `thorough` reads all of both.
-    pub fn new(tables: &'a Tables, layout: &Layout, thorough: bool) -> Result<Inspection<'a>> {
+    pub fn new(tables: &'a Tables, layout: &Layout, comparing: Comparing) -> Result<Inspection<'a>> {
         let mut parts = Vec::new();
         for slice in layout.slices() {
             let mut of_slice = ByColor::<Parts>::default();
             for turn in Color::ALL {
                 let dtz = Located::find(tables, layout, slice, Metric::Dtz, turn)?;
                 let wdl = Located::find(tables, layout, slice, Metric::Wdl, turn)?;
-                let wdl = wdl.filter(|wdl| thorough || (dtz.is_some() && !wdl.file.is_official()));
+                let is_in_doubt = |wdl: &Located| dtz.is_some() && !wdl.file.is_official();
+                let wdl = wdl.filter(|wdl| comparing == Comparing::Everything || is_in_doubt(wdl));
                 of_slice[turn] = Parts { wdl, dtz };
             }
             parts.push(of_slice);

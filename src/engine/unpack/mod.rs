@@ -9,8 +9,8 @@ mod reader;
 mod tests;
 mod verdicts;
 
-pub(crate) use inspection::{Inflated, Inspection};
+pub(crate) use inspection::{Comparing, Inflated, Inspection};
 pub(crate) use verdicts::Files;
 
 /// The most men in a file that is read whole.
-pub const MAX_MEN: usize = 5;
+pub(crate) const MAX_UNPACKED_MEN: usize = 5;

@@ -2,17 +2,17 @@
 
 use halfmove::analysis::fortress::Fortress;
 use halfmove::chess::rules::{after, numbered, side_name};
-use halfmove::teach::lessons::{Guide, Refutation, Step, Try};
+use halfmove::teach::lessons::{Guide, LineMove, Refutation, Try};
 use halfmove::teach::named::Named;
 use halfmove::words::joined;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::DOTS;
 use crate::report::board::{BLUE, GREY, ORANGE};
 use crate::report::page::{Diagram, Paragraph};
 use crate::report::pgn::line_in_words;
 use crate::report::text::capitalized;
+use crate::report::zone::DOTS;
 use crate::report::{Page, counted, zone};
 
 pub(super) fn add(page: &mut Page, heading: &str, fortress: &Fortress, guide: &Guide) {
@@ -105,7 +105,7 @@ fn try_diagram(test: &Try) -> Diagram {
         caption += &format!(" {trick}");
     }
 
-    let line = [Step::plain(test.attack), Step::plain(reply)];
+    let line = [LineMove::plain(test.attack), LineMove::plain(reply)];
     Diagram {
         title: format!("{}!", line_in_words(&test.position, &line)),
         caption,
@@ -126,7 +126,7 @@ fn in_san(position: &Chess, moves: &[Move]) -> String {
 /// The line, and then its point in bold.
 fn played_out(start: &Chess, refutation: &Refutation) -> [Paragraph; 2] {
     [
-        (String::new(), line_in_words(start, &refutation.steps)),
+        (String::new(), line_in_words(start, &refutation.line)),
         (refutation.point.clone(), String::new()),
     ]
 }

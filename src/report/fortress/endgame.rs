@@ -8,9 +8,10 @@ use halfmove::teach::lessons::Guide;
 use halfmove::teach::named::title_of;
 use shakmaty::{Color, Position};
 
-use super::{DOTS, basis_in_words, chapter, shelters};
+use super::{basis_in_words, chapter, shelters};
 use crate::report::charts::{BoardSheet, Heading, SheetBoard};
 use crate::report::text::{aside, capitalized, headline, wrapped};
+use crate::report::zone::DOTS;
 use crate::report::{Output, Page, counted, zone};
 
 /// The rows of `setups` that are in memory as text at one time.

@@ -16,9 +16,6 @@ pub(crate) use names::write_names;
 pub(crate) use position::PositionReport;
 pub(crate) use squares::write_squares;
 
-/// The key to the faint marks of a zone's diagram.
-const DOTS: &str = "A dot marks a square that serves only in some set-ups, as the rule says.";
-
 /// `From the solver; limit 50.`
 fn basis_in_words(basis: &Basis) -> String {
     let mut text = format!("From {}; limit {}", sources([basis.method]), basis.limits);

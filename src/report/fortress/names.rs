@@ -1,7 +1,8 @@
 //! The list of named positions.
 
 use halfmove::error::Result;
-use halfmove::teach::named::{self, LIBRARY};
+use halfmove::teach::named;
+use halfmove::teach::named::LIBRARY;
 
 use crate::report::page::Diagram;
 use crate::report::text::aside;

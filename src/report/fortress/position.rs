@@ -6,7 +6,7 @@ use halfmove::analysis::fortress::{Basis, Defence, Fortress, SafeSquares, Standi
 use halfmove::chess::fen::fen_of;
 use halfmove::chess::rules::{Cause, Verdict, side_name};
 use halfmove::error::Result;
-use halfmove::teach::lessons::{Guide, Step, race};
+use halfmove::teach::lessons::{Guide, LineMove, race};
 use halfmove::teach::named::{Named, title_of};
 use shakmaty::Position;
 
@@ -105,7 +105,7 @@ fn finding(defence: &Defence) -> String {
         Standing::Inside(fortress) => format!("{defender} holds a fortress: {}.", fortress.zone.in_words()),
         Standing::OnTheWay(fortress, way) => {
             let rule = fortress.zone.in_words();
-            let way: Vec<_> = way.iter().map(|&mv| Step::plain(mv)).collect();
+            let way: Vec<_> = way.iter().map(|&mv| LineMove::plain(mv)).collect();
             let way = line_in_words(position, &way);
             format!("{defender} draws by heading for a fortress: {rule}. One way there is {way}.")
         }

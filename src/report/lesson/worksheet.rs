@@ -27,6 +27,8 @@ struct Worksheet<'a> {
 struct Card<'a> {
     exercise: &'a Exercise,
     board: String,
+    /// What the marks on the board mean, where the rule does not say.
+    legend: Option<&'static str>,
     status: String,
     is_question: bool,
     /// The moves that a question is about.
@@ -66,8 +68,14 @@ fn card(exercise: &Exercise) -> Card<'_> {
         Challenge::YesOrNo(question) => question.moves.iter().copied().map(LineMove::plain).collect(),
         Challenge::FindTheMove(_) => Vec::new(),
     };
+    let has_dots = exercise
+        .setting
+        .zone
+        .as_ref()
+        .is_some_and(|zone| zone::has_conditional_squares(diagram.board(), zone));
     Card {
         exercise,
+        legend: has_dots.then_some(zone::DOTS),
         board: board::element(diagram.board(), &drawing),
         status: status(diagram, exercise.limit),
         is_question: matches!(exercise.task, Challenge::YesOrNo(_)),

@@ -131,9 +131,7 @@ impl Mirror {
     fn fetch_file(&mut self, name: TableName, target: &Path, watcher: &mut dyn Watcher) -> Result<(), Failure> {
         let partial = target.with_added_extension("part");
         let on_disk = |error| Failure::at(&partial, error, Outlook::Worse);
-        let file = part_file::claim(&partial, true)
-            .map_err(on_disk)?
-            .expect("waiting ends with the lock");
+        let file = part_file::claim(&partial).map_err(on_disk)?;
 
         let is_done_by_another_run = TableFile::on_disk(name, target.into()).verify().is_ok();
         if is_done_by_another_run {

@@ -54,7 +54,7 @@ impl Lesson {
     /// The arc of a named defence, which begins with that very position; or the play from a named win.
     pub fn of_named(judge: &Judge, named: &'static Named, options: &LessonOptions) -> Result<Lesson> {
         options.check_unfiltered()?;
-        let (position, key) = named.coloured(false);
+        let (position, key) = named.with_key();
         let Some(model) = Model::of_named(judge, named, position, key)? else {
             return Lesson::of_position(judge, &Entry::of_named(named), options);
         };
@@ -138,7 +138,7 @@ impl Endgame<'_> {
         let census = self.judge.source().census(self.material)?;
         let wins_longer_than = |plies: u32| {
             let mut count = 0;
-            for (&(wins, depth), weight) in &census.0[self.attacker].decided {
+            for (&(wins, depth), weight) in &census.by_turn[self.attacker].decided {
                 if wins && depth.shown(self.limit) > plies {
                     count += weight;
                 }
@@ -178,7 +178,7 @@ impl Endgame<'_> {
                 continue;
             }
 
-            let (position, key) = named.coloured(own != self.material);
+            let (position, key) = named.with_key_as(self.material);
             if self.judge.one(|prober| prober.fresh_verdict(&position))? == Verdict::Win {
                 let mut setting = Setting::new(Theme::Break, named.title, position);
                 setting.background = Some(named.idea.into());

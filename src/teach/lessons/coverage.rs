@@ -3,8 +3,8 @@
 use shakmaty::{Chess, Color, Position};
 
 use crate::analysis::fortress::{Defence, Standing};
-use crate::chess::material::{MAX_MEN, Material};
-use crate::chess::rules::{Events, History, Laws, Limit, Limits};
+use crate::chess::material::{MAX_TABLE_MEN, Material};
+use crate::chess::rules::{Claims, Events, History, Laws, Limit, Limits};
 use crate::engine::plan::{Method, Source, UNASKED_MEN};
 use crate::error::{Error, Remedy, Result};
 use crate::judge::Judge;
@@ -12,8 +12,8 @@ use crate::judge::Judge;
 /// Refuses at once a position that cannot be judged. One position is no reason to solve a whole endgame of six men.
 pub(super) fn check_covered(source: &Source, position: &Chess) -> Result<()> {
     let men = position.board().occupied().count();
-    if men > MAX_MEN {
-        let message = format!("this is no endgame: it has {men} men, and tables end at {MAX_MEN}");
+    if men > MAX_TABLE_MEN {
+        let message = format!("this is no endgame: it has {men} men, and tables end at {MAX_TABLE_MEN}");
         return Err(Error::Uncovered(message));
     }
     match source.check(Material::of(position.board())) {
@@ -41,7 +41,9 @@ pub(super) fn automatic_draw(game: &History, limits: &Limits) -> Option<&'static
     if game.last().is_stalemate() {
         return Some("stalemate");
     }
-    let (_, rule) = Events::of(game).automatic_draw(game, limits, Laws::TODAY, false)?;
+    let rule = Events::of(game)
+        .drawn_without_claim(game, limits, Laws::TODAY, Claims::Needed)?
+        .rule;
     Some(rule)
 }
 

@@ -55,7 +55,7 @@ impl Entry {
 
     /// A named position, with its title, idea and thematic move.
     pub fn of_named(named: &Named) -> Entry {
-        let (position, key) = named.coloured(false);
+        let (position, key) = named.with_key();
         Entry {
             position,
             title: Some(named.title.into()),

@@ -36,14 +36,14 @@ pub struct Guide {
 impl Guide {
     /// The guide to a fortress, whose endgame `judge` covers.
     pub fn of(judge: &Judge, fortress: &Fortress) -> Result<Guide> {
-        let positions = fortress.siege_positions(POSITIONS_FOR_TRIES);
+        let positions = fortress.lasting_positions(POSITIONS_FOR_TRIES);
         let mut tries = Try::hardest(judge, &positions, Some(fortress))?;
         tries.truncate(2 * TRIES_SHOWN);
         let mistake = judge.one(|prober| Mistake::most_natural(prober, &tries))?;
         tries.truncate(TRIES_SHOWN);
 
         let mut originals = vec![fortress.position.clone()];
-        originals.extend(fortress.siege_positions(POSITIONS_FOR_TWINS));
+        originals.extend(fortress.lasting_positions(POSITIONS_FOR_TWINS));
         let twin = judge.one(|prober| Twin::find(prober, &originals, 1))?.pop();
         Ok(Guide { tries, mistake, twin })
     }

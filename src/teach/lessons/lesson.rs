@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::exercise::Exercise;
 use crate::analysis::table::Table;
 use crate::chess::fen::fen_of;
-use crate::chess::material::MAX_MEN;
+use crate::chess::material::MAX_TABLE_MEN;
 use crate::engine::plan::Method;
 use crate::error::{Result, invalid};
 use crate::judge::Judge;
@@ -60,7 +60,7 @@ impl Lesson {
 
         let endgames = drafts.iter().map(Draft::material);
         let methods = endgames
-            .filter(|material| material.men() <= MAX_MEN)
+            .filter(|material| material.men() <= MAX_TABLE_MEN)
             .map(|material| source.method(material))
             .collect();
         Ok(Lesson {

@@ -34,7 +34,6 @@ mod tree;
 mod twin;
 mod words;
 
-pub use exercise::LineMove as Step;
 pub use exercise::{Challenge, Choice, Ending, Exercise, Grade, LineMove, MoveTree, Question, Setting, Turn};
 pub use gathering::Gathering;
 pub use given::Entry;

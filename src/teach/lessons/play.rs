@@ -290,7 +290,7 @@ impl<'a> Play<'a> {
         if wrong.verdict == Verdict::Loss {
             let refutation = Refutation::within(self.prober, &next, most_plies)?;
             comment = words::why_it_loses(problem, wrong, &refutation, self.fortress());
-            line = refutation.steps;
+            line = refutation.line;
         } else {
             let reply = self.defence(&next, wrong)?;
             line = reply.map_or(Vec::new(), |reply| line_of_defence(&next, reply, wrong.after.limit));

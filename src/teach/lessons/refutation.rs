@@ -23,7 +23,7 @@ pub(super) const WHOLE_REFUTATION: usize = 240;
 #[non_exhaustive]
 pub struct Refutation {
     /// The moves.
-    pub steps: Vec<LineMove>,
+    pub line: Vec<LineMove>,
     /// What they achieve, as a sentence.
     pub point: String,
 }
@@ -47,12 +47,12 @@ impl Refutation {
             Some(point) => point,
             None => still_to_come(prober, game.last(), winner)?,
         };
-        Ok(Refutation { steps: line, point })
+        Ok(Refutation { line, point })
     }
 
     /// How many moves the winner makes.
     pub(super) fn length(&self) -> usize {
-        self.steps.len().div_ceil(2)
+        self.line.len().div_ceil(2)
     }
 }
 

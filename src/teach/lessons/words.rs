@@ -178,7 +178,7 @@ pub(super) fn why_it_loses(
         "Loses.".to_owned()
     };
 
-    match &refutation.steps[..] {
+    match &refutation.line[..] {
         [reply] if mv.is_capture() && reply.mv.to() == mv.to() => {
             format!("{lead} {opponent} takes back, with a won ending.")
         }

@@ -8,10 +8,10 @@ use fearless_simd::{mask8x64, u8x64};
 use super::{BlockCodec, Section};
 use crate::engine::atlas::{MAX_ROWS, Strip, Wide, set_bits};
 use crate::engine::memory::BlockLayer;
-use crate::engine::store::plane_code::{self, PartialStrip};
-use crate::engine::store::rank_code;
+use crate::engine::store::plane_code::PartialStrip;
 use crate::engine::store::ranking::RankedDepths;
 use crate::engine::store::records::Records;
+use crate::engine::store::{plane_code, rank_code};
 use crate::system::machine::{outlined_for_sse2, vectorized};
 
 /// Room to code a block.

@@ -83,7 +83,7 @@ impl Model {
 
 /// The position, early in the refutation of a faulty defence, that makes the best exercise.
 fn best_moment(prober: &Prober, faulty: &Faulty) -> Probed<Option<Candidate>> {
-    let line = Refutation::of(prober, &faulty.position)?.steps;
+    let line = Refutation::of(prober, &faulty.position)?.line;
     let mut position = faulty.position.clone();
     let mut candidates = Vec::new();
     for (ply, played) in line.iter().enumerate().take(LATEST_START) {

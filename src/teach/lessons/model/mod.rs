@@ -54,7 +54,7 @@ pub(super) enum Opening {
 
 impl Model {
     pub fn of_fortress(judge: &Judge, fortress: Fortress) -> Result<Model> {
-        let under_attack = fortress.siege_positions(POSITIONS_FOR_TRIES);
+        let under_attack = fortress.lasting_positions(POSITIONS_FOR_TRIES);
         Ok(Model {
             named: Named::held_by(&fortress),
             position: fortress.position.clone(),
@@ -79,7 +79,7 @@ impl Model {
             _ => None,
         };
         let under_attack = match &fortress {
-            Some(fortress) => fortress.siege_positions(POSITIONS_FOR_TRIES),
+            Some(fortress) => fortress.lasting_positions(POSITIONS_FOR_TRIES),
             None if position.turn() == attacker => judge.one(|prober| pressed_from(prober, &position))?,
             None => judge.one(|prober| pressed_from(prober, &afresh(&after(&position, key))))?,
         };

@@ -51,7 +51,7 @@ impl Model {
             position: twin.position.clone(),
             answer: false,
             reason: format!("With {}, the {} fails. {point}", twin.change, self.noun()),
-            line: twin.refutation.steps.clone(),
+            line: twin.refutation.line.clone(),
         };
         Ok([self.draft_of(holds), self.draft_of(fails)])
     }

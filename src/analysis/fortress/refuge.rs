@@ -9,7 +9,7 @@ use crate::engine::atlas::{
     Block, Chart, Counting, Exits, Known, LANE_SIDE, Layout, QuietMoves, Scope, SliceId, Squares, Stage, Staged, Strip,
     StripAt, Wanted, Wide, Zeroing,
 };
-use crate::engine::memory::Room;
+use crate::engine::plan::Source;
 use crate::engine::solve::PromotionLoader;
 use crate::error::Result;
 use crate::system::machine::vectorized;
@@ -25,7 +25,9 @@ pub(crate) struct Refuge {
 
 impl Refuge {
     /// Only `slices`, which ascend, can be asked about.
-    pub fn new(material: Material, slices: &[SliceId], known: &dyn Known, room: &Room) -> Result<Refuge> {
+    pub fn new(source: &Source, material: Material, slices: &[SliceId]) -> Result<Refuge> {
+        let known = &*source.verdicts_of(material)?;
+        let room = &source.room;
         let layout = Arc::new(Layout::new(material));
         let scope = Scope::of_slices(slices);
         let safe = chart_in_theory(known, material, ATTACKER, scope)?;

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::syzygy::{FileStatus, Status, Tables};
 
 /// The most men whose files can be compared. Those of so many are sampled, and the smaller ones compared whole.
-pub const MOST_MEN_COMPARED: usize = plan::MAX_MEN;
+pub const MOST_MEN_COMPARED: usize = plan::MAX_SOLVED_MEN;
 
 /// A row for each file.
 pub fn table(files: &[FileStatus]) -> Table {
@@ -29,7 +29,7 @@ pub fn table(files: &[FileStatus]) -> Table {
 /// else a [`Source`] takes.
 ///
 /// ```
-/// use halfmove::analysis::games::table_files::compare_with_solver;
+/// use halfmove::analysis::table_files::compare_with_solver;
 /// use halfmove::{Cancel, Source, Tables};
 ///
 /// let tables = Tables::open(["tables/KRvK.rtbw", "tables/KRvK.rtbz"])?;
@@ -85,7 +85,7 @@ impl Difference {
 }
 
 fn differences(source: &Source, endgames: BTreeSet<Material>) -> Result<Vec<Difference>> {
-    let is_read_whole = |endgame: &Material| endgame.men() <= unpack::MAX_MEN;
+    let is_read_whole = |endgame: &Material| endgame.men() <= unpack::MAX_UNPACKED_MEN;
     let (whole, sampled): (Vec<_>, Vec<_>) = endgames.into_iter().partition(is_read_whole);
 
     let mut outcomes = source.compare_with_solver(&whole)?;
