@@ -13,7 +13,8 @@ use crate::words::{bytes, some_of};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, worded for the person who has to mend it.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Error {
     /// Table files that the work needs were not found.

@@ -35,6 +35,7 @@ pub mod judge;
 pub mod system;
 pub mod syzygy;
 pub mod teach;
+#[doc(hidden)]
 pub mod words;
 
 pub use analysis::find::{Delay, Found, MoveKind, Query, ZugzwangKind};

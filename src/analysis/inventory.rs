@@ -9,7 +9,7 @@ use super::table::Table;
 use crate::chess::material::Material;
 use crate::chess::rules::Limits;
 use crate::engine::plan::{Activity, Cost, Estimate, Forecast, Source, Task, View, successors};
-use crate::engine::store::{Checking, Condition, Contents, Listed, Removal, Store};
+use crate::engine::store::{Checking, Condition, Contents, Listed, Removal, Store, Terms};
 use crate::error::{Error, Result};
 
 /// How a solution stands.
@@ -102,7 +102,7 @@ pub struct Inventory {
 }
 
 /// What building would do.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plan {
     /// A row for each endgame under each limit.
@@ -245,6 +245,12 @@ impl Inventory {
         let Some(first) = sources.first() else {
             return Ok(Inventory::default());
         };
+        if first.store().folder().is_none() || first.store().has_no_disk() {
+            return Err(Error::not_kept(
+                first.store().disk(),
+                "it is temporary, or has already failed",
+            ));
+        }
         // What killed runs have left takes up disk.
         first.store().sweep();
         let endgames = closure(wanted);
@@ -257,16 +263,9 @@ impl Inventory {
                 .iter()
                 .map(|task| task.material)
                 .collect();
-            job.cover(source).solve(missing.iter().copied())?;
+            job.include(source).solve(missing.iter().copied())?;
             for &material in &endgames {
                 let entry = entries.push_mut(Entry::under(source, material));
-                // Earlier work may have left it in memory.
-                if entry.path.is_none() {
-                    return Err(Error::not_kept(
-                        source.store().disk(),
-                        format_args!("{material} is in no file"),
-                    ));
-                }
                 if missing.contains(&material) {
                     entry.status = Status::Solved;
                 }
@@ -295,11 +294,7 @@ impl Inventory {
             let entry = entries.push_mut(Entry::of_file(file));
             entry.status = match (&file.condition, &turn) {
                 (Condition::Newer | Condition::Unreadable, _) => entry.status,
-                (Condition::Sound(Contents::Depths(terms)), _)
-                    if !options.limits.is_empty() && !terms.serve_one_limit() =>
-                {
-                    Status::Kept
-                }
+                (Condition::Sound(Contents::Depths(terms)), _) if options.spare(terms) => Status::Kept,
                 (_, None) => Status::WouldRemove,
                 (_, Some(turn)) => match file.remove(turn)? {
                     Removal::Removed => Status::Removed,
@@ -339,6 +334,15 @@ impl Inventory {
 }
 
 impl CleanOptions {
+    /// Whether a solution on these terms serves some other limit than those that are cleaned.
+    fn spare(&self, terms: &Terms) -> bool {
+        // Of `50,KNNvKP=100`, only the solutions that the exception changes are its own.
+        let is_own = |limits: &Limits| {
+            terms.hold_under(limits) && !(limits.has_exceptions() && terms.hold_under(&limits.general().into()))
+        };
+        !(self.limits.is_empty() || (terms.serve_one_limit() && self.limits.iter().any(is_own)))
+    }
+
     fn concern(&self, file: &Listed) -> bool {
         let is_named = self
             .endgames

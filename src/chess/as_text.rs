@@ -99,6 +99,20 @@ impl<T: Read> Read for Option<T> {
     }
 }
 
+impl<T: Write, E: Clone + Serialize + DeserializeOwned> Write for Result<T, E> {
+    type Form = Result<T::Form, E>;
+
+    fn write(&self) -> Self::Form {
+        self.as_ref().map(T::write).map_err(E::clone)
+    }
+}
+
+impl<T: Read, E: Clone + Serialize + DeserializeOwned> Read for Result<T, E> {
+    fn read(form: Self::Form) -> Option<Result<T, E>> {
+        form.map(T::read).transpose()
+    }
+}
+
 impl<T: Write> Write for Vec<T> {
     type Form = Vec<T::Form>;
 

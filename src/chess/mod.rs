@@ -8,5 +8,5 @@ pub mod material;
 mod material_name;
 pub mod pgn;
 pub mod rules;
-pub mod symmetry;
+pub(crate) mod symmetry;
 pub mod table_name;

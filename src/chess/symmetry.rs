@@ -40,10 +40,20 @@ pub(crate) const fn transpose(square: u8) -> u8 {
 impl Symmetry {
     pub const IDENTITY: Symmetry = Symmetry(0);
 
-    pub const fn new(mirrors_files: bool, mirrors_ranks: bool, transposes: bool) -> Symmetry {
-        Symmetry(
-            mirrors_files as u8 * MIRRORS_FILES + mirrors_ranks as u8 * MIRRORS_RANKS + transposes as u8 * TRANSPOSES,
-        )
+    pub const MIRROR_FILES: Symmetry = Symmetry(MIRRORS_FILES);
+    pub const MIRROR_RANKS: Symmetry = Symmetry(MIRRORS_RANKS);
+    pub const TRANSPOSE: Symmetry = Symmetry(TRANSPOSES);
+
+    /// This one where it is needed, and otherwise the identity.
+    #[inline(always)]
+    pub const fn only_if(self, is_needed: bool) -> Symmetry {
+        Symmetry(self.0 * is_needed as u8)
+    }
+
+    /// Both at once. Mirroring always comes before transposing.
+    #[inline(always)]
+    pub const fn and(self, other: Symmetry) -> Symmetry {
+        Symmetry(self.0 | other.0)
     }
 
     /// The symmetries that keep a position's value, the identity first. Pawns allow only the first two.

@@ -2,11 +2,10 @@
 
 use std::fmt;
 use std::path::Path;
-use std::str::FromStr;
 
-use crate::chess::as_text::serde_as_displayed;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::chess::material::Material;
-use crate::error::{Error, Result};
 
 /// Which of an endgame's two files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,13 +65,15 @@ impl fmt::Display for TableName {
     }
 }
 
-impl FromStr for TableName {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<TableName> {
-        TableName::of_path(Path::new(text))
-            .ok_or_else(|| Error::Invalid(format!("`{text}` is not the name of a Syzygy file, such as KRvK.rtbw")))
+impl Serialize for TableName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
-serde_as_displayed!(TableName);
+impl<'de> Deserialize<'de> for TableName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<TableName, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        TableName::of_path(Path::new(&name)).ok_or_else(|| de::Error::custom("this is not the name of a Syzygy file"))
+    }
+}

@@ -193,7 +193,7 @@ impl Reading<'_> {
         match &item {
             Item::Game(audit) => self.check(audit),
             Item::Stray(message) => self.run.fault(format_args!("{message} (outside any game)")),
-            Item::OtherVariant(_) | Item::OtherPlayers => {}
+            _ => {}
         }
         self.report.add(self.out, item)
     }

@@ -232,6 +232,7 @@ impl Run {
                     self.build_command(*endgame)
                 ));
             }
+            Error::NotKept { .. } => note("Choose another folder with --store."),
             Error::Disk { .. } => note("Choose another disk with --store, or free some with `halfmove store clean`."),
             _ => {}
         }

@@ -7,13 +7,12 @@ use halfmove::analysis::survey::{Baseline, Check, Part, PartTerms, Reach, Survey
 use halfmove::chess::material::{Material, piece_name, role_name};
 use halfmove::engine::plan::{MAX_SOLVED_MEN, Source};
 use halfmove::error::{Error, Result};
-use halfmove::words::list;
 use shakmaty::{Color, Piece, Role};
 use strum::VariantArray;
 
 use super::advice::explained;
 use super::inputs;
-use super::options::{Common, FilterArgs};
+use super::options::FilterArgs;
 use super::progress::note;
 use super::run::{Results, Run};
 use super::squares::parse_piece;
@@ -68,28 +67,6 @@ pub(super) struct Args {
     merge: Vec<PathBuf>,
     #[command(flatten)]
     filter: FilterArgs,
-}
-
-/// What parts must agree on. The words are stored in them, so they must not change.
-fn part_terms(sources: &[Source], common: &Common, options: &SurveyOptions) -> PartTerms {
-    let mut words = vec![format!("limit {}", list(sources.iter().map(Source::limits)))];
-    if common.solve {
-        words.push("--solve".into());
-    } else if !common.tables.is_empty() {
-        words.push("--tables".into());
-    }
-    let filter = options.filter.to_string();
-    if !filter.is_empty() {
-        words.push(filter);
-    }
-    if options.seed != 0 {
-        words.push(format!("seed {}", options.seed));
-    }
-    PartTerms {
-        options: words.join("; "),
-        limits: sources.iter().map(|source| source.limits().clone()).collect(),
-        filter: options.filter.clone(),
-    }
 }
 
 /// The names of the plots. `K*` stands for an endgame.
@@ -262,7 +239,7 @@ impl Args {
         let baseline = baseline.as_deref().map(Baseline::open).transpose()?;
         let options = self.options(&out)?;
         let endgames = self.endgames(&sources, &options)?;
-        let terms = part_terms(&sources, &run.common, &options);
+        let terms = PartTerms::of(&sources, &options);
         if let Some(path) = &self.part {
             check_part(path, &endgames)?;
         }

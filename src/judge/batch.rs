@@ -24,7 +24,7 @@ const MOST_RESIDENT: usize = 144 << 20;
 const MOST_RESIDENT_IN_ORDER: usize = 48 << 20;
 
 /// Positions that are alike in this lie close together in a file.
-pub(crate) fn whereabouts(position: &Chess) -> impl Ord + Send + use<> {
+pub(crate) fn place_in_file(position: &Chess) -> impl Ord + Send + use<> {
     let board = position.board();
     (
         Material::of(board).normalized(),
@@ -51,9 +51,9 @@ struct Stopped {
 }
 
 impl Judge {
-    /// `foresee` names the endgames that later questions will need, so that all are solved under one announcement.
-    pub(crate) fn expect(&self, foresee: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
-        *self.foresight.lock().expect("no holder panics") = Some(Box::new(foresee));
+    /// `look_ahead` names the endgames that later questions will need, so that all are solved under one announcement.
+    pub(crate) fn foresee(&self, look_ahead: impl FnOnce() -> BTreeSet<Material> + Send + 'static) {
+        *self.foresight.lock().expect("no holder panics") = Some(Box::new(look_ahead));
     }
 
     pub(crate) fn one<R: Send>(&self, ask: impl Fn(&Prober) -> Probed<R> + Sync) -> Result<R> {

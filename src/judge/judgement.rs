@@ -1,7 +1,7 @@
 //! What the judge says of a position.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::Move;
+use shakmaty::{Color, Move};
 
 use crate::chess::as_text;
 use crate::chess::rules::{Cause, Limit, Verdict};
@@ -39,6 +39,15 @@ impl Judgement {
     pub fn spare(&self) -> Option<i64> {
         let timed = self.plies > 0 && self.cause != Some(Cause::Length) && self.limit != Limit::None;
         timed.then(|| i64::from(self.limit.plies()) - i64::from(self.clock) - i64::from(self.plies))
+    }
+
+    /// The side that wins in theory, where `turn` is to move.
+    pub fn winner(&self, turn: Color) -> Option<Color> {
+        match self.verdict.in_theory() {
+            Verdict::Win => Some(turn),
+            Verdict::Loss => Some(!turn),
+            _ => None,
+        }
     }
 
     /// Whether the side to move is checkmated.

@@ -24,7 +24,7 @@ use self::shelf::Shelf;
 use crate::engine::plan::Source;
 use crate::error::Result;
 
-pub(crate) use batch::whereabouts;
+pub(crate) use batch::place_in_file;
 pub use judgement::{Answer, Judgement, Precision};
 pub use line::Line;
 pub(crate) use prober::{Probed, Prober, Stop};
@@ -83,7 +83,7 @@ impl Judge {
 
     /// The same for many positions, on all threads, in order.
     pub fn judge_all(&self, positions: &[Chess], precision: Precision) -> Vec<Result<Answer>> {
-        self.each_by(positions, whereabouts, |prober, position| {
+        self.each_by(positions, place_in_file, |prober, position| {
             prober.answer(position, precision)
         })
     }

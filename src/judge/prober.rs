@@ -8,6 +8,7 @@ use shakmaty::{Chess, Position};
 use super::shelf::{Entry, Shelf};
 use crate::chess::material::Material;
 use crate::chess::rules::{Depth, Limit, Verdict, after};
+use crate::engine::atlas::Sides;
 use crate::engine::plan::{Need, Route, UNASKED_MEN, check_men};
 use crate::engine::store::Solution;
 use crate::error::{Error, Result};
@@ -106,7 +107,9 @@ impl Phase<'_> {
 
     /// The stored verdict, without en passant rights, if the side to move meets this fate.
     fn stored_verdict(self, solution: &Solution, position: &Chess, fate: Fate) -> Result<Option<Verdict>> {
-        solution.verdict(position.board(), position.turn(), fate == Fate::Wins, self.is_swapped)
+        let turn = position.turn();
+        let winner = if fate == Fate::Wins { turn } else { !turn };
+        solution.verdict(position.board(), Sides { turn, winner }, self.is_swapped)
     }
 }
 
@@ -228,7 +231,7 @@ impl<'a> Prober<'a> {
                 }
             }
         }
-        Ok(quickest.map(|depth| Value::exactly(depth.verdict(true), depth)))
+        Ok(quickest.map(|depth| Value::exactly(depth.winners_verdict(), depth)))
     }
 
     /// A DTZ file has the depths of one side to move alone.

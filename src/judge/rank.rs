@@ -40,6 +40,16 @@ impl RankedMove {
         self.after.plies_left() == 0 && claim.is_valid(&History::new(position.clone()), 0, self.after.limit)
     }
 
+    /// The verdict for a mover who declares the move where that is a valid claim, and plays it elsewhere.
+    /// The claim comes before any answer to the move, so it saves a game that playing it would lose.
+    pub fn verdict_with_claim(&self, position: &Chess) -> Verdict {
+        if self.verdict == Verdict::Loss && self.is_a_claim(position) {
+            Verdict::BlessedLoss
+        } else {
+            self.verdict
+        }
+    }
+
     /// Less for the better move: the better verdict, then mate, then the winner's haste or the loser's delay.
     fn rank(&self) -> impl Ord + use<> {
         let sign = self.verdict.sign();

@@ -2,7 +2,9 @@
 
 use halfmove::analysis::table;
 use halfmove::analysis::table::{Cells, Table};
-use polars::prelude::{Column, DataFrame};
+use polars::prelude::{
+    BooleanChunked, Column, DataFrame, Float64Chunked, Int64Chunked, IntoColumn, NewChunkedArray, StringChunked,
+};
 use rayon::prelude::*;
 
 pub(super) fn frame_of(table: &Table) -> DataFrame {
@@ -12,13 +14,11 @@ pub(super) fn frame_of(table: &Table) -> DataFrame {
 
 fn column_of(column: &table::Column) -> Column {
     let name = column.name.as_str().into();
+    // These constructors are generic, and so are compiled here, with optimisation.
     match &column.cells {
-        Cells::Text(cells) => {
-            let texts: Vec<_> = cells.iter().map(Option::as_deref).collect();
-            Column::new(name, texts)
-        }
-        Cells::Integer(cells) => Column::new(name, cells),
-        Cells::Decimal(cells) => Column::new(name, cells),
-        Cells::Boolean(cells) => Column::new(name, cells),
+        Cells::Text(cells) => StringChunked::from_iter_options(name, cells.iter().map(Option::as_deref)).into_column(),
+        Cells::Integer(cells) => Int64Chunked::from_iter_options(name, cells.iter().copied()).into_column(),
+        Cells::Decimal(cells) => Float64Chunked::from_iter_options(name, cells.iter().copied()).into_column(),
+        Cells::Boolean(cells) => BooleanChunked::from_iter_options(name, cells.iter().copied()).into_column(),
     }
 }

@@ -78,7 +78,7 @@ impl Element {
             Element::Text(text) => vec![text],
             Element::Plot { svg, caption, .. } => vec![svg, caption],
             Element::Table(table) => {
-                let names = table.columns.iter().map(|(name, _)| name);
+                let names = table.columns.iter().map(|column| &column.name);
                 names.chain(table.rows.iter().flatten()).collect()
             }
             Element::Diagrams(diagrams) => {

@@ -91,15 +91,23 @@ pub(crate) fn aside(text: &str) -> String {
 
 #[derive(Clone, Default)]
 pub(crate) struct TextTable {
-    /// Each name, and whether the column holds numbers.
-    pub columns: Vec<(String, bool)>,
+    pub columns: Vec<TextColumn>,
     pub rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct TextColumn {
+    pub name: String,
+    pub holds_numbers: bool,
 }
 
 impl TextTable {
     /// A name that begins with `>` heads a column of numbers.
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> TextTable {
-        let column = |name: &str| (name.trim_start_matches('>').into(), name.starts_with('>'));
+        let column = |name: &str| TextColumn {
+            name: name.trim_start_matches('>').into(),
+            holds_numbers: name.starts_with('>'),
+        };
         TextTable {
             columns: names.into_iter().map(|name| column(name.as_ref())).collect(),
             rows: Vec::new(),
@@ -131,7 +139,10 @@ impl TextTable {
         let headings = TextTable {
             columns: columns
                 .iter()
-                .map(|column| (printable(&column.name), holds_numbers(&column.cells)))
+                .map(|column| TextColumn {
+                    name: printable(&column.name),
+                    holds_numbers: holds_numbers(&column.cells),
+                })
                 .collect(),
             rows: Vec::new(),
         };
@@ -143,69 +154,73 @@ impl TextTable {
         for column in (0..self.columns.len()).rev() {
             if !self.rows.is_empty() && self.rows.iter().all(|row| row[column].is_empty()) {
                 self.columns.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                for row in &mut self.rows {
+                    row.remove(column);
+                }
             }
         }
         self
     }
 
     pub(super) fn markdown(&self, rows: Rows) -> String {
-        let escape = |cell: &String| {
-            cell.chars()
-                .flat_map(|c| ["|\\<[*`".contains(c).then_some('\\'), Some(c)])
-                .flatten()
-                .collect::<String>()
-        };
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let mut out = String::new();
+        let mut text = String::new();
         if rows == Rows::First {
-            out += &line(self.columns.iter().map(|(name, _)| escape(name)).collect());
-            out += &line(
-                self.columns
-                    .iter()
-                    .map(|&(_, numbers)| if numbers { "--:" } else { "---" }.into())
-                    .collect(),
-            );
+            let alignment = |column: &TextColumn| if column.holds_numbers { "--:" } else { "---" }.into();
+            text += &line(self.columns.iter().map(|column| without_markup(&column.name)).collect());
+            text += &line(self.columns.iter().map(alignment).collect());
         }
-        out.extend(self.rows.iter().map(|row| line(row.iter().map(escape).collect())));
-        out
+        for row in &self.rows {
+            text += &line(row.iter().map(|cell| without_markup(cell)).collect());
+        }
+        text
     }
+
+    /// One very long cell must not widen every row.
+    fn width_of(&self, column: usize) -> usize {
+        let cells = self
+            .rows
+            .iter()
+            .map(|row| &row[column])
+            .chain([&self.columns[column].name]);
+        cells.map(|cell| measure_text_width(cell).min(100)).max().unwrap_or(0)
+    }
+
+    fn aligned<'a>(&self, cells: impl Iterator<Item = &'a String>, widths: &[usize]) -> String {
+        let mut padded = Vec::new();
+        for ((cell, column), &width) in cells.zip(&self.columns).zip(widths) {
+            let alignment = if column.holds_numbers {
+                Alignment::Right
+            } else {
+                Alignment::Left
+            };
+            padded.push(pad_str(cell, width, alignment, None));
+        }
+        padded.join("  ").trim_end().into()
+    }
+}
+
+/// Text that Markdown shows as it is.
+fn without_markup(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "|\\<[*`".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }
 
 impl Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.columns.iter().map(|(name, _)| name.clone()).collect();
-        let lines = || [&names].into_iter().chain(&self.rows);
-        // One very long cell must not widen every row.
-        let widths: Vec<_> = (0..names.len())
-            .map(|column| {
-                lines()
-                    .map(|row| measure_text_width(&row[column]).min(100))
-                    .max()
-                    .unwrap_or(0)
-            })
-            .collect();
-        for (number, row) in lines()
-            .enumerate()
-            .filter(|(_, row)| row.iter().any(|cell| !cell.is_empty()))
-        {
-            let cells = row.iter().zip(&widths).zip(&self.columns);
-            let cells: Vec<_> = cells
-                .map(|((cell, &width), &(_, numbers))| {
-                    pad_str(
-                        cell,
-                        width,
-                        if numbers { Alignment::Right } else { Alignment::Left },
-                        None,
-                    )
-                })
-                .collect();
-            let line = cells.join("  ");
-            if number == 0 {
-                writeln!(f, "{}", style(line.trim_end()).dim())?
-            } else {
-                writeln!(f, "{}", line.trim_end())?
-            }
+        let widths: Vec<_> = (0..self.columns.len()).map(|column| self.width_of(column)).collect();
+        let heading = self.aligned(self.columns.iter().map(|column| &column.name), &widths);
+        if !heading.is_empty() {
+            writeln!(f, "{}", style(heading).dim())?;
+        }
+        for row in self.rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty())) {
+            writeln!(f, "{}", self.aligned(row.iter(), &widths))?;
         }
         Ok(())
     }

@@ -134,6 +134,15 @@ fn best_vectors() -> Vectors {
     Vectors::Baseline(Level::new())
 }
 
+/// Whether the hot loops run with AVX-512.
+pub(crate) fn has_widest_vectors() -> bool {
+    match *VECTORS {
+        #[cfg(target_arch = "x86_64")]
+        Vectors::Avx512(_) => true,
+        _ => false,
+    }
+}
+
 /// Runs `$work` compiled for `VECTORS`, with `$simd` as the token that vectors are made from.
 ///
 /// Only inlined code benefits: mark what it calls, closures too, `#[inline(always)]`. That code is compiled once for each

@@ -1,6 +1,6 @@
 //! What the rest asks of the computer: memory, disk, locks and text files. Nothing here knows of chess.
 
 pub mod cancel;
-pub mod input;
+pub(crate) mod input;
 pub(crate) mod machine;
 pub(crate) mod part_file;

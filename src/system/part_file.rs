@@ -1,15 +1,21 @@
 //! A file that is being made under a fixed name, by one process at a time.
 
 use std::fs::{File, TryLockError};
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use same_file::Handle;
 
 /// Opens and locks the file, creating it if need be. `None` if another process has it.
 /// The lock ends with the process, so one that is killed blocks nobody.
 pub(crate) fn try_claim(path: &Path) -> io::Result<Option<File>> {
-    match open_and(path, File::try_lock) {
+    let claimed = match open_and(path, File::try_lock) {
+        Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::PermissionDenied && path.exists() => {
+            take_over(path)
+        }
+        claimed => claimed,
+    };
+    match claimed {
         Ok(file) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
@@ -19,6 +25,14 @@ pub(crate) fn try_claim(path: &Path) -> io::Result<Option<File>> {
 /// The same, waiting for another process that has it.
 pub(crate) fn claim(path: &Path) -> io::Result<File> {
     Ok(open_and(path, |file| file.lock().map_err(TryLockError::Error))?)
+}
+
+/// Another user's file cannot be opened for writing. If he is no longer at it, it is replaced.
+fn take_over(path: &Path) -> Result<File, TryLockError> {
+    let theirs = File::open(path).map_err(TryLockError::Error)?;
+    theirs.try_lock_shared()?;
+    fs::remove_file(path).map_err(TryLockError::Error)?;
+    open_and(path, File::try_lock)
 }
 
 fn open_and(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> Result<File, TryLockError> {

@@ -266,7 +266,10 @@ mod tests {
 
         /// The table as a new run finds it.
         fn table(&self, memory: &str) -> TableFile {
-            let table = TableFile::on_disk("KRvK.rtbw".parse().unwrap(), self.path("KRvK.rtbw"));
+            let table = TableFile::on_disk(
+                TableName::of_path(Path::new("KRvK.rtbw")).unwrap(),
+                self.path("KRvK.rtbw"),
+            );
             table.remembering_check_in(self.path(memory).into())
         }
 

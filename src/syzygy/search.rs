@@ -66,7 +66,7 @@ fn table_at(entry: Result<DirEntry, walkdir::Error>, root: &Path) -> Result<Opti
 
 pub(super) fn embedded() -> impl Iterator<Item = TableFile> {
     EMBEDDED.iter().map(|&(name, bytes)| {
-        let name = name.parse().expect("only tables are embedded");
+        let name = TableName::of_path(Path::new(name)).expect("only tables are embedded");
         TableFile::embedded(name, bytes)
     })
 }

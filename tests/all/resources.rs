@@ -37,6 +37,25 @@ fn work_that_cannot_fit_is_refused_with_its_figure() {
 }
 
 #[test]
+fn an_endgame_that_does_not_fit_leaves_the_rest_one_job() {
+    let ran = Desk::new()
+        .run("survey KBBvKNN KNNNvK --solve --limit 10,20 --memory 1G --format json")
+        .exits(2);
+    let ran = ran.says("KBBvKNN needs about");
+    assert_eq!(column(&ran.rows(), "material"), ["KNNNvK"; 4]);
+    assert_eq!(ran.stderr.matches("Solving").count(), 1);
+}
+
+#[test]
+fn six_men_are_never_solved_into_memory() {
+    let desk = Desk::new();
+    desk.write("file", "in the way");
+    desk.run("survey KNNNNvK --store file/store")
+        .exits(2)
+        .says("cannot write to the store");
+}
+
+#[test]
 fn work_that_cannot_fit_the_disk_is_refused_at_once() {
     let desk = Desk::new();
     // Each of these takes tens of terabytes.

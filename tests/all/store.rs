@@ -254,6 +254,18 @@ fn cleaning_a_limit_removes_only_what_serves_no_other() {
 }
 
 #[test]
+fn cleaning_an_exception_leaves_what_serves_the_general_limit() {
+    let desk = Desk::new();
+    for limits in ["12", "12,KRvK=9"] {
+        desk.run(&format!("store build KRvK KBNvK --limit {limits} --store store"))
+            .exits(0);
+    }
+    let cleaned = desk.rows("store clean --limit 12,KRvK=9 --store store");
+    assert_eq!(with_status(&cleaned, "removed"), ["KRvK"]);
+    assert!(with_status(&desk.rows("store plan KRvK KBNvK --limit 12 --store store"), "missing").is_empty());
+}
+
+#[test]
 fn cleans_at_once_share_the_work() {
     let desk = Desk::new();
     desk.run("store build --pieces 4 --store store").exits(0);

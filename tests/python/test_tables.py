@@ -7,13 +7,12 @@ import json
 import subprocess
 from decimal import Decimal
 
+import chess
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
-import chess
 
 # A win up to clock 71, and a cursed win from 72.
 BOARD = "3k4/4r3/3K4/3B4/8/8/8/5R2 w - -"

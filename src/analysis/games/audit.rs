@@ -15,6 +15,7 @@ use crate::words::excerpt;
 /// What a collection holds.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Item {
     /// A game of chess or Chess960, broken or not.
     Game(Box<Audit>),
@@ -46,11 +47,7 @@ pub struct JudgedPly {
 impl JudgedPly {
     /// The side that wins in theory.
     pub fn winner(&self) -> Option<Color> {
-        match self.judgement.verdict {
-            Verdict::Win | Verdict::CursedWin => Some(self.turn),
-            Verdict::Draw => None,
-            Verdict::BlessedLoss | Verdict::Loss => Some(!self.turn),
-        }
+        self.judgement.winner(self.turn)
     }
 
     /// The side that wins within the limit.

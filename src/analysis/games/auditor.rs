@@ -65,7 +65,7 @@ impl Auditor {
         let source = self.judge.source().clone();
         let player = self.examiner.options.player.clone();
         let files = files.to_vec();
-        self.judge.expect(move || endgames_reached(source, player, &files));
+        self.judge.foresee(move || endgames_reached(source, player, &files));
     }
 
     /// What to say, with the nearest names, if a player was asked for and no game so far was his.

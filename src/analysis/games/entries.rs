@@ -13,10 +13,6 @@ const CUT_SHORT: &str =
     "the moves stop without a result, so the game may be cut short; if it is whole, end it with its result";
 
 /// What a piece holds. All but stray text count in the numbering of games.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "nearly every entry is a game, and none is stored"
-)]
 pub(super) enum Entry<'a> {
     Game {
         game: Game<'a>,

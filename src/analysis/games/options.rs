@@ -1,5 +1,7 @@
 //! Which games to audit, under which rules, and how much of each to keep.
 
+use serde::{Deserialize, Serialize};
+
 use super::audit::Audit;
 use crate::chess::rules::{Claims, Date, Laws};
 
@@ -11,7 +13,8 @@ use crate::chess::rules::{Claims, Date, Laws};
 /// let engine_match = AuditOptions::default().of_player("stockfish").with_automatic_draws().verdicts_only();
 /// assert!(engine_match.automatic);
 /// ```
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct AuditOptions {
     /// Keep only the games in which a player's name holds this text, whatever its letter case and accents.
@@ -26,9 +29,12 @@ pub struct AuditOptions {
     /// The date whose Laws hold, in place of each game's own.
     pub laws: Option<Date>,
     /// Picks the games that keep their [`history`](Audit::history). See [`AuditOptions::keeping_positions_of`].
+    #[serde(skip)]
     pub detail: Option<fn(&Audit) -> bool>,
+    #[serde(skip)]
     pub(crate) distances: Distances,
     /// Go by the rules alone. Every endgame is then uncovered.
+    #[serde(skip)]
     pub(crate) without_tables: bool,
 }
 

@@ -1,7 +1,5 @@
 //! Records with their answers.
 
-use std::fmt;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shakmaty::san::SanPlus;
@@ -9,13 +7,14 @@ use shakmaty::{Chess, Move};
 
 use super::check::Mismatch;
 use super::record::Record;
+use crate::chess::as_text;
 use crate::chess::fen::fen_of;
 use crate::chess::rules::{Limits, OpenDraw};
 use crate::error::{Error, Result};
-use crate::judge::{Answer, Judge, Judgement, Line, Precision, whereabouts};
+use crate::judge::{Answer, Judge, Judgement, Line, Precision, place_in_file};
 
 /// Some rows of the table `positions`, in the order of the input.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Batch {
     /// One for each record, readable or not.
@@ -72,7 +71,7 @@ impl Zugzwang {
 }
 
 /// A record, and all that was found out about it.
-#[derive(Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Answered {
     /// What was asked.
@@ -86,6 +85,7 @@ pub struct Answered {
     /// How the player on move can have a draw under the limit.
     pub claim: Option<OpenDraw>,
     /// The moves that keep the verdict, if they were asked for and the tables cover them all.
+    #[serde(with = "as_text")]
     pub keeping: Option<Vec<Move>>,
     /// The least limit that decides the position, in moves, if that was asked for.
     pub needs: Option<u32>,
@@ -164,15 +164,6 @@ impl Answered {
     }
 }
 
-impl fmt::Debug for Answered {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Answered")
-            .field("record", &self.record)
-            .field("answer", &self.answer)
-            .finish_non_exhaustive()
-    }
-}
-
 /// What the judge says of one position.
 struct Found {
     answer: Answer,
@@ -189,7 +180,7 @@ pub(crate) fn answer_all(
     lists_moves: impl Fn(&Record) -> bool + Sync,
 ) -> Result<Vec<Answered>> {
     let source = judge.source();
-    let order = |record: &Record| record.position.as_ref().ok().map(whereabouts);
+    let order = |record: &Record| record.position.as_ref().ok().map(place_in_file);
     let found = judge.each_by(&records, order, |prober, record| {
         source.cancel().check()?;
         let position = record.position.as_ref().map_err(Error::clone)?;

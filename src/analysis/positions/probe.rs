@@ -20,7 +20,7 @@ use crate::chess::fen::with_clock;
 use crate::chess::material::Material;
 use crate::engine::plan::Source;
 use crate::error::{Error, Result};
-use crate::judge::{Judge, Precision, RankedMove, whereabouts};
+use crate::judge::{Judge, Precision, RankedMove, place_in_file};
 use crate::system::cancel::Cancel;
 
 /// About so many records are answered at a time.
@@ -65,7 +65,7 @@ impl ProbeOptions {
 }
 
 /// Some rows of the table `moves`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MoveTable {
     /// Every legal move of each position that has a verdict, best first.
@@ -106,7 +106,7 @@ impl Probe {
     /// Opens the inputs. One that cannot be read is a [fault](Batch::faults) of the first batch.
     pub fn new(source: Source, inputs: Vec<Input>, options: ProbeOptions) -> Probe {
         let judge = Judge::new(source);
-        judge.expect(foresight(&inputs, options.clone(), judge.source().cancel().clone()));
+        judge.foresee(foresight(&inputs, options.clone(), judge.source().cancel().clone()));
 
         let mut faults = Vec::new();
         let records = Batches::new(inputs, options.reading(), &mut |error| faults.push(error));
@@ -256,7 +256,7 @@ impl Probe {
     /// The table `moves` for some rows of a batch. It takes about twenty times the work of the rows themselves.
     pub fn moves_table(&self, rows: &[Answered]) -> Result<MoveTable> {
         let cancel = self.judge.source().cancel();
-        let order = |row: &Answered| row.position().map(whereabouts);
+        let order = |row: &Answered| row.position().map(place_in_file);
         let found = self.judge.each_by(rows, order, |prober, row| {
             cancel.check()?;
             match row.position() {

@@ -1,12 +1,14 @@
 //! One position of an input.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
+use crate::chess::as_text;
 use crate::chess::fen::{Clock, Notes, read_position};
 use crate::error::{Error, Result};
 
 /// One position of an input, readable or not.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
     /// Where it stands: `games.csv:12`, or `argument 1`. In Parquet the number is that of the row.
@@ -14,6 +16,7 @@ pub struct Record {
     /// The text that should be a position.
     pub text: String,
     /// The position, or why it could not be read.
+    #[serde(with = "as_text")]
     pub position: Result<Chess>,
     /// Its id, and what is expected of it.
     pub notes: Notes,

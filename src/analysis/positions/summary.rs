@@ -19,7 +19,7 @@ const MOST_LISTED: usize = 50;
 const HIGHEST_CLOCK: u32 = 1000;
 
 /// What all the rows so far add up to.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// The limits in force.
@@ -74,7 +74,7 @@ impl<T: Clone> Listed<T> {
 }
 
 /// The positions of one endgame.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EndgameSummary {
     /// By verdict, for the side to move.

@@ -9,7 +9,7 @@ use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::engine::plan::Source;
 use crate::error::{Result, invalid};
-use crate::judge::{Judge, Judgement, Precision, whereabouts};
+use crate::judge::{Judge, Judgement, Precision, place_in_file};
 
 const POSITIONS: u64 = 1_000_000;
 
@@ -28,7 +28,7 @@ pub fn cross_check(source: &Source, material: Material) -> Result<()> {
             positions.push(random_position(material, turn, &Filter::default(), &mut rng)?);
         }
         let judgements = |judge: &Judge| {
-            judge.each_by(&positions, whereabouts, |prober, position| {
+            judge.each_by(&positions, place_in_file, |prober, position| {
                 prober.judgement(position, Precision::Verdict)
             })
         };

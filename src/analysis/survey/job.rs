@@ -7,7 +7,7 @@ use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
 use crate::chess::symmetry::Symmetry;
-use crate::engine::plan::{Activity, Forecast, MAX_SOLVED_MEN, Method, Source, Task, UNASKED_MEN, View};
+use crate::engine::plan::{Activity, Forecast, MAX_SOLVED_MEN, Method, Solving, Source, Task, UNASKED_MEN, View};
 use crate::error::{Error, Result, invalid};
 
 /// Positions for each side to move where an endgame is too large to visit whole.
@@ -66,14 +66,21 @@ impl Survey {
             open.map(|(&material, _)| material).collect()
         };
 
-        let job = match first.announce(&plan(sources, &still_open(&results), options)?, Activity::Solving) {
-            // It comes up again below, for the endgames that it concerns.
-            Err(Error::Memory { .. }) => None,
-            job => Some(job?),
-        };
+        // An endgame that is too large for the memory drops out. The rest must fit together.
+        let mut tasks = plan(sources, &still_open(&results), options)?;
+        if first.check_memory(&tasks).is_err() {
+            for (&material, result) in endgames.iter().zip(&mut results).filter(|(_, result)| result.is_ok()) {
+                *result = first
+                    .check_memory(&plan(sources, &[material], options)?)
+                    .map(|()| Vec::new());
+            }
+            tasks = plan(sources, &still_open(&results), options)?;
+        }
+        let job = first.announce(&tasks, Activity::Solving)?;
+
         let mut options = options.clone();
         for source in sources {
-            let source = job.as_ref().map_or_else(|| source.clone(), |job| job.cover(source));
+            let source = job.include(source);
             solve_together(&source, &still_open(&results), &options);
             for (&material, result) in endgames.iter().zip(&mut results) {
                 let Ok(surveys) = result else { continue };
@@ -113,7 +120,7 @@ impl Survey {
             Reach::Exact | Reach::ExactOrSampled => UNASKED_MEN,
         };
         let candidates = match sources.first() {
-            Some(source) if !source.may_solve() => source.tables().endgames(),
+            Some(source) if source.solves() == Solving::Nothing => source.tables().endgames(),
             _ => Material::all(most_men.min(MAX_SOLVED_MEN)),
         };
         let can_be_sampled = |material| {

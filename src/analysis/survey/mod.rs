@@ -163,7 +163,7 @@ impl Survey {
     /// The tally with `color` to move if there is one, else the other; and its counts as `color` sees them.
     pub fn counts_for(&self, color: Color) -> (&Tally, Counts) {
         let tally = self.side(color).unwrap_or(&self.sides[0]);
-        (tally, tally.counts.seen_by(tally.turn == color))
+        (tally, tally.counts.seen_by(color, tally.turn))
     }
 
     /// The longest position in which `winner` has `verdict`, with either side to move.

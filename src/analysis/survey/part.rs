@@ -1,20 +1,20 @@
 //! The surveys of one endgame as a file, so that separate jobs can make one report. docs/cluster.md has the format.
 
-use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use serde_tuple::{Deserialize_tuple, Serialize_tuple};
 use shakmaty::{Board, Color, Position, Square};
 
-use super::{Counts, Survey, Tally};
+use super::{Counts, Survey, SurveyOptions, Tally};
 use crate::chess::filter::Filter;
 use crate::chess::material::Material;
 use crate::chess::rules::{Limits, Verdict, position};
-use crate::engine::plan::Method;
+use crate::engine::plan::{Method, Solving, Source};
 use crate::error::{Error, Result, invalid};
-use crate::words::some_of;
+use crate::words::{list, some_of};
 
 const FORMAT: &str = "halfmove survey part 1";
 
@@ -75,6 +75,31 @@ pub struct PartTerms {
     pub limits: Vec<Limits>,
     /// Which positions count.
     pub filter: Filter,
+}
+
+impl PartTerms {
+    /// Those of [`Survey::under_each`] with these sources and options.
+    pub fn of(sources: &[Source], options: &SurveyOptions) -> PartTerms {
+        // These words are part of the format, and must not change.
+        let mut words = vec![format!("limit {}", list(sources.iter().map(Source::limits)))];
+        match sources.first().map(Source::solves) {
+            Some(Solving::Everything) => words.push("--solve".into()),
+            Some(Solving::Nothing) => words.push("--tables".into()),
+            Some(Solving::TheRest) | None => {}
+        }
+        let filter = options.filter.to_string();
+        if !filter.is_empty() {
+            words.push(filter);
+        }
+        if options.seed != 0 {
+            words.push(format!("seed {}", options.seed));
+        }
+        PartTerms {
+            options: words.join("; "),
+            limits: sources.iter().map(|source| source.limits().clone()).collect(),
+            filter: options.filter.clone(),
+        }
+    }
 }
 
 impl StoredSide {

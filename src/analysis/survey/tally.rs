@@ -75,9 +75,9 @@ impl Counts {
         (self.theoretical_wins() > 0).then(|| self[Verdict::CursedWin] as f64 / self.theoretical_wins() as f64)
     }
 
-    /// The counts as the side to move sees them, or as the other side does.
-    pub fn seen_by(self, mover: bool) -> Counts {
-        if mover {
+    /// The counts of positions with `turn` to move, as `side` sees them.
+    pub fn seen_by(self, side: Color, turn: Color) -> Counts {
+        if side == turn {
             self
         } else {
             Counts::from_fn(|verdict| self[-verdict])

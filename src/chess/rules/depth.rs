@@ -80,9 +80,17 @@ impl Depth {
         }
     }
 
-    /// The verdict at clock 0, for the side that wins in theory or for the other.
+    /// The verdict at clock 0 for the side that wins in theory.
+    pub fn winners_verdict(self) -> Verdict {
+        if self.cursed { Verdict::CursedWin } else { Verdict::Win }
+    }
+
+    /// The same for the side to move, who either `wins` in theory or loses.
     pub fn verdict(self, wins: bool) -> Verdict {
-        let win = if self.cursed { Verdict::CursedWin } else { Verdict::Win };
-        if wins { win } else { -win }
+        if wins {
+            self.winners_verdict()
+        } else {
+            -self.winners_verdict()
+        }
     }
 }

@@ -91,6 +91,11 @@ pub(crate) struct Layout {
     slices: Vec<Range<usize>>,
 }
 
+pub(crate) struct Size {
+    pub rows: u64,
+    pub rows_of_a_slice: u64,
+}
+
 impl Layout {
     pub fn new(material: Material) -> Layout {
         Layout::of_men(material, men_in_order(material))
@@ -103,8 +108,8 @@ impl Layout {
         Layout::of_men(material, men)
     }
 
-    /// About how many rows the endgame has, and how many of them one slice, without laying it out.
-    pub fn size(material: Material) -> (u64, u64) {
+    /// About how large the endgame is, without laying it out.
+    pub fn size(material: Material) -> Size {
         let men = men_in_order(material);
         let anchors = anchor_count(material);
         let pawns = material.pawns();
@@ -112,15 +117,21 @@ impl Layout {
         let of_slice = placements(&men[pawns..anchors], 64) << (6 * (men.len() - anchors));
         // Without pawns a position has eight mirror images, and with them two.
         if pawns == 0 {
-            (of_slice / 8, of_slice / 8)
+            Size {
+                rows: of_slice / 8,
+                rows_of_a_slice: of_slice / 8,
+            }
         } else {
-            (placements(&men[..pawns], 48) / 2 * of_slice, of_slice)
+            Size {
+                rows: placements(&men[..pawns], 48) / 2 * of_slice,
+                rows_of_a_slice: of_slice,
+            }
         }
     }
 
     /// About how many of its rows are listed.
     pub fn listed_size(material: Material) -> u64 {
-        let (rows, _) = Layout::size(material);
+        let rows = Layout::size(material).rows;
         let men = men_in_order(material);
         rows / permutations(&men[anchor_count(material)..]) as u64
     }

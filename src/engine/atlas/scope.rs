@@ -1,5 +1,7 @@
 //! The part of an endgame that will be looked at, so that the rest need not be read.
 
+use std::ops::Range;
+
 use shakmaty::{Piece, Square};
 
 use super::address::SliceId;
@@ -10,8 +12,8 @@ use crate::chess::symmetry::EDGE;
 pub(crate) struct Scope<'a> {
     /// In ascending order; `None` for all.
     pub slices: Option<&'a [SliceId]>,
-    /// The first of a slice's blocks, and the one past the last; `None` for all.
-    pub blocks: Option<(usize, usize)>,
+    /// Of each slice; `None` for all.
+    pub blocks: Option<Stretch>,
     /// Only positions just after a promotion to this piece.
     pub promoted: Option<Piece>,
 }
@@ -34,7 +36,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn has_block(&self, block: usize) -> bool {
-        self.blocks.is_none_or(|(first, end)| (first..end).contains(&block))
+        self.blocks.is_none_or(|stretch| stretch.range().contains(&block))
     }
 
     /// Whether a position in which the layout's first men stand on `squares` may be looked at.
@@ -49,5 +51,19 @@ impl<'a> Scope<'a> {
         };
         let mut like_men = (0..layout.men.len()).filter(|&man| layout.men[man] == piece);
         like_men.any(|man| squares.get(man).is_none_or(|&square| reached.contains(square)))
+    }
+}
+
+/// Some blocks in a row. Unlike a `Range` it can be copied.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub first: usize,
+    /// One past the last.
+    pub end: usize,
+}
+
+impl Stretch {
+    pub fn range(self) -> Range<usize> {
+        self.first..self.end
     }
 }

@@ -27,10 +27,10 @@ pub(crate) struct Announcement {
 
 impl Announcement {
     /// The same source, whose work counts toward this job and is not announced again.
-    pub fn cover(&self, source: &Source) -> Source {
-        let mut covered = source.clone();
-        covered.audience.pace = self.pace;
-        covered
+    pub fn include(&self, source: &Source) -> Source {
+        let mut included = source.clone();
+        included.listener.pace = self.pace;
+        included
     }
 }
 
@@ -48,16 +48,19 @@ impl Source {
         self.cancel().check()?;
         self.check_memory(tasks)?;
         self.make_way_on_disk(tasks)?;
-        if tasks.is_empty() || self.audience.pace.is_some() {
+        if tasks.is_empty() || self.listener.pace.is_some() {
             return Ok(Announcement {
                 heard_by: None,
-                pace: self.audience.pace,
+                pace: self.listener.pace,
             });
         }
 
         let endgames: Vec<_> = tasks.iter().map(|task| task.material).collect();
-        let estimate = Estimate::of(tasks);
-        let progress = &self.audience.progress;
+        let mut estimate = Estimate::of(tasks);
+        if self.store.has_no_disk() {
+            estimate.memory += std::mem::take(&mut estimate.disk);
+        }
+        let progress = &self.listener.progress;
         progress.estimate(estimate.memory, estimate.disk);
         progress.begin(
             &endgames,
@@ -66,7 +69,7 @@ impl Source {
         );
         Ok(Announcement {
             heard_by: Some(Arc::clone(progress)),
-            pace: Some(pace_for(tasks.iter().map(|task| task.cost.milliseconds).sum())),
+            pace: Some(pace_for(tasks)),
         })
     }
 
@@ -118,9 +121,7 @@ impl Source {
         let kept: u64 = tasks.iter().map(|task| task.cost.disk).sum();
         let temporary = tasks.iter().map(|task| task.cost.temporary_disk).max().unwrap_or(0);
         let needs = kept + temporary;
-        if needs == 0 {
-            return Ok(());
-        }
+
         match self.store.free_disk() {
             Some(has) if has < needs => Err(Error::Disk {
                 folder: self.store.disk().display().to_string(),
@@ -131,15 +132,21 @@ impl Source {
         }
     }
 
-    /// Where the disk is too full, five men may still be solved into memory.
+    /// Where the disk is too full or cannot be written, five men may still be solved into memory.
     fn make_way_on_disk(&self, tasks: &[Task]) -> Result<()> {
-        let Err(full) = self.check_disk(tasks) else {
-            return Ok(());
+        let checked = if tasks.iter().any(|task| task.cost.disk > 0) {
+            self.check_disk(tasks).and_then(|()| self.store.check_writable())
+        } else if tasks.iter().any(|task| task.cost.temporary_disk > 0) {
+            // Beside a store that is only read, temporary files go to the system's folder.
+            self.check_disk(tasks)
+        } else {
+            Ok(())
         };
+        let Err(why) = checked else { return Ok(()) };
         if tasks.iter().any(|task| task.material.men() > UNASKED_MEN) {
-            return Err(full);
+            return Err(why);
         }
-        self.go_on_without_disk(full)?;
+        self.go_on_without_disk(why)?;
         self.check_memory(tasks)
     }
 
@@ -149,7 +156,7 @@ impl Source {
             return Err(why);
         }
         if self.store.give_up_the_disk() {
-            self.audience.warn(&format!("{why}, so what is solved now is not kept"));
+            self.listener.warn(&format!("{why}, so what is solved now is not kept"));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 
 use super::UNASKED_MEN;
 use crate::chess::material::Material;
-use crate::engine::atlas::Layout;
+use crate::engine::atlas::{Layout, Size};
 use crate::engine::solve::{Done, winners_of};
 use crate::syzygy::published::Published;
 
@@ -43,7 +43,7 @@ fn is_large(material: Material) -> bool {
 }
 
 fn memory_to_solve(material: Material) -> u64 {
-    let (rows, rows_of_a_slice) = Layout::size(material);
+    let Size { rows, rows_of_a_slice } = Layout::size(material);
     match (is_large(material), material.pawns()) {
         (false, 0) => 130 * rows,
         (false, _) => 130 * rows_of_a_slice.max(1 << 20).min(rows) + 12 * rows,
@@ -52,6 +52,13 @@ fn memory_to_solve(material: Material) -> u64 {
         (true, 1) => 6_500_000_000,
         (true, _) => 5 * GIGABYTE,
     }
+}
+
+/// A drawn position is looked at again at every ply, and a long endgame has many plies.
+fn slowness_of_six_men(published: Published) -> f64 {
+    let all: u64 = published.counts.iter().flatten().sum();
+    let draws: u64 = published.counts.iter().map(|[_, _, draws, _, _]| draws).sum();
+    0.75 + 0.85 * draws as f64 / all as f64 + f64::from(published.longest_phase) / 550.0
 }
 
 impl Cost {
@@ -67,16 +74,19 @@ impl Cost {
 
         // In nanoseconds a row: what every position takes, and what the layers do.
         let (for_positions, for_layers) = match (is_large(material), material.pawns()) {
-            (false, _) => (winners * (30.0 + 20.0 * pawns), 20.0 * spread),
+            (false, _) => (winners * (28.0 + 19.0 * pawns), 19.0 * spread),
             (true, 0) => (winners * 38.0, 74.0 * spread),
             (true, _) => (winners * 80.0, 74.0 * spread),
         };
         let for_all = for_positions + for_layers;
-        let disk = 1000 + (rows * (0.1 * winners + 3.0 * spread_of_wins)) as u64;
+        let slowness = published
+            .filter(|_| is_large(material))
+            .map_or(1.0, slowness_of_six_men);
+        let disk = 1000 + (rows * (0.11 * winners + 3.3 * spread_of_wins)) as u64;
         // Layers that do not fit the memory wait in a file, a slice at a time.
         let spills = is_large(material) && material.pawns() == 0;
         Cost {
-            milliseconds: 1 + (rows * for_all / 1e6) as u64,
+            milliseconds: 1 + (slowness * rows * for_all / 1e6) as u64,
             memory: memory_to_solve(material),
             disk,
             temporary_disk: if spills { 3 * disk } else { 0 },

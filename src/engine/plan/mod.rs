@@ -21,6 +21,7 @@ pub(crate) use needs::Needs;
 pub use progress::Progress;
 pub use route::Method;
 pub(crate) use route::{Need, Route, check_men};
+pub(crate) use source::Solving;
 pub use source::Source;
 pub use tasks::{Estimate, cores_in_use};
 pub(crate) use tasks::{Forecast, Task, successors};

@@ -216,7 +216,9 @@ impl Source {
     pub(crate) fn find_needs(&self, wanted: impl IntoIterator<Item = Material>) -> Result<()> {
         let tasks = self.plan_needs(wanted)?;
         let job = self.announce(&tasks, Activity::Solving)?;
-        job.cover(self).unlimited().carry_out(&tasks, Source::find_needs_of_one)
+        job.include(self)
+            .unlimited()
+            .carry_out(&tasks, Source::find_needs_of_one)
     }
 
     pub(crate) fn needs(&self, material: Material) -> Result<Needs> {

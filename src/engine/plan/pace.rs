@@ -4,16 +4,23 @@ use std::sync::LazyLock;
 use std::thread;
 use std::time::Instant;
 
+use super::UNASKED_MEN;
 use super::source::Source;
+use super::tasks::Task;
+use crate::system::machine::has_widest_vectors;
 use crate::syzygy::Tables;
 
 /// Timing the machine is worth it only for work of more milliseconds than this.
-const WORTH_TIMING: u64 = 1500;
+const WORTH_TIMING: u64 = 6000;
+/// For shorter work it is enough to know that solving takes about so much longer without AVX-512.
+const WITH_NARROWER_VECTORS: f64 = 1.5;
 /// The endgame that is timed, and the milliseconds that it took where the costs were measured.
 const SAMPLE: &str = "KQvKR";
-const SAMPLE_MILLISECONDS: f64 = 12.0;
+const SAMPLE_MILLISECONDS: f64 = 10.2;
 /// The quickest of so many runs counts. The first also pays for fresh memory.
-const RUNS: usize = 3;
+const RUNS: usize = 5;
+/// Six men wait on memory, which differs less between machines than the sample does.
+const POWER_FOR_SIX_MEN: f64 = 0.6;
 
 static MEASURED: LazyLock<f64> = LazyLock::new(|| {
     // On a thread outside any pool, which takes up no other work while it waits.
@@ -21,9 +28,22 @@ static MEASURED: LazyLock<f64> = LazyLock::new(|| {
     timed.map_or(1.0, |milliseconds| milliseconds / SAMPLE_MILLISECONDS)
 });
 
-/// How many times as long as its `Cost` says some work takes here.
-pub(super) fn pace_for(milliseconds: u64) -> f64 {
-    if milliseconds < WORTH_TIMING { 1.0 } else { *MEASURED }
+/// How many times as long as their costs say these tasks take here.
+pub(super) fn pace_for(tasks: &[Task]) -> f64 {
+    let milliseconds: u64 = tasks.iter().map(|task| task.cost.milliseconds).sum();
+    if milliseconds < WORTH_TIMING {
+        return if has_widest_vectors() {
+            1.0
+        } else {
+            WITH_NARROWER_VECTORS
+        };
+    }
+    let has_six_men = tasks.iter().any(|task| task.material.men() > UNASKED_MEN);
+    if has_six_men {
+        MEASURED.powf(POWER_FOR_SIX_MEN)
+    } else {
+        *MEASURED
+    }
 }
 
 fn quickest_run() -> Option<f64> {

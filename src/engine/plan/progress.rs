@@ -32,22 +32,22 @@ impl Progress for Silent {}
 
 /// Whoever hears of a source's work.
 #[derive(Clone)]
-pub(super) struct Audience {
+pub(super) struct Listener {
     pub progress: Arc<dyn Progress>,
     /// Set within a job that has been announced: the units that it was promised for each millisecond of a `Cost`.
     pub pace: Option<f64>,
 }
 
-impl Audience {
-    pub fn of(progress: impl Progress + 'static) -> Audience {
-        Audience {
+impl Listener {
+    pub fn of(progress: impl Progress + 'static) -> Listener {
+        Listener {
             progress: Arc::new(progress),
             pace: None,
         }
     }
 
-    pub fn nobody() -> Audience {
-        Audience::of(Silent)
+    pub fn nobody() -> Listener {
+        Listener::of(Silent)
     }
 
     pub fn warn(&self, message: &str) {

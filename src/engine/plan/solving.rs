@@ -5,10 +5,11 @@ use std::sync::Mutex;
 use std::thread;
 
 use super::admit::Activity;
-use super::graph::{self, Outcome, Work};
+use super::graph::{Outcome, Work};
 use super::solved::Solved;
 use super::source::Source;
 use super::tasks::{Task, successors};
+use super::{UNASKED_MEN, graph};
 use crate::chess::material::Material;
 use crate::engine::solve::{Census, Done, Job};
 use crate::engine::store::{Contents, Header, Permit, Sought, Terms, Writer};
@@ -36,16 +37,22 @@ impl Work for Solve<'_> {
         let source = self.source;
         let task = &self.tasks[task];
         source.cancel().check()?;
+        let fits_in_memory = task.material.men() <= UNASKED_MEN;
         if source.store.has_no_disk() {
+            if !fits_in_memory {
+                source.store.check_writable()?;
+            }
             source.check_memory(&[*task])?;
         }
         match (self.solver)(source, task.material, &source.reporter(task)) {
             Ok(Outcome::Done) => {
-                source.audience.progress.solved(task.material);
+                source.listener.progress.solved(task.material);
                 Ok(Outcome::Done)
             }
             // It starts again once there is the memory to hold its solution too.
-            Err(why @ Error::NotKept { .. }) => source.go_on_without_disk(why).map(|()| Outcome::Again),
+            Err(why @ Error::NotKept { .. }) if fits_in_memory => {
+                source.go_on_without_disk(why).map(|()| Outcome::Again)
+            }
             other => other,
         }
     }
@@ -62,7 +69,7 @@ impl Work for Solve<'_> {
     fn waits_long(&self, task: usize) {
         let material = self.tasks[task].material;
         self.source
-            .audience
+            .listener
             .warn(&format!("waiting for another process, which is solving {material}"));
     }
 }
@@ -82,7 +89,7 @@ impl Source {
     pub fn solve(&self, wanted: impl IntoIterator<Item = Material>) -> Result<()> {
         let tasks = self.plan(wanted)?;
         let job = self.announce(&tasks, Activity::Solving)?;
-        job.cover(self).carry_out(&tasks, Source::solve_one)
+        job.include(self).carry_out(&tasks, Source::solve_one)
     }
 
     /// Lets `solver` do each task, after those that it leads to.
@@ -148,7 +155,7 @@ impl Source {
 
     /// Passes on each further part of a task's work.
     pub(super) fn reporter(&self, task: &Task) -> impl Fn(Done) + Sync {
-        let all_units = self.audience.pace.unwrap_or(1.0) * task.cost.milliseconds as f64;
+        let all_units = self.listener.pace.unwrap_or(1.0) * task.cost.milliseconds as f64;
         let units = move |share: f64| (share.min(1.0) * all_units).round() as u64;
         let share_done = Mutex::new(0.0);
         move |done| {
@@ -157,7 +164,7 @@ impl Source {
             *share_done += task.cost.share_of(done);
             let further = units(*share_done) - before;
             if further > 0 {
-                self.audience.progress.advance(task.material, further);
+                self.listener.progress.advance(task.material, further);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::progress::{Audience, Progress};
+use super::progress::{Listener, Progress};
 use super::{MAX_SOLVED_MEN, UNASKED_MEN};
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits};
@@ -16,7 +16,7 @@ use crate::syzygy::Tables;
 
 /// What the solver is for where files could serve.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Solving {
+pub(crate) enum Solving {
     Nothing,
     TheRest,
     Everything,
@@ -44,7 +44,7 @@ pub struct Source {
     pub(super) keeping: Keeping,
     pub(super) memory: Option<u64>,
     pub(crate) room: Room,
-    pub(super) audience: Audience,
+    pub(super) listener: Listener,
 }
 
 impl Source {
@@ -58,7 +58,7 @@ impl Source {
             keeping: Keeping::IfPossible,
             memory: None,
             room: Room::default(),
-            audience: Audience::nobody(),
+            listener: Listener::nobody(),
         }
     }
 
@@ -104,7 +104,7 @@ impl Source {
 
     /// Reports long work to `progress`.
     pub fn with_progress(mut self, progress: impl Progress + 'static) -> Source {
-        self.audience = Audience::of(progress);
+        self.listener = Listener::of(progress);
         self
     }
 
@@ -124,9 +124,9 @@ impl Source {
         &self.limits
     }
 
-    /// Whether the solver may stand in for files that are missing.
-    pub(crate) fn may_solve(&self) -> bool {
-        self.solving != Solving::Nothing
+    /// What the solver is for where files could serve.
+    pub(crate) fn solves(&self) -> Solving {
+        self.solving
     }
 
     /// The Syzygy files.
@@ -162,7 +162,7 @@ impl Source {
     /// Those of them whose positions can be judged.
     pub(crate) fn covered(&self) -> impl Iterator<Item = Material> {
         // Up to five men the solver covers whatever files do not, and asking the store of each would take long.
-        let all_small_ones = self.may_solve();
+        let all_small_ones = self.solving != Solving::Nothing;
         let mut candidates = Material::all(UNASKED_MEN);
         candidates.extend(self.tables.endgames());
         candidates.extend(self.store.endgames());
@@ -192,16 +192,16 @@ impl Source {
 
     pub(super) fn find(&self, material: Material, sought: Sought) -> Option<Arc<Solution>> {
         self.store
-            .find(material, sought, &|message| self.audience.warn(message))
+            .find(material, sought, &|message| self.listener.warn(message))
     }
 
     pub(super) fn find_sound(&self, material: Material, sought: Sought) -> Option<Arc<Solution>> {
         self.store
-            .find_sound(material, sought, &|message| self.audience.warn(message))
+            .find_sound(material, sought, &|message| self.listener.warn(message))
     }
 
     pub(crate) fn discard(&self, solution: &Arc<Solution>) {
-        self.store.discard(solution, &|message| self.audience.warn(message));
+        self.store.discard(solution, &|message| self.listener.warn(message));
     }
 }
 

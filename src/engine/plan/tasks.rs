@@ -43,9 +43,9 @@ pub struct Estimate {
 impl Estimate {
     pub(crate) fn of(tasks: &[Task]) -> Estimate {
         let costs = || tasks.iter().map(|task| task.cost);
-        let milliseconds = costs().map(|cost| cost.milliseconds).sum();
+        let milliseconds: u64 = costs().map(|cost| cost.milliseconds).sum();
         Estimate {
-            core_seconds: pace_for(milliseconds) * milliseconds as f64 / 1000.0,
+            core_seconds: pace_for(tasks) * milliseconds as f64 / 1000.0,
             memory: costs().map(Cost::peak).max().unwrap_or(0),
             disk: costs().map(|cost| cost.disk).sum(),
         }

@@ -12,7 +12,7 @@ use super::source::Source;
 use super::tasks::{Task, successors, with_successors};
 use crate::chess::material::Material;
 use crate::chess::rules::Limit;
-use crate::engine::atlas::{Known, Layout, Scope, Sides, SliceId, Zeroing};
+use crate::engine::atlas::{Known, Layout, Scope, Sides, SliceId, Stretch, Zeroing};
 use crate::engine::memory::Archive;
 use crate::engine::solve::{Census, Job, Outlet, Slice, Traced, Viewer};
 use crate::engine::store::{Permit, Sought, Writer};
@@ -149,7 +149,10 @@ impl Source {
         let blocks = layout.block_count();
         let stride = self.room.rows.div_ceil(layout.rows());
         let of_blocks = |first: usize| Scope {
-            blocks: Some((first, blocks.min(first + stride))),
+            blocks: Some(Stretch {
+                first,
+                end: blocks.min(first + stride),
+            }),
             ..Scope::of_slices(all_slices)
         };
         (0..blocks).step_by(stride).map(of_blocks).collect()
@@ -186,11 +189,11 @@ impl Source {
             };
             for &number in scope.slices.unwrap_or(&all_slices) {
                 self.cancel().check()?;
-                let (first, end) = scope.blocks.unwrap_or((0, layout.blocks(number).len()));
+
                 visitor(&Slice {
                     layout,
                     number,
-                    stretch: first..end,
+                    stretch: scope.blocks.map_or(0..layout.blocks(number).len(), Stretch::range),
                     limit: self.limits().of(material),
                     zeroing,
                     charts: Some(charts.as_ref()),
@@ -224,12 +227,14 @@ impl Source {
         };
         let job = self.announce(&[&earlier[..], &[task]].concat(), activity)?;
 
-        let source = job.cover(self);
+        let source = job.include(self);
         source.carry_out(&earlier, Source::solve_one)?;
         let writer = if stores_it { source.writer_if_free(name) } else { None };
         let census = source.trace_into(writer, &task, visit)?;
         // Another process may have been writing it, and what was found here is still to be judged.
-        source.solve([name])?;
+        if !self.store.has_no_disk() {
+            source.solve([name])?;
+        }
         Ok(census)
     }
 
@@ -264,7 +269,7 @@ impl Source {
             published.or_else(|why| self.go_on_without_disk(why))?;
             self.flush()?;
         }
-        self.audience.progress.solved(material);
+        self.listener.progress.solved(material);
         Ok(census)
     }
 
@@ -306,7 +311,7 @@ impl Source {
             },
         );
         let announcement = self.announce(&[task], Activity::Reading)?;
-        let source = announcement.cover(self);
+        let source = announcement.include(self);
 
         let layout = &Arc::new(Layout::new(material));
         let inspection = Inspection::new(self.tables(), layout, comparing)?;

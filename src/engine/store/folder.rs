@@ -31,7 +31,7 @@ pub(super) struct Shared {
     /// The bytes of mapped files that are thought to be in memory.
     pub resident: Arc<AtomicUsize>,
     /// Whether the disk has failed, so that new solutions stay in memory; and their bytes.
-    pub has_no_disk: AtomicBool,
+    pub has_no_disk: Arc<AtomicBool>,
     pub held_in_memory: AtomicU64,
     /// The threads that are putting finished files on the disk.
     pub syncing: Mutex<Vec<JoinHandle<io::Result<()>>>>,
@@ -102,7 +102,7 @@ impl Store {
         Store(Arc::new(Shared {
             beneath: Some(self.clone()),
             resident: Arc::clone(&self.0.resident),
-            has_no_disk: self.has_no_disk().into(),
+            has_no_disk: Arc::clone(&self.0.has_no_disk),
             held_in_memory: self.held_in_memory().into(),
             ..Shared::default()
         }))

@@ -90,7 +90,9 @@ fn read_values(solution: &Solution, winner: Color, turn: Color, rng: &mut Rng) -
     for _ in 0..40 {
         let position = random_position(solution.header.material, turn, &Filter::default(), rng);
         let position = position.expect("there is no filter");
-        is_read &= solution.verdict(position.board(), turn, turn == winner, false).is_ok();
+        is_read &= solution
+            .verdict(position.board(), Sides { turn, winner }, false)
+            .is_ok();
         is_read &= solution.depth_of_win(position.board(), turn, false).is_ok();
     }
     is_read

@@ -35,6 +35,18 @@ impl Store {
         fs4::available_space(existing).ok()
     }
 
+    /// Checks that a file can be made there, and that none has failed.
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        let folder = self.disk();
+        if self.has_no_disk() {
+            return Err(Error::not_kept(folder, "an earlier write has failed"));
+        }
+        match fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(Error::not_kept(folder, error)),
+        }
+    }
+
     /// From now on new solutions stay in memory. Returns whether that is news.
     pub(crate) fn give_up_the_disk(&self) -> bool {
         !self.0.has_no_disk.swap(true, Relaxed)

@@ -273,9 +273,9 @@ impl Solution {
         })
     }
 
-    /// The verdict at clock 0 and without en passant rights, if it is a win (or else a loss) in theory.
-    pub(crate) fn verdict(&self, board: &Board, turn: Color, wins: bool, swapped: bool) -> Result<Option<Verdict>> {
-        let winner = if wins { turn } else { !turn };
+    /// The verdict at clock 0 and without en passant rights, if the winner wins in theory.
+    pub(crate) fn verdict(&self, board: &Board, sides: Sides, swapped: bool) -> Result<Option<Verdict>> {
+        let Sides { turn, winner } = sides;
         let Some(kept) = self.find(board, winner, swapped) else {
             return Ok(None);
         };
@@ -283,7 +283,7 @@ impl Solution {
             return Ok(None);
         };
         let decided = read_verdict(bytes, kept.place).map_err(|Damaged| self.damage())?;
-        Ok(decided.map(|depth| depth.verdict(wins)))
+        Ok(decided.map(|depth| depth.verdict(turn == winner)))
     }
 
     /// The depth without en passant rights, if the side to move wins in theory.
@@ -318,7 +318,6 @@ impl Solution {
     }
 
     /// The chart of this endgame, or with `swapped` of its other colouring. The winner must have more than a king.
-
     pub(crate) fn chart(&self, sides: Sides, swapped: bool, scope: Scope, needs: Option<NeedsWithin>) -> Result<Chart> {
         if self.swaps(sides.winner, swapped) {
             return Chart::swapped(self.layout(), scope, &|scope| {

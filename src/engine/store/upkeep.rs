@@ -134,14 +134,16 @@ fn remove_unfinished(path: &Path) -> io::Result<Removal> {
 }
 
 fn remove_finished(path: &Path) -> io::Result<Removal> {
-    // NFS grants this lock only on a file that is open for writing, which one of another user may not be.
-    let file = File::options()
-        .read(true)
-        .write(true)
-        .open(path)
-        .or_else(|_| File::open(path))?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        return Ok(Removal::InUse);
+    let (file, is_writable) = match File::options().read(true).write(true).open(path) {
+        Ok(file) => (file, true),
+        Err(_) => (File::open(path)?, false),
+    };
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => return Ok(Removal::InUse),
+        // NFS grants this lock only on a file that is open for writing, so nothing is known of its readers.
+        Err(TryLockError::Error(_)) if !is_writable => return Ok(Removal::InUse),
+        // On a file system without locks no reader has one either.
+        Err(TryLockError::Error(_)) | Ok(()) => {}
     }
     fs::remove_file(path)?;
     Ok(Removal::Removed)

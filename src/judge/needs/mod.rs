@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Position};
 
 use self::bounds::Bounds;
-use self::plan::Ways;
+use self::plan::NeedsPlan;
 use super::Judge;
 use super::judgement::{Judgement, Precision};
 use crate::chess::material::Material;
@@ -29,32 +29,32 @@ impl Judge {
     /// The solutions with no limit are kept in the store, and so are the needs of an endgame of which there are many
     /// positions. Solutions under the limits that a search tries are not.
     pub fn needs(&self, positions: &[Chess]) -> Vec<Result<Option<u32>>> {
-        self.needs_after_solving(&[], positions, &Ways::of(self, positions))
+        self.needs_after_solving(&[], positions, &NeedsPlan::of(self, positions))
     }
 
     /// The same, for positions that are to be judged next. What that needs is solved as part of the same job.
     pub(crate) fn needs_before_judging(&self, positions: &[Chess]) -> Answers {
-        let ways = Ways::of(self, positions);
-        self.needs_after_solving(&ways.for_verdicts(self.source()), positions, &ways)
+        let plan = NeedsPlan::of(self, positions);
+        self.needs_after_solving(&plan.for_verdicts(self.source()), positions, &plan)
     }
 
-    fn needs_after_solving(&self, first: &[Material], positions: &[Chess], ways: &Ways) -> Answers {
+    fn needs_after_solving(&self, first: &[Material], positions: &[Chess], plan: &NeedsPlan) -> Answers {
         let source = self.source();
         let announce = || {
             let mut forecast = Forecast::default();
             let mut tasks = forecast.plan(source, first.iter().copied())?;
-            tasks.extend(ways.tasks(source, &mut forecast)?);
+            tasks.extend(plan.tasks(source, &mut forecast)?);
             source.announce(&tasks, Activity::Solving)
         };
         // A failure comes up again, for the positions that it concerns.
         let job = announce().ok();
-        let source = job.as_ref().map_or_else(|| source.clone(), |job| job.cover(source));
+        let source = job.as_ref().map_or_else(|| source.clone(), |job| job.include(source));
         let _ = source.solve(first.iter().copied());
-        find_needs(&source.unlimited(), positions, ways)
+        find_needs(&source.unlimited(), positions, plan)
     }
 }
 
-fn find_needs(unlimited: &Source, positions: &[Chess], ways: &Ways) -> Answers {
+fn find_needs(unlimited: &Source, positions: &[Chess], plan: &NeedsPlan) -> Answers {
     let judge = Judge::new(unlimited.clone());
     let in_theory = judge.each(positions, |prober, position| {
         prober.judgement(position, Precision::Verdict)
@@ -69,7 +69,7 @@ fn find_needs(unlimited: &Source, positions: &[Chess], ways: &Ways) -> Answers {
         answers.push(bounds.as_ref().map(|_| None).map_err(Error::clone));
         let Ok(Some(bounds)) = bounds else { continue };
         // A file of needs knows no en passant.
-        if ways.whole.contains(&material) && position.legal_ep_square().is_none() {
+        if plan.whole.contains(&material) && position.legal_ep_square().is_none() {
             to_look_up.entry(material).or_default().push(bounds);
         } else {
             to_search.push(bounds);

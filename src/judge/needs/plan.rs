@@ -18,7 +18,7 @@ const STEPS_OF_A_SEARCH: u32 = 5;
 
 /// How each endgame's positions get their needs. The names are Syzygy's.
 #[derive(Default)]
-pub(super) struct Ways {
+pub(super) struct NeedsPlan {
     /// From the needs of all its positions.
     pub whole: BTreeSet<Material>,
     /// By solving it under one limit after another.
@@ -27,29 +27,29 @@ pub(super) struct Ways {
     all: BTreeSet<Material>,
 }
 
-impl Ways {
-    pub fn of(judge: &Judge, positions: &[Chess]) -> Ways {
+impl NeedsPlan {
+    pub fn of(judge: &Judge, positions: &[Chess]) -> NeedsPlan {
         // A draw needs nothing. This finds those that are known without solving anything.
         let is_drawn = judge.each(positions, |prober, position| {
             Ok(matches!(prober.fresh_verdict(position), Ok(Verdict::Draw)))
         });
-        let mut ways = Ways::default();
+        let mut plan = NeedsPlan::default();
         let mut undrawn = BTreeMap::<Material, usize>::new();
         for (position, is_drawn) in positions.iter().zip(is_drawn) {
             let material = Material::of(position.board()).normalized();
-            ways.all.insert(material);
+            plan.all.insert(material);
             if !matches!(is_drawn, Ok(true)) {
                 *undrawn.entry(material).or_default() += 1;
             }
         }
         for (material, count) in undrawn {
             if judge.source().has_needs(material) || (count > FEW && material.men() <= UNASKED_MEN) {
-                ways.whole.insert(material);
+                plan.whole.insert(material);
             } else {
-                ways.searched.insert(material);
+                plan.searched.insert(material);
             }
         }
-        ways
+        plan
     }
 
     /// What `source` must solve to judge the positions under its own limits.

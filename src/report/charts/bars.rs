@@ -15,11 +15,18 @@ pub(in crate::report) struct Bars {
     pub heading: Heading,
     /// The name and colour of each part of a bar. A single part gets no legend.
     pub parts: Vec<(String, RGBColor)>,
-    /// A label, a value for each part, and a note at the bar's end.
-    pub rows: Vec<(String, Vec<f64>, String)>,
+    pub rows: Vec<Bar>,
     pub axis: &'static str,
     /// Whether the values are shares that fill the bar.
     pub shares: bool,
+}
+
+pub(in crate::report) struct Bar {
+    pub label: String,
+    /// One for each part.
+    pub values: Vec<f64>,
+    /// At the bar's end.
+    pub note: String,
 }
 
 /// Where the bars stand, in pixels.
@@ -52,7 +59,7 @@ impl Bars {
         let mut widest_label = 0;
         let mut widest_note = 14;
         let mut longest_bar = 1.0f64;
-        for (label, values, note) in &self.rows {
+        for Bar { label, values, note } in &self.rows {
             widest_label = widest_label.max(label_pen().width_of(label));
             widest_note = widest_note.max(note_pen().width_of(note));
             longest_bar = longest_bar.max(values.iter().sum());
@@ -111,7 +118,7 @@ impl Bars {
     fn draw_rows(&self, area: &Area, frame: &Frame) -> Drawn {
         let label_pen = label_pen().within(frame.right);
         let note_pen = note_pen().within(frame.right);
-        for (number, (label, values, note)) in (0..).zip(&self.rows) {
+        for (number, Bar { label, values, note }) in (0..).zip(&self.rows) {
             let y = TOP + frame.row_height * number + frame.row_height / 2;
             let mut sum = 0.0;
             for (&value, (_, color)) in values.iter().zip(&self.parts) {

@@ -12,7 +12,7 @@ mod raster;
 use halfmove::chess::rules::Verdict;
 use plotters::style::RGBColor;
 
-pub(super) use bars::Bars;
+pub(super) use bars::{Bar, Bars};
 pub(super) use boards::{BoardSheet, SheetBoard};
 pub(super) use graph::{Graph, Mark, Series, Stroke};
 pub(super) use heat::{Heat, HeatMaps};

@@ -7,7 +7,7 @@ use halfmove::analysis::games::{Collection, Conversion};
 use halfmove::chess::rules::DrawRule;
 
 use super::summary;
-use crate::report::charts::{BLUE, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION};
+use crate::report::charts::{BLUE, Bar, Bars, GREY, Graph, Heading, ORANGE, Series, Stroke, VERMILION};
 use crate::report::text::{percent, share};
 use crate::report::{counted, grouped};
 
@@ -26,8 +26,12 @@ fn heading(collection: &Collection, title: &str) -> Heading {
 pub(super) fn rules(collection: &Collection) -> Bars {
     let row = |rule: DrawRule| {
         let games = collection.meeting(rule);
-        let label = format!("{} ({})", grouped(games), percent(share(games, collection.games)));
-        (summary::rule_in_words(rule).into(), vec![games as f64], label)
+        let note = format!("{} ({})", grouped(games), percent(share(games, collection.games)));
+        Bar {
+            label: summary::rule_in_words(rule).into(),
+            values: vec![games as f64],
+            note,
+        }
     };
     Bars {
         heading: heading(collection, "How often each draw rule is met"),
@@ -56,12 +60,16 @@ pub(super) fn conversion(collection: &Collection) -> Option<Bars> {
             endgame.unfinished,
         ];
         let lengths = games.iter().map(|&games| games as f64).collect();
-        let label = format!(
+        let note = format!(
             "{} of {} won",
             grouped(endgame.converted),
             grouped(endgame.won_in_theory)
         );
-        (endgame.material.to_string(), lengths, label)
+        Bar {
+            label: endgame.material.to_string(),
+            values: lengths,
+            note,
+        }
     };
     Some(Bars {
         heading: heading(collection, "What became of theoretical wins"),

@@ -82,11 +82,7 @@ fn facts(row: &Answered, position: &Chess) -> Vec<String> {
 
 /// The side that wins a decided position in theory.
 pub(super) fn winner(position: &Chess, judgement: &Judgement) -> Color {
-    if judgement.verdict.wins_in_theory() {
-        position.turn()
-    } else {
-        !position.turn()
-    }
+    judgement.winner(position.turn()).unwrap_or(position.turn())
 }
 
 /// The verdict as a club player would put it.

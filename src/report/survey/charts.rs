@@ -9,7 +9,7 @@ use super::limits::label_with_limit;
 use super::summary::listings::SharesBySquare;
 use super::summary::sentences::{label, method};
 use crate::report::charts::{
-    BLUE, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
+    BLUE, Bar, Bars, Graph, Heading, Heat, HeatMaps, Histogram, ORANGE, PALETTE, Series, Stroke, color_of, shade,
 };
 use crate::report::text::{capitalized, percent, share, spelled};
 
@@ -70,11 +70,15 @@ pub(super) fn verdict_shares(ranked: &[&[Survey]], method: &str) -> Bars {
         let attacker = survey.material.attacker();
         let all = survey.sum(|tally| tally.counts.total());
         let shares = Verdict::ALL.map(|verdict| {
-            let count = survey.sum(|tally| tally.counts.seen_by(tally.turn == attacker)[verdict]);
+            let count = survey.sum(|tally| tally.counts.seen_by(attacker, tally.turn)[verdict]);
             share(count, all)
         });
         let note = format!("{} of decided drawn by rule", percent(survey.bite()));
-        rows.push((name(survey), shares.into(), note));
+        rows.push(Bar {
+            label: name(survey),
+            values: shares.into(),
+            note,
+        });
     }
     let parts = Verdict::ALL.map(|verdict| (capitalized(spelled(verdict)), color_of(verdict)));
     Bars {

@@ -6,7 +6,7 @@ use shakmaty::Color;
 
 use super::summary::DETAILED;
 use super::summary::sentences::{label, method_of_all};
-use crate::report::charts::{BLUE, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke};
+use crate::report::charts::{BLUE, Bar, Bars, Graph, Heading, ORANGE, PALETTE, Series, Stroke};
 use crate::report::text::percent;
 use crate::report::{Page, TextTable, counted, grouped};
 
@@ -174,7 +174,11 @@ fn bars(heading: Heading, endgames: &[&[Survey]]) -> Bars {
                 grouped(drawn.at_the_lowest),
                 percent(share)
             );
-            rows.push((label_with_limit(survey), vec![share, 1.0 - share], note));
+            rows.push(Bar {
+                label: label_with_limit(survey),
+                values: vec![share, 1.0 - share],
+                note,
+            });
         }
     }
     Bars {

@@ -112,7 +112,7 @@ impl Subtable {
 
         let leaders = &sources[..scheme.lead.men()];
         let has_pawns = matches!(scheme.lead, Lead::Pawns(_));
-        let turn_over = Symmetry::new(false, has_pawns && swap_colors, false);
+        let turn_over = Symmetry::MIRROR_RANKS.only_if(has_pawns && swap_colors);
         let leading = if has_pawns {
             let pawns: Vec<_> = leaders
                 .iter()

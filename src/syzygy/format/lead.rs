@@ -61,14 +61,14 @@ impl Lead {
         if let Lead::Pawns(_) = self {
             return locate_pawns(squares);
         }
-        let files = squares[0].file() as u8 > 3;
-        let ranks = squares[0].rank() as u8 > 3;
-        let mirror = Symmetry::new(files, ranks, false);
+        let files = Symmetry::MIRROR_FILES.only_if(squares[0].file() as u8 > 3);
+        let ranks = Symmetry::MIRROR_RANKS.only_if(squares[0].rank() as u8 > 3);
+        let mirror = files.and(ranks);
         let off_diagonal = squares
             .iter()
             .map(|&square| mirror.square(square))
             .find(|&square| !on_diagonal(square));
-        let symmetry = Symmetry::new(files, ranks, off_diagonal.is_some_and(above_diagonal));
+        let symmetry = mirror.and(Symmetry::TRANSPOSE.only_if(off_diagonal.is_some_and(above_diagonal)));
         let image = |man: usize| symmetry.square(squares[man]);
         let index = match self {
             Lead::Kings => KING_INDEX[image(0) as usize][image(1) as usize],
@@ -162,7 +162,7 @@ fn locate_pawns(squares: &[Square]) -> LeadIndex {
         .iter()
         .max_by_key(|&&square| pawn_precedence(square))
         .expect("a pawn leads");
-    let symmetry = Symmetry::new(leader.file() as u8 > 3, false, false);
+    let symmetry = Symmetry::MIRROR_FILES.only_if(leader.file() as u8 > 3);
     let mut others: Vec<_> = squares
         .iter()
         .filter(|&&square| square != leader)

@@ -31,9 +31,8 @@ impl Problem {
         let mut right = Vec::new();
         let mut wrong = Vec::new();
         for mut ranked in prober.moves(position, Precision::Verdict)? {
-            // At the end of the count a quiet move need only be declared, and the claim comes before any answer to it.
-            if judgement.verdict == Verdict::BlessedLoss && ranked.is_a_claim(position) {
-                ranked.verdict = Verdict::BlessedLoss;
+            if judgement.verdict == Verdict::BlessedLoss {
+                ranked.verdict = ranked.verdict_with_claim(position);
             }
             if ranked.verdict.with_rule() == judgement.verdict.with_rule() {
                 right.push(ranked);

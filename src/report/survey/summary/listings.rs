@@ -151,8 +151,9 @@ impl SharesBySquare {
     /// `None` unless the survey counted by square.
     pub fn of(survey: &Survey, piece: Piece) -> Option<SharesBySquare> {
         let (tally, _) = survey.counts_for(survey.winner());
-        let winner_moves = tally.turn == survey.winner();
-        let squares = tally.by_square(piece)?.map(|counts| counts.seen_by(winner_moves));
+        let squares = tally
+            .by_square(piece)?
+            .map(|counts| counts.seen_by(survey.winner(), tally.turn));
         let shares = |won: fn(&Counts) -> u64| {
             squares.map(|counts| (counts.total() > 0).then(|| share(won(&counts), counts.total())))
         };
