@@ -3,12 +3,18 @@
 //! Everything starts from a [`Source`]: a set of Syzygy [`Tables`], a [`Store`] of solved endgames,
 //! and the move [`Limits`] in force.
 //!
-//! - A [`Judge`] gives the exact verdict of a position at any clock, with a best move.
-//! - A [`Survey`] counts the wins that the rule takes away in a whole endgame.
-//! - A [`Query`] counts or lists a class of positions.
-//! - A [`Defence`] says how a position is held, and a [`Discovery`] has an endgame's fortresses.
-//! - An [`Arbiter`] rules on a claim of a draw.
-//! - An [`Auditor`] sets games against the tables and every draw rule.
+//! | To | Use | As the command |
+//! |---|---|---|
+//! | get the exact verdict of a position at any clock, with a best move | [`Judge`] | `probe` |
+//! | answer files of positions | [`Probe`](analysis::positions::Probe) | `probe` |
+//! | count the wins that the rule takes away in a whole endgame | [`Survey`] | `survey` |
+//! | count or list a class of positions | [`Query`] | `find` |
+//! | set games against the tables and every draw rule | [`Auditor`] | `games` |
+//! | rule on a claim of a draw | [`Arbiter`] | `claim` |
+//! | see how a position is held, or find an endgame's fortresses | [`Defence`], [`Discovery`] | `fortress` |
+//! | make a lesson, or play a practice game | [`teach::lessons`] | `lesson`, `practise` |
+//! | plan, build, list or clean the store | [`analysis::inventory`] | `store` |
+//! | list, fetch or check Syzygy files | [`syzygy`] | `tables` |
 //!
 //! ```
 //! use halfmove::{Judge, Source, Tables, Verdict, parse_position};
@@ -19,10 +25,13 @@
 //! # Ok::<(), halfmove::Error>(())
 //! ```
 //!
-//! Work runs on rayon's current thread pool, and solving on as many threads of its own. No result depends on their number.
+//! Each analysis gives plain data, which has serde, and the command's own tables of results as a [`Table`].
 //!
-//! The default feature `cli` is the command line, with its data frames, plots and downloads. Set
-//! `default-features = false` for the library alone.
+//! Work runs on rayon's current thread pool, and solving on as many threads of its own. No result depends on their
+//! number. [`Progress`] hears of long work, and [`Cancel`] stops it.
+//!
+//! The default feature `cli` is the command line, with its data frames and plots. Set `default-features = false` for
+//! the library alone, and add the features `parquet` and `fetch` to read Parquet files and to download tables.
 
 pub mod analysis;
 pub mod chess;
@@ -48,7 +57,6 @@ pub use chess::filter::{Bishops, Filter};
 pub use chess::material::Material;
 pub use chess::rules::{Arbiter, Cause, ClaimRule, Decision, Events, Limit, Limits, Verdict};
 pub use chess::table_name::TableName;
-
 pub use engine::plan::{Method, Progress, Source};
 pub use engine::store::Store;
 pub use error::{Error, Remedy, Result};
