@@ -44,6 +44,9 @@ fn seconds_for(work: u64) -> f64 {
 /// Without a terminal, long work gives a line this often.
 const BETWEEN_LINES: Duration = Duration::from_secs(30);
 
+/// Work that ends sooner than this has nothing to add to its announcement.
+const BEFORE_THE_FIRST_LINE: Duration = Duration::from_secs(5);
+
 /// Work that is under way.
 struct Shown {
     bar: ProgressBar,
@@ -177,19 +180,21 @@ impl Progress for Bar {
         let Some(shown) = shown.last_mut() else { return };
         shown.solved += 1;
         let solved = shown.solved;
-        // Under several limits the number of solutions was only foreseen.
-        let all = shown.endgames.max(solved);
-        let seconds = shown.bar.elapsed().as_secs_f64();
-        if shown.bar.is_hidden() && shown.is_long && (is_large(endgame) || solved == all) {
-            let left = if solved < all {
-                format!("; about {} left", shown.time_left())
-            } else {
-                String::new()
-            };
-            shown.last_line = Instant::now();
+        let all = shown.endgames;
+        let elapsed = shown.bar.elapsed();
+        if !shown.bar.is_hidden() || !shown.is_long || !is_large(endgame) || elapsed < BEFORE_THE_FIRST_LINE {
+            return;
+        }
+        let seconds = elapsed.as_secs_f64();
+        shown.last_line = Instant::now();
+        // Under several limits the number of solutions was only foreseen, and there may be more.
+        if solved < all {
+            let left = shown.time_left();
             note(format_args!(
-                "Solved {endgame}, {solved} of {all}, after {seconds:.1} s{left}."
+                "Solved {endgame}, {solved} of {all}, after {seconds:.1} s; about {left} left."
             ));
+        } else {
+            note(format_args!("Solved {endgame} after {seconds:.1} s."));
         }
     }
 

@@ -26,11 +26,11 @@ pub(crate) fn roughly(seconds: f64) -> String {
 /// `about 40 s, 900 MB of memory and 2.3 GB of disk`
 pub(crate) fn cost_in_words(estimate: Estimate) -> String {
     let time = roughly(estimate.seconds());
-    format!(
-        "about {time}, {} of memory and {} of disk",
-        bytes(estimate.memory),
-        bytes(estimate.disk)
-    )
+    let memory = bytes(estimate.memory);
+    match estimate.disk {
+        0 => format!("about {time} and {memory} of memory"),
+        disk => format!("about {time}, {memory} of memory and {} of disk", bytes(disk)),
+    }
 }
 
 /// A percentage with enough digits that only none reads as 0 and only all as 100.

@@ -126,9 +126,10 @@ fn a_build_stops_on_a_full_disk() {
     let ran = on_a_full_disk(&desk, "store build --pieces 5")
         .exits(2)
         .says("cannot write to the store");
-    assert!(!ran.stderr.contains("Solved "), "{}", ran.stderr);
+    assert_eq!(ran.stdout, "");
     let left = desk.rows("store list --store store");
     assert_eq!(with_status(&left, "stored").len(), left.len());
+    assert!(left.len() < 35, "it went on to five men");
 }
 
 #[cfg(unix)]

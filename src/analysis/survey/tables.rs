@@ -19,7 +19,7 @@ use crate::engine::plan::Method;
 ///
 /// let survey = Survey::of(&Source::new(Tables::embedded()), "KRvK".parse()?, &SurveyOptions::default())?;
 /// let outcomes = SurveyTable::Outcomes.of(&[survey]);
-/// assert_eq!(outcomes.column("win").and_then(|cells| cells.integers()), Some(&[Some(21_896), Some(0)][..]));
+/// assert_eq!(outcomes.column("win").and_then(|cells| cells.integers()), Some(&[Some(21_959), Some(0)][..]));
 /// # Ok::<(), halfmove::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]

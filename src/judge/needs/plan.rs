@@ -14,7 +14,7 @@ use crate::syzygy::published::Published;
 /// For more positions of an endgame than this, finding what all its positions need is the cheaper way.
 const FEW: usize = 8;
 /// A search tries about so many limits.
-const STEPS_OF_A_SEARCH: u32 = 5;
+const STEPS_OF_A_SEARCH: u32 = 6;
 
 /// How each endgame's positions get their needs. The names are Syzygy's.
 #[derive(Default)]
