@@ -55,10 +55,15 @@ fn memory_to_solve(material: Material) -> u64 {
 }
 
 /// A drawn position is looked at again at every ply, and a long endgame has many plies.
-fn slowness_of_six_men(published: Published) -> f64 {
+fn slowness_of_six_men(material: Material, published: Published) -> f64 {
     let all: u64 = published.counts.iter().flatten().sum();
     let draws: u64 = published.counts.iter().map(|[_, _, draws, _, _]| draws).sum();
-    0.75 + 0.85 * draws as f64 / all as f64 + f64::from(published.longest_phase) / 550.0
+    let drawn_share = draws as f64 / all as f64;
+    let for_draws = match material.pawns() {
+        0 => 1.0 + 0.55 * drawn_share,
+        _ => 0.75 + 0.85 * drawn_share,
+    };
+    for_draws + f64::from(published.longest_phase) / 550.0
 }
 
 impl Cost {
@@ -79,9 +84,10 @@ impl Cost {
             (true, _) => (winners * 80.0, 74.0 * spread),
         };
         let for_all = for_positions + for_layers;
-        let slowness = published
-            .filter(|_| is_large(material))
-            .map_or(1.0, slowness_of_six_men);
+        let slowness = match published {
+            Some(published) if is_large(material) => slowness_of_six_men(material, published),
+            _ => 1.0,
+        };
         let disk = 1000 + (rows * (0.11 * winners + 3.3 * spread_of_wins)) as u64;
         // Layers that do not fit the memory wait in a file, a slice at a time.
         let spills = is_large(material) && material.pawns() == 0;

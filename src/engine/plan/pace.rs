@@ -19,8 +19,6 @@ const SAMPLE: &str = "KQvKR";
 const SAMPLE_MILLISECONDS: f64 = 10.2;
 /// The quickest of so many runs counts. The first also pays for fresh memory.
 const RUNS: usize = 5;
-/// Six men wait on memory, which differs less between machines than the sample does.
-const POWER_FOR_SIX_MEN: f64 = 0.6;
 
 static MEASURED: LazyLock<f64> = LazyLock::new(|| {
     // On a thread outside any pool, which takes up no other work while it waits.
@@ -32,18 +30,26 @@ static MEASURED: LazyLock<f64> = LazyLock::new(|| {
 pub(super) fn pace_for(tasks: &[Task]) -> f64 {
     let milliseconds: u64 = tasks.iter().map(|task| task.cost.milliseconds).sum();
     if milliseconds < WORTH_TIMING {
-        return if has_widest_vectors() {
-            1.0
-        } else {
-            WITH_NARROWER_VECTORS
-        };
-    }
-    let has_six_men = tasks.iter().any(|task| task.material.men() > UNASKED_MEN);
-    if has_six_men {
-        MEASURED.powf(POWER_FOR_SIX_MEN)
+        pace_at_a_glance(tasks)
     } else {
-        *MEASURED
+        carried_over(*MEASURED, tasks)
     }
+}
+
+/// The same without timing anything, which would hold up a command that only mentions the work.
+pub(super) fn pace_at_a_glance(tasks: &[Task]) -> f64 {
+    let pace = if has_widest_vectors() {
+        1.0
+    } else {
+        WITH_NARROWER_VECTORS
+    };
+    carried_over(pace, tasks)
+}
+
+/// Six men wait on memory, which differs less between machines than the sample's `pace` does.
+fn carried_over(pace: f64, tasks: &[Task]) -> f64 {
+    let has_six_men = tasks.iter().any(|task| task.material.men() > UNASKED_MEN);
+    if has_six_men { pace.sqrt() } else { pace }
 }
 
 fn quickest_run() -> Option<f64> {

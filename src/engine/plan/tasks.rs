@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_SOLVED_MEN;
 use super::cost::Cost;
-use super::pace::pace_for;
+use super::pace::{pace_at_a_glance, pace_for};
 use super::source::Source;
 use crate::chess::material::Material;
 use crate::chess::rules::{Limit, Limits};
@@ -42,10 +42,14 @@ pub struct Estimate {
 
 impl Estimate {
     pub(crate) fn of(tasks: &[Task]) -> Estimate {
+        Estimate::at_pace(tasks, pace_for(tasks))
+    }
+
+    fn at_pace(tasks: &[Task], pace: f64) -> Estimate {
         let costs = || tasks.iter().map(|task| task.cost);
         let milliseconds: u64 = costs().map(|cost| cost.milliseconds).sum();
         Estimate {
-            core_seconds: pace_for(tasks) * milliseconds as f64 / 1000.0,
+            core_seconds: pace * milliseconds as f64 / 1000.0,
             memory: costs().map(Cost::peak).max().unwrap_or(0),
             disk: costs().map(|cost| cost.disk).sum(),
         }
@@ -142,9 +146,10 @@ impl Source {
         tasks_for(wanted, |material| self.sound(material).is_some())
     }
 
-    /// What [`solve`](Source::solve) would take, at a glance: a stored file is taken to be sound.
+    /// What [`solve`](Source::solve) would take, at a glance: a stored file is taken to be sound, and the
+    /// machine is not timed.
     pub fn estimate(&self, wanted: impl IntoIterator<Item = Material>) -> Result<Estimate> {
         let tasks = tasks_for(wanted, |material| self.stored(material).is_some())?;
-        Ok(Estimate::of(&tasks))
+        Ok(Estimate::at_pace(&tasks, pace_at_a_glance(&tasks)))
     }
 }
