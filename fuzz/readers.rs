@@ -8,7 +8,9 @@ use halfmove::fuzz::{READERS, Reader};
 
 static READER: LazyLock<Reader> = LazyLock::new(|| {
     let wanted = env::var("READER").unwrap_or_default();
-    READERS.into_iter().find(|(name, _)| *name == wanted).expect("READER names a reader").1
+    let named = READERS.into_iter().find(|(name, _)| *name == wanted);
+    let (_, reader) = named.expect("READER names a reader");
+    reader
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
