@@ -107,7 +107,7 @@ impl Args {
         match self.report_position(&mut out, &judge, &position, named) {
             Ok(()) => run.finish(out),
             Err(error @ Error::NotSolved { endgame, .. }) => {
-                run.fatal(&error);
+                run.fault(&error);
                 run.advise_building(judge.source(), &BTreeMap::from([(endgame, 1)]), "position");
                 Ok(())
             }

@@ -255,9 +255,11 @@ fn report_check(run: &mut Run, check: &Check, rows: u64) {
         return;
     }
 
-    let outcome = match check.mismatches {
-        0 => "all as expected".into(),
-        mismatches => counted(mismatches, "mismatch"),
+    let mismatches = counted(check.mismatches, "mismatch");
+    let outcome = match (check.mismatches, check.unchecked) {
+        (0, 0) => "all as expected".into(),
+        (_, 0) => mismatches,
+        (_, unchecked) => format!("{mismatches}, and {unchecked} without a verdict to check"),
     };
     let mut message = format!("Checked {}: {outcome}.", counted(check.compared, "position"));
     if check.compared < rows {

@@ -9,7 +9,8 @@ use crate::chess::as_text;
 use crate::chess::material::Material;
 use crate::chess::rules::{History, Verdict};
 
-/// A game of best moves. A win in theory is played out to mate, past any claim; a draw, until it can be claimed.
+/// A game of best moves. A win in theory is played past any claim: to mate, or until seventy-five moves end the game.
+/// A draw is played until it can be claimed.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Line {
@@ -39,6 +40,9 @@ impl Prober<'_> {
             // Moves that only keep the verdict could go round for ever.
             if !answer.judgement.has_distance {
                 self.shelf.source.tables().require(Material::of(position.board()))?;
+            }
+            if answer.judgement.limit.ends_the_game_at(position.halfmoves()) {
+                break;
             }
             if answer.judgement.plies_left() == 0 {
                 claim_ply.get_or_insert(history.plies());

@@ -217,3 +217,22 @@ fn no_side_is_wrongly_said_to_be_unable_to_mate() {
     }
     assert!(recognised > 100, "{recognised}");
 }
+
+#[test]
+fn an_engines_ending_that_cannot_be_judged_fails_the_gate() {
+    const SIX_MEN: &str = "[FEN \"8/8/8/3k4/3p4/8/8/KQRR4 w - - 0 1\"]";
+    let desk = Desk::new();
+    for (game, kind) in [
+        ("\n\n1. Qb5+ *", "win-unfinished"),
+        ("\n\n1-0", "win-unfinished"),
+        ("\n[Termination \"time forfeit\"]\n\n1. Qb5+ Ke4 0-1", "time-forfeit"),
+    ] {
+        desk.write("game.pgn", format!("{SIX_MEN}{game}\n"));
+        for gate in ["any", kind] {
+            desk.run(&format!("games game.pgn --automatic --fail-on {gate}"))
+                .exits(1)
+                .says("tables do not cover");
+        }
+        desk.run("games game.pgn --fail-on any").exits(0);
+    }
+}

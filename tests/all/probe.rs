@@ -326,3 +326,42 @@ fn moves_at_the_edge_of_the_clock() {
     assert_eq!(first("k7/8/1K6/8/8/8/8/7R w - - 150 120"), "Rh8#,cursed-win,true,false");
     assert_eq!(first("k7/8/1K6/8/8/8/8/7R b - - 99 120"), "Kb8,loss,false,true");
 }
+
+#[test]
+fn a_line_stops_where_seventy_five_moves_end_the_game() {
+    let desk = Desk::new();
+    for (fen, moves) in [
+        ("k7/8/1K6/8/8/8/8/7R w - - 150 120", 0),
+        ("3k4/4r3/3K4/3B4/8/8/8/5R2 w - - 140 120", 10),
+    ] {
+        let told = desk
+            .run(&format!("probe '{fen}' --line"))
+            .exits(0)
+            .says("[Result \"1/2-1/2\"]");
+        assert!(
+            told.stdout.replace('\n', " ").contains("drawn by the 75-move rule"),
+            "{}",
+            told.stdout
+        );
+        let game = &desk.write("line.pgn", told.stdout).rows("games line.pgn --laws 2023")[0];
+        assert_eq!(cells(game, "plies findings"), format!("{moves},0"));
+    }
+}
+
+#[test]
+fn a_move_that_must_not_be_played_is_not_shown_as_one_to_play() {
+    let desk = Desk::new();
+    desk.run("probe 'k7/8/1K6/8/8/8/8/7R b - - 99 120'")
+        .exits(0)
+        .says("declare Kb8, and claim");
+    desk.run("probe 'k7/8/1K6/8/8/8/8/7R b - - 100 120'")
+        .exits(0)
+        .says("claim the draw");
+    assert!(
+        !desk
+            .run("probe 'k7/8/1K6/8/8/8/8/7R w - - 150 120'")
+            .exits(0)
+            .stdout
+            .contains("Best")
+    );
+}

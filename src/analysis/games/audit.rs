@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 use shakmaty::{Color, KnownOutcome};
 
-use super::finding::Finding;
+use super::finding::{Finding, FindingKind};
 use super::players::WantedPlayer;
 use super::set_up::FirstPosition;
 use crate::chess::as_text;
@@ -110,6 +110,8 @@ pub struct Audit {
     pub last: Option<(Color, Verdict)>,
     /// Whether the result is an adjudication that could not be judged.
     pub unjudged_adjudication: bool,
+    /// Where games are judged as for engines: the finding that its ending might be, if the last position were covered.
+    pub unjudged_ending: Option<FindingKind>,
     /// `None` for an unfinished game.
     #[serde(serialize_with = "write_result")]
     pub result: Option<KnownOutcome>,

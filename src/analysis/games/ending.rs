@@ -80,6 +80,19 @@ impl Review<'_> {
         self.last_verdict().is_none() && self.automatic_draw.is_none() && !could_be_claimed
     }
 
+    /// The finding that an engine's game might be, if its last position could be judged.
+    pub fn unjudged_engine_ending(&self) -> Option<FindingKind> {
+        if !self.options.automatic || self.last_verdict().is_some() || self.automatic_draw.is_some() {
+            None
+        } else if self.result.is_none() || self.history.plies() == 0 {
+            Some(FindingKind::WinUnfinished)
+        } else if self.termination == Termination::Time {
+            Some(FindingKind::TimeForfeit)
+        } else {
+            None
+        }
+    }
+
     /// Notes play that went on, or a win that was scored, after the game was drawn.
     pub fn find_play_past_the_end(&mut self) {
         let Some(AutomaticDraw { ply, rule }) = self.automatic_draw else {

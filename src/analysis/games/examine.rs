@@ -194,6 +194,7 @@ impl Examiner {
             audit.last = review.last_verdict().map(|verdict| (history.last().turn(), verdict));
         }
         audit.unjudged_adjudication = review.is_unjudged_adjudication();
+        audit.unjudged_ending = review.unjudged_engine_ending();
         audit.findings = review.findings;
         probed
     }

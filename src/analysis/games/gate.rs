@@ -54,6 +54,18 @@ impl Gate {
                 detail: "the game was adjudicated in a position that the tables do not cover".into(),
             });
         }
+        if let Some(kind) = audit.unjudged_ending.filter(|kind| self.kinds.contains(kind)) {
+            let how = if kind == FindingKind::TimeForfeit {
+                "ended on time"
+            } else {
+                "was left unplayed"
+            };
+            failures.push(GateFailure {
+                ply: audit.plies,
+                kind: None,
+                detail: format!("the game {how} in a position that the tables do not cover"),
+            });
+        }
         failures
     }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 
+use super::answered::Answered;
 use super::record::Record;
 use crate::chess::pgn::read_move;
 use crate::chess::rules::{Limit, Verdict};
@@ -53,15 +54,22 @@ pub struct Check {
     pub compared: u64,
     /// The expectations that were not met. One record may have several.
     pub mismatches: u64,
+    /// The records that expect something, and have no verdict to set against it. They fail too.
+    pub unchecked: u64,
     /// For each file, whether any of its records expects something.
     files: BTreeMap<String, bool>,
 }
 
 impl Check {
-    pub(super) fn add(&mut self, record: &Record, mismatches: &[Mismatch]) {
+    pub(super) fn add(&mut self, row: &Answered) {
+        let record = &row.record;
         let expects_something = record.expects_something();
         self.compared += u64::from(expects_something);
-        self.mismatches += mismatches.len() as u64;
+        if row.judgement().is_some() {
+            self.mismatches += row.mismatches.len() as u64;
+        } else {
+            self.unchecked += u64::from(expects_something);
+        }
         if let Some(file) = record.file() {
             *self.files.entry(file.into()).or_default() |= expects_something;
         }

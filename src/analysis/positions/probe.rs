@@ -249,7 +249,7 @@ impl Probe {
     fn compare(&mut self, rows: &mut [Answered]) {
         for row in rows {
             row.mismatches = row.record.mismatches(row.judgement(), row.keeping.as_deref());
-            self.check.add(&row.record, &row.mismatches);
+            self.check.add(row);
         }
     }
 

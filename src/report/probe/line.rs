@@ -55,6 +55,10 @@ fn add_remarks(text: &mut Movetext, line: &Line, ply: usize, position: &Chess) {
     if line.claim_ply == Some(ply) {
         remarks.push(claim_remark(line, ply, position));
     }
+    let is_cut_short = ply == line.moves.len() && line.judgement.verdict != Verdict::Draw && !position.is_game_over();
+    if is_cut_short {
+        remarks.push("The game is drawn by the 75-move rule.".into());
+    }
     if !remarks.is_empty() {
         text.comment(&[], &remarks.join(" "));
     }
@@ -65,6 +69,9 @@ fn claim_remark(line: &Line, ply: usize, position: &Chess) -> String {
         return format!("Either side can claim a draw here, at ply {ply}.");
     }
     let defender = !winner(&line.start, &line.judgement);
+    if ply == 0 && position.turn() != defender {
+        return "The count is complete, but only the player on move may claim.".into();
+    }
     let has_just_moved = ply > 0 && position.turn() != defender;
     let how = if has_just_moved {
         "by declaring this move"

@@ -74,8 +74,16 @@ fn facts(row: &Answered, position: &Chess) -> Vec<String> {
         };
         facts.push(format!("DTZ      {dtz}{doubt}"));
     }
-    if let Some(san) = &row.best_move {
-        facts.push(format!("Best     {san}"));
+    let is_saved_by_the_claim = row
+        .judgement()
+        .is_some_and(|judgement| judgement.verdict == Verdict::BlessedLoss);
+    match (&row.best_move, row.claim) {
+        (None, _) | (_, Some(OpenDraw::Automatic)) => {}
+        (Some(_), Some(OpenDraw::OnBoard)) if is_saved_by_the_claim => facts.push("Best     claim the draw".into()),
+        (Some(san), Some(OpenDraw::Declared)) if is_saved_by_the_claim => {
+            facts.push(format!("Best     declare {san}, and claim"))
+        }
+        (Some(san), _) => facts.push(format!("Best     {san}")),
     }
     facts
 }

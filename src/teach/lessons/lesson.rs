@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::draft::Draft;
 use super::exercise::Exercise;
+use super::rule::state_the_rules;
 use crate::analysis::table::Table;
 use crate::chess::fen::fen_of;
 use crate::chess::material::MAX_TABLE_MEN;
@@ -56,7 +57,8 @@ impl Lesson {
             source.cancel().check()?;
             draft.work_out(prober, most_turns, source.limits().of(draft.material()))
         });
-        let exercises = exercises.into_iter().collect::<Result<_>>()?;
+        let mut exercises = exercises.into_iter().collect::<Result<Vec<_>>>()?;
+        state_the_rules(&mut exercises);
 
         let endgames = drafts.iter().map(Draft::material);
         let methods = endgames

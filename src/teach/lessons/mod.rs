@@ -27,6 +27,7 @@ mod problem;
 mod questions;
 mod refutation;
 mod retract;
+mod rule;
 mod sampled;
 mod tactics;
 mod theme;

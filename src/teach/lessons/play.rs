@@ -152,7 +152,7 @@ impl<'a> Play<'a> {
     pub fn play_on(&self, game: &mut History, right: &RankedMove) -> Probed<Sequel> {
         if is_declared(game.last(), right) {
             let text = format!(
-                "{} declares {}, without playing it, and claims the draw: it completes {} moves.",
+                "{} declares {}, without playing it, and claims the draw: {} moves are complete.",
                 side_name(self.student),
                 numbered(game.last(), right.step),
                 right.after.limit

@@ -48,6 +48,11 @@ fn task(problem: &Problem) -> String {
             format!("{student} to move and win. There are only {left} left to mate, capture or move a pawn.")
         }
         Verdict::Win => format!("{student} to move and win."),
+        Verdict::BlessedLoss if can_declare && judgement.plies_left() == 0 => {
+            format!(
+                "{student} to move is lost in theory, but can claim a draw now, without a move. Which move could he declare as well?"
+            )
+        }
         Verdict::BlessedLoss if can_declare => {
             format!("{student} to move is lost in theory, but can claim a draw now. Find a move to declare.")
         }

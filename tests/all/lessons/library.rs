@@ -2,7 +2,7 @@
 
 use halfmove::shakmaty::{Color, Position};
 use halfmove::teach::lessons::{Challenge, Entry, Lesson, LessonOptions, MoveTree};
-use halfmove::{Cancel, Defence, Error, Judge, Remedy, Source, Tables, Verdict, parse_position};
+use halfmove::{Cancel, Error, Judge, Remedy, Source, Tables, Verdict, parse_position};
 
 use crate::command::TABLES;
 use crate::study::Line;
@@ -147,15 +147,35 @@ fn the_move_to_learn_is_a_true_draw_where_there_is_one() {
 }
 
 #[test]
-fn a_fortress_is_introduced_with_its_whole_rule() {
+fn a_lesson_gives_a_rule_only_if_no_move_that_it_allows_loses() {
     let judge = judge();
-    let named = halfmove::teach::named::Named::find("safe-corner").unwrap();
-    let defence = Defence::of(&judge, &named.position(), Color::White).unwrap();
-    let rule = defence.fortress().unwrap().zone.in_words();
+    let mut with_a_rule = Vec::new();
+    for endgame in ["KBPvK", "KPvK", "KRvKB"] {
+        let lesson = Lesson::of_endgame(&judge, endgame.parse().unwrap(), &LessonOptions::default()).unwrap();
+        let introduction = &lesson.exercises[0].setting;
+        let background = introduction.background.as_ref().unwrap().to_lowercase();
+        let Some(zone) = &introduction.zone else {
+            assert!(background.contains("do not learn it by its squares") && !background.contains("king on"));
+            continue;
+        };
+        assert!(background.contains(&zone.in_words().to_lowercase()), "{background}");
+        with_a_rule.push(endgame);
 
-    let lesson = Lesson::of_named(&judge, named, &one_exercise()).unwrap();
-    let background = lesson.exercises[0].setting.background.as_ref().unwrap();
-    assert!(background.to_lowercase().contains(&rule.to_lowercase()), "{background}");
+        let to_play = lesson
+            .exercises
+            .iter()
+            .filter(|exercise| matches!(exercise.task, Challenge::FindTheMove(_)));
+        for position in to_play
+            .map(|exercise| exercise.setting.posed())
+            .filter(|position| position.turn().is_black())
+        {
+            for ranked in judge.moves(&position).unwrap() {
+                let is_allowed = zone.has(position.clone().play(ranked.step).unwrap().board());
+                assert!(!is_allowed || ranked.verdict != Verdict::Loss, "{position:?}");
+            }
+        }
+    }
+    assert_eq!(with_a_rule, ["KBPvK"]);
 }
 
 #[test]

@@ -22,7 +22,6 @@ use crate::chess::rules::{Verdict, after};
 use crate::error::Result;
 use crate::judge::{Judge, Probed, Prober};
 use crate::teach::named::Named;
-use crate::words::capitalized;
 
 /// Of each kind of exercise, so many are drafted for each that is wanted.
 const SPARE_DRAFTS: usize = 6;
@@ -136,15 +135,9 @@ impl Model {
 
     fn introduction(&self, position: Chess, first_move: Option<Move>) -> Draft {
         let mut setting = Setting::new(Theme::Fortress, self.title(), position);
-        let mut background = Vec::new();
-        if let Some(named) = self.named {
-            background.push(named.idea.to_owned());
-        }
-        if let Some(fortress) = &self.fortress {
-            background.push(format!("{}.", capitalized(fortress.zone.in_words())));
-            setting.zone = Some(fortress.zone.clone());
-        }
-        setting.background = Some(background.join(" "));
+        setting.background = self.named.map(|named| named.idea.to_owned());
+        // The rule is put into words once all the exercises are known.
+        setting.zone = self.fortress.as_ref().map(|fortress| fortress.zone.clone());
         Draft::to_play(setting, self.aim(first_move))
     }
 

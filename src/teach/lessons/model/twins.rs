@@ -34,7 +34,10 @@ impl Model {
     /// The question on the position that holds, and the one on its twin.
     pub fn pair_of_questions(&self, prober: &Prober, twin: &Twin) -> Probed<[Draft; 2]> {
         let why_it_holds = match &self.fortress {
-            Some(fortress) => format!("It is the fortress: {}.", fortress.zone.in_words()),
+            Some(fortress) if fortress.zone.is_forgiving() => {
+                format!("It is the fortress: {}.", fortress.zone.in_words())
+            }
+            Some(_) => "It is the fortress.".into(),
             None => format!("{} is in time to keep the defence going.", side_name(!self.attacker)),
         };
         let holds = Question {
