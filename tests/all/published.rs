@@ -287,7 +287,7 @@ fn every_file_of_positions_is_read() {
             data("expected/shakmaty-syzygy.csv")
         ))
         .exits(1)
-        .says("Checked 216 positions: 10 mismatches");
+        .says("Checked 216 positions: 0 mismatches, and 5 without a verdict to check.");
     for file in files("positions") {
         let lines = fs::read_to_string(&file)
             .unwrap()
