@@ -21,8 +21,8 @@ def test_study(lesson):
     assert len(exercises) == 10
     for game in exercises:
         assert game.headers["Result"] == "*" and game.headers["ChapterName"]
-        # Lichess shows the side that is to move at the end of the main line.
-        assert game.end().turn() == game.turn()
+        # In an interactive lesson, Lichess shows the side that makes the last move of the main line.
+        assert game.end().parent.turn() == game.turn()
         assert [arrow.color for arrow in game.variations[0].arrows()] == ["green", "green"]
         assert chess.pgn.NAG_MISTAKE in game.variations[-1].nags
 
